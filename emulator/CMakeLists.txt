@@ -9,5 +9,6 @@ if(NOT MARGAY_FUZZ)
   set_source_files_properties(
     interp/interpreter.cpp machine/ops/load_store.cpp machine/ops/mma.cpp machine/ops/pure.cpp
     machine/ops/system.cpp machine/synchronisation.cpp texture/filter.cpp texture/sampler.cpp
+    machine/ops/warp_images.cpp
     PROPERTIES COMPILE_OPTIONS -O3)
 endif()

@@ -121,6 +121,37 @@ void convolution(benchmark::State& state) {
 }
 KERNEL_BENCHMARK(convolution);
 
+float bilinear(const float* image, float u, float v) {
+  constexpr int kN = kWarpedSize;
+  const float left = std::floor(u), top = std::floor(v);
+  const auto at = [&](int dx, int dy) {
+    return image[std::clamp(static_cast<int>(top) + dy, 0, kN - 1) * kN +
+                 std::clamp(static_cast<int>(left) + dx, 0, kN - 1)];
+  };
+  const float upper = at(0, 0) + (u - left) * (at(1, 0) - at(0, 0));
+  const float lower = at(0, 1) + (u - left) * (at(1, 1) - at(0, 1));
+  return upper + (v - top) * (lower - upper);
+}
+
+void texture(benchmark::State& state) {
+  constexpr int kN = kWarpedSize;
+  const auto in = wholeNumbers<float>(kN * kN, 256);
+  std::vector<float> out(in.size());
+  measureInto(state, out, [&] {
+#pragma omp parallel for
+    for (int y = 0; y < kN; ++y) {
+#pragma omp simd
+      for (int x = 0; x < kN; ++x) {
+        const float u = x * kCosine - y * kSine, v = x * kSine + y * kCosine;
+        float sum = 0;
+        for (int i = 0; i < kStreakTaps; ++i) sum += bilinear(in.data(), u + i, v);
+        out[y * kN + x] = sum;
+      }
+    }
+  });
+}
+KERNEL_BENCHMARK(texture);
+
 int nearestCentre(const float* point, const float* centres) {
   float least = INFINITY;
   int nearest = 0;

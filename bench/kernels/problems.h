@@ -14,10 +14,14 @@ constexpr int kBitonicCount = 1 << 20, kBitonicRun = 1024;
 constexpr int kMatrixSize = 512;
 constexpr int kSortCount = 1 << 22;
 constexpr int kImageSize = 2048, kFilterSize = 7;
+constexpr int kWarpedSize = 1024, kStreakTaps = 8;
 constexpr int kPoints = 1 << 19, kDimensions = 8, kCentres = 32, kSums = kCentres * kDimensions;
 constexpr int kPaths = 1 << 17, kPathSteps = 128;
 
 constexpr uint64_t kPathMultiplier = 6364136223846793005U, kPathIncrement = 1442695040888963407U;
+
+/// A rotation, in steps that the texture unit's weights hold exactly.
+constexpr float kCosine = 15.0F / 16, kSine = 5.0F / 16;
 
 /// Whole numbers below `limit`. Small ones keep float sums exact in any order.
 template <class T>

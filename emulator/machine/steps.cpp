@@ -18,13 +18,13 @@ Handler handlerFor(const ir::Inst& inst) {
     case ir::Op::Atomic: return atomicHandler(inst);
     case ir::Op::Copy: return copyHandler(inst);
     case ir::Op::MBarrier: return mbarrier;
-    case ir::Op::TextureSample: return sampleTexture;
-    case ir::Op::TextureGather: return gatherTexture;
-    case ir::Op::TextureFetch: return fetchTexture;
+    case ir::Op::TextureSample:
+    case ir::Op::TextureGather:
+    case ir::Op::TextureFetch:
+    case ir::Op::SurfaceLoad:
+    case ir::Op::SurfaceStore: return imageHandler(inst);
     case ir::Op::TextureSize: return queryTexture;
     case ir::Op::SurfaceSize: return querySurface;
-    case ir::Op::SurfaceLoad: return loadSurface;
-    case ir::Op::SurfaceStore: return storeSurface;
     case ir::Op::SurfaceReduce: return reduceSurface;
     case ir::Op::Fence: return fence;
     case ir::Op::Sleep:

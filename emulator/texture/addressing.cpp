@@ -4,13 +4,8 @@
 #include <cmath>
 #include <limits>
 
-#include "emulator/texture/filter.h"
-
 namespace margay::texture {
 namespace {
-
-/// A position has one more bit than a weight, to round by.
-constexpr u32 kPositionBits = kFractionBits + 1;
 
 constexpr s32 modulo(s32 x, s32 period) { return (x % period + period) % period; }
 
@@ -28,9 +23,8 @@ s64 Axis::position(float coordinate, s32 offset) const {
   const s64 shift = s64{offset} << kPositionBits;
   if (normalisedBits == 0) return toFixed(coordinate, kPositionBits, 24) + shift;
   // Past 2^24 every float is even, so it is a whole number of periods.
-  const bool periodic = mode == AddressMode::Wrap || mode == AddressMode::Mirror;
-  s64 fixed = toFixed(coordinate, normalisedBits, periodic ? 24 : 8);
-  if (periodic) fixed &= static_cast<s64>(lowBits(normalisedBits + 1));
+  s64 fixed = toFixed(coordinate, normalisedBits, isPeriodic() ? 24 : 8);
+  if (isPeriodic()) fixed &= static_cast<s64>(lowBits(normalisedBits + 1));
   return (fixed * size >> (normalisedBits - kPositionBits)) + shift;
 }
 

@@ -1,9 +1,13 @@
 // From a float coordinate to texel indices, along one axis.
 #pragma once
 
+#include "emulator/texture/filter.h"
 #include "emulator/texture/image.h"
 
 namespace margay::texture {
+
+/// A position has one more bit than a weight, to round by.
+inline constexpr u32 kPositionBits = kFractionBits + 1;
 
 /// `x` in units of 2^-`fractionBits`, rounded down. A NaN or a subnormal is 0, and a magnitude past
 /// 2^`wholeBits` saturates.
@@ -24,6 +28,7 @@ struct Axis {
   AddressMode mode = AddressMode::Clamp;
   u32 normalisedBits = 0;  ///< The fraction bits kept of a normalised coordinate, or else 0.
 
+  bool isPeriodic() const { return mode == AddressMode::Wrap || mode == AddressMode::Mirror; }
   /// The texel that holds a position.
   s32 nearest(float coordinate, s32 offset) const;
   Span around(float coordinate, s32 offset) const;
@@ -39,5 +44,16 @@ struct Axis {
 
 /// Axis::normalisedBits for each axis of a level: large ones keep more.
 std::array<u32, 3> normalisedBitsOf(const Image& image, Dim3 size);
+
+inline Axis axisOf(const Object& texture, const Level& level, u32 index) {
+  const auto& [kind, image, sampler] = texture;
+  const bool isCube = ir::isCube(image.geometry), normalised = sampler.normalised || isCube;
+  AddressMode mode = sampler.addressModes[index];
+  if (!normalised && mode != AddressMode::Border) mode = AddressMode::Clamp;
+  if (image.geometry == Geometry::LayeredLine && index == 1) mode = AddressMode::Clamp;
+  // A seamless filter goes past the edges, where Border leaves the weights alone.
+  if (isCube && sampler.seamless) mode = sampler.linear ? AddressMode::Border : AddressMode::Clamp;
+  return {level.size[index], mode, normalised ? normalisedBitsOf(image, level.size)[index] : 0};
+}
 
 }  // namespace margay::texture

@@ -8,8 +8,6 @@ namespace {
 using semantics::kF16;
 using semantics::kF32;
 
-constexpr s32 kUnormScale = 0xffff, kSnormScale = 0x7fff;
-
 /// The sum of one channel, each texel read by `value`, with kFractionBits more bits than they have.
 template <class Value>
 s32 weightedSum(const Footprint& footprint, u32 channel, Value value) {
@@ -79,8 +77,6 @@ class FloatSum {
  private:
   static constexpr bool kFlushes = kFormat.width() == 32;
   static constexpr s32 kGuardBits = kKeptBits - s32{kFormat.fractionBits + 1};
-  /// The accumulator's exponent moves in steps of four, so it holds up to three more bits.
-  static constexpr s32 kDigitSlack = 3;
 
   /// Notes what is special about a value, and returns whether it adds to the finite sum.
   bool admit(u32 x) {
@@ -125,10 +121,12 @@ u32 filterChannel(Format format, const Footprint& footprint, u32 channel) {
   switch (format.encodingOf(channel)) {
     case Encoding::Unorm: return filterUnorm(footprint, channel, format.bits);
     case Encoding::Snorm: return filterSnorm(footprint, channel, format.bits);
-    case Encoding::Srgb: return widenHalf(filterFloats<kF16, 8>(footprint, channel, asSrgb));
+    case Encoding::Srgb:
+      return widenHalf(filterFloats<kF16, kKeptOfSrgb>(footprint, channel, asSrgb));
     default:
-      return format.bits == 32 ? filterFloats<kF32, 28>(footprint, channel, asStored)
-                               : widenHalf(filterFloats<kF16, 15>(footprint, channel, asStored));
+      return format.bits == 32
+                 ? filterFloats<kF32, kKeptOfFloats>(footprint, channel, asStored)
+                 : widenHalf(filterFloats<kF16, kKeptOfHalves>(footprint, channel, asStored));
   }
 }
 

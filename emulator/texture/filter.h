@@ -9,6 +9,13 @@ namespace margay::texture {
 inline constexpr u32 kFractionBits = 8;
 inline constexpr u32 kOne = 1U << kFractionBits;
 
+/// What 1.0 is in a filtered normalised integer.
+inline constexpr s32 kUnormScale = 0xffff, kSnormScale = 0x7fff;
+/// The bits that a quad of floats keeps, from the leading one of its largest texel.
+inline constexpr s32 kKeptOfFloats = 28, kKeptOfHalves = 15, kKeptOfSrgb = 8;
+/// The accumulator's exponent moves in steps of four, so it holds up to three more bits.
+inline constexpr s32 kDigitSlack = 3;
+
 /// Four neighbouring texels, x varying fastest, which the unit filters in one step.
 struct Quad {
   std::array<Texel, 4> texels;  ///< As stored.

@@ -4,29 +4,9 @@
 
 #include "emulator/texture/addressing.h"
 #include "emulator/texture/filter.h"
-#include "emulator/texture/level_of_detail.h"
 
 namespace margay::texture {
 namespace {
-
-// An instruction's offsets are cut to these widths.
-constexpr u32 kOffsetBits = 4, kGatherOffsetBits = 6;
-
-/// An instruction reads zeros from an image of another family. A line is a plane of one row.
-constexpr Geometry familyOf(Geometry geometry) {
-  if (geometry == Geometry::LayeredLine) return geometry;
-  return geometry == Geometry::Line ? Geometry::Plane : ir::layerOf(geometry);
-}
-
-bool canSample(const Image& image, Geometry geometry) {
-  return !image.isBuffer && familyOf(image.geometry) == familyOf(geometry);
-}
-
-/// To a fetch, only linear memory and layered lines have one dimension.
-bool canFetch(const Image& image, Geometry geometry) {
-  if (ir::axesOf(geometry) != 1) return canSample(image, geometry);
-  return image.isBuffer || image.geometry == Geometry::LayeredLine;
-}
 
 Texel texelAt(const Image& image, const Level& level, s32 x, s32 y, s32 slice) {
   const u32 bytes = image.format.bytes();
@@ -58,7 +38,10 @@ Quad shareCorner(Patch patch) {
 class Lookup {
  public:
   Lookup(const Object& texture, const SampleRequest& request, u32 offsetBits)
-      : image_(texture.image), sampler_(texture.sampler), position_(request.position) {
+      : texture_(texture),
+        image_(texture.image),
+        sampler_(texture.sampler),
+        position_(request.position) {
     for (u32 i = 0; i < 3; ++i)
       offset_[i] = signExtend(static_cast<u32>(request.offset[i]), offsetBits);
     if (isVolume()) return;
@@ -74,7 +57,7 @@ class Lookup {
   Texel nearest(const Level& level) const {
     Indices index{0, 0, slice()};
     for (u32 i = 0; i < (isVolume() ? 3 : 2); ++i) {
-      const Axis along = axis(level, i);
+      const Axis along = axisOf(texture_, level, i);
       index[i] = along.resolve(along.nearest(position_[i], offset_[i]));
     }
     return read(level, index[0], index[1], index[2]);
@@ -87,7 +70,7 @@ class Lookup {
     } else if (!isVolume()) {
       footprint.add() = shareCorner(patchIn(level, slice(), weight));
     } else {
-      const Axis depth = axis(level, 2);
+      const Axis depth = axisOf(texture_, level, 2);
       const Axis::Span z = depth.around(position_[2], offset_[2]);
       const u32 front = shareOf(weight, kOne - z.fraction);
       footprint.add() = patchIn(level, depth.resolve(z.first), front).quad;
@@ -110,23 +93,13 @@ class Lookup {
   bool isVolume() const { return image_.geometry == Geometry::Volume; }
   bool isCube() const { return ir::isCube(image_.geometry); }
 
-  Axis axis(const Level& level, u32 index) const {
-    const bool normalised = sampler_.normalised || isCube();
-    AddressMode mode = sampler_.addressModes[index];
-    if (!normalised && mode != AddressMode::Border) mode = AddressMode::Clamp;
-    if (image_.geometry == Geometry::LayeredLine && index == 1) mode = AddressMode::Clamp;
-    // A seamless filter goes past the edges, where Border leaves the weights alone.
-    if (isSeamless()) mode = sampler_.linear ? AddressMode::Border : AddressMode::Clamp;
-    return {level.size[index], mode, normalised ? normalisedBitsOf(image_, level.size)[index] : 0};
-  }
-
   Texel read(const Level& level, s32 x, s32 y, s32 slice) const {
     if (x == Axis::kBorder || y == Axis::kBorder || slice == Axis::kBorder) return sampler_.border;
     return texelAt(image_, level, x, y, slice);
   }
 
   Patch patchIn(const Level& level, s32 slice, u32 weight) const {
-    const Axis across = axis(level, 0), down = axis(level, 1);
+    const Axis across = axisOf(texture_, level, 0), down = axisOf(texture_, level, 1);
     const Axis::Span x = across.around(position_[0], offset_[0]);
     const Axis::Span y = down.around(position_[1], offset_[1]);
     Patch patch{
@@ -148,6 +121,7 @@ class Lookup {
     return patch;
   }
 
+  const Object& texture_;
   const Image& image_;
   const Sampler& sampler_;
   Vector position_;
@@ -165,6 +139,8 @@ s32 detailOf(const Image& image, const SampleRequest& request) {
                         projectStep(request.position, request.gradientY));
 }
 
+}  // namespace
+
 LevelChoice levelsOf(const Object& texture, const SampleRequest& request) {
   const auto& [kind, image, sampler] = texture;
   if (image.levels.size() == 1) return {};
@@ -172,8 +148,6 @@ LevelChoice levelsOf(const Object& texture, const SampleRequest& request) {
       request.levelMode == ir::LevelMode::Base ? 0 : withBias(sampler, detailOf(image, request));
   return chooseLevel(sampler, detail, static_cast<u32>(image.levels.size()));
 }
-
-}  // namespace
 
 [[gnu::flatten]] Texel sample(const Object& texture, const SampleRequest& request) {
   const auto& [kind, image, sampler] = texture;
@@ -189,9 +163,7 @@ LevelChoice levelsOf(const Object& texture, const SampleRequest& request) {
     throw AccessError(AccessError::Kind::Unsupported,
                       "asked for integers filtered between mipmap levels, which is not supported");
   }
-  const bool filters = sampler.linear || (sampler.linearBetweenLevels && image.levels.size() > 1);
-  if (!filters || image.format.isInteger())
-    return decode(image.format, lookup.nearest(image.levels[level]));
+  if (!filters(texture)) return decode(image.format, lookup.nearest(image.levels[level]));
   Footprint footprint;
   lookup.collect(image.levels[level], kOne - fraction, footprint);
   if (fraction != 0) lookup.collect(image.levels[level + 1], fraction, footprint);

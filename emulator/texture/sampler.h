@@ -5,6 +5,7 @@
 
 #include "emulator/texture/cubemap.h"
 #include "emulator/texture/image.h"
+#include "emulator/texture/level_of_detail.h"
 
 namespace margay::texture {
 
@@ -29,6 +30,34 @@ struct FetchRequest {
   Indices offset{};
   std::optional<u32> level;
 };
+
+// An instruction's offsets are cut to these widths.
+inline constexpr u32 kOffsetBits = 4, kGatherOffsetBits = 6;
+
+/// An instruction reads zeros from an image of another family. A line is a plane of one row.
+constexpr Geometry familyOf(Geometry geometry) {
+  if (geometry == Geometry::LayeredLine) return geometry;
+  return geometry == Geometry::Line ? Geometry::Plane : ir::layerOf(geometry);
+}
+
+inline bool canSample(const Image& image, Geometry geometry) {
+  return !image.isBuffer && familyOf(image.geometry) == familyOf(geometry);
+}
+
+/// To a fetch, only linear memory and layered lines have one dimension.
+inline bool canFetch(const Image& image, Geometry geometry) {
+  if (ir::axesOf(geometry) != 1) return canSample(image, geometry);
+  return image.isBuffer || image.geometry == Geometry::LayeredLine;
+}
+
+/// Whether a sample goes through the filter, rather than being one texel decoded.
+inline bool filters(const Object& texture) {
+  const auto& [kind, image, sampler] = texture;
+  return !image.format.isInteger() &&
+         (sampler.linear || (sampler.linearBetweenLevels && image.levels.size() > 1));
+}
+
+LevelChoice levelsOf(const Object& texture, const SampleRequest& request);
 
 /// A filtered read at float coordinates.
 Texel sample(const Object& texture, const SampleRequest& request);

@@ -5,15 +5,6 @@
 #include <algorithm>
 
 namespace margay::texture {
-namespace {
-
-/// Any other access is dropped, whatever its boundary mode.
-bool canAccess(Geometry surface, Geometry instruction) {
-  if (instruction == Geometry::Volume) return surface == Geometry::Volume;
-  return (ir::axesOf(surface) == 1) == (ir::axesOf(instruction) == 1);
-}
-
-}  // namespace
 
 std::byte* locate(const Image& surface, const SurfaceAccess& access) {
   const ir::SurfaceMods mods = access.mods;

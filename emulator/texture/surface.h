@@ -12,6 +12,12 @@ struct SurfaceAccess {
   u32 bytes = 1;  ///< A power of two.
 };
 
+/// Any other access is dropped, whatever its boundary mode.
+constexpr bool canAccess(Geometry surface, Geometry instruction) {
+  if (instruction == Geometry::Volume) return surface == Geometry::Volume;
+  return (ir::axesOf(surface) == 1) == (ir::axesOf(instruction) == 1);
+}
+
 /// The bytes to read or write, or null if the access is dropped. Throws AccessError.
 std::byte* locate(const Image& surface, const SurfaceAccess& access);
 

@@ -13,6 +13,8 @@ Handler storeHandler(const ir::Inst& inst);
 Handler atomicHandler(const ir::Inst& inst);
 Handler copyHandler(const ir::Inst& inst);
 Handler mmaHandler(const ir::Inst& inst);
+/// For a texture's sample, gather or fetch, and a surface's load or store.
+Handler imageHandler(const ir::Inst& inst);
 
 void doNothing(const WarpOp& op);
 void fence(const WarpOp& op);
@@ -24,13 +26,8 @@ void readLane(const WarpOp& op);
 void callService(const WarpOp& op);
 void trap(const WarpOp& op);
 
-void sampleTexture(const WarpOp& op);
-void gatherTexture(const WarpOp& op);
-void fetchTexture(const WarpOp& op);
 void queryTexture(const WarpOp& op);
 void querySurface(const WarpOp& op);
-void loadSurface(const WarpOp& op);
-void storeSurface(const WarpOp& op);
 void reduceSurface(const WarpOp& op);
 
 // Collectives. The active lanes include every live member.

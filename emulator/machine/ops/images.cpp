@@ -1,4 +1,7 @@
-// The texture and surface ops: operands in and out of texture/, and its errors into faults.
+// The texture and surface ops a lane at a time: operands in and out of texture/, and its errors
+// into faults.
+#include "emulator/machine/ops/images.h"
+
 #include <fmt/core.h>
 
 #include <cstring>
@@ -20,19 +23,6 @@ const char* nameOf(Object::Kind kind) {
   return kind == Object::Kind::Texture ? "texture" : "surface";
 }
 
-[[gnu::noinline]] const Object& findObject(const WarpOp& op, u32 lane, u64 handle,
-                                           Object::Kind kind) {
-  std::shared_ptr<const Object>& object = op.warp().block->cluster->images[handle];
-  if (!object) object = op.launch().environment->findImage(handle);
-  if (!object || object->kind != kind) {
-    op.fail(lane, Fault::Kind::IllegalAddress, fmt::format("invalid {} object", nameOf(kind)),
-            fmt::format("used handle {:#x}, which names no {}: was it destroyed, or its memory "
-                        "freed?",
-                        handle, nameOf(kind)));
-  }
-  return *object;
-}
-
 [[noreturn]] void fail(const WarpOp& op, u32 lane, Object::Kind kind,
                        const texture::AccessError& error) {
   constexpr std::pair<Fault::Kind, const char*> kFaults[] = {
@@ -45,10 +35,10 @@ const char* nameOf(Object::Kind kind) {
 
 /// Calls `act(lane, object)` with the object that each lane's source 0 names.
 template <class Act>
-void forEachLane(const WarpOp& op, Object::Kind kind, Act act) {
+void forEachLane(const WarpOp& op, LaneMask lanes, Object::Kind kind, Act act) {
   const Object* object = nullptr;
   u64 handle = 0;
-  for (u32 lane : op.lanes()) {
+  for (u32 lane : Lanes(lanes)) {
     if (object == nullptr || op.src(0, lane) != handle) {
       handle = op.src(0, lane);
       object = &findObject(op, lane, handle, kind);
@@ -71,25 +61,8 @@ void setResults(const WarpOp& op, u32 lane, std::span<const u32> values) {
   for (u32 i = 0; i < values.size(); ++i) op.setDst(i, lane, values[i]);
 }
 
-texture::SampleRequest sampleRequest(const WarpOp& op, u32 lane) {
-  const auto mods = ir::fromAux<ir::TextureMods>(op.mods());
-  texture::SampleRequest request{
-      .geometry = mods.geometry,
-      .layer = op.src32(TextureSources::kLayer, lane),
-      .position = triple<float>(op, TextureSources::kPosition, lane),
-      .offset = triple<s32>(op, TextureSources::kOffset, lane),
-      .levelMode = mods.level,
-      .level = std::bit_cast<float>(op.src32(TextureSources::kLevel, lane)),
-      .onCube = mods.onCube};
-  if (mods.level == ir::LevelMode::Gradients) {
-    request.gradientX = triple<float>(op, TextureSources::kGradientX, lane);
-    request.gradientY = triple<float>(op, TextureSources::kGradientY, lane);
-  }
-  return request;
-}
-
 void query(const WarpOp& op, Object::Kind kind) {
-  forEachLane(op, kind, [&](u32 lane, const Object& object) {
+  forEachLane(op, op.mask(), kind, [&](u32 lane, const Object& object) {
     setResults(op, lane, texture::querySize(object, op.src32(1, lane)));
   });
 }
@@ -150,22 +123,52 @@ void reduce(const WarpOp& op, u32 lane, const Object& surface) {
 
 }  // namespace
 
-[[gnu::flatten]] void sampleTexture(const WarpOp& op) {
-  forEachLane(op, Object::Kind::Texture, [&](u32 lane, const Object& object) {
+[[gnu::noinline]] const Object& findObject(const WarpOp& op, u32 lane, u64 handle,
+                                           Object::Kind kind) {
+  std::shared_ptr<const Object>& object = op.warp().block->cluster->images[handle];
+  if (!object) object = op.launch().environment->findImage(handle);
+  if (!object || object->kind != kind) {
+    op.fail(lane, Fault::Kind::IllegalAddress, fmt::format("invalid {} object", nameOf(kind)),
+            fmt::format("used handle {:#x}, which names no {}: was it destroyed, or its memory "
+                        "freed?",
+                        handle, nameOf(kind)));
+  }
+  return *object;
+}
+
+texture::SampleRequest sampleRequest(const WarpOp& op, u32 lane) {
+  const auto mods = ir::fromAux<ir::TextureMods>(op.mods());
+  texture::SampleRequest request{
+      .geometry = mods.geometry,
+      .layer = op.src32(TextureSources::kLayer, lane),
+      .position = triple<float>(op, TextureSources::kPosition, lane),
+      .offset = triple<s32>(op, TextureSources::kOffset, lane),
+      .levelMode = mods.level,
+      .level = std::bit_cast<float>(op.src32(TextureSources::kLevel, lane)),
+      .onCube = mods.onCube};
+  if (mods.level == ir::LevelMode::Gradients) {
+    request.gradientX = triple<float>(op, TextureSources::kGradientX, lane);
+    request.gradientY = triple<float>(op, TextureSources::kGradientY, lane);
+  }
+  return request;
+}
+
+[[gnu::flatten]] void sampleTexture(const WarpOp& op, LaneMask lanes) {
+  forEachLane(op, lanes, Object::Kind::Texture, [&](u32 lane, const Object& object) {
     setResults(op, lane, texture::sample(object, sampleRequest(op, lane)));
   });
 }
 
-void gatherTexture(const WarpOp& op) {
+void gatherTexture(const WarpOp& op, LaneMask lanes) {
   const u32 channel = ir::fromAux<ir::TextureMods>(op.mods()).channel;
-  forEachLane(op, Object::Kind::Texture, [&](u32 lane, const Object& object) {
+  forEachLane(op, lanes, Object::Kind::Texture, [&](u32 lane, const Object& object) {
     setResults(op, lane, texture::gather(object, sampleRequest(op, lane), channel));
   });
 }
 
-[[gnu::flatten]] void fetchTexture(const WarpOp& op) {
+[[gnu::flatten]] void fetchTexture(const WarpOp& op, LaneMask lanes) {
   const auto mods = ir::fromAux<ir::TextureMods>(op.mods());
-  forEachLane(op, Object::Kind::Texture, [&](u32 lane, const Object& object) {
+  forEachLane(op, lanes, Object::Kind::Texture, [&](u32 lane, const Object& object) {
     texture::FetchRequest request{mods.geometry, op.src32(TextureSources::kLayer, lane),
                                   triple<s32>(op, TextureSources::kPosition, lane),
                                   triple<s32>(op, TextureSources::kOffset, lane), std::nullopt};
@@ -182,9 +185,9 @@ void queryTexture(const WarpOp& op) {
 
 void querySurface(const WarpOp& op) { query(op, Object::Kind::Surface); }
 
-void loadSurface(const WarpOp& op) {
+void loadSurface(const WarpOp& op, LaneMask lanes) {
   const size_t size = elementBytes(op);
-  forEachLane(op, Object::Kind::Surface, [&](u32 lane, const Object& surface) {
+  forEachLane(op, lanes, Object::Kind::Surface, [&](u32 lane, const Object& surface) {
     const std::byte* from = locate(op, lane, surface, static_cast<u32>(size * op.dstCount()));
     for (u32 i = 0; i < op.dstCount(); ++i) {
       u64 value = 0;
@@ -194,15 +197,15 @@ void loadSurface(const WarpOp& op) {
   });
 }
 
-void storeSurface(const WarpOp& op) {
+void storeSurface(const WarpOp& op, LaneMask lanes) {
   const auto store = ir::fromAux<ir::SurfaceMods>(op.mods()).formatted ? storeFormatted : storeRaw;
-  forEachLane(op, Object::Kind::Surface,
+  forEachLane(op, lanes, Object::Kind::Surface,
               [&](u32 lane, const Object& surface) { store(op, lane, surface); });
 }
 
 void reduceSurface(const WarpOp& op) {
   const auto update = elementBytes(op) == 8 ? reduce<u64> : reduce<u32>;
-  forEachLane(op, Object::Kind::Surface,
+  forEachLane(op, op.mask(), Object::Kind::Surface,
               [&](u32 lane, const Object& surface) { update(op, lane, surface); });
 }
 
