@@ -59,6 +59,16 @@ MARGAY_AVX2 inline Floats toFloats(Ints x) { return _mm256_cvtepi32_ps(__m256i(x
 MARGAY_AVX2 inline Ints truncated(Floats x) { return Ints(_mm256_cvttps_epi32(x)); }
 MARGAY_AVX2 inline Ints floored(Floats x) { return truncated(_mm256_floor_ps(x)); }
 
+/// Transposes the 4 × 4 matrix in the low halves of four vectors, and that in the high ones.
+MARGAY_AVX2 inline void transposeHalves(const Floats* in, Ints* out) {
+  const Floats low01 = _mm256_unpacklo_ps(in[0], in[1]), high01 = _mm256_unpackhi_ps(in[0], in[1]),
+               low23 = _mm256_unpacklo_ps(in[2], in[3]), high23 = _mm256_unpackhi_ps(in[2], in[3]);
+  out[0] = Ints(_mm256_shuffle_ps(low01, low23, 0x44));
+  out[1] = Ints(_mm256_shuffle_ps(low01, low23, 0xee));
+  out[2] = Ints(_mm256_shuffle_ps(high01, high23, 0x44));
+  out[3] = Ints(_mm256_shuffle_ps(high01, high23, 0xee));
+}
+
 /// The lanes of a warp's row that hold `value`.
 MARGAY_AVX2 inline LaneMask lanesHolding(const u32* row, u32 value) {
   LaneMask lanes = 0;

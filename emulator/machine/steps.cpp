@@ -33,8 +33,8 @@ Handler handlerFor(const ir::Inst& inst) {
     case ir::Op::Trap: return trap;
     case ir::Op::Shuffle: return shuffle;
     case ir::Op::Ballot: return ballot;
-    case ir::Op::Match: return match;
-    case ir::Op::Redux: return redux;
+    case ir::Op::Match: return matchHandler(inst);
+    case ir::Op::Redux: return reduxHandler(inst);
     case ir::Op::Mma: return mmaHandler(inst);
     case ir::Op::LoadMatrix: return loadMatrix;
     case ir::Op::StoreMatrix: return storeMatrix;

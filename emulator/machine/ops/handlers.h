@@ -33,12 +33,11 @@ void reduceSurface(const WarpOp& op);
 // Collectives. The active lanes include every live member.
 void shuffle(const WarpOp& op);
 void ballot(const WarpOp& op);
-void match(const WarpOp& op);
-void redux(const WarpOp& op);
+Handler matchHandler(const ir::Inst& inst);
+Handler reduxHandler(const ir::Inst& inst);
 void quadPairProduct(const WarpOp& op);
-/// For F16 and BF16 factors; needs AVX2. Returns false, having done nothing, unless the product is
-/// dense and its values are of ordinary size.
-bool tryHalfProduct(const WarpOp& op);
+/// What mmaHandler falls back on, which takes any values and any lanes.
+Handler generalMmaHandler(const ir::Mods& mods);
 void loadMatrix(const WarpOp& op);
 void storeMatrix(const WarpOp& op);
 

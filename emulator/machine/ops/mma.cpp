@@ -1,6 +1,7 @@
 // Matrix products over a warp.
 #include <limits>
 
+#include "emulator/machine/ops/dense_products.h"
 #include "emulator/machine/ops/fragments.h"
 #include "emulator/machine/ops/handlers.h"
 #include "emulator/semantics/float_ops.h"
@@ -121,14 +122,6 @@ void floatProduct(const WarpOp& op) {
   m.writeSums();
 }
 
-template <Factor kType>
-Handler halfProduct() {
-  if (!hostHasAvx2()) return floatProduct<kType>;
-  return [](const WarpOp& op) {
-    if (!tryHalfProduct(op)) withAvx2<floatProduct<kType>>(op);
-  };
-}
-
 u32 byteToHalf(Factor type, u32 bits) {
   static constexpr auto kE4M3Halves = [] {
     std::array<u16, 256> halves{};
@@ -171,10 +164,35 @@ void byteFloatProduct(const WarpOp& op) {
   m.writeSums();
 }
 
+template <dense::Product (*choose)(const ir::Mods&)>
+void tryDense(const WarpOp& op) {
+  if (op.mask() != kAllLanes || !choose(op.mods())(op)) generalMmaHandler(op.mods())(op);
+}
+
+template <dense::Product (*choose)(const ir::Mods&)>
+Handler preferDense(const ir::Mods& mods) {
+  return choose(mods) != nullptr ? tryDense<choose> : generalMmaHandler(mods);
+}
+
 }  // namespace
 
 Handler mmaHandler(const ir::Inst& inst) {
-  const auto form = ir::MmaForm::of(inst.mods);
+  const ir::Mods& mods = inst.mods;
+  const auto form = ir::MmaForm::of(mods);
+  if (!hostHasAvx2() || form.sparse || form.byQuadPairs()) return generalMmaHandler(mods);
+  switch (form.a) {
+    case Factor::U8:
+    case Factor::S8: return preferDense<dense::byteProduct>(mods);
+    case Factor::F16:
+    case Factor::BF16:
+    case Factor::TF32: return preferDense<dense::floatProduct>(mods);
+    case Factor::F64: return preferDense<dense::doubleProduct>(mods);
+    default: return generalMmaHandler(mods);
+  }
+}
+
+Handler generalMmaHandler(const ir::Mods& mods) {
+  const auto form = ir::MmaForm::of(mods);
   if (form.byQuadPairs()) return quadPairProduct;
   switch (form.a) {
     case Factor::B1: return vectorised<bitProduct>();
@@ -184,12 +202,12 @@ Handler mmaHandler(const ir::Inst& inst) {
     case Factor::S8: return vectorised<integerProduct<8>>();
     case Factor::E4M3:
     case Factor::E5M2: return vectorised<byteFloatProduct>();
-    case Factor::F16: return halfProduct<Factor::F16>();
-    case Factor::BF16: return halfProduct<Factor::BF16>();
+    case Factor::F16: return vectorised<floatProduct<Factor::F16>>();
+    case Factor::BF16: return vectorised<floatProduct<Factor::BF16>>();
     case Factor::TF32: return vectorised<floatProduct<Factor::TF32>>();
     default:
-      return inst.mods.round == ir::Round::Nearest ? vectorised<doubleProduct<true>>()
-                                                   : doubleProduct<false>;
+      return mods.round == ir::Round::Nearest ? vectorised<doubleProduct<true>>()
+                                              : doubleProduct<false>;
   }
 }
 

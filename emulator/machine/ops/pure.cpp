@@ -124,6 +124,39 @@ Handler bitsOp(const ir::Inst& inst) {
   }
 }
 
+/// Most 64-bit operands are small enough for a division of doubles to truncate to their quotient.
+template <bool kRemainder, Handler general>
+void divideAsDoubles(const WarpOp& op) {
+  constexpr double kShift = 0x1p52;
+  constexpr u64 kShiftBits = std::bit_cast<u64>(kShift);
+  const u64 *dividends = op.srcRow<u64>(0), *divisors = op.srcRow<u64>(1);
+  u64 used = 0;
+  for (u32 lane = 0; lane < kWarpSize; ++lane) {
+    const u64 active = (op.mask() & kLaneBits<u64>[lane]) != 0 ? ~u64{0} : 0;
+    used |= (dividends[lane] | divisors[lane] | (divisors[lane] - 1)) & active;
+  }
+  if (used >> 51 != 0) return general(op);
+  alignas(32) u64 results[kWarpSize];
+  for (u32 lane = 0; lane < kWarpSize; ++lane) {
+    const double a = std::bit_cast<double>(dividends[lane] | kShiftBits) - kShift;
+    const double b = std::bit_cast<double>(divisors[lane] | kShiftBits) - kShift;
+    const double nearest = a / b + kShift - kShift, rest = a - nearest * b;
+    const u64 tooLarge = 0 - (std::bit_cast<u64>(rest) >> 63);
+    const u64 rounded = std::bit_cast<u64>((kRemainder ? rest + b : nearest) + kShift) - kShiftBits;
+    results[lane] = kRemainder ? rounded - (divisors[lane] & ~tooLarge) : rounded + tooLarge;
+  }
+  commit(op.dstRow<u64>(0), results, op.mask());
+}
+
+template <class T, bool kRemainder>
+Handler division() {
+  using Function = decltype(
+      [](T a, T b) { return kRemainder ? semantics::remainder(a, b) : semantics::divide(a, b); });
+  if constexpr (sizeof(T) == sizeof(u64))
+    return vectorised<divideAsDoubles<kRemainder, mapLanes<Function, T, T, T>>>();
+  return lanewise<T, T, T>(Function{});
+}
+
 template <class T>
 Handler integerOp(const ir::Inst& inst) {
   switch (inst.op) {
@@ -131,8 +164,8 @@ Handler integerOp(const ir::Inst& inst) {
     case Op::Min: return lanewise<T, T, T>([](T a, T b) { return a < b ? a : b; });
     case Op::Max: return lanewise<T, T, T>([](T a, T b) { return a < b ? b : a; });
     case Op::MulHi: return lanewise<T, T, T>([](T a, T b) { return semantics::mulHi(a, b); });
-    case Op::Div: return lanewise<T, T, T>([](T a, T b) { return semantics::divide(a, b); });
-    case Op::Rem: return lanewise<T, T, T>([](T a, T b) { return semantics::remainder(a, b); });
+    case Op::Div: return division<T, false>();
+    case Op::Rem: return division<T, true>();
     case Op::Popc: return lanewise<u32, Bits<T>>([](Bits<T> a) { return std::popcount(a); });
     case Op::Clz: return lanewise<u32, Bits<T>>([](Bits<T> a) { return std::countl_zero(a); });
     case Op::Shr:

@@ -122,14 +122,7 @@ class TexelReader {
       rows[i] = _mm256_loadu2_m128(reinterpret_cast<const float*>(bytes_ + offsets[i + 4]),
                                    reinterpret_cast<const float*>(bytes_ + offsets[i]));
     }
-    const Floats low01 = _mm256_unpacklo_ps(rows[0], rows[1]),
-                 high01 = _mm256_unpackhi_ps(rows[0], rows[1]),
-                 low23 = _mm256_unpacklo_ps(rows[2], rows[3]),
-                 high23 = _mm256_unpackhi_ps(rows[2], rows[3]);
-    texels = {{Ints(_mm256_shuffle_ps(low01, low23, 0x44)),
-               Ints(_mm256_shuffle_ps(low01, low23, 0xee)),
-               Ints(_mm256_shuffle_ps(high01, high23, 0x44)),
-               Ints(_mm256_shuffle_ps(high01, high23, 0xee))}};
+    avx2::transposeHalves(rows, texels.channels);
   }
 
   Format format_;
