@@ -63,6 +63,11 @@ std::unique_ptr<InternalMemory> makeWorkspace(Memory& memory) {
   return workspace;
 }
 
+Action actionOf(Device& device, GridPlan&& plan, std::shared_ptr<Conditions> conditions) {
+  if (!plan.kernel->callsDeviceRuntime()) return gridAction(device, std::move(plan));
+  return ParentGrid::action(device, std::move(plan), std::move(conditions));
+}
+
 }  // namespace
 
 GridPlan planGrid(Device& device, KernelWork work, int priority) {
@@ -129,9 +134,7 @@ std::vector<std::byte> packParameters(const Kernel& kernel, std::span<const std:
 
 Action kernelAction(Device& device, KernelWork work, int priority,
                     std::shared_ptr<Conditions> conditions) {
-  GridPlan plan = planGrid(device, std::move(work), priority);
-  if (!plan.kernel->callsDeviceRuntime()) return gridAction(device, std::move(plan));
-  return ParentGrid::action(device, std::move(plan), std::move(conditions));
+  return actionOf(device, planGrid(device, std::move(work), priority), std::move(conditions));
 }
 
 void launch(Device& device, const Stream& stream, KernelWork work) {
@@ -147,7 +150,9 @@ void launch(Device& device, const Stream& stream, KernelWork work) {
     work.config.priority = priority;
     if (captures.add({device, stream}, work)) return;
   }
-  device.timeline().submit(stream, kernelAction(device, std::move(work), priority));
+  GridPlan plan = planGrid(device, std::move(work), priority);
+  if (!plan.kernel->callsDeviceRuntime()) plan.launcher = std::this_thread::get_id();
+  device.timeline().submit(stream, actionOf(device, std::move(plan), nullptr));
 }
 
 void launch(Device& device, const Stream& stream, std::shared_ptr<Kernel> kernel,

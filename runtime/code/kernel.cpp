@@ -64,10 +64,9 @@ Kernel::Kernel(LoadedModule& owner, const Module& module, const std::string& nam
 
 KernelCode& Kernel::codeFor(Dim3 grid, Dim3 block, Dim3 cluster) {
   const std::lock_guard lock(codeMutex_);
-  if (compiled_.contains({block.x, block.y, block.z, cluster.volume() > 1}) ||
-      worthCompiling(grid, block)) {
-    return compiled(block, cluster);
-  }
+  const auto found = compiled_.find({block.x, block.y, block.z, cluster.volume() > 1});
+  if (found != compiled_.end()) return found->second;
+  if (worthCompiling(grid, block)) return compiled(block, cluster);
   if (!interpreted_) {
     const auto start = Clock::now();
     interpreted_.emplace(interp::decode(ir_), true);

@@ -1,7 +1,7 @@
 // A grid runs as tasks: each is a runner on a fiber, which takes clusters until none are left.
-// There is one task a worker at first, or only one for a kernel known to be brief. When a cluster
-// polls, its task steps aside and another is added, up to the occupancy, so that the clusters it
-// waits for get to run.
+// There is one task a worker at first. A kernel known to be brief gets only one, which starts on
+// the launching thread. When a cluster polls, its task steps aside and another is added, up to the
+// occupancy, so that the clusters it waits for get to run.
 #include "runtime/schedule/grid.h"
 
 #include <fmt/core.h>
@@ -44,15 +44,14 @@ Status statusOf(Fault::Kind kind) {
 /// What a launch's tasks share. The launch finishes when the last of them lets go of it.
 class Grid : public std::enable_shared_from_this<Grid> {
  public:
-  Grid(Device& device, GridPlan plan)
+  Grid(Device& device, GridPlan&& plan)
       : device_(device),
         plan_(std::move(plan)),
         oneByOne_(plan_.workspace || plan_.kernel->polling() == ir::Polling::Probably),
         clusters_(plan_.launch.clusterCount()) {}
   ~Grid() {
-    const Clock::duration time = Clock::now() - started_;
-    plan_.kernel->statistics().addLaunch(time);
-    plan_.kernel->setBrief(time < kBriefTime);
+    plan_.kernel->statistics().addLaunch(Clock::duration(elapsed_));
+    plan_.kernel->setBrief(Clock::duration(worked_) < kBriefTime);
   }
 
   void start(Completion completion) {
@@ -60,16 +59,20 @@ class Grid : public std::enable_shared_from_this<Grid> {
     started_ = Clock::now();
     const bool alone = alone_ = plan_.kernel->wasBrief();
     guarded([&] {
-      if (Tool* tool = attachedTool()) toolState_ = tool->gridStarts(device_, plan_);
-      code_ = plan_.code;
+      Tool* tool = attachedTool();
+      if (tool != nullptr) toolState_ = tool->gridStarts(device_, plan_);
+      code_.store(plan_.code, std::memory_order_relaxed);
+      if (alone && tool == nullptr && plan_.launcher == std::this_thread::get_id())
+        return startOnLauncher();
       addTasks(alone ? 1 : device_.workers().count());
     });
   }
 
+  bool isLate(Clock::time_point now) const { return now - started_ > kBriefTime; }
+
   /// Brings in the other workers, if a launch that was expected to be brief is not.
   void widenIfLate(Clock::time_point now) {
-    if (alone_ && now - started_ > kBriefTime && alone_.exchange(false))
-      addTasks(device_.workers().count() - 1);
+    if (alone_ && isLate(now) && alone_.exchange(false)) addTasks(device_.workers().count() - 1);
   }
 
   Device& device() const { return device_; }
@@ -78,8 +81,16 @@ class Grid : public std::enable_shared_from_this<Grid> {
   KernelCode& code() const { return *code_; }
   bool mayPoll() const { return plan_.kernel->polling() != ir::Polling::No; }
   bool cancelled() const { return device_.stickyError().cancelled(); }
+  bool exhausted() const { return clusters_.empty(); }
   bool hasOneTask() const { return liveTasks_ == 1; }
-  void endTask() { --liveTasks_; }
+  /// `finished` is when the task last ran a cluster, if it did.
+  void endTask(Clock::duration worked, Clock::time_point finished) {
+    --liveTasks_;
+    worked_ += worked.count();
+    const Clock::rep elapsed = (finished - started_).count();
+    for (Clock::rep seen = 0; seen < elapsed && !elapsed_.compare_exchange_weak(seen, elapsed);) {
+    }
+  }
 
   /// Batches shrink towards the end of the grid, so that the workers finish together.
   Batch take(u64 wanted) {
@@ -119,6 +130,7 @@ class Grid : public std::enable_shared_from_this<Grid> {
   }
 
  private:
+  void startOnLauncher();
   void addTask();
   void addTasks(u64 most) {
     for (u64 left = std::min(most, clusters_.fresh()); left != 0; --left) addTask();
@@ -128,7 +140,9 @@ class Grid : public std::enable_shared_from_this<Grid> {
   Device& device_;
   GridPlan plan_;
   std::shared_ptr<void> toolState_;
-  Clock::time_point started_ = Clock::now();
+  Clock::time_point started_;
+  std::atomic<Clock::rep> elapsed_ = 0;
+  std::atomic<Clock::rep> worked_ = 0;  ///< By all tasks, less their waits for a worker.
   std::atomic<KernelCode*> code_ = nullptr;
   std::atomic<bool> promoted_ = false;
   std::atomic<bool> alone_ = false;
@@ -141,9 +155,20 @@ class Grid : public std::enable_shared_from_this<Grid> {
 class GridTask final : public Task, machine::Parking {
  public:
   GridTask(std::shared_ptr<Grid> grid, u32 slot) : grid_(std::move(grid)), slot_(slot) {}
-  ~GridTask() override { grid_->endTask(); }
+  ~GridTask() override { grid_->endTask(worked_, finished_); }
 
-  Outcome resume() noexcept override {
+  Outcome resume() noexcept override { return takeTurn(Clock::now(), false); }
+
+  /// A turn on the launching thread ends as soon as the grid waits, or turns out not to be brief.
+  Outcome takeTurn(Clock::time_point now, bool onLauncher) noexcept {
+    turnStart_ = now;
+    onLauncher_ = onLauncher;
+    // Only a loop can make a cluster give up its thread, so without one it needs no fiber.
+    if (onLauncher && grid_->kernel().ir().loops.empty()) {
+      batch_ = grid_->take(1);
+      grid_->guarded([this] { runClusters(); });
+      return outcome_;
+    }
     FiberPool& fibers = grid_->device().fibers();
     if (!fiber_) {
       batch_ = grid_->take(1);
@@ -151,7 +176,6 @@ class GridTask final : public Task, machine::Parking {
       if (!fiber_) return Outcome::Done;
       fiber_->assign([this] { grid_->guarded([this] { runClusters(); }); });
     }
-    turnStart_ = Clock::now();
     if (!fiber_->resume()) return outcome_;
     fibers.give(std::move(fiber_));
     return Outcome::Done;
@@ -179,13 +203,15 @@ class GridTask final : public Task, machine::Parking {
 
   void yieldIfDue(Clock::time_point now) {
     grid_->widenIfLate(now);
-    if (now - turnStart_ >= Workers::kTurn && grid_->device().workers().contended()) {
+    if (onLauncher_ ? grid_->isLate(now)
+                    : now - turnStart_ >= Workers::kTurn && grid_->device().workers().contended()) {
       suspend(Outcome::Yielded);
     }
   }
 
   void suspend(Outcome outcome) {
     outcome_ = outcome;
+    if (!fiber_) return;
     const Clock::time_point left = Clock::now();
     fiber_->suspend();
     away_ += turnStart_ - left;
@@ -205,16 +231,20 @@ class GridTask final : public Task, machine::Parking {
 
   /// Runs until the grid has no more clusters, or has changed its code.
   void runBatches(machine::Runner& runner, const KernelCode& code) {
-    Clock::time_point before = Clock::now();
+    Clock::time_point before = std::max(turnStart_, finished_);
     away_ = {};
     while (batch_.count != 0 && &grid_->code() == &code) {
       const u64 count = batch_.count;
       runBatch(runner);
       progressed_ = true;
-      const Clock::time_point now = Clock::now();
+      const Clock::time_point now = finished_ = Clock::now();
       const Clock::duration spent = now - std::exchange(before, now) - std::exchange(away_, {});
+      worked_ += spent;
       if (code.interpreted()) grid_->chargeInterpreter(spent);
+      batch_ = {};
+      if (grid_->exhausted()) return;
       yieldIfDue(now);
+      if (!fiber_ && outcome_ == Outcome::Yielded) return;
       const auto fitting =
           static_cast<u64>(kBatchTime * count / std::max(spent, Clock::duration{1}));
       batch_ = grid_->take(std::min(fitting, count * kMaxBatchGrowth));
@@ -237,11 +267,22 @@ class GridTask final : public Task, machine::Parking {
   std::unique_ptr<Fiber> fiber_;
   Batch batch_;  ///< Taken and not started.
   std::optional<Spinner> spinner_;
-  Outcome outcome_ = Outcome::Yielded;
+  Outcome outcome_ = Outcome::Done;
   bool progressed_ = false;  ///< Since it last polled.
-  Clock::time_point turnStart_;
+  bool onLauncher_ = false;
+  Clock::time_point turnStart_, finished_;
+  Clock::duration worked_{};
   Clock::duration away_{};  ///< The time spent suspended during this batch.
 };
+
+/// Handing a grid to a worker and waiting for it would cost more than a brief one does.
+void Grid::startOnLauncher() {
+  slots_.store(1, std::memory_order_relaxed);
+  liveTasks_.store(1, std::memory_order_relaxed);
+  auto task = std::make_unique<GridTask>(shared_from_this(), 0);
+  if (task->takeTurn(started_, true) != Task::Outcome::Done)
+    device_.workers().add(std::move(task), plan_.priority);
+}
 
 void Grid::addTask() {
   u32 slot = slots_;
@@ -254,7 +295,7 @@ void Grid::addTask() {
 
 }  // namespace
 
-Action gridAction(Device& device, GridPlan plan) {
+Action gridAction(Device& device, GridPlan&& plan) {
   return [grid = std::make_shared<Grid>(device, std::move(plan))](Completion completion) {
     grid->start(std::move(completion));
   };

@@ -18,9 +18,11 @@ struct GridPlan {
   std::unique_ptr<InternalMemory> workspace;  ///< For a cooperative launch.
   u64 residentClusters = 1;                   ///< How many may be under way at once.
   int priority = 0;
+  /// The host thread that asked for it, if that one may run it for as long as it is brief.
+  std::thread::id launcher;
 };
 
 /// The action that runs a plan. A fault becomes the device's sticky error.
-Action gridAction(Device& device, GridPlan plan);
+Action gridAction(Device& device, GridPlan&& plan);
 
 }  // namespace margay::runtime
