@@ -136,7 +136,8 @@ void encodeStore(Operands& o, const Inst& inst) {
   if (!o.function.regs[inst.src[2]].vector) {
     const Place value = o.findScalar(inst.src[2], inst.size);
     if (value.kind == Place::Kind::Immediate)
-      return as.mov(Xbyak::AddressFrame(inst.size * 8U)[address], value.value);
+      return as.mov(Xbyak::AddressFrame(inst.size * 8U)[address],
+                    value.value & lowBits(inst.size * 8U));
     return as.mov(as.ptr[address], narrowed(o.regs.use(inst.src[2]), inst.size));
   }
   const Xbyak::Ymm value = o.useVector(inst.src[2]);
