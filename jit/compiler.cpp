@@ -7,6 +7,7 @@
 #include "jit/passes/build_graph.h"
 #include "jit/passes/guard_regions.h"
 #include "jit/passes/ordering.h"
+#include "jit/passes/serial_lanes.h"
 #include "jit/passes/serial_loops.h"
 #include "jit/run/runner.h"
 #include "jit/x64/encoder.h"
@@ -55,8 +56,10 @@ Compiled compile(const ir::Kernel& kernel, Dim3 block, bool clustered) {
   auto compiled = std::make_unique<CompiledKernel>(kernel, block);
   compiled->adopt(joinGuardRegions(kernel));
   std::optional<Analysed> analysed(std::in_place, *compiled->kernel, block, clustered);
-  if (compiled->adopt(addSerialLoops(analysed->graph, analysed->shapes)))
+  if (compiled->adopt(serialiseLanes(analysed->graph, analysed->shapes)) ||
+      compiled->adopt(addSerialLoops(analysed->graph, analysed->shapes))) {
     analysed.emplace(*compiled->kernel, block, clustered);
+  }
   orderByNeed(analysed->graph);
   x64::Function function;
   std::vector<std::string> slowOps =

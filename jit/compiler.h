@@ -16,7 +16,7 @@ bool available();
 struct Report {
   std::vector<std::string> slowOps;  ///< Ops with no emitter, which call their shared semantics.
   std::span<const u8> code;
-  u32 gathers = 0;          ///< Loads made a lane at a time.
+  u32 gathers = 0;          ///< Loads made a lane at a time, outside cold code.
   u32 innerLoopSpills = 0;  ///< Vector registers stored to the frame inside innermost loops.
 };
 

@@ -36,7 +36,7 @@ std::optional<s64> accessStride(const Shapes& shapes, const Node& access) {
   return stride;
 }
 
-Families::Families(const Graph& graph, const Shapes& shapes)
+Families::Families(const Graph& graph, const Shapes& shapes, const Guesses& guesses)
     : graph_(graph), places_(graph.nodes.size()) {
   using Key = std::tuple<ValueId, Op, ir::Space, u32, ir::Type, u32, u64>;
   std::map<Key, std::vector<ValueId>> open[2];
@@ -48,7 +48,7 @@ Families::Families(const Graph& graph, const Shapes& shapes)
     const Node& node = graph[id];
     const s64 offset = accessOffset(graph, node);
     if (likelySpace(graph, node) == ir::Space::Local || node.mods.has(ir::kVolatile) ||
-        !isSmallStride(offset)) {
+        !isSmallStride(offset) || guesses.of(id) != nullptr) {
       return;
     }
     const u32 size = accessSize(node);

@@ -4,7 +4,7 @@
 #include <optional>
 #include <unordered_map>
 
-#include "jit/analysis/shapes.h"
+#include "jit/analysis/guesses.h"
 
 namespace margay::jit {
 
@@ -30,7 +30,7 @@ struct Family {
 
 class Families {
  public:
-  Families(const Graph& graph, const Shapes& shapes);
+  Families(const Graph& graph, const Shapes& shapes, const Guesses& guesses);
 
   /// Null for an access on its own.
   const Family* of(ValueId access) const {

@@ -40,6 +40,30 @@ void Access::place() {
   if (id == family.leader) prefetch();
 }
 
+void Access::atPlaces(const std::function<void()>& emit) {
+  const Guesses::Guess* guess = l.guesses.of(id);
+  if (guess == nullptr) {
+    place();
+    return emit();
+  }
+  const GuessedAddress address(l, node.args[0]);
+  const Label miss = b.newLabel(), join = call.fork();
+  address.test(miss);
+  const Places guessed = placeGuessed(l, family, call, address, miss);
+  {
+    const Values::Skippable cold(l.values, true);
+    b.mark(miss, true);
+    for (ValueId value : guess->deferred) lowerPure(l, value);
+    places = placeAccess(l, family, call);
+    call.endColdChecks();
+    emit();
+    b.jump(join);
+  }
+  places = guessed;
+  prefetch();
+  emit();
+}
+
 /// A warp's next turn here, in this loop or in the next block, is likely as far on as this one is
 /// from the last. The processor does not foresee that across the rows of a tile or a whole grid.
 void Access::prefetch() const {
@@ -80,24 +104,16 @@ void Access::eachLane(x64::LaneRoutine routine, s64 offset) const {
 bool lowerAccess(Lowering& l, ValueId id) {
   const Node& node = l.graph[id];
   const Space space = likelySpace(l.graph, node);
-  if (node.op == Op::Atomic) {
-    // The handler gives lanes that share one global address a single locked instruction.
-    const bool contended = space != Space::Shared && l.shapes[node.args[0]].isFlat();
-    // Global memory's float adders flush subnormals, so there the space must be known.
-    const ir::Type type = node.mods.type;
-    const bool adds = node.mods.as<ir::AtomicOp>() == ir::AtomicOp::Add &&
-                      (type == ir::Type::F32 ? space != Space::Generic
-                                             : !ir::isFloat(type) && ir::bitsOf(type) >= 32);
-    const bool sameWidth = l.values.sizeOf(node.args[2]) * 8U == ir::bitsOf(node.mods.type);
-    if (!adds || !sameWidth || contended || space == Space::Local) return false;
-  }
+  if (node.op == Op::Atomic && !hasAtomicRoutine(l, node)) return false;
   // Threads may rely on a volatile vector not tearing, which the handler sees to.
   if (node.mods.has(ir::kVolatile) && elementCount(node) > 1 && space != Space::Shared &&
       space != Space::Local) {
     return false;
   }
   Access access(l, id);
-  node.op == Op::Load ? lowerLoad(access) : lowerUpdate(access);
+  node.op == Op::Load    ? lowerLoad(access)
+  : node.op == Op::Store ? lowerStore(access)
+                         : lowerAtomic(access);
   access.call.finish();
   return true;
 }

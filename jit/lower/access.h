@@ -1,6 +1,8 @@
 // What loads, stores and atomics have in common, once their addresses are checked.
 #pragma once
 
+#include <functional>
+
 #include "jit/lower/calls.h"
 
 namespace margay::jit {
@@ -10,6 +12,8 @@ struct Access {
 
   /// Emits the checks, or takes what the family's leader found. The fast path follows.
   void place();
+  /// The same, and then has `emit` make the fast path. A guessed address gets two of them.
+  void atPlaces(const std::function<void()>& emit);
   void prefetch() const;
 
   bool isUniform() const { return places.isStrided() && places.stride == 0; }
@@ -49,7 +53,8 @@ struct Access {
 };
 
 void lowerLoad(Access& access);
-/// For a store, or an atomic addition.
-void lowerUpdate(Access& access);
+void lowerStore(Access& access);
+bool hasAtomicRoutine(const Lowering& lowering, const Node& atomic);
+void lowerAtomic(Access& access);
 
 }  // namespace margay::jit

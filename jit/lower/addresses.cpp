@@ -35,6 +35,14 @@ class AddressLowering {
     return places;
   }
 
+  Places place(const GuessedAddress& guess, Label miss) {
+    miss_ = miss;
+    Places places =
+        strided(guess.stride(), true, false, [&](u32 row) { return guess.bases()[row]; });
+    places.space = space_;
+    return places;
+  }
+
  private:
   const Node& address() const { return l_.graph[id_]; }
   bool inWindow() const { return space_ == Space::Shared || space_ == Space::Local; }
@@ -67,8 +75,10 @@ class AddressLowering {
   void addCache(u64 reach, u64 unit, bool gathers) {
     const auto access = access_.op == ir::Op::Load ? machine::Access::Read : machine::Access::Write;
     cache_ = b_.reserve(sizeof(AccessCache), alignof(AccessCache));
+    const bool addsFloats = access_.op == ir::Op::Atomic && ir::isFloat(access_.mods.type);
     call_.renews(static_cast<u32>(l_.image.caches.size()));
-    l_.image.caches.push_back({cache_, space_, access, reach + span_, unit, 0, gathers});
+    l_.image.caches.push_back(
+        {cache_, space_, access, reach + span_, unit, 0, gathers, addsFloats});
   }
 
   /// A gather reads whole words. The host's memory for a window has room for that at its end.
@@ -78,8 +88,9 @@ class AddressLowering {
     if (space_ == Space::Local)
       return shape_.isUniform() && size_ >= 4 ? localRow() : scatteredLocal();
     if (const std::optional<s64> stride = accessStride(l_.shapes, access_))
-      return strided(*stride,
-                     shape_.perRow || (shape_.term != kNone && l_.shapes[shape_.term].perRow));
+      return strided(
+          *stride, shape_.perRow || (shape_.term != kNone && l_.shapes[shape_.term].perRow),
+          isKnownValid() && shape_.term == kNone, [&](u32 row) { return firstAddress(row); });
     const auto scale = static_cast<u64>(shape_.scale);
     const bool indexes = shape_.isLinear() && shape_.stride == 0 && !shape_.perRow &&
                          std::has_single_bit(scale) && isSmallStride(shape_.scale) &&
@@ -96,17 +107,10 @@ class AddressLowering {
     const Reg index = l_.values.base(shape_.term, row);
     if (const s64 span = l_.shapes[shape_.term].stride * (l_.geometry.rowLanes - 1);
         span != 0 && !l_.shapes.neverWraps(shape_.term)) {
-      const s64 end = span > 0 ? (shape_.signedTerm ? INT32_MAX : s64{UINT32_MAX})
-                               : (shape_.signedTerm ? INT32_MIN : 0);
-      b_.branch(conditionOf(span > 0 ? ir::Compare::Gt : ir::Compare::Lt, shape_.signedTerm), 4,
-                index, b_.constant(static_cast<u32>(end - span)), call_.detour());
+      const auto [condition, limit] = wrapTest(span, shape_.signedTerm);
+      b_.branch(condition, 4, index, b_.constant(limit), call_.detour());
     }
-    const auto scale = static_cast<u64>(shape_.scale);
-    const Reg widened = shape_.signedTerm ? b_.extend(8, index, 4, true) : index;
-    const Reg scaled = std::has_single_bit(scale)
-                           ? b_.scalarImm(Code::ShiftLeft, 8, widened, log2(scale))
-                           : b_.scalarImm(Code::Mul, 8, widened, scale);
-    return b_.scalar(Code::Add, 8, scaled, baseOf(row));
+    return b_.scalar(Code::Add, 8, scaledIndex(b_, shape_, index), baseOf(row));
   }
 
   Reg distanceFromCache(Reg address, u64 offset) {
@@ -125,12 +129,13 @@ class AddressLowering {
   void checkDistance(Reg distance) {
     if (scalarUnit() > 1) distance = b_.scalar(Code::RotateRight, 8, distance, kNone, log2(size_));
     b_.branch(Condition::AboveEqual, 8, distance, operand(offsetof(AccessCache, limit)),
-              call_.detour());
+              miss_ != kNone ? miss_ : call_.detour());
   }
 
-  Places strided(s64 stride, bool perRow) {
+  /// `first` gives the address of a row's first lane.
+  template <class First>
+  Places strided(s64 stride, bool perRow, bool known, First first) {
     const s64 span = stride * (l_.geometry.rowLanes - 1), lowest = std::min<s64>(span, 0);
-    const bool known = isKnownValid() && shape_.term == kNone;
     if (!known)
       addCache(static_cast<u64>(std::abs(span)) +
                    (stride == 0 || (stride == size_ && elementCount(access_) == 1) ? size_
@@ -142,7 +147,7 @@ class AddressLowering {
         places.rows[row] = {x64::kShared, baseOf(row), static_cast<s64>(offset_)};
         continue;
       }
-      const Reg distance = distanceFromCache(firstAddress(row), offset_ + static_cast<u64>(lowest));
+      const Reg distance = distanceFromCache(first(row), offset_ + static_cast<u64>(lowest));
       checkDistance(distance);
       places.rows[row] = {x64::kShared, distance, -lowest};
     }
@@ -271,12 +276,18 @@ class AddressLowering {
   Space space_;
   u64 offset_;  ///< Includes the base, if that is a constant.
   u32 cache_ = 0;
+  Label miss_ = kNone;
 };
 
 }  // namespace
 
 Places placeAccess(Lowering& lowering, const Family& family, HandlerCall& call) {
   return AddressLowering(lowering, family, call).place();
+}
+
+Places placeGuessed(Lowering& lowering, const Family& family, HandlerCall& call,
+                    const GuessedAddress& address, Label miss) {
+  return AddressLowering(lowering, family, call).place(address, miss);
 }
 
 }  // namespace margay::jit

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "jit/lower/calls.h"
+#include "jit/lower/guessed_address.h"
 
 namespace margay::jit {
 
@@ -9,5 +10,8 @@ namespace margay::jit {
 /// call's detour. Returns the places of its lowest offset. At least four bytes can be read at each
 /// place, whatever the size.
 Places placeAccess(Lowering& lowering, const Family& family, HandlerCall& call);
+/// The same for the address that is guessed, but what fails goes to `miss`.
+Places placeGuessed(Lowering& lowering, const Family& family, HandlerCall& call,
+                    const GuessedAddress& address, Label miss);
 
 }  // namespace margay::jit

@@ -127,14 +127,27 @@ void HandlerCall::always() {
 
 Label HandlerCall::detour() {
   if (detour_ != kNone) return detour_;
-  fastPath_.emplace(l_.values, false);  // The first check may skip even the later ones.
+  fork();  // The first check may skip even the later ones.
   return detour_ = l_.b.newLabel();
+}
+
+Label HandlerCall::fork() {
+  if (join_ != kNone) return join_;
+  fastPath_.emplace(l_.values, false);
+  return join_ = l_.b.newLabel();
+}
+
+void HandlerCall::endColdChecks() {
+  if (detour_ == kNone) return;
+  const Label passed = l_.b.newLabel();
+  l_.b.jump(passed);
+  endChecks();
+  l_.b.mark(passed, true);
 }
 
 void HandlerCall::endChecks() {
   if (detour_ == kNone) return;
   const Values::Skippable cold(l_.values, true);
-  join_ = l_.b.newLabel();
   l_.b.mark(detour_, true);
   call(mayWait() ? Rows::InFrame : Rows::InContext);
   l_.b.jump(join_);
@@ -142,7 +155,7 @@ void HandlerCall::endChecks() {
 
 void HandlerCall::call(Rows rows) {
   const u32 site = addSite(l_, id_, rows);
-  l_.image.sites[site].cache = cache_;
+  l_.image.sites[site].caches = caches_;
   const Reg outcome = l_.b.newScalar();
   l_.b.emit({.code = Code::Call, .dst = rows == Rows::InFrame ? outcome : kNone, .imm = site});
   if (rows == Rows::InFrame) {
@@ -203,7 +216,7 @@ void HandlerCall::give(u32 index, const Slices& slices) {
 
 void HandlerCall::assign(u32 index, std::vector<Reg> regs) {
   std::vector<Reg>& result = results_[index];
-  if (detour_ == kNone) {
+  if (join_ == kNone) {
     result = std::move(regs);
     return;
   }

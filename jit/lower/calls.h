@@ -28,8 +28,12 @@ class HandlerCall {
   Label detour();
   bool hasDetour() const { return detour_ != kNone; }
   /// Has the detour renew this entry of Image::caches.
-  void renews(u32 cache) { cache_ = cache; }
+  void renews(u32 cache) { caches_.push_back(cache); }
   void endChecks();
+  /// Says that there will be another path besides these two. Returns where it must end.
+  Label fork();
+  /// As `endChecks`, for checks that are themselves in cold code.
+  void endColdChecks();
   /// Whether a result must be given as bases. If not, it is given as slices, or if a predicate,
   /// bits.
   bool wantsBases(u32 index) const;
@@ -54,7 +58,7 @@ class HandlerCall {
   Lowering& l_;
   ValueId id_;
   Label detour_ = kNone, join_ = kNone;
-  u32 cache_ = kNone;
+  std::vector<u32> caches_;
   std::optional<Values::Skippable> fastPath_;
   /// For each result, its distinct registers: by base, or by slice with low before high.
   std::vector<std::vector<Reg>> results_;

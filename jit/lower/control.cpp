@@ -38,7 +38,7 @@ class ControlLowering {
       b_.appendTo(&l_.bodies[id]);
       begin(id);
       for (ValueId node : graph_.blocks[id].nodes) {
-        if (!isFusedCondition(node)) lowerNode(l_, node);
+        if (!isFusedCondition(node) && !l_.guesses.isDeferred(node)) lowerNode(l_, node);
       }
       l_.restFloatMode();
       b_.appendTo(&endings[id]);

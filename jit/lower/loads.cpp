@@ -5,6 +5,7 @@ namespace margay::jit {
 namespace {
 
 using x64::LaneRoutine;
+using x64::Words;
 
 /// Splits vectors that hold each lane's words side by side into a vector for each word.
 std::vector<Reg> unzip(Builder& b, std::vector<Reg> vectors) {
@@ -72,13 +73,56 @@ std::vector<Slice> loadDense(const Access& a, u32 slice) {
   return elementsOf(a, unzip(a.b, std::move(vectors)));
 }
 
+/// Each lane's word at `offset`, or less if the access is smaller, picked out of whole vectors.
+/// These stay between the bytes `low` and `end` of the row.
+Reg pickWords(const Access& a, u32 slice, s64 offset, s64 low, s64 end) {
+  Builder& b = a.b;
+  const s64 stride = a.places.stride, size = std::min(a.size, 4U);
+  const auto placeOf = [&](u32 i) { return offset + stride * (a.l.geometry.columnOf(slice) + i); };
+  Words shifts{};
+  Reg words = kNone;
+  for (auto left = static_cast<u32>(lowBits(kSliceLanes)); left != 0;) {
+    const u32 nearest = stride > 0 ? machine::firstLane(left) : std::bit_width(left) - 1;
+    const s64 start = std::clamp(placeOf(nearest), low, end - 32);
+    Words picks{};
+    u32 found = 0;
+    for (u32 i : machine::Lanes(left)) {
+      if (placeOf(i) + size > start + 32) continue;
+      found |= 1U << i;
+      picks[i] = static_cast<u32>(placeOf(i) - start) / 4;
+      shifts[i] = static_cast<u32>(placeOf(i) - start) % 4 * 8;
+    }
+    const Reg vector = b.loadVector(a.places.rows[a.l.geometry.rowOf(slice)] + start);
+    const Reg picked = b.vector(Code::vpermd, b.words(picks), vector);
+    words = words == kNone ? picked : b.vector(Code::vpblendd, words, picked, found);
+    left &= ~found;
+  }
+  return shifts == Words{} ? words : b.vector(Code::vpsrlvd, words, b.words(shifts));
+}
+
+/// As `gather`, if the lanes are so close that a few vectors hold them all. Otherwise nothing.
+std::vector<Slices> gatherClose(const Access& a, s64 offset, u32 bytes) {
+  constexpr s64 kFarthest = 12;
+  const s64 span = a.places.stride * (a.l.geometry.rowLanes - 1);
+  const s64 low = offset + std::min<s64>(span, 0), end = offset + std::max<s64>(span, 0) + bytes;
+  std::vector<Slices> words;
+  if (!a.places.isStrided() || std::abs(a.places.stride) > kFarthest || end - low < 32)
+    return words;
+  for (u32 done = 0; done < bytes; done += 4) {
+    words.push_back(
+        a.l.eachSlice([&](u32 s) { return Slice{pickWords(a, s, offset + done, low, end)}; }));
+  }
+  return words;
+}
+
 /// The words of `bytes` bytes, from this far into each lane's place. One 64-bit element comes
 /// whole.
 std::vector<Slices> gather(const Access& a, s64 offset, u32 bytes) {
+  std::vector<Slices> words = gatherClose(a, offset, bytes);
+  if (!words.empty()) return words;
   const bool whole = a.element == 8 && bytes == 8 && !a.places.isLocal();
   const u32 step = a.places.isLocal() ? 4 : std::clamp(bytes, 4U, 16U);
   const LaneRoutine routine{.size = whole ? 8U : 4U, .count = whole ? 1 : step / 4};
-  std::vector<Slices> words;
   for (u32 done = 0; done < bytes; done += step) {
     a.eachLane(routine, offset + done / 4 * a.places.wordPitch());
     for (u32 n = 0; n < routine.count; ++n) words.push_back(loadRow(a.l, a.routineRow(n), whole));
@@ -102,10 +146,7 @@ std::vector<Slice> elementsOf(const Access& a, const std::vector<Slices>& gather
   return elementsOf(a, words);
 }
 
-}  // namespace
-
-void lowerLoad(Access& a) {
-  a.place();
+void loadFromPlaces(Access& a) {
   if (a.isUniform()) {
     for (u32 i = 0; i < a.count; ++i) {
       if (a.call.isUsed(i)) loadUniform(a, i);
@@ -125,6 +166,12 @@ void lowerLoad(Access& a) {
   for (u32 i = 0; i < a.count; ++i) {
     if (a.call.isUsed(i)) a.call.give(i, results[i]);
   }
+}
+
+}  // namespace
+
+void lowerLoad(Access& a) {
+  a.atPlaces([&] { loadFromPlaces(a); });
 }
 
 }  // namespace margay::jit

@@ -54,6 +54,7 @@ struct Lowering {
   const Graph& graph;
   const Geometry& geometry;
   const Shapes& shapes;
+  const Guesses guesses;
   const Families families;
   Image& image;
   Builder b;

@@ -41,6 +41,11 @@ bool lowerRangeTest(Lowering& l, ValueId id) {
     return false;
 
   Builder& b = l.b;
+  if (node.mods.compare == Compare::Eq && l.graph[limit].bound < kWarpSize &&
+      b.constantOf(l.values.base(rising)) == 0) {
+    l.values.defineBits(id, b.scalar(Code::ShiftLeft, 4, b.constant(1), l.values.base(limit)));
+    return true;
+  }
   const auto widened = [&](ValueId value) {
     const bool extends = ir::isSigned(node.mods.type) && l.graph[value].bound > lowBits(31);
     return extends ? b.extend(8, l.values.base(value), 4, true) : l.values.base(value);

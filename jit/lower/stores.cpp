@@ -1,4 +1,4 @@
-// Stores and atomic additions: one for the warp, whole vectors, or a lane at a time.
+// Stores: one for the warp, whole vectors, or a lane at a time.
 #include "jit/lower/access.h"
 
 namespace margay::jit {
@@ -29,22 +29,21 @@ void storeOnce(Access& a) {
     a.b.store(a.element, a.places.rows[0] + a.offsetOf(i), values[i]);
 }
 
-class UpdateLowering {
+class StoreLowering {
  public:
   /// The values are fetched first, so that what is made for them lasts beyond the fast path.
-  explicit UpdateLowering(Access& access) : a_(access), l_(access.l), b_(access.b) {
+  explicit StoreLowering(Access& access) : a_(access), l_(access.l), b_(access.b) {
     for (u32 i = 0; i < a_.count; ++i) values_.push_back(l_.values.slices(a_.node.args[2 + i]));
-    a_.place();
   }
 
   void store() {
-    if (!a_.isDense()) return eachLane(LaneRoutine::Kind::Store);
+    if (!a_.isDense()) return eachLane();
     const Label some = b_.newLabel(), done = b_.newLabel();
     b_.branch(Condition::NotEqual, 4, kActive, b_.constant(l_.geometry.allLanes()), some);
     {
       const Values::Skippable cold(l_.values, true);
       b_.mark(some, true);
-      a_.size < 4 ? eachLane(LaneRoutine::Kind::Store) : storeActive();
+      a_.size < 4 ? eachLane() : storeActive();
       b_.jump(done);
     }
     for (u32 s = 0; s < l_.geometry.slices; ++s) {
@@ -59,11 +58,6 @@ class UpdateLowering {
       b_.store(static_cast<u8>(a_.size * kSliceLanes), a_.startOf(s), packed);
     }
     b_.mark(done);
-  }
-
-  void add() {
-    eachLane(a_.places.isUnshared() ? LaneRoutine::Kind::Add : LaneRoutine::Kind::LockedAdd,
-             a_.node.bits != 0 && a_.call.isUsed(0));
   }
 
  private:
@@ -112,13 +106,8 @@ class UpdateLowering {
     }
   }
 
-  void eachLane(LaneRoutine::Kind kind, bool returnsOld = false) {
-    LaneRoutine routine{
-        .kind = kind,
-        .size = 8,
-        .pitch = 8,
-        .returnsOld = returnsOld,
-        .floats = kind != LaneRoutine::Kind::Store && ir::isFloat(a_.node.mods.type)};
+  void eachLane() {
+    LaneRoutine routine{.kind = LaneRoutine::Kind::Store, .size = 8, .pitch = 8};
     std::vector<Slices> pieces = values_;
     if (a_.element != 8 || a_.places.isLocal()) {
       routine.size = std::min(a_.size, 4U);
@@ -132,7 +121,6 @@ class UpdateLowering {
     routine.count = static_cast<u32>(pieces.size());
     for (u32 n = 0; n < routine.count; ++n) storeRow(l_, a_.routineRow(n), pieces[n]);
     a_.eachLane(routine);
-    if (returnsOld) a_.call.give(0, loadRow(l_, a_.routineRow(0), a_.element == 8));
   }
 
   Access& a_;
@@ -143,18 +131,12 @@ class UpdateLowering {
 
 }  // namespace
 
-void lowerUpdate(Access& a) {
-  const ir::Mods& mods = a.node.mods;
-  if (a.node.op == ir::Op::Atomic) {
-    if (ir::isFloat(mods.type))
-      a.l.needFloatMode(ir::Round::Nearest,
-                        mods.space == ir::Space::Global && !mods.has(ir::kNoFlush));
-    return UpdateLowering(a).add();
-  }
+void lowerStore(Access& a) {
   const bool allUniform =
       std::ranges::all_of(a.node.args, [&](ValueId arg) { return a.l.shapes[arg].isUniform(); });
   if (allUniform && likelySpace(a.l.graph, a.node) != ir::Space::Local) return storeOnce(a);
-  UpdateLowering(a).store();
+  StoreLowering lowering(a);
+  a.atPlaces([&] { lowering.store(); });
 }
 
 }  // namespace margay::jit

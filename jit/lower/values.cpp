@@ -7,6 +7,17 @@ namespace margay::jit {
 using ir::RegClass;
 using Role = LiveSlot::Role;
 
+namespace {
+
+Reg progression(Builder& b, bool wide, u64 first, s64 stride) {
+  return b.wordsOf([&](u32 i) {
+    const u64 value = first + (wide ? i / 2 : i) * static_cast<u64>(stride);
+    return wide ? value >> i % 2 * 32 : value;
+  });
+}
+
+}  // namespace
+
 Values::Values(const Graph& graph, const Shapes& shapes, Builder& builder,
                std::vector<std::vector<x64::Inst>>& bodies)
     : graph_(graph),
@@ -117,11 +128,8 @@ Slices Values::spreadLinear(ValueId id) {
       spread = b_.broadcast(sizeOf(id), scalar);
     const auto fromColumn = [&](u32 first) {
       if (!known && shape.stride == 0) return spread;
-      const Reg steps = b_.wordsOf([&](u32 i) {
-        const u64 value =
-            known.value_or(0) + (first + (wide ? i / 2 : i)) * static_cast<u64>(shape.stride);
-        return wide ? value >> i % 2 * 32 : value;
-      });
+      const Reg steps = progression(
+          b_, wide, known.value_or(0) + first * static_cast<u64>(shape.stride), shape.stride);
       return known ? steps : b_.vector(wide ? Code::vpaddq : Code::vpaddd, spread, steps);
     };
     result[s].low = fromColumn(geometry.columnOf(s));
@@ -135,6 +143,35 @@ Slices Values::spreadLinear(ValueId id) {
   }
   b_.setSlice(outer);
   return result;
+}
+
+Values::Run Values::run(ValueId id, s64 stride) {
+  return formOf(id, &Forms::run, &Forms::runAt, [&] {
+    const Geometry& geometry = graph_.geometry;
+    const Slices lanes = slices(id);
+    const bool wide = sizeOf(id) == 8;
+    Run made;
+    Reg first = kNone, agreeing = kNone;
+    const auto compare = [&](Reg vector, u32 column) {
+      if (stride != 0)
+        vector = b_.vector(wide ? Code::vpsubq : Code::vpsubd, vector,
+                           progression(b_, wide, column * static_cast<u64>(stride), stride));
+      const Reg equal = b_.vector(Code::vpcmpeqd, vector, first);
+      agreeing = agreeing == kNone ? equal : b_.vector(Code::vpand, agreeing, equal);
+    };
+    for (u32 s = 0; s < geometry.slices; ++s) {
+      const u32 column = geometry.columnOf(s);
+      if (column == 0) {
+        made.bases[geometry.rowOf(s)] = b_.scalar(Code::FirstElement, sizeOf(id), lanes[s].low);
+        first = wide ? b_.vectorImm(Code::vpermq, lanes[s].low, 0)
+                     : b_.vector(Code::vpermd, b_.splat(0), lanes[s].low);
+      }
+      compare(lanes[s].low, column);
+      if (wide) compare(lanes[s].high, column + kSliceLanes / 2);
+    }
+    made.agreeing = b_.scalar(Code::Signs, 4, agreeing);
+    return made;
+  });
 }
 
 Reg Values::bits(ValueId id) {
@@ -223,6 +260,11 @@ void Values::describe(ValueId id, Reg bits) {
 
 void Values::describe(ValueId id, const Bases& bases) {
   for (u32 row = 0; row < baseCount(id); ++row) describe(bases[row], Role::Common, 0);
+}
+
+void Values::describe(ValueId /*id*/, const Run& run) {
+  describe(run.agreeing, Role::Common, 0);
+  for (u32 row = 0; row < graph_.geometry.rows; ++row) describe(run.bases[row], Role::Common, 0);
 }
 
 }  // namespace margay::jit

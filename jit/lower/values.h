@@ -35,6 +35,12 @@ class Values {
     bool cold_;
   };
 
+  /// How a varying value compares with one that grows by a fixed stride along each row.
+  struct Run {
+    Bases bases{};
+    Reg agreeing = kNone;  ///< A bit for each place in a slice, set if all slices agree there.
+  };
+
   void moveTo(BlockId block);
   /// Call when the active lanes may have changed within a block.
   void forgetActive() { active_.reset(); }
@@ -47,6 +53,8 @@ class Values {
   /// A predicate's lane mask, in which inactive lanes are arbitrary. If uniform it is 0 or all
   /// ones.
   Reg bits(ValueId id);
+  /// The stride must be the same each time for one value.
+  Run run(ValueId id, s64 stride);
   bool hasSlices(ValueId id) const {
     return graph_[id].isConstant() || isUsable(forms_[id].looseAt);
   }
@@ -72,7 +80,8 @@ class Values {
     Bases bases{};
     Slices loose, exact;
     Reg bits = kNone;
-    BlockId basesAt = kNone, looseAt = kNone, exactAt = kNone, bitsAt = kNone;
+    Run run;
+    BlockId basesAt = kNone, looseAt = kNone, exactAt = kNone, bitsAt = kNone, runAt = kNone;
   };
 
   bool isUsable(BlockId madeAt) const {
@@ -88,6 +97,7 @@ class Values {
   void describe(ValueId id, const Slices& slices);
   void describe(ValueId id, Reg bits);
   void describe(ValueId id, const Bases& bases);
+  void describe(ValueId id, const Run& run);
 
   const Graph& graph_;
   const Shapes& shapes_;

@@ -42,6 +42,12 @@ bool ignoresSign(Op op) {
 
 bool isAccess(Op op) { return op == Op::Load || op == Op::Store || op == Op::Atomic; }
 
+bool isSameInAllLanes(const Node& node) {
+  if (!node.is(Op::Special)) return node.isConstant();
+  const auto which = node.mods.as<ir::Special>();
+  return which > ir::Special::TidZ && which != ir::Special::LaneId;
+}
+
 }  // namespace
 
 ValueId Folder::add(Node node) {
@@ -85,6 +91,7 @@ std::vector<ValueId> Folder::instruction(const ir::Inst& inst, std::vector<Value
   if (ir::info(inst.op).kind == ir::OpKind::Pure)
     return {pure(inst.op, inst.mods, std::move(args))};
   if (inst.op == Op::Special) return {special(inst)};
+  if (inst.op == Op::ReadLane && isSameInAllLanes(graph_[args[0]])) return {args[0]};
   if (isAccess(inst.op)) {
     if (const Node& base = graph_[args[0]]; base.is(Op::Add) && graph_.arg(base, 1).isConstant()) {
       const u64 offset = graph_.arg(base, 1).bits + graph_[args[1]].bits;

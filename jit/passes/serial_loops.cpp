@@ -5,8 +5,8 @@
 
 #include "emulator/ir/builder.h"
 #include "emulator/ir/live_registers.h"
-#include "jit/analysis/emitters.h"
-#include "jit/analysis/families.h"
+#include "jit/passes/serial_costs.h"
+#include "jit/passes/serial_lanes.h"
 
 namespace margay::jit {
 namespace {
@@ -16,17 +16,7 @@ using ir::imm32;
 using ir::Op;
 using ir::Operand;
 using ir::RegClass;
-using ir::Space;
 using ir::Type;
-
-/// Whether lanes may do it in any order, and it has scalar code.
-bool mayRunAlone(const Node& node) {
-  if (node.kind != Node::Kind::Effect) return hasEmitter(node);
-  const Space space = node.mods.space;
-  const bool loads = node.op == Op::Load && space != Space::Generic && space != Space::Local;
-  return (loads || (node.op == Op::Store && space == Space::Global)) &&
-         !node.mods.has(ir::kVolatile);
-}
 
 /// The most lanes for which the scalar form of a loop is the faster.
 struct BreakEven {
@@ -35,29 +25,15 @@ struct BreakEven {
 };
 
 BreakEven breakEven(const Graph& graph, const Shapes& shapes, const ir::Loop& loop) {
-  // Rough costs, in quarters of a cycle.
-  constexpr u32 kScattered = 200, kVectorOp = 6, kScalarAccess = 6, kScalarOp = 2, kPickLane = 160;
-  constexpr u32 kLongest = 256, kMostLanes = 24;
-  u32 vector = 0, scalar = 0, nodes = 0;
-  bool diverges = false, scatters = false;
+  constexpr u32 kPickLane = 160, kLongest = 256, kMostLanes = 24;
+  SerialCosts costs;
   for (BlockId id = loop.header; id <= loop.latch; ++id) {
-    const GraphBlock& block = graph.blocks[id];
-    if (graph.loopOf(id) != &loop) return {};
-    for (BlockId target : block.successors())
-      diverges |= !loop.contains(target) && shapes.flow().gathers(target);
-    for (ValueId value : block.nodes) {
-      const Node& node = graph[value];
-      if (!mayRunAlone(node) || ++nodes > kLongest) return {};
-      const bool accesses = node.kind == Node::Kind::Effect;
-      const bool scattered = accesses && !accessStride(shapes, node);
-      scatters |= scattered;
-      vector += scattered ? kScattered : kVectorOp;
-      scalar += accesses ? kScalarAccess : kScalarOp;
-    }
+    if (graph.loopOf(id) != &loop || !costs.add(graph, shapes, id) || costs.nodes > kLongest)
+      return {};
   }
-  if (!diverges || !scatters) return {};
-  return {std::min(vector / (scalar + kPickLane), kMostLanes),
-          std::min(vector / scalar, kMostLanes)};
+  if (!costs.scatters || !diverges(graph, shapes, loop)) return {};
+  return {std::min(costs.vector / (costs.scalar + kPickLane), kMostLanes),
+          std::min(costs.vector / costs.scalar, kMostLanes)};
 }
 
 class SerialCopy {
@@ -78,12 +54,7 @@ class SerialCopy {
     b_.jump(pick);
 
     b_.moveTo(pick);
-    const Operand below = b_.value(Op::Add, Type::U32, {left, imm32(~0U)});
-    const Operand upTo = b_.value(Op::Xor, Type::U32, {left, below});
-    lane_ = b_.value(Op::Add, Type::U32, {b_.value(Op::Popc, Type::U32, {upTo}), imm32(~0U)});
-    b_.emit(Op::And, {.type = Type::U32}, {left}, {left, below});
-    b_.branch(b_.compare(Compare::Eq, Type::U32, b_.special(ir::Special::LaneId), lane_), enter,
-              next_);
+    lane_ = pickLane(b_, left, enter, next_);
     copyLoop(setUp, enter);
 
     const BlockId done = b_.newBlock();

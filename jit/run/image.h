@@ -34,7 +34,8 @@ struct CacheSpec {
   u64 reach = 0;  ///< The bytes that must be valid from an accepted address on.
   u64 unit = 1;
   u64 bias = 0;  ///< The instruction's offset, which is taken off the base once and for all.
-  bool gathers = false;  ///< Offsets from the base must fit a vector's 32-bit elements.
+  bool gathers = false;     ///< Offsets from the base must fit a vector's 32-bit elements.
+  bool onlyGlobal = false;  ///< For float atomics, which shared memory does in another way.
 };
 
 /// A place where generated code runs an op through its handler.
@@ -43,7 +44,7 @@ struct Site {
   std::vector<ShortOperand> operands;
   bool inFrame = false;      ///< Its rows are in the frame, since it may wait; else in the context.
   bool flatResults = false;  ///< The code reads each row's first lane, active or not.
-  u32 cache = ir::kNone;
+  std::vector<u32> caches;   ///< Those that it renews.
 };
 
 /// A spill slot that is live across a pause, and which lanes it speaks for.

@@ -296,8 +296,8 @@ class BlockRunner final : public machine::Scheduler {
         (machine::membersOf(op) & frame.live & ~lanes) != 0)
       return CallResult::MustWait;
     site.step.handler(op);
-    if (site.cache != ir::kNone) {
-      const CacheSpec& spec = image_.caches[site.cache];
+    for (u32 cache : site.caches) {
+      const CacheSpec& spec = image_.caches[cache];
       renewCache(spec, op.mods(), *frame.warp->block, op.address(0, machine::firstLane(lanes)),
                  cacheIn(context, spec));
     }

@@ -61,6 +61,7 @@ void renewCache(const CacheSpec& spec, const ir::Mods& mods, const machine::Bloc
                 u64 address, AccessCache& cache) {
   constexpr u64 kGatherWindow = u64{1} << 30, kWidestAlignment = 32;
   if (isWindow(spec.space)) return;
+  if (spec.onlyGlobal && machine::resolve(mods.space, address).space != ir::Space::Global) return;
   const machine::Extent whole = machine::extentOf(block, mods, address, spec.access);
   u64 first = whole.base, end = whole.base + whole.size;
   if (spec.gathers && whole.size > kGatherWindow) {

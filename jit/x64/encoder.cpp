@@ -154,8 +154,8 @@ class Encoder : Assembler {
     (this->*kJumps[static_cast<u8>(inst.condition)])(regs_.edgeTo(inst.label), T_NEAR);
   }
 
-  void encodeRoutineCall(const Inst& inst) {
-    if (function_.routines[inst.label].kind == LaneRoutine::Kind::Load) ++gathers_;
+  void encodeRoutineCall(const Inst& inst, bool cold) {
+    if (function_.routines[inst.label].kind == LaneRoutine::Kind::Load && !cold) ++gathers_;
     const Xbyak::RegExp address = operands_.address(inst);
     transfer({.value = static_cast<u64>(rdx.getIdx())}, regs_.find(inst.src[2]));
     lea(rax, ptr[address]);
@@ -193,7 +193,7 @@ class Encoder : Assembler {
         call(call_);
         if (inst.dst != kNone) mov(Xbyak::Reg32(regs_.define(inst.dst)), eax);
         return;
-      case Code::LaneRoutine: return encodeRoutineCall(inst);
+      case Code::LaneRoutine: return encodeRoutineCall(inst, lifetimes_.isCold(place));
       case Code::Pause: return encodePause(inst);
       case Code::Finish: return encodeFinish();
       default: return encodeScalar(operands_, inst);

@@ -1,6 +1,6 @@
 #include "jit/x64/lane_routines.h"
 
-#include "emulator/semantics/native_float.h"
+#include "jit/x64/routine_rows.h"
 
 namespace margay::jit::x64 {
 namespace {
@@ -10,28 +10,26 @@ using Xbyak::RegExp;
 using Xbyak::Xmm;
 using Xbyak::Ymm;
 
-class RoutineWriter {
+class RoutineWriter : RoutineRows {
  public:
-  RoutineWriter(Assembler& as, const LaneRoutine& routine, u32 contextRows)
-      : as_(as), routine_(routine), rows_(as.rbx + contextRows) {}
+  using RoutineRows::RoutineRows;
 
   void write() {
     as_.push(as_.rcx);
     as_.push(as_.rsi);
     keepVectors(true);
-    if (!routine_.stride && routine_.count == 1 && routine_.size >= 4 &&
-        routine_.kind <= Kind::Store) {
-      tryConsecutive();
-    }
-    routine_.kind == Kind::Load ? load() : update();
+    if (!routine_.stride && routine_.count == 1 && routine_.size >= 4) tryConsecutive();
+    Xbyak::Label few;
+    routine_.kind == Kind::Load ? load(few) : store(few);
+    leave();
+    as_.L(few);
+    oneByOne();
     leave();
     as_.align(32);
     as_.L(steps_);
     for (u32 i = 0; i < kSliceLanes; ++i) as_.dd(i * routine_.size);
     as_.L(shifts_);
     for (u32 lane = 0; lane < kWarpSize; ++lane) as_.dd(kWarpSize - 1 - lane);
-    as_.L(nan_);
-    as_.dd(semantics::kNanF32);
   }
 
  private:
@@ -40,19 +38,11 @@ class RoutineWriter {
   machine::Lanes slices() const {
     return machine::Lanes(static_cast<u32>(lowBits(routine_.slices)) << routine_.firstSlice);
   }
-  u32 firstLane() const { return routine_.firstSlice * kSliceLanes; }
-  LaneMask allLanes() const {
-    return static_cast<LaneMask>(lowBits(routine_.slices * kSliceLanes) << firstLane());
-  }
-  RegExp offsets(u32 lane) const { return rows_ + LaneRoutine::kOffsets + lane * 4; }
-  RegExp values(u32 row, u32 lane) const {
-    return rows_ + LaneRoutine::kValues + row * kRowBytes + lane * routine_.valueSize();
-  }
 
   /// The vector registers that it may use are the last few. The very last is always free.
   static Ymm temporary(int n) { return Ymm(kLastVector - n); }
   void keepVectors(bool saves) {
-    const int count = routine_.kind > Kind::Store ? 0 : routine_.count == 1 ? 1 : 4;
+    const int count = routine_.count == 1 ? 1 : 4;
     if (saves) as_.sub(as_.rsp, static_cast<u32>(count) * 32);
     for (int n = 0; n < count; ++n) {
       const Xbyak::Address slot = as_.ptr[as_.rsp + static_cast<size_t>(n) * 32];
@@ -66,14 +56,6 @@ class RoutineWriter {
     as_.pop(as_.rsi);
     as_.pop(as_.rcx);
     as_.ret();
-  }
-
-  /// A lane's address, which lasts until the next is asked for.
-  RegExp memoryOf(u32 lane) {
-    if (routine_.stride)
-      return as_.rax + static_cast<size_t>(*routine_.stride * (lane - firstLane()));
-    as_.movsxd(as_.rsi, as_.dword[offsets(lane)]);
-    return as_.rax + as_.rsi;
   }
 
   void spreadLanes(const Ymm& mask, u32 slice) {
@@ -141,7 +123,11 @@ class RoutineWriter {
 
   // ---- Loads ----
 
-  void load() {
+  void load(const Xbyak::Label& few) {
+    constexpr u32 kFewLanes = 6;
+    as_.popcnt(as_.ecx, as_.edx);
+    as_.cmp(as_.ecx, kFewLanes);
+    as_.jbe(few);
     if (!routine_.stride) redirectInactive();
     for (u32 slice : slices()) {
       const u32 first = slice * kSliceLanes;
@@ -218,87 +204,46 @@ class RoutineWriter {
     storeUnzipped(c, d, 2, first);
   }
 
-  // ---- Stores and additions, from the lowest lane up ----
+  // ---- A lane at a time, from the lowest up ----
 
-  void update() {
-    Xbyak::Label some, next, done;
-    if (routine_.kind != Kind::LockedAdd) {
-      as_.cmp(as_.edx, allLanes());
-      as_.jne(some);
-      for (u32 lane : machine::Lanes(allLanes())) updateLane(memoryOf(lane), values(0, lane));
-      leave();
-    }
-    as_.L(some);
+  void store(const Xbyak::Label& some) {
+    as_.cmp(as_.edx, allLanes());
+    as_.jne(some);
+    for (u32 lane : machine::Lanes(allLanes())) copyLane(memoryOf(lane), values(0, lane));
+  }
+
+  void oneByOne() {
+    Xbyak::Label next, done;
     as_.test(as_.edx, as_.edx);
     as_.jz(done);
     as_.push(as_.rdi);
     as_.L(next);
-    as_.tzcnt(as_.edi, as_.edx);
-    if (routine_.stride) {
-      as_.lea(as_.rsi, as_.ptr[as_.rdi - firstLane()]);
-      as_.imul(as_.rsi, as_.rsi, static_cast<int>(*routine_.stride));
-    } else {
-      as_.movsxd(as_.rsi, as_.dword[offsets(0) + as_.rdi * 4]);
-    }
-    updateLane(as_.rax + as_.rsi, values(0, 0) + as_.rdi * static_cast<int>(routine_.valueSize()));
+    pickLowestLane();
+    copyLane(as_.rax + as_.rsi, currentValues(0));
     as_.blsr(as_.edx, as_.edx);
     as_.jnz(next);
     as_.pop(as_.rdi);
     as_.L(done);
   }
 
-  void updateLane(const RegExp& memory, const RegExp& operands) {
-    if (routine_.floats) return addFloat(memory, as_.ptr[operands]);
+  void copyLane(const RegExp& memory, const RegExp& operands) {
     const Xbyak::Reg value = narrowed(as_.rcx.getIdx(), routine_.valueSize());
     for (size_t i = 0; i < routine_.count; ++i) {
       const Xbyak::Address operand = as_.ptr[operands + i * kRowBytes],
                            target = as_.ptr[memory + i * routine_.pitch];
-      as_.mov(value, operand);
-      if (routine_.kind == Kind::LockedAdd) as_.lock();
-      if (routine_.kind == Kind::Store) {
-        as_.mov(target, narrowed(value.getIdx(), routine_.size));
-      } else if (routine_.returnsOld) {
-        as_.xadd(target, value);
-        as_.mov(operand, value);
-      } else {
-        as_.add(target, value);
-      }
+      as_.mov(value, routine_.kind == Kind::Load ? target : operand);
+      as_.mov(routine_.kind == Kind::Load ? operand : target,
+              narrowed(value.getIdx(), routine_.size));
     }
   }
 
-  void addFloat(const RegExp& memory, const Xbyak::Address& operand) {
-    const Xmm sum(kLastVector);
-    const Xbyak::Address target = as_.ptr[as_.rsi];
-    Xbyak::Label again;
-    as_.lea(as_.rsi, as_.ptr[memory]);
-    as_.push(as_.rax);
-    as_.mov(as_.eax, target);
-    as_.L(again);
-    as_.vmovd(sum, as_.eax);
-    as_.vaddss(sum, sum, operand);
-    as_.vucomiss(sum, sum);
-    as_.vmovd(as_.ecx, sum);
-    as_.cmovp(as_.ecx, as_.ptr[as_.rip + nan_]);
-    if (routine_.kind == Kind::LockedAdd) {
-      as_.lock();
-      as_.cmpxchg(target, as_.ecx);
-      as_.jne(again);
-    } else {
-      as_.mov(target, as_.ecx);
-    }
-    if (routine_.returnsOld) as_.mov(operand, as_.eax);
-    as_.pop(as_.rax);
-  }
-
-  Assembler& as_;
-  const LaneRoutine& routine_;
-  const RegExp rows_;
-  Xbyak::Label steps_, shifts_, nan_;
+  Xbyak::Label steps_, shifts_;
 };
 
 }  // namespace
 
 void emitLaneRoutine(Assembler& as, const LaneRoutine& routine, u32 contextRows) {
+  if (routine.kind == Kind::Atomic) return emitAtomicRoutine(as, routine, contextRows);
   RoutineWriter(as, routine, contextRows).write();
 }
 

@@ -124,11 +124,12 @@ struct Inst {
 
 /// Memory accesses made a lane at a time, with their operands in rows of the context.
 struct LaneRoutine {
-  enum class Kind : u8 { Load, Store, Add, LockedAdd };
+  enum class Kind : u8 { Load, Store, Atomic };
 
   // Offsets from Image::contextRows.
   static constexpr u32 kOffsets = 0;         ///< Signed 32-bit distances from the address.
-  static constexpr u32 kValues = kRowBytes;  ///< `count` rows. An Add leaves what it found there.
+  static constexpr u32 kValues = kRowBytes;  ///< `count` rows, or an Atomic's operands.
+  static constexpr u32 kOldRow = 2;  ///< The row of values in which an Atomic leaves what it found.
 
   u32 valueSize() const { return std::max(size, 4U); }  ///< Of an element in its row.
   friend bool operator==(const LaneRoutine&, const LaneRoutine&) = default;
@@ -139,9 +140,10 @@ struct LaneRoutine {
   u32 pitch = 4;              ///< From one element in memory to the next.
   std::optional<s64> stride;  ///< From lane to lane, in place of the row of offsets.
   u32 firstSlice = 0, slices = 0;
-  bool unshared = false;  ///< Whether the bytes around an access may be rewritten with it.
+  bool unshared = false;  ///< Whether only this worker can see the memory.
   bool returnsOld = false;
-  bool floats = false;  ///< Whether it adds f32 values, in the current float mode.
+  ir::AtomicOp op = ir::AtomicOp::Add;
+  ir::Type type = ir::Type::U32;  ///< Of an Atomic. Floats are added in the current float mode.
 };
 
 struct PhiMove {

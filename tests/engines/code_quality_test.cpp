@@ -64,12 +64,32 @@ TEST(CodeQuality, AdjacentFieldsAreGatheredTogether) {
   EXPECT_EQ(report.gathers, 1U);
 }
 
-TEST(CodeQuality, HalvesLongConversionsAndFloatAtomicsTakeNoSlowPath) {
+TEST(CodeQuality, ClampedAndDividedIndicesGatherOnlyInColdCode) {
+  const jit::Report report = reportOn(R"(
+    min.s32 %r3, %i, %n; mad.wide.s32 %d0, %r3, 4, %a; ld.global.f32 %f0, [%d0];
+    div.s32 %r4, %i, %n; mad.wide.s32 %d1, %r4, 4, %a; ld.global.f32 %f1, [%d1];
+    rem.s32 %r5, %i, %n; mad.lo.s32 %r5, %r4, %r1, %r5;
+    mad.wide.s32 %d2, %r5, 8, %a; ld.global.v2.f32 {%f2, %f3}, [%d2];
+    st.global.v4.f32 [%a], {%f3, %f2, %f1, %f0};)");
+  EXPECT_EQ(report.gathers, 0U);
+}
+
+TEST(CodeQuality, SmallStridesAreLoadsAndShuffles) {
+  const jit::Report report = reportOn(R"(
+    mad.wide.s32 %d0, %i, 3, %a; ld.global.u8 %r3, [%d0 + 1];
+    mad.wide.s32 %d1, %i, 12, %a; ld.global.u32 %r4, [%d1];
+    mad.wide.s32 %d2, %i, -4, %a; ld.global.u32 %r5, [%d2];
+    st.global.v4.u32 [%a], {%r3, %r4, %r5, %r5};)");
+  EXPECT_EQ(report.gathers, 0U);
+}
+
+TEST(CodeQuality, HalvesLongConversionsAndAtomicsTakeNoSlowPath) {
   const jit::Report report = reportOn(R"(
     mad.wide.s32 %d0, %i, 8, %a; ld.global.u64 %d1, [%d0];
     cvt.rn.f32.u64 %f0, %d1; cvt.rzi.s64.f32 %d1, %f0; cvt.u32.u64 %r0, %d1;
     fma.rn.f16x2 %r0, %r0, %r0, %r0; fma.rn.bf16x2 %r0, %r0, %r0, %r0;
-    red.global.add.f32 [%d0], %r0;)");
+    red.global.add.f32 [%d0], %r0; red.add.f64 [%a], %d1; atom.global.max.s32 %r0, [%a], %r0;
+    atom.cas.b32 %r0, [%d0], %r0, %i;)");
   EXPECT_TRUE(report.slowOps.empty()) << report.slowOps[0];
 }
 

@@ -113,6 +113,8 @@ class Generator {
     for (u32 i = 0; i < kPredicates; ++i)
       predicates_.push_back(b_.reg(RegClass::Pred, "p" + std::to_string(i)));
     for (Operand reg : words_) b_.assign(reg, word());
+    remembered_ = b_.reg(RegClass::B32, "index");
+    b_.assign(remembered_, nearlyRegular());
     for (u32 offset = 0; offset < kLocalBytes; offset += 4)
       b_.emit(Op::Store, {.type = Type::U32, .space = Space::Local}, {},
               {imm32(offset), imm32(0), word()});
@@ -178,7 +180,7 @@ class Generator {
         return b_.assign(p, b_.value(random_.pick({Op::And, Op::Or, Op::Xor}), Type::Pred,
                                      {condition(), condition()}));
       case 11: return b_.assign(r, b_.value(Op::Select, Type::U32, {condition(), word(), word()}));
-      case 12: return b_.assign(r, word());
+      case 12: return random_.oneIn(4) ? b_.assign(remembered_, index()) : b_.assign(r, word());
       case 13: return b_.assign(d, b_.value(Op::Pack, Type::U64, {word(), word()}));
       default: return b_.assign(r, b_.value(integer, narrow, {word(), word()}));
     }
@@ -215,9 +217,25 @@ class Generator {
     b_.emit(Op::Store, {.type = v.type, .space = space}, {}, srcs);
   }
 
+  /// From 0 to 511, and consecutive or constant in some warps, so that the JIT guesses as much.
+  Operand nearlyRegular() {
+    const Operand start = b_.value(Op::Add, Type::U32, {thread_, imm32(random_.below(64))});
+    const Operand length = op32(Op::Add, op32(Op::And, parameter(3, Type::U32), 127), 1);
+    switch (random_.below(5)) {
+      case 0: return op32(Op::Min, op32(Op::Max, start, random_.below(40)), random_.below(200));
+      case 1: return b_.value(Op::Rem, Type::U32, {start, length});
+      case 2: return b_.value(Op::Div, Type::U32, {start, length});
+      case 3: return op32(Op::And, start, random_.pick<u32>({63, 0xe0}));
+      default: return b_.select(condition(), start, imm32(0));
+    }
+  }
+
   /// From 0 to 1023, in any shape.
   Operand index() {
-    switch (random_.below(5)) {
+    switch (random_.below(8)) {
+      case 5: return nearlyRegular();
+      case 6: return b_.value(Op::Add, Type::U32, {nearlyRegular(), nearlyRegular()});
+      case 7: return remembered_;
       case 0: return thread_;
       case 1: return b_.value(Op::Sub, Type::U32, {imm32(500), thread_});
       case 2:
@@ -273,8 +291,8 @@ class Generator {
         // Each size has a part of the output to itself, in which threads' elements are consecutive.
         const u32 gridThreads = threads_ * 2,
                   part = gridThreads * (RandomKernel::kOutputBytes / 2 + 2 * v.bytes());
-        return store(v, global, element(parameter(1), global_, v.bytes()),
-                     alignUp(part, v.bytes()));
+        const Operand place = random_.oneIn(2) ? global_ : op32(Op::Min, global_, gridThreads - 1);
+        return store(v, global, element(parameter(1), place, v.bytes()), alignUp(part, v.bytes()));
       }
       case 3: {
         const Operand slot = random_.oneIn(2) ? imm32(random_.below(kLocalBytes)) : word();
@@ -413,7 +431,7 @@ class Generator {
   ir::Builder b_;
   u32 threads_;
   Divergent divergent_;
-  Operand thread_, global_;
+  Operand thread_, global_, remembered_;
   std::vector<Operand> words_, longs_, predicates_;
   std::vector<Jumps> loops_;
 };
