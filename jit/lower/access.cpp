@@ -32,7 +32,7 @@ void Access::place() {
     heritage.places = placeAccess(l, family, call);
     call.endChecks();
     if (call.hasDetour()) b.move(heritage.valid = valid, b.constant(1));
-  } else if (heritage.valid != kNone) {
+  } else if (heritage.valid != kNone && !l.families.isCompanion(id)) {
     b.branch(Condition::Disjoint, 4, heritage.valid, heritage.valid, call.detour());
     call.endChecks();
   }
@@ -67,20 +67,22 @@ void Access::atPlaces(const std::function<void()>& emit) {
 /// A warp's next turn here, in this loop or in the next block, is likely as far on as this one is
 /// from the last. The processor does not foresee that across the rows of a tile or a whole grid.
 void Access::prefetch() const {
-  constexpr s64 kLineBytes = 64, kLogTurnsAhead = 3;
+  constexpr s64 kLineBytes = 64;
+  constexpr u64 kLogTurnsAhead = 3;
   if (places.space != Space::Global || !isDense()) return;
   const Pointer last = l.reserveInFrame(8);
   const Reg now = places.rows[0].index, step = b.scalar(Code::Sub, 8, now, b.load(8, last));
   b.store(8, last, now);
-  const Reg base = b.scalar(Code::Add, 8, b.scalarImm(Code::ShiftLeft, 8, step, kLogTurnsAhead),
-                            places.rows[0].base);
+  const Reg ahead = b.scalarImm(Code::ShiftLeft, 8, step, kLogTurnsAhead + places.rows[0].shift);
+  const Reg base = b.scalar(Code::Add, 8, ahead, places.rows[0].base);
   for (u32 row = 0; row < l.geometry.rows; ++row) {
     const Pointer& start = places.rows[row];
     if (row > 0 && start.index == now) continue;
     for (s64 at = 0; at < places.stride * l.geometry.rowLanes; at += kLineBytes)
       b.emit({.code = Code::Prefetch,
               .src = {base, start.index, kNone, kNone},
-              .imm = start.offset + at});
+              .imm = start.offset + at,
+              .shift = start.shift});
   }
 }
 
@@ -110,11 +112,17 @@ bool lowerAccess(Lowering& l, ValueId id) {
       space != Space::Local) {
     return false;
   }
+  if (l.families.isCompanion(id)) return true;
   Access access(l, id);
+  std::deque<Access> companions;
+  for (ValueId other : l.families.companionsOf(id))
+    access.call.bring(companions.emplace_back(l, other).call);
   node.op == Op::Load    ? lowerLoad(access)
   : node.op == Op::Store ? lowerStore(access)
                          : lowerAtomic(access);
+  std::ranges::for_each(companions, lowerLoad);
   access.call.finish();
+  for (Access& other : companions) other.call.finish();
   return true;
 }
 

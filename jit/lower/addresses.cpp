@@ -84,9 +84,19 @@ class AddressLowering {
   /// A gather reads whole words. The host's memory for a window has room for that at its end.
   u32 reachOfOne() const { return inWindow() ? size_ : std::max(size_, 4U); }
 
+  u64 reachOfRow(s64 stride) const {
+    const bool exact = stride == 0 || (stride == size_ && elementCount(access_) == 1);
+    return static_cast<u64>(std::abs(stride)) * (l_.geometry.rowLanes - 1) +
+           (exact ? size_ : reachOfOne());
+  }
+
   Places choose() {
     if (space_ == Space::Local)
       return shape_.isUniform() && size_ >= 4 ? localRow() : scatteredLocal();
+    if (const std::optional<Indexing> indexing = indexingOf(l_.graph, l_.shapes, access_);
+        indexing && space_ == Space::Global) {
+      return fromParameter(*indexing);
+    }
     if (const std::optional<s64> stride = accessStride(l_.shapes, access_))
       return strided(
           *stride, shape_.perRow || (shape_.term != kNone && l_.shapes[shape_.term].perRow),
@@ -136,11 +146,7 @@ class AddressLowering {
   template <class First>
   Places strided(s64 stride, bool perRow, bool known, First first) {
     const s64 span = stride * (l_.geometry.rowLanes - 1), lowest = std::min<s64>(span, 0);
-    if (!known)
-      addCache(static_cast<u64>(std::abs(span)) +
-                   (stride == 0 || (stride == size_ && elementCount(access_) == 1) ? size_
-                                                                                   : reachOfOne()),
-               scalarUnit(), false);
+    if (!known) addCache(reachOfRow(stride), scalarUnit(), false);
     Places places{.stride = stride};
     for (u32 row = 0; row < (perRow ? l_.geometry.rows : 1); ++row) {
       if (known) {
@@ -151,12 +157,41 @@ class AddressLowering {
       checkDistance(distance);
       places.rows[row] = {x64::kShared, distance, -lowest};
     }
+    return withBase(places, perRow);
+  }
+
+  Places withBase(Places places, bool perRow) {
     const Reg base = space_ == Space::Shared ? x64::kShared : host();
     for (u32 row = 0; row < l_.geometry.rows; ++row) {
       if (!perRow) places.rows[row] = places.rows[0];
       places.rows[row].base = base;
     }
     return places;
+  }
+
+  /// The runner has settled alignment and wrapping, so a row costs a subtraction and a comparison.
+  Places fromParameter(const Indexing& address) {
+    constexpr u32 kLargestShift = 3;
+    const Shape& index = l_.shapes[address.index];
+    const s64 scale = s64{1} << address.shift, span = index.stride * (l_.geometry.rowLanes - 1),
+              lowest = std::min<s64>(span, 0) * scale;
+    Places places{.stride = index.stride * scale};
+    addCache(reachOfRow(places.stride), static_cast<u64>(scale), false);
+    CacheSpec& spec = l_.image.caches.back();
+    spec.bias = offset_ + static_cast<u64>(lowest);
+    spec.indexed = {b_.offsetOf(l_.values.base(address.pointer)), size_,
+                    (address.isSigned ? INT32_MIN : 0) - std::min<s64>(span, 0),
+                    (address.isSigned ? INT32_MAX : s64{UINT32_MAX}) - std::max<s64>(span, 0)};
+    const auto shift = static_cast<u8>(std::min(address.shift, kLargestShift));
+    for (u32 row = 0; row < l_.values.baseCount(address.index); ++row) {
+      const Reg distance = b_.scalar(Code::Sub, 4, l_.values.base(address.index, row),
+                                     operand(offsetof(AccessCache, base)));
+      b_.branch(Condition::AboveEqual, 8, distance, operand(offsetof(AccessCache, limit)),
+                call_.detour());
+      places.rows[row] = {kNone, b_.scalarImm(Code::ShiftLeft, 8, distance, address.shift - shift),
+                          -lowest, shift};
+    }
+    return withBase(places, index.perRow);
   }
 
   /// One offset in every lane's local memory is a row of consecutive words.

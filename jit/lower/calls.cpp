@@ -44,6 +44,18 @@ class SourcePasser {
     site_.operands.push_back(operand);
   }
 
+  /// Leaves the sum to the runner, so that nothing need compute it for the cold path alone.
+  void pass(const Indexing& address, u32 row) {
+    const u32 termRow = spare_++ * kRowBytes;
+    pass(address.index, termRow);
+    l_.b.store(8, rows_ + row, l_.values.base(address.pointer));
+    site_.operands.push_back({.wide = true,
+                              .row = row,
+                              .termRow = termRow,
+                              .signedTerm = address.isSigned,
+                              .scale = s64{1} << address.shift});
+  }
+
  private:
   Lowering& l_;
   Site& site_;
@@ -82,10 +94,15 @@ u32 addSite(Lowering& l, ValueId id, Rows rows) {
     site.flatResults |= l.shapes[firstResult + i].isFlat();
   }
   SourcePasser passer(l, site, rowsOf(l, rows), results + static_cast<u32>(node.args.size()));
+  const std::optional<Indexing> indexing = indexingOf(l.graph, l.shapes, node);
   for (ValueId arg : node.args) {
     const Node& source = l.graph[arg];
-    if (!source.isConstant())
-      passer.pass(arg, (results + static_cast<u32>(inst.srcs.size())) * kRowBytes);
+    const u32 row = (results + static_cast<u32>(inst.srcs.size())) * kRowBytes;
+    if (indexing && inst.srcs.empty()) {
+      passer.pass(*indexing, row);
+    } else if (!source.isConstant()) {
+      passer.pass(arg, row);
+    }
     inst.srcs.push_back({source.cls, !source.isConstant(), source.bits});
   }
   site.step = l.image.steps.bind(
@@ -134,6 +151,7 @@ Label HandlerCall::detour() {
 Label HandlerCall::fork() {
   if (join_ != kNone) return join_;
   fastPath_.emplace(l_.values, false);
+  forked_ = true;
   return join_ = l_.b.newLabel();
 }
 
@@ -150,6 +168,10 @@ void HandlerCall::endChecks() {
   const Values::Skippable cold(l_.values, true);
   l_.b.mark(detour_, true);
   call(mayWait() ? Rows::InFrame : Rows::InContext);
+  for (HandlerCall* other : brought_) {
+    other->forked_ = true;
+    other->call(Rows::InContext);
+  }
   l_.b.jump(join_);
 }
 
@@ -216,7 +238,7 @@ void HandlerCall::give(u32 index, const Slices& slices) {
 
 void HandlerCall::assign(u32 index, std::vector<Reg> regs) {
   std::vector<Reg>& result = results_[index];
-  if (join_ == kNone) {
+  if (!forked_) {
     result = std::move(regs);
     return;
   }

@@ -30,6 +30,8 @@ class HandlerCall {
   /// Has the detour renew this entry of Image::caches.
   void renews(u32 cache) { caches_.push_back(cache); }
   void endChecks();
+  /// Has the detour run another op too, whose fast path follows this one's with no check.
+  void bring(HandlerCall& other) { brought_.push_back(&other); }
   /// Says that there will be another path besides these two. Returns where it must end.
   Label fork();
   /// As `endChecks`, for checks that are themselves in cold code.
@@ -59,6 +61,8 @@ class HandlerCall {
   ValueId id_;
   Label detour_ = kNone, join_ = kNone;
   std::vector<u32> caches_;
+  std::vector<HandlerCall*> brought_;
+  bool forked_ = false;  ///< Whether more than one path gives its results.
   std::optional<Values::Skippable> fastPath_;
   /// For each result, its distinct registers: by base, or by slice with low before high.
   std::vector<std::vector<Reg>> results_;

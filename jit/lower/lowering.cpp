@@ -115,7 +115,8 @@ bool lowerEffect(Lowering& l, ValueId id) {
   return true;
 }
 
-/// Sizes the rows in which handlers find their operands. Each source may bring its term along.
+/// Sizes the rows in which handlers find their operands. Each source may bring its term along,
+/// and an address its index.
 void reserveRows(Lowering& l) {
   constexpr size_t kRoutineRows = 9;
   size_t inContext = kRoutineRows, inFrame = 0;
@@ -123,7 +124,7 @@ void reserveRows(Lowering& l) {
     const Node& node = l.graph[id];
     if (node.uses == 0 || (node.kind != Node::Kind::Effect && node.kind != Node::Kind::Pure))
       continue;
-    size_t rows = (node.kind == Node::Kind::Effect ? node.bits : 1) + node.args.size();
+    size_t rows = (node.kind == Node::Kind::Effect ? node.bits + 1 : 1) + node.args.size();
     for (ValueId arg : node.args) rows += l.shapes[arg].term != kNone ? 1U : 0U;
     inContext = std::max(inContext, rows);
     if (ir::info(node.op).kind >= ir::OpKind::Collective && !isPlainBarrier(l.graph, node))

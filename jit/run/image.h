@@ -26,6 +26,13 @@ struct ShortOperand {
   s64 scale = 0;
 };
 
+/// For an AccessCache that counts in indices from a pointer that is fixed for the launch.
+struct IndexSpec {
+  u32 pointer = 0;            ///< Where the context holds it.
+  u32 alignment = 1;
+  s64 least = 0, most = 0;  ///< Of the first lane's index, so that no later lane's wraps.
+};
+
 /// How to renew an AccessCache.
 struct CacheSpec {
   u32 offset = 0;  ///< In the context.
@@ -36,6 +43,7 @@ struct CacheSpec {
   u64 bias = 0;  ///< The instruction's offset, which is taken off the base once and for all.
   bool gathers = false;     ///< Offsets from the base must fit a vector's 32-bit elements.
   bool onlyGlobal = false;  ///< For float atomics, which shared memory does in another way.
+  std::optional<IndexSpec> indexed;  ///< Then `unit` is the scale.
 };
 
 /// A place where generated code runs an op through its handler.

@@ -43,7 +43,8 @@ struct alignas(32) Context {
 enum class CallResult : u32 { Done, MustWait, Faulted };
 
 /// The memory that one access last used. It may go ahead if `(address - base) / unit < limit`;
-/// if not, its handler does the access and renews this.
+/// if not, its handler does the access and renews this. One that counts in indices has the
+/// least valid index as its base, which `host` is the place of.
 struct AccessCache {
   u64 base;
   u64 limit;

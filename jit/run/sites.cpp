@@ -30,6 +30,26 @@ AccessCache cacheOf(const CacheSpec& spec, const machine::Extent& extent) {
           extent.size < spec.reach ? 0 : (extent.size - spec.reach) / spec.unit + 1, extent.host};
 }
 
+AccessCache cacheOfIndices(const CacheSpec& spec, const IndexSpec& indices, const Context& context,
+                           const machine::Extent& extent) {
+  constexpr s64 kFarthest = s64{1} << 60;
+  u64 origin = 0;
+  std::memcpy(&origin, reinterpret_cast<const std::byte*>(&context) + indices.pointer, 8);
+  origin += spec.bias;
+  const auto distance = static_cast<s64>(extent.base - origin);
+  if (origin % indices.alignment != 0 || extent.size < spec.reach || distance < -kFarthest ||
+      distance > kFarthest) {
+    return {};
+  }
+  const int shift = std::countr_zero(spec.unit);
+  const s64 least = std::max(indices.least, -(-distance >> shift)),
+            most = std::min(indices.most,
+                            (distance + static_cast<s64>(extent.size - spec.reach)) >> shift);
+  if (least > most) return {};
+  return {static_cast<u64>(least), static_cast<u64>(most - least + 1),
+          extent.at(origin + static_cast<u64>(least << shift))};
+}
+
 bool isWindow(ir::Space space) { return space == ir::Space::Shared || space == ir::Space::Local; }
 
 }  // namespace
@@ -58,11 +78,15 @@ void flattenResults(const Geometry& geometry, const machine::WarpOp& op) {
 }
 
 void renewCache(const CacheSpec& spec, const ir::Mods& mods, const machine::Block& block,
-                u64 address, AccessCache& cache) {
+                const Context& context, u64 address, AccessCache& cache) {
   constexpr u64 kGatherWindow = u64{1} << 30, kWidestAlignment = 32;
   if (isWindow(spec.space)) return;
   if (spec.onlyGlobal && machine::resolve(mods.space, address).space != ir::Space::Global) return;
   const machine::Extent whole = machine::extentOf(block, mods, address, spec.access);
+  if (spec.indexed) {
+    cache = cacheOfIndices(spec, *spec.indexed, context, whole);
+    return;
+  }
   u64 first = whole.base, end = whole.base + whole.size;
   if (spec.gathers && whole.size > kGatherWindow) {
     first = address - std::min(address - first, kGatherWindow / 2);

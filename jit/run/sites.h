@@ -13,7 +13,7 @@ void flattenResults(const Geometry& geometry, const machine::WarpOp& op);
 
 /// Points a cache at the memory around an address.
 void renewCache(const CacheSpec& spec, const ir::Mods& mods, const machine::Block& block,
-                u64 address, AccessCache& cache);
+                const Context& context, u64 address, AccessCache& cache);
 
 /// Sets a cache for a new launch. Those of shared and local memory then never need renewing.
 void resetCache(const CacheSpec& spec, const machine::Block& block, AccessCache& cache);

@@ -9,13 +9,14 @@
 
 namespace margay::jit::x64 {
 
-/// `base + index + offset`.
+/// `base + (index << shift) + offset`.
 struct Pointer {
   Reg base = kNone;
   Reg index = kNone;
   s64 offset = 0;
+  u8 shift = 0;  ///< At most 3.
 
-  Pointer operator+(s64 bytes) const { return {base, index, offset + bytes}; }
+  Pointer operator+(s64 bytes) const { return {base, index, offset + bytes, shift}; }
 };
 
 inline Pointer inFrame(size_t offset) { return {kFrame, kNone, static_cast<s64>(offset)}; }
@@ -54,9 +55,8 @@ class Builder {
     for (u32 i = 0; i < kSliceLanes; ++i) values[i] = static_cast<u32>(function(i));
     return words(values);
   }
-  u32 offsetOf(Reg vectorConstant) const {
-    return static_cast<u32>(function_.regs[vectorConstant].value);
-  }
+  /// Of a vector constant or a launch value, in the context.
+  u32 offsetOf(Reg reg) const { return static_cast<u32>(function_.regs[reg].value); }
   /// Says that `vector` already holds `scalar` in every element of `size` bytes.
   void noteBroadcast(Reg scalar, u8 size, Reg vector) { broadcasts_[{scalar, size}] = vector; }
 

@@ -49,7 +49,7 @@ enum class Condition : u8 {
   Overlap,
 };
 
-/// Sources are called a, b, c and d. An address is `a + b + imm`, where b may be absent.
+/// Sources are called a, b, c and d. An address is `a + (b << shift) + imm`, where b may be absent.
 enum class Code : u8 {
 #define MARGAY_VECTOR_OP(mnemonic, form) mnemonic,
 #include "jit/x64/vector_ops.inc"
@@ -119,6 +119,7 @@ struct Inst {
   std::array<Reg, 4> src{kNone, kNone, kNone, kNone};
   s64 imm = 0;
   Label label = kNone;
+  u8 shift = 0;
   u8 slice = 0;  ///< The slice that it works for, which guides scheduling.
 };
 

@@ -19,9 +19,9 @@ struct Operands {
     if (inst.src[1] != kNone) {
       const Place index = regs.find(inst.src[1]);
       if (index.kind == Place::Kind::Immediate && index.value <= lowBits(24)) {
-        offset += static_cast<s64>(index.value);
+        offset += static_cast<s64>(index.value << inst.shift);
       } else {
-        sum = sum + Xbyak::Reg64(regs.use(inst.src[1]));
+        sum = sum + Xbyak::Reg64(regs.use(inst.src[1])) * (1 << inst.shift);
       }
     }
     return sum + static_cast<size_t>(offset);
