@@ -20,6 +20,8 @@ class ControlLowering {
         graph_(lowering.graph),
         flow_(lowering.shapes.flow()),
         slots_(graph_.blocks.size()),
+        bodies_(graph_.blocks.size(), kNone),
+        neverEmpty_(graph_.blocks.size()),
         phiRegs_(graph_.nodes.size()) {
     size_t offset = sizeof(Frame);
     for (BlockId id = 0; id < graph_.blocks.size(); ++id) {
@@ -80,8 +82,9 @@ class ControlLowering {
       b_.move(kActive, b_.scalar(Code::Or, 4, b_.load(4, slots_[id]), kActive));
       b_.store(4, slots_[id], b_.constant(0));
     }
-    if (flow_.mayBeEmpty(id) && !isCheapWhenEmpty(id))
+    if (flow_.mayBeEmpty(id) && !neverEmpty_[id] && !isCheapWhenEmpty(id))
       b_.branch(Condition::Disjoint, 4, kActive, kActive, l_.skipLabel());
+    if (bodies_[id] != kNone) b_.mark(bodies_[id]);
   }
 
   void end(BlockId id) {
@@ -92,8 +95,48 @@ class ControlLowering {
       return graph_.isHeader(first) ? loopTo(first) : flowOn({{first, kActive}});
     if (l_.shapes[block.condition].isUniform()) return branchUniformly(block);
     const Reg bits = l_.values.bits(block.condition);
-    const Reg taken = b_.scalar(Code::And, 4, bits, kActive);
-    flowOn({{first, taken}, {second, b_.scalar(Code::AndNot, 4, bits, kActive)}});
+    if (branchMostlyAsOne(first, second, bits)) return;
+    const Reg taken = b_.activeLanes(bits, true);
+    flowOn({{first, taken}, {second, b_.activeLanes(bits, false)}});
+  }
+
+  /// Most warps go one way at a branch that may diverge, such as a bounds guard or an `if` on the
+  /// thread's number. If the later target is next in line, they need not touch its waiting lanes.
+  bool branchMostlyAsOne(BlockId first, BlockId second, Reg bits) {
+    const BlockId waiting = flow_.firstWaiting(l_.block);
+    const bool firstIsNear = flow_.onlyExits(second) || (!flow_.onlyExits(first) && first < second);
+    const BlockId near = firstIsNear ? first : second, far = firstIsNear ? second : first;
+    const bool leaves = flow_.onlyExits(far);
+    if (near == far || flow_.onlyExits(near) || graph_.blocks[near].predecessors.size() > 1 ||
+        flow_.gathers(near) || !graph_.blocks[near].phis.empty() ||
+        (leaves ? waiting != kNone : waiting <= far) || isCheapWhenEmpty(near)) {
+      return false;
+    }
+    if (!leaves) {
+      for (const x64::PhiMove& move : phiMoves(far)) b_.move(move.phi, move.source);
+    }
+    const Reg staying = b_.activeLanes(bits, firstIsNear);
+    b_.branch(Condition::Disjoint, 4, staying, staying, leaves ? l_.finish : bodyOf(far));
+    if (leaves) {
+      const Label some = b_.newLabel();
+      b_.branch(Condition::NotEqual, 4, staying, kActive, some);
+      b_.mark(some, true);
+      follow({kNone, b_.scalar(Code::Xor, 4, staying, kActive)}, near);
+      b_.move(kActive, staying);
+      b_.jump(near);
+    } else {
+      b_.store(4, slots_[far], b_.scalar(Code::Xor, 4, staying, kActive));
+      b_.move(kActive, staying);
+    }
+    b_.jump(near);
+    neverEmpty_[near] = true;
+    return true;
+  }
+
+  /// Past the start of a block, where it takes in the lanes that wait for it.
+  Label bodyOf(BlockId id) {
+    if (bodies_[id] == kNone) bodies_[id] = b_.newLabel();
+    return bodies_[id];
   }
 
   void branchUniformly(const GraphBlock& block) {
@@ -290,6 +333,8 @@ class ControlLowering {
   const Flow& flow_;
   std::vector<Pointer>
       slots_;  ///< Where lanes wait for each block that gathers. Zero when none do.
+  std::vector<Label> bodies_;
+  std::vector<bool> neverEmpty_;  ///< Whether the only way into a block has tested for lanes.
   std::vector<std::vector<Reg>> phiRegs_;
 };
 

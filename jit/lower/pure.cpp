@@ -51,22 +51,21 @@ bool lowerRangeTest(Lowering& l, ValueId id) {
     return extends ? b.extend(8, l.values.base(value), 4, true) : l.values.base(value);
   };
   const Reg end = widened(limit), distance = b.scalar(Code::Sub, 8, end, widened(rising));
-  const auto below = [&](u64 extra) {
-    const Reg count = b.scalarImm(Code::Add, 8, distance, extra), most = b.constant(kWarpSize);
-    const Reg negative = b.scalarImm(Code::ShiftRightSigned, 8, count, 63);
-    return b.scalar(Code::KeepLow, 4, b.scalarImm(Code::Xor, 4, negative, kAllLanes),
-                    b.choose(Condition::Below, 8, count, most, count, most));
+  // The distance's high word is all ones if it is negative, and else zero.
+  const auto from = [&](u32 extra) {
+    const Reg within = b.scalar(Code::ShiftLeft, 4, b.constant(kAllLanes << extra), distance);
+    return b.choose(Condition::Below, 8, distance, b.constant(kWarpSize), within,
+                    b.scalarImm(Code::ShiftRight, 8, distance, 32));
   };
   const auto holds = [&](Compare outcome) {
     return (static_cast<u8>(node.mods.compare) & static_cast<u8>(outcome)) != 0;
   };
   const bool under = holds(side == 0 ? Compare::Lt : Compare::Gt), at = holds(Compare::Eq),
              over = holds(side == 0 ? Compare::Gt : Compare::Lt);
-  Reg bits = b.constant(over ? kAllLanes : 0);
-  if (at != over) bits = over ? b.scalar(Code::Xor, 4, below(1), bits) : below(1);
-  if (under != at)
-    bits = b.constantOf(bits) == 0 ? below(0) : b.scalar(Code::Xor, 4, below(0), bits);
-  l.values.defineBits(id, bits);
+  Reg bits = under != at ? from(0) : b.constant(0);
+  if (at != over) bits = under != at ? b.scalar(Code::Xor, 4, bits, from(1)) : from(1);
+  l.values.describeBits(id, bits);
+  l.values.defineBits(id, under ? b.invertLanes(bits) : bits);
   return true;
 }
 

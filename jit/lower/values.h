@@ -70,6 +70,8 @@ class Values {
   void defineBases(ValueId id, const Bases& bases);
   void defineSlices(ValueId id, const Slices& slices);
   void defineBits(ValueId id, Reg bits);
+  /// For another mask that may be kept in place of the predicate's own.
+  void describeBits(ValueId id, Reg bits) { describe(id, bits); }
 
   u32 baseCount(ValueId id) const { return shapes_[id].perRow ? graph_.geometry.rows : 1; }
   u8 sizeOf(ValueId id) const { return graph_[id].cls == ir::RegClass::B64 ? 8 : 4; }

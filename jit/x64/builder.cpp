@@ -97,6 +97,18 @@ Reg Builder::scalar(Code code, u8 size, Reg a, Reg b, s64 imm) {
   return define(newScalar(), {.code = code, .size = size, .src = {a, b, kNone, kNone}, .imm = imm});
 }
 
+Reg Builder::invertLanes(Reg mask) {
+  const Reg inverse = scalarImm(Code::Xor, 4, mask, kAllLanes);
+  inverses_[inverse] = mask;
+  return inverse;
+}
+
+Reg Builder::activeLanes(Reg mask, bool inMask) {
+  const auto inverse = inverses_.find(mask);
+  if (inverse != inverses_.end()) return activeLanes(inverse->second, !inMask);
+  return scalar(inMask ? Code::And : Code::AndNot, 4, mask, kActive);
+}
+
 Reg Builder::extend(u8 size, Reg a, u32 fromBytes, bool isSigned) {
   return define(newScalar(), {.code = Code::Extend,
                               .size = size,

@@ -71,6 +71,9 @@ class Builder {
   Reg scalarImm(Code code, u8 size, Reg a, u64 b) {
     return scalar(code, size, a, constant(b & lowBits(size * 8U)));
   }
+  Reg invertLanes(Reg mask);
+  /// The active lanes that are in a mask, or that are not.
+  Reg activeLanes(Reg mask, bool inMask);
   Reg extend(u8 size, Reg a, u32 fromBytes, bool isSigned);
   Reg choose(Condition condition, u8 size, Reg a, Reg b, Reg ifTrue, Reg ifFalse);
   Reg load(u8 size, Pointer from);
@@ -95,6 +98,7 @@ class Builder {
   std::vector<Inst>* list_ = nullptr;
   u32 slice_ = 0;
   std::map<u64, Reg> scalars_;
+  std::map<Reg, Reg> inverses_;
   std::map<Words, Reg> vectors_;
   std::map<std::pair<Reg, u8>, Reg> broadcasts_;
 };
