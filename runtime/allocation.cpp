@@ -56,8 +56,7 @@ DevicePtr allocateAsync(const DeviceStream& stream, MemoryPool& pool, u64 size) 
     const auto allocation = GraphAllocation::create(pool.home(), size);
     for (u32 ordinal = 0; ordinal < system.deviceCount(); ++ordinal)
       allocation->access().set(ordinal, pool.access()->of(ordinal));
-    system.captures().add(stream, AllocWork{allocation});
-    return allocation->address();
+    return system.captures().addAllocation(stream, {allocation});
   }
   system.captures().forbidUnsafeCall();
   return retryingOnce(system, size, [&] { return pool.allocate(stream, size); });

@@ -376,7 +376,7 @@ MARGAY_CUDART_ENTRY(cudaGraphKernelNodeCopyAttributes, graphKernelNodeCopyAttrib
 MARGAY_CUDART_ENTRY(cudaGraphAddChildGraphNode, graphAddChildGraphNode, graphAddChildGraphNode)
 MARGAY_CUDART_ENTRY(cudaGraphChildGraphNodeGetGraph, graphChildGraphNodeGetGraph, graphChildGraphNodeGetGraph)
 MARGAY_CUDART_ENTRY(cudaGraphExecChildGraphNodeSetParams, graphExecChildGraphNodeSetParams, graphExecChildGraphNodeSetParams)
-MARGAY_CUDART_ENTRY(cudaGraphAddMemAllocNode, NodeForms<allocJob>::add, NodeForms<allocJob>::add)
+MARGAY_CUDART_ENTRY(cudaGraphAddMemAllocNode, graphAddMemAllocNode, graphAddMemAllocNode)
 MARGAY_CUDART_ENTRY(cudaGraphMemAllocNodeGetParams, graphMemAllocNodeGetParams, graphMemAllocNodeGetParams)
 MARGAY_CUDART_ENTRY(cudaGraphAddMemFreeNode, NodeForms<freeJob>::add, NodeForms<freeJob>::add)
 MARGAY_CUDART_ENTRY(cudaGraphMemFreeNodeGetParams, graphMemFreeNodeGetParams, graphMemFreeNodeGetParams)

@@ -73,7 +73,7 @@ Job fillJob(Device& device, const MemsetParams* parameters);
 Job hostJob(Device& device, const HostNodeParams* parameters);
 Job recordJob(Device& device, Handle event);
 Job waitJob(Device& device, Handle event);
-Job allocJob(Device& device, MemAllocNodeParams* parameters);
+Job allocJob(Device& device, const MemAllocNodeParams* parameters);
 Job freeJob(Device& device, void* pointer);
 /// For any type of node but those with bodies.
 Job anyJob(Device& device, GraphNodeParams* parameters);
@@ -96,6 +96,8 @@ Status graphAddNode(Handle* node, Handle graph, const Handle* dependencies, cons
                     size_t count, GraphNodeParams* parameters);
 Status graphAddNodePlain(Handle* node, Handle graph, const Handle* dependencies, size_t count,
                          GraphNodeParams* parameters);
+Status graphAddMemAllocNode(Handle* node, Handle graph, const Handle* dependencies, size_t count,
+                            MemAllocNodeParams* parameters);
 Status graphAddChildGraphNode(Handle* node, Handle graph, const Handle* dependencies, size_t count,
                               Handle child);
 Status graphNodeSetParams(Handle node, GraphNodeParams* parameters);

@@ -76,8 +76,8 @@ Job waitJob(Device& device, Handle event) {
   return {&device, runtime::WaitWork{device.system().events().at(event)}};
 }
 
-Job allocJob(Device& device, MemAllocNodeParams* parameters) {
-  MemAllocNodeParams& p = deref(parameters);
+Job allocJob(Device& device, const MemAllocNodeParams* parameters) {
+  const MemAllocNodeParams& p = deref(parameters);
   require(p.poolProps.allocType == AllocationType::Pinned &&
           p.poolProps.handleTypes == ShareableType::None &&
           p.poolProps.location.type == LocationType::Device);
@@ -88,7 +88,6 @@ Job allocJob(Device& device, MemAllocNodeParams* parameters) {
             access.flags == runtime::Permission::ReadWrite);
     allocation->access().set(device.system().device(access.location.id).ordinal(), access.flags);
   }
-  p.dptr = pointerTo(allocation->address());
   return {&home, runtime::AllocWork{allocation}};
 }
 

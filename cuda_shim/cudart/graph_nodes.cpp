@@ -47,6 +47,17 @@ Status addConditional(const NodePlace& place, ConditionalNodeParams& parameters)
   });
 }
 
+Status addAllocation(const NodePlace& place, MemAllocNodeParams* parameters) {
+  return api([&](Device& device) {
+    Job job = allocJob(device, parameters);
+    addAt(device, place, [&](Graphs&, Graph& graph, std::span<const Edge> edges) -> Node& {
+      Node& node = graph.add(std::move(job), edges);
+      parameters->dptr = pointerTo(node.as<runtime::AllocWork>().allocation->address());
+      return node;
+    });
+  });
+}
+
 /// `describe` is given the node and its work, and returns what goes in `into`.
 template <class Kind, class T, class Describe>
 Status readNode(Handle handle, T* into, Describe describe) {
@@ -109,12 +120,18 @@ Status graphAddNode(Handle* node, Handle graph, const Handle* dependencies, cons
   const NodeType type = parameters != nullptr ? parameters->type : NodeType::Empty;
   if (type == NodeType::Child) return addChild(place, parameters->graph);
   if (type == NodeType::Conditional) return addConditional(place, parameters->conditional);
+  if (type == NodeType::Alloc) return addAllocation(place, &parameters->alloc);
   return addJob(place, NodeForms<anyJob>::maker(parameters));
 }
 
 Status graphAddNodePlain(Handle* node, Handle graph, const Handle* dependencies, size_t count,
                          GraphNodeParams* parameters) {
   return graphAddNode(node, graph, dependencies, nullptr, count, parameters);
+}
+
+Status graphAddMemAllocNode(Handle* node, Handle graph, const Handle* dependencies, size_t count,
+                            MemAllocNodeParams* parameters) {
+  return addAllocation({node, graph, dependencies, nullptr, count}, parameters);
 }
 
 Status graphAddChildGraphNode(Handle* node, Handle graph, const Handle* dependencies, size_t count,

@@ -92,7 +92,10 @@ struct AllocationProperties {
   int requestedHandleTypes;
   MemLocation location;
   void* win32HandleMetaData;
-  std::array<u8, 8> allocFlags;
+  struct Flags {
+    u8 compressionType;
+    std::array<u8, 7> rest;
+  } allocFlags;
 };
 
 enum class ValueOperationKind : int { Wait32 = 1, Write32, Flush, Wait64, Write64, Barrier };

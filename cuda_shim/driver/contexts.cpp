@@ -165,6 +165,8 @@ Status ctxCreateWithParams(Handle* context, const ContextParams* params, u32 fla
 Status ctxDestroy(Handle context) {
   return guarded([&] {
     require(context != Handle::Null);
+    if (current() != nullptr && current()->handle == context && current()->destroyed)
+      throw runtime::Error(Status::ContextIsDestroyed);
     destroy(registry().at(context));
   });
 }
@@ -222,7 +224,12 @@ Status ctxGetCurrent(Handle* context) {
 Status ctxGetDevice(int* ordinal) { return ctxGetDeviceOf(ordinal, Handle::Null); }
 
 Status ctxGetDeviceOf(int* ordinal, Handle context) {
-  return guarded([&] { deref(ordinal) = static_cast<int>(contextOf(context).ordinal()); });
+  return guarded([&] {
+    // A primary context still knows its device after its last release.
+    const bool primary = context == Handle::Null && current() != nullptr && current()->primary;
+    const Device& device = primary ? current()->device : contextOf(context);
+    deref(ordinal) = static_cast<int>(device.ordinal());
+  });
 }
 
 Status ctxGetId(Handle context, u64* id) {
@@ -237,7 +244,10 @@ Status ctxGetApiVersion(Handle context, u32* version) {
 }
 
 Status ctxGetFlags(u32* flags) {
-  return guarded([&] { deref(flags) = contextOf(Handle::Null).preferences().flags; });
+  return guarded([&] {
+    const u32 chosen = contextOf(Handle::Null).preferences().flags;
+    deref(flags) = current()->primary ? chosen | cudart::kDeviceMapHost : chosen;
+  });
 }
 
 Status ctxSetFlags(u32 flags) {

@@ -389,7 +389,7 @@ MARGAY_DRIVER_ENTRY(cuGraphEventWaitNodeGetEvent, Init, cudart::graphEventWaitNo
 MARGAY_DRIVER_ENTRY(cuGraphAddChildGraphNode, Init, cudart::graphAddChildGraphNode)
 MARGAY_DRIVER_ENTRY(cuGraphChildGraphNodeGetGraph, Init, cudart::graphChildGraphNodeGetGraph)
 MARGAY_DRIVER_ENTRY(cuGraphExecChildGraphNodeSetParams, Init, cudart::graphExecChildGraphNodeSetParams)
-MARGAY_DRIVER_ENTRY(cuGraphAddMemAllocNode, Init, NodeForms<cudart::allocJob>::add)
+MARGAY_DRIVER_ENTRY(cuGraphAddMemAllocNode, Init, cudart::graphAddMemAllocNode)
 MARGAY_DRIVER_ENTRY(cuGraphMemAllocNodeGetParams, Init, cudart::graphMemAllocNodeGetParams)
 MARGAY_DRIVER_ENTRY(cuGraphAddMemFreeNode, Init, NodeForms<cudart::freeJob>::add)
 MARGAY_DRIVER_ENTRY(cuGraphMemFreeNodeGetParams, Init, cudart::graphMemFreeNodeGetParams)

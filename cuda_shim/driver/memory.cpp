@@ -129,8 +129,8 @@ Status memAllocManaged(void** pointer, size_t size, u32 flags) {
 }
 
 Status memAllocPitch(void** pointer, size_t* pitch, size_t width, size_t height, u32 elementBytes) {
-  const bool valid =
-      width != 0 && height != 0 && (elementBytes == 4 || elementBytes == 8 || elementBytes == 16);
+  const bool valid = width != 0 && height != 0 && width <= SIZE_MAX / height &&
+                     (elementBytes == 4 || elementBytes == 8 || elementBytes == 16);
   return valid ? cudart::mallocPitch(pointer, pitch, width, height) : Status::InvalidValue;
 }
 

@@ -9,6 +9,8 @@ using runtime::Permission;
 using runtime::PhysicalMemory;
 using runtime::VirtualMemory;
 
+constexpr u8 kGenericCompression = 1;
+
 template <class Body>
 Status withVirtualMemory(u64 flags, Body body) {
   return guarded([&] {
@@ -52,16 +54,19 @@ Status memGetAllocationGranularity(size_t* bytes, const AllocationProperties* pr
   });
 }
 
-// The flags among the properties ask for compression and RDMA, which CUDA too may withhold.
+// The flags among the properties may also ask for RDMA, which CUDA too may withhold.
 Status memCreate(Handle* handle, size_t size, const AllocationProperties* properties, u64 flags) {
   return withVirtualMemory(flags, [&](VirtualMemory& memory) {
     require(handle != nullptr && deref(properties).type == kPinnedAllocation && size != 0 &&
             size % VirtualMemory::kGranularity == 0);
     checkHandleTypes(properties->requestedHandleTypes);
+    const u8 compression = properties->allocFlags.compressionType;
+    require(compression <= kGenericCompression);
     const VirtualMemory::Accessor home = accessorOf(properties->location);
     *handle = memory.add(std::make_shared<PhysicalMemory>(
         deviceAt(static_cast<int>(home.value_or(0))).memory(), size,
-        PhysicalMemory::Properties{!home, properties->requestedHandleTypes != 0}));
+        PhysicalMemory::Properties{!home, properties->requestedHandleTypes != 0,
+                                   home && compression != 0}));
   });
 }
 
@@ -79,11 +84,12 @@ Status memRetainAllocationHandle(Handle* handle, DevicePtr address) {
 Status memGetAllocationProperties(AllocationProperties* properties, Handle handle) {
   return withVirtualMemory(0, [&](VirtualMemory& memory) {
     const auto found = memory.at(handle);
-    const auto [onHost, exportable] = found->properties();
+    const auto [onHost, exportable, compressible] = found->properties();
     deref(properties) = {kPinnedAllocation,
                          exportable ? kPosixDescriptor : 0,
                          {onHost ? LocationType::HostNuma : LocationType::Device,
                           static_cast<int>(found->home().ordinal())}};
+    if (compressible) properties->allocFlags.compressionType = kGenericCompression;
   });
 }
 

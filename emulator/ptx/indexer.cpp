@@ -12,7 +12,8 @@
 namespace margay::ptx {
 namespace {
 
-constexpr u32 kOldestMajorVersion = 2;
+/// Before it, a kernel declared its parameters in its body and floats named no rounding.
+constexpr u32 kOldestVersion = 14;
 constexpr u32 kNewestMajorVersion = 9;
 /// C++ keeps a flag in the low bit of a pointer to a member function.
 constexpr u64 kFunctionSpacing = 16;
@@ -61,10 +62,11 @@ void Indexer::parseVersion() {
   const std::optional<u32> major = takeNumber(text);
   const std::optional<u32> minor = takePrefix(text, ".") ? takeNumber(text) : std::nullopt;
   if (!major || !minor || *minor > 9 || !text.empty()) lexer_.failExpected("a version such as 8.0");
-  if (*major < kOldestMajorVersion || *major > kNewestMajorVersion) {
+  if (*major > kNewestMajorVersion || *major * 10 + *minor < kOldestVersion) {
     index_.source().unsupported(
-        lexer_.position(), fmt::format("PTX ISA {}.{} is not supported, only {}.x to {}.x", *major,
-                                       *minor, kOldestMajorVersion, kNewestMajorVersion));
+        lexer_.position(),
+        fmt::format("PTX ISA {}.{} is not supported, only {}.{} to {}.x", *major, *minor,
+                    kOldestVersion / 10, kOldestVersion % 10, kNewestMajorVersion));
   }
   index_.target_.version = *major * 10 + *minor;
   lexer_.next();
@@ -80,7 +82,7 @@ void Indexer::parseTarget() {
     } else if (option.text == "debug") {
       target.debug = true;
     } else if (option.text == "map_f64_to_f32") {
-      index_.source().unsupported(option.position, "'map_f64_to_f32' is not supported");
+      continue;  // As in ptxas, doubles stay doubles on a device that has them.
     } else if (option.text != "texmode_unified" && option.text != "texmode_independent") {
       index_.source().fail(option.position, "unknown target " + quoted(option.text));
     }

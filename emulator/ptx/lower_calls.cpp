@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "emulator/ir/device_calls.h"
+#include "emulator/ir/recipes/grid_groups.h"
 #include "emulator/ptx/address.h"
 #include "emulator/ptx/function_state.h"
 #include "emulator/ptx/opcodes.h"
@@ -42,9 +43,10 @@ std::string lettersOf(const std::vector<Declaration>& declarations) {
 }
 
 /// The toolkit's headers give some of these weak bodies, which only fail.
-const ir::DeviceCallEntry* findDeviceCall(const FunctionEntry& function) {
+template <class Entry>
+const Entry* findCall(const FunctionEntry& function, const Entry* (*find)(std::string_view)) {
   if (function.body && !function.weak) return nullptr;
-  const ir::DeviceCallEntry* found = ir::findDeviceCall(function.name);
+  const Entry* found = find(function.name);
   const bool matches = found && lettersOf(function.signature.parameters) == found->arguments &&
                        lettersOf(function.signature.results) == found->result;
   return matches ? found : nullptr;
@@ -182,7 +184,9 @@ class CallLowering {
   }
 
   void emitDirect(const FunctionEntry& callee) {
-    if (const ir::DeviceCallEntry* entry = findDeviceCall(callee)) {
+    if (const auto* entry = findCall(callee, ir::recipes::findGridCall))
+      return builder_.assign(results_[0], entry->emit(builder_, arguments_));
+    if (const auto* entry = findCall(callee, ir::findDeviceCall)) {
       arguments_.insert(arguments_.begin(),
                         ir::Operand::imm(ir::RegClass::B32, static_cast<u64>(entry->call)));
       charge(arguments_.size());

@@ -1,6 +1,7 @@
 #include "emulator/sass/services.h"
-#include "emulator/ir/device_calls.h"
 
+#include "emulator/ir/device_calls.h"
+#include "emulator/ir/recipes/grid_groups.h"
 #include "emulator/machine/narrow_addresses.h"
 #include "emulator/sass/lower/context.h"
 
@@ -14,6 +15,7 @@ struct ServiceEntry {
   std::string_view parameters;
   std::string_view result;
   std::optional<ir::DeviceCall> deviceCall;
+  const ir::recipes::GridCall* gridCall = nullptr;
 };
 
 constexpr ServiceEntry kServices[] = {
@@ -30,6 +32,9 @@ std::optional<ServiceEntry> findService(std::string_view name) {
     return ServiceEntry{name, ir::Service::DeviceRuntime, entry->arguments, entry->result,
                         entry->call};
   }
+  if (const ir::recipes::GridCall* entry = ir::recipes::findGridCall(name))
+    return ServiceEntry{name, ir::Service::DeviceRuntime, entry->arguments, entry->result, {},
+                        entry};
   const auto* found = std::ranges::find(kServices, name, &ServiceEntry::name);
   return found != std::end(kServices) ? std::optional(*found) : std::nullopt;
 }
@@ -38,7 +43,7 @@ std::optional<ServiceEntry> findService(std::string_view name) {
 
 bool isService(const Callee& function) {
   const std::optional<ServiceEntry> entry = findService(function.name);
-  return entry && (!function.defined || entry->deviceCall);
+  return entry && (!function.defined || entry->service == ir::Service::DeviceRuntime);
 }
 
 void callService(KernelState& kernel, std::string_view name, u32 pointerBytes) {
@@ -66,7 +71,13 @@ void callService(KernelState& kernel, std::string_view name, u32 pointerBytes) {
   if (entry.result.empty()) return builder.emit(ir::Op::Service, mods, {}, std::move(arguments));
 
   const Expr result(builder, Type::U64, builder.reg(ir::RegClass::B64));
-  builder.emit(ir::Op::Service, mods, {result.operand()}, std::move(arguments));
+  if (entry.gridCall != nullptr) {
+    const ir::Operand value = entry.gridCall->emit(builder, arguments);
+    builder.assign(result.operand(),
+                   Expr(builder, typeOf(value.cls), value).to(Type::U64).operand());
+  } else {
+    builder.emit(ir::Op::Service, mods, {result.operand()}, std::move(arguments));
+  }
   kernel.assign(OperandKind::Register, kFirstArgument, lowWord(result).operand());
   if (isWide(entry.result[0])) {
     kernel.assign(OperandKind::Register, kFirstArgument + 1, highWord(result).operand());

@@ -169,13 +169,25 @@ CaptureMode Captures::exchangeMode(CaptureMode mode) {
 bool Captures::add(const DeviceStream& stream, Work work) {
   if (!any()) return false;
   const std::lock_guard lock(graphs_.mutex());
+  return append(stream, std::move(work)) != nullptr;
+}
+
+DevicePtr Captures::addAllocation(const DeviceStream& stream, AllocWork work) {
+  const std::lock_guard lock(graphs_.mutex());
+  Node* node = append(stream, std::move(work));
+  if (node == nullptr) throw Error(Status::IllegalState);
+  return node->as<AllocWork>().allocation->address();
+}
+
+Node* Captures::append(const DeviceStream& stream, Work work) {
   Member* member = validMember(stream);
-  if (member == nullptr) return false;
+  if (member == nullptr) return nullptr;
   Graph& graph = graphs_.graph(member->capture->graph);
   std::vector<Edge> edges = edgesTo(graph, member->frontier);
   markOverlap(work, edges);
-  member->frontier = {{graph.add({&stream.device, std::move(work)}, edges).handle}, {{}}};
-  return true;
+  Node& node = graph.add({&stream.device, std::move(work)}, edges);
+  member->frontier = {{node.handle}, {{}}};
+  return &node;
 }
 
 std::optional<CapturePoint> Captures::pointOf(const DeviceStream& stream) {

@@ -45,6 +45,8 @@ class Captures {
 
   /// Makes a node of the work, or returns false if the stream is not being captured.
   bool add(const DeviceStream& stream, Work work);
+  /// The same for an allocation, in a stream that is being captured. Returns its address.
+  DevicePtr addAllocation(const DeviceStream& stream, AllocWork work);
   /// What an event recorded now stands for; nothing if the stream is not being captured.
   std::optional<CapturePoint> pointOf(const DeviceStream& stream);
   /// Makes a stream wait for a captured event, which draws it into that capture.
@@ -79,6 +81,7 @@ class Captures {
     Frontier frontier;
   };
 
+  Node* append(const DeviceStream& stream, Work work);
   Member* findMember(const DeviceStream& stream);
   Member* validMember(const DeviceStream& stream);
   std::shared_ptr<Capture> findCapture(u64 id) const;

@@ -13,6 +13,8 @@ namespace {
 constexpr u8 kProgrammaticEdge = 1;
 constexpr u8 kLastKernelPort = 2;
 constexpr u8 kProgrammaticPort = 1;
+/// How many edges back an allocation looks for a free, which keeps building a graph linear.
+constexpr size_t kReuseSearchEdges = 1024;
 
 void checkEdgeData(const EdgeData& data, const Job& from, const Job& to) {
   if (data == EdgeData{}) return;
@@ -82,20 +84,46 @@ void Graph::checkFree(const FreeWork& work) const {
 
 Node& Graph::add(Job job, std::span<const Edge> dependencies) {
   checkAdd(job, dependencies);
+  if (auto* alloc = std::get_if<AllocWork>(&job.work)) reuseFreed(*alloc, dependencies);
   Node& node = append(std::move(job));
   for (const Edge& edge : dependencies) link(*edge.node, node, edge.data);
   return node;
 }
 
+// The order of the two nodes lasts, since a graph with memory nodes can lose no edge.
+void Graph::reuseFreed(AllocWork& work, std::span<const Edge> dependencies) {
+  const auto spare = spare_.find(work.allocation->size());
+  if (spare == spare_.end() || spare->second.empty()) return;
+  std::vector<Edge> open(dependencies.begin(), dependencies.end());
+  std::set<const Node*> seen;
+  for (size_t next = 0; next < std::min(open.size(), kReuseSearchEdges); ++next) {
+    const Node* node = open[next].node;
+    if (!seen.insert(node).second) continue;
+    if (spare->second.contains(node)) {
+      const auto& freed = std::get<FreeWork>(node->job.work).allocation;
+      if (freed->canStandFor(*work.allocation)) {
+        spare->second.erase(node);
+        freed->users().freers.erase(handle_);
+        work.allocation = freed;
+        return;
+      }
+    }
+    const size_t count = std::min(node->dependencies.size(), kReuseSearchEdges);
+    std::copy_n(node->dependencies.begin(), count, std::back_inserter(open));
+  }
+}
+
 Node& Graph::append(Job job) {
-  if (const auto* alloc = std::get_if<AllocWork>(&job.work)) {
+  Node& node = *nodes_.emplace_back(new Node{.graph = this, .job = std::move(job)});
+  if (const auto* alloc = std::get_if<AllocWork>(&node.job.work)) {
     alloc->allocation->users().allocator = handle_;
     hasMemoryNodes_ = true;
-  } else if (const auto* free = std::get_if<FreeWork>(&job.work)) {
-    free->allocation->users().freers.insert(handle_);
+  } else if (const auto* free = std::get_if<FreeWork>(&node.job.work)) {
+    GraphAllocation::Users& users = free->allocation->users();
+    users.freers.insert(handle_);
+    if (users.allocator == handle_) spare_[free->allocation->size()].insert(&node);
     hasMemoryNodes_ = true;
   }
-  Node& node = *nodes_.emplace_back(new Node{.graph = this, .job = std::move(job)});
   index_.nodes_.emplace(node.handle, &node);
   count(1);
   return node;

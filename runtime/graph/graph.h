@@ -77,6 +77,7 @@ class Graph {
   /// Throws unless `add` would take this job, with these edges and this body.
   void checkAdd(const Job& job, std::span<const Edge> dependencies,
                 const Graph* body = nullptr) const;
+  /// An allocation may give way to a like one that the node's ancestors have freed.
   Node& add(Job job, std::span<const Edge> dependencies);
   Node& addChild(Device& device, std::unique_ptr<Graph> body, std::span<const Edge> dependencies);
   Node& addConditional(Device& device, ConditionalWork work, u32 bodyCount,
@@ -107,6 +108,7 @@ class Graph {
 
  private:
   Node& append(Job job);
+  void reuseFreed(AllocWork& work, std::span<const Edge> dependencies);
   void adopt(Node& node, std::unique_ptr<Graph> body);
   void checkRoom(u64 nodes, u32 height) const;
   void checkFree(const FreeWork& work) const;
@@ -122,6 +124,8 @@ class Graph {
   std::vector<std::unique_ptr<Node>> nodes_;
   u64 totalNodes_ = 0;
   bool hasMemoryNodes_ = false;
+  /// By size, the nodes that free an allocation of this graph which no later node has taken over.
+  std::map<u64, std::set<const Node*>> spare_;
   std::map<Handle, Condition> conditions_;
   std::map<Handle, Holding> holdings_;
   std::weak_ptr<const void> instance_;

@@ -44,18 +44,28 @@ struct MemoryChange {
   void undo() const { begins ? allocation->end() : allocation->begin(); }
 };
 
-void listChanges(const Plan& plan, bool autoFree, std::vector<MemoryChange>& changes) {
+void listChanges(const Plan& plan, std::vector<MemoryChange>& changes) {
   for (const u32 place : plan.order) {
     const Step& step = *plan.steps[place];
     if (const auto* alloc = std::get_if<AllocWork>(&step.job.work)) {
-      if (autoFree && alloc->allocation->live()) changes.push_back({alloc->allocation, false});
       changes.push_back({alloc->allocation, true});
     } else if (const auto* free = std::get_if<FreeWork>(&step.job.work)) {
       changes.push_back({free->allocation, false});
     } else if (typeOf(step.job.work) == NodeType::Child) {
-      listChanges(*step.bodies.front(), autoFree, changes);
+      listChanges(*step.bodies.front(), changes);
     }
   }
+}
+
+/// Starts the changes with a free of each allocation that an earlier launch left live.
+void freeLeftovers(std::vector<MemoryChange>& changes) {
+  std::set<const GraphAllocation*> seen;
+  std::vector<MemoryChange> frees;
+  for (const auto& [allocation, begins] : changes) {
+    if (begins && allocation->live() && seen.insert(allocation.get()).second)
+      frees.push_back({allocation, false});
+  }
+  changes.insert(changes.begin(), frees.begin(), frees.end());
 }
 
 void checkSwitchable(const Step& step) {
@@ -113,7 +123,8 @@ GraphRun GraphExec::prepare(int priority) {
 
 void GraphExec::accountMemory() {
   std::vector<MemoryChange> changes;
-  listChanges(plan_, (flags_ & kAutoFree) != 0, changes);
+  listChanges(plan_, changes);
+  if ((flags_ & kAutoFree) != 0) freeLeftovers(changes);
   size_t done = 0;
   try {
     for (; done < changes.size(); ++done) changes[done].apply();

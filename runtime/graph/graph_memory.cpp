@@ -39,6 +39,13 @@ GraphAllocation::~GraphAllocation() {
   home_.memory().space().unmap(address());
 }
 
+bool GraphAllocation::canStandFor(const GraphAllocation& other) const {
+  for (u32 ordinal = 0; ordinal < Options::kMaxDevices; ++ordinal) {
+    if (access_->of(ordinal) != other.access_->of(ordinal)) return false;
+  }
+  return &home_ == &other.home_ && size_ == other.size_;
+}
+
 bool GraphAllocation::live() const {
   const GraphMemory& books = home_.graphMemory();
   const std::lock_guard lock(books.mutex_);

@@ -19,6 +19,8 @@ class GraphAllocation : public std::enable_shared_from_this<GraphAllocation> {
   DevicePtr address() const { return region_.base; }
   u64 size() const { return size_; }
   Access& access() const { return *access_; }
+  /// Whether the two differ only in their addresses.
+  bool canStandFor(const GraphAllocation& other) const;
 
   /// The graphs that have a node for it. The lock of Graphs guards them.
   struct Users {

@@ -14,9 +14,9 @@ constexpr int kSeals = F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL;
 
 u64 importedSize(int file) {
   struct stat status {};
-  require(fcntl(file, F_GET_SEALS) == kSeals && fstat(file, &status) == 0);
+  require(fcntl(file, F_GET_SEALS) == kSeals && fstat(file, &status) == 0, Status::Unknown);
   const auto size = static_cast<u64>(status.st_size);
-  require(size != 0 && size % kHugePageBytes == 0);
+  require(size != 0 && size % kHugePageBytes == 0, Status::Unknown);
   return size;
 }
 

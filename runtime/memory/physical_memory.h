@@ -12,6 +12,7 @@ class PhysicalMemory {
   struct Properties {
     bool onHost = false;
     bool exportable = false;
+    bool compressible = false;  ///< Only reported, since compression changes no byte that is read.
   };
 
   /// `size` is a multiple of kHugePageBytes.

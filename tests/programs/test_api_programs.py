@@ -38,6 +38,9 @@ class ApiPrograms(ProgramTest):
     def test_nested_launches_on_one_worker(self) -> None:
         self.check("nested", "-rdc=true", variables={"MARGAY_THREADS": "1"})
 
+    def test_nested_launches_from_machine_code(self) -> None:
+        self.check("nested", "-rdc=true", variables={"MARGAY_ISA": "sass"})
+
     def test_two_devices_and_mistakes(self) -> None:
         self.check("devices", variables=TWO_DEVICES)
 

@@ -1,7 +1,8 @@
 """The driver API, NVML, and CUDA 11.8's runtime.
 
-The .out files follow an H200 with the CUDA 13.0 driver. Those of contexts and mistakes were not
-recorded: they hold what docs/driver.md says.
+The .out files follow an H200 with the CUDA 13.0 driver. That of mistakes departs from it where the
+driver crashes, accepts a stale handle or a size that overflows, or lets a fault spoil every
+context, and in the codes for a wild stream, a stale link, a folder and a damaged archive.
 """
 
 import re

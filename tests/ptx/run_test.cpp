@@ -57,6 +57,22 @@ TEST(PtxValues, ConstantsNamesAndMoves) {
   });
 }
 
+TEST(PtxValues, Isa14ForTesla) {
+  const std::string text = R"(.version 1.4 .target sm_10, map_f64_to_f32
+    .entry k(.param .u64 out) { .reg .u16 %h; .reg .u64 %p; .reg .f32 %f; .reg .f64 %d;
+      ld.param.u64 %p, [out]; mov.u16 %h, %ntid.x; cvt.rn.f32.u16 %f, %h;
+      mad.f32 %f, %f, %f, %f; st.global.f32 [%p], %f;
+      mul.f32 %f, 0f00000001, 0f40000000; st.global.f32 [%p+4], %f;
+      add.f64 %d, 0d3ff0000000000000, 0d3cb0000000000000; st.global.f64 [%p+8], %d; exit; })";
+  for (const Engine engine : engines()) {
+    TestDevice device;
+    const DevicePtr out = device.allocate(2 * sizeof(u64));
+    device.launch(engine, text, {.block = {3}}, {out});
+    // 12.0f, a flushed subnormal, and a sum that only a double holds.
+    EXPECT_EQ(device.download<u64>(out, 2), (std::vector<u64>{0x41400000, 0x3ff0000000000001}));
+  }
+}
+
 TEST(PtxValues, Memory) {
   expectValues({
       {".global .s8 a[][2] = {{1}, {3, -4}};", "ld.global.s8 %d0, a[3];", ~u64{3}},

@@ -12,9 +12,6 @@ using ir::Mods;
 using ir::Op;
 using ir::Round;
 
-/// Before ISA 1.4 no instruction named its rounding, or said that it was approximate.
-bool isEarlyIsa(const Context& context) { return context.target().version < 14; }
-
 /// The half types round only to nearest.
 std::optional<Round> takeRounding(Context& context, Type type) {
   if (kFloats.contains(type)) return context.take(kRoundings);
@@ -96,23 +93,19 @@ void lowerExtremum(Context& context, Op op) {
   writeBinary(context, type, op, mods);
 }
 
-bool takeApproximate(Context& context, Type type) {
-  return context.take("approx") || (type == Type::F32 && isEarlyIsa(context));
-}
-
 /// The modifiers of a correctly rounded division or square root.
 Mods takeRounded(Context& context, Type type) {
   const std::string_view what =
       type == Type::F32 ? ".approx or a rounding mode" : "a rounding mode";
   return {
-      .round = requireRounding(context, type, isEarlyIsa(context), what),
+      .round = requireRounding(context, type, false, what),
       .flags = static_cast<u16>(takeFlush(context, type) | fusionHint(context, ir::kSubroutine))};
 }
 
 void lowerRcp(Context& context) {
   const Type type = context.takeType(kFloats);
   const Expr a = source(context, 1, type);
-  if (!takeApproximate(context, type)) {
+  if (!context.take("approx")) {
     if (type == Type::F64) context.take("ftz");  // ptxas allows it, to no effect.
     return result(context, type, a.like(1.0).apply(Op::FDiv, {a}, takeRounded(context, type)));
   }
@@ -124,7 +117,7 @@ void lowerRcp(Context& context) {
 void lowerSqrt(Context& context) {
   const Type type = context.takeType(kFloats);
   const Expr a = source(context, 1, type);
-  if (type == Type::F32 && takeApproximate(context, type)) {
+  if (type == Type::F32 && context.take("approx")) {
     return result(context, type, recipes::approximateSqrt(a, takeFlush(context, type) != 0));
   }
   result(context, type, a.apply(Op::FSqrt, {}, takeRounded(context, type)));
@@ -133,7 +126,7 @@ void lowerSqrt(Context& context) {
 /// Lowers an instruction that has only approximate forms; `recipe` takes a scalar.
 template <class Recipe>
 void writeApproximate(Context& context, Type type, Recipe recipe) {
-  if (!context.take("approx") && !isEarlyIsa(context)) context.failMissing(".approx");
+  if (!context.take("approx")) context.failMissing(".approx");
   const Expr a = source(context, 1, type);
   result(context, type, eachElement(a.type(), [&](auto element) { return recipe(element(a)); }));
 }
@@ -210,13 +203,13 @@ void lowerFloatMad(Context& context) {
   const Type type = context.takeType(kFloats);
   const Target& target = context.target();
   const bool oldF32 = type == Type::F32 && (target.version < 32 || target.architecture < 20);
-  writeFma(context, type, oldF32 || isEarlyIsa(context));
+  writeFma(context, type, oldF32);
 }
 
 void lowerFloatDiv(Context& context) {
   const Type type = context.takeType(kFloats);
   const bool fullRange = type == Type::F32 && context.take("full");
-  if (!fullRange && !(type == Type::F32 && takeApproximate(context, type))) {
+  if (!fullRange && !(type == Type::F32 && context.take("approx"))) {
     return writeBinary(context, type, Op::FDiv, takeRounded(context, type));
   }
   const u16 flush = takeFlush(context, type);

@@ -404,6 +404,58 @@ void memory() {
   SHOW(cudaFreeAsync(kept, stream));
 }
 
+void addressReuse() {
+  int *number = zeros(), *first, *again, *beside, *last;
+  const cudaStream_t stream = newStream(), side = newStream();
+  const cudaEvent_t event = newEvent();
+  const auto use = [&](int** scratch, int byte, cudaStream_t on) {
+    MUST(cudaMallocAsync(scratch, 4 << 20, on));
+    cudaMemsetAsync(*scratch, byte, 4, on);
+  };
+  const cudaGraph_t graph = capture(stream, [&] {
+    use(&first, 1, stream);
+    MUST(cudaEventRecord(event, stream));
+    add<<<1, 1, 0, stream>>>(number, first);
+    MUST(cudaFreeAsync(first, stream));
+    MUST(cudaStreamWaitEvent(side, event));
+    use(&beside, 2, side);
+    MUST(cudaEventRecord(event, side));
+    use(&again, 4, stream);
+    use(&last, 8, stream);
+    MUST(cudaStreamWaitEvent(stream, event));
+    for (int* scratch : {again, beside, last}) add<<<1, 1, 0, stream>>>(number, scratch);
+    for (int* scratch : {beside, last}) MUST(cudaFreeAsync(scratch, stream));
+  });
+  VALUE(beside == first);
+  VALUE(again == first);
+  VALUE(last == first);
+  const cudaGraphExec_t exec = instantiate(graph, cudaGraphInstantiateFlagAutoFreeOnLaunch);
+  VALUE(run(exec, number));
+  VALUE(run(exec, number));
+  VALUE(fetch(again));
+  SHOW(cudaFree(again));
+
+  const cudaGraph_t built = newGraph();
+  cudaGraphNodeParams general{cudaGraphNodeTypeMemAlloc};
+  cudaMemAllocNodeParams parameters{};
+  parameters.poolProps.allocType = cudaMemAllocationTypePinned;
+  parameters.poolProps.location.type = cudaMemLocationTypeDevice;
+  parameters.bytesize = 100;
+  std::memcpy(&general.alloc, &parameters, sizeof parameters);
+  Node node, release;
+  MUST(cudaGraphAddMemAllocNode(&node, built, nullptr, 0, &parameters));
+  void* const address = parameters.dptr;
+  MUST(cudaGraphAddMemFreeNode(&release, built, &node, 1, address));
+  MUST(cudaGraphAddMemAllocNode(&node, built, &release, 1, &parameters));
+  VALUE(parameters.dptr == address);
+  MUST(cudaGraphAddMemFreeNode(&release, built, &node, 1, address));
+  MUST(cudaGraphAddNode(&node, built, &release, nullptr, 1, &general));
+  VALUE(general.alloc.dptr == address);
+  MUST(cudaGraphAddMemFreeNode(&release, built, &node, 1, address));
+  SHOW(cudaGraphAddMemFreeNode(&node, built, &release, 1, address));
+  SHOW(cudaGraphLaunch(instantiate(built), stream));
+}
+
 cudaError_t addConditional(cudaGraph_t graph, cudaGraphConditionalHandle condition,
                            cudaGraphConditionalNodeType type, unsigned size, cudaGraph_t*& bodies,
                            std::vector<Node> after = {}) {
@@ -487,7 +539,7 @@ void userObjects() {
 }  // namespace
 
 int main(int, char** arguments) {
-  return runSection(arguments,
-                    {SECTION(structure), SECTION(nodes), SECTION(updates), SECTION(captures),
-                     SECTION(memory), SECTION(conditionals), SECTION(userObjects)});
+  return runSection(arguments, {SECTION(structure), SECTION(nodes), SECTION(updates),
+                                SECTION(captures), SECTION(memory), SECTION(addressReuse),
+                                SECTION(conditionals), SECTION(userObjects)});
 }

@@ -74,7 +74,49 @@ __global__ void launchGraph(cudaGraphExec_t exec, int* number) {
   *number = 1;
 }
 
+/// In each round a thread takes the word of one in another block, which it must have waited for.
+__global__ void rotateWords(unsigned* words, int rounds) {
+  const unsigned long long grid = cudaCGGetIntrinsicHandle(cudaCGScopeGrid);
+  unsigned size = 0, grids = 0, rank = 0, gridRank = 9;
+  cudaCGGetSize(&size, &grids, grid);
+  cudaCGGetRank(&rank, &gridRank, grid);
+  unsigned word = rank;
+  for (int round = 0; round < rounds; ++round) {
+    words[rank] = word + 1000;
+    cudaCGSynchronize(grid, 0);
+    word = words[(rank + 77) % size];
+    cudaCGSynchronizeGrid(grid, 0);
+  }
+  if (blockIdx.x == 2 && blockIdx.y == 1 && threadIdx.x == 3 && threadIdx.y == 1 &&
+      threadIdx.z == 1)
+    printf("thread %u of %u in grid %u of %u has %u\n", rank, size, gridRank, grids, word);
+}
+
+__global__ void gridHandles() {
+  const unsigned long long grid = cudaCGGetIntrinsicHandle(cudaCGScopeGrid);
+  unsigned threads = 7, grids = 7;
+  printf("handles: %d %d\n", grid != 0, cudaCGGetIntrinsicHandle(cudaCGScopeInvalid) != 0);
+  REPORT(cudaCGSynchronize(grid, 0));
+  REPORT(cudaCGSynchronizeGrid(grid, 0));
+  REPORT(cudaCGGetSize(&threads, &grids, grid));
+  printf("%u %u\n", threads, grids);
+  REPORT(cudaCGGetRank(&threads, &grids, grid));
+  printf("%u %u\n", threads, grids);
+}
+
 namespace {
+
+void gridGroups() {
+  unsigned* words = zeros<unsigned>(240);
+  int rounds = 5;
+  void* arguments[] = {&words, &rounds};
+  MUST(cudaLaunchCooperativeKernel(rotateWords, {3, 2}, {10, 2, 2}, arguments));
+  MUST(cudaDeviceSynchronize());
+  MUST(cudaLaunchCooperativeKernel(gridHandles, 1, 1, nullptr));
+  MUST(cudaDeviceSynchronize());
+  gridHandles<<<1, 1>>>();
+  SHOW(cudaDeviceSynchronize());
+}
 
 void order() {
   int* number = zeros();
@@ -124,5 +166,5 @@ void graphs() {
 
 int main(int, char** arguments) {
   return runSection(arguments, {SECTION(order), SECTION(depth), SECTION(runtime), SECTION(memory),
-                                SECTION(graphs)});
+                                SECTION(graphs), SECTION(gridGroups)});
 }

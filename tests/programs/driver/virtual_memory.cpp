@@ -90,6 +90,16 @@ int main() {
   SHOW(cuMemAddressFree(base, 4 * page));
   SHOW(cuMemAddressFree(base, 4 * page));
 
+  for (const int compression : {0, 1, 2}) {
+    CUmemAllocationProp compressed = properties;
+    compressed.allocFlags.compressionType = compression;
+    SHOW(cuMemCreate(&first, page, &compressed, 0));
+    if (compression > CU_MEM_ALLOCATION_COMP_GENERIC) break;
+    MUST(cuMemGetAllocationPropertiesFromHandle(&read, first));
+    VALUE(read.allocFlags.compressionType);
+    MUST(cuMemRelease(first));
+  }
+
   MUST(cuMemAddressReserve(&base, page, 0, 0, 0));
   MUST(cuMemCreate(&first, page, &properties, 0));
   MUST(cuMemMap(base, page, 0, first, 0));
