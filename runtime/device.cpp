@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runtime/graph/graph_exec.h"
+#include "runtime/schedule/seeded_worker.h"
 #include "runtime/system.h"
 
 namespace margay::runtime {
@@ -83,8 +84,8 @@ std::shared_ptr<LoadedModule> Device::load(const std::shared_ptr<Binary>& binary
   for (Device* context : system_.contexts()) {
     if (!sibling) sibling = context->findLoaded(*binary);
   }
-  auto module = std::make_shared<LoadedModule>(binary, memory_, system_.options().engine,
-                                               statistics(), sibling.get());
+  auto module = std::make_shared<LoadedModule>(binary, memory_, system_.options(), statistics(),
+                                               sibling.get());
   const std::lock_guard lock(modulesMutex_);
   modules_.emplace(binary.get(), module);
   return module;
@@ -125,7 +126,10 @@ void Device::synchronize(const std::vector<Ticket>& tickets) {
 }
 
 bool Device::query(const std::vector<Ticket>& tickets) {
-  if (!std::ranges::all_of(tickets, &Operation::finished)) return false;
+  const auto finished = [&] { return std::ranges::all_of(tickets, &Operation::finished); };
+  if (SeededWorker* seeded = workers().seeded(); seeded != nullptr && !finished())
+    seeded->answerQuery();
+  if (!finished()) return false;
   synchronize(tickets);
   return true;
 }
@@ -136,6 +140,8 @@ Action Device::hostAction(std::function<void(Status)> function) {
     function(stickyError_.raised());
   };
   return [this, call = std::move(call)](Completion completion) {
+    if (SeededWorker* seeded = workers().seeded())
+      return seeded->addHostFunction(system_.callbacks(), call, std::move(completion));
     system_.callbacks().post(call, std::move(completion));
   };
 }

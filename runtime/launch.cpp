@@ -90,6 +90,8 @@ GridPlan planGrid(Device& device, KernelWork work, int priority) {
   for (const auto& [bank, bytes] : kernel.traits().banks) launch.banks[bank] = bytes;
   launch.environment = &device.services();
   launch.cancelled = &device.stickyError().cancelled();
+  plan.deadline = work.deadline ? work.deadline : Deadline::of(device, kernel.displayName());
+  launch.watchdog = plan.deadline.get();
   plan.residentClusters = work.residentClusters;
   if (config.cooperative) {
     plan.workspace = makeWorkspace(device.memory());

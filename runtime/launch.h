@@ -7,6 +7,7 @@
 
 namespace margay::runtime {
 
+class Deadline;
 struct Conditions;
 struct GridPlan;
 
@@ -33,7 +34,8 @@ struct KernelWork {
   std::shared_ptr<Kernel> kernel;
   LaunchConfig config;
   std::vector<std::byte> parameters;
-  const void* function = nullptr;  ///< The program's name for the kernel.
+  const void* function = nullptr;      ///< The program's name for the kernel.
+  std::shared_ptr<Deadline> deadline;  ///< That of the grid or the loop that launches it, if any.
 
   // `check` sets these.
   std::optional<Dim3> cluster;

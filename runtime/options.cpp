@@ -16,8 +16,9 @@
 namespace margay::runtime {
 namespace {
 
-std::optional<u32> parseNumber(std::string_view text) {
-  u32 value = 0;
+template <class Number>
+std::optional<Number> parseNumber(std::string_view text) {
+  Number value = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
   if (error != std::errc{} || end != text.data() + text.size()) return std::nullopt;
   return value;
@@ -49,7 +50,7 @@ void parseArchitecture(std::string_view value, Options& into) {
 }
 
 u32 parseCount(std::string_view value, std::string_view things, u32 most) {
-  const u32 count = parseNumber(value).value_or(0);
+  const u32 count = parseNumber<u32>(value).value_or(0);
   if (count == 0 || count > most) {
     throw OptionError(fmt::format("'{}' is not a number of {}: use 1 to {}", value, things, most));
   }
@@ -62,6 +63,25 @@ void parseThreads(std::string_view value, Options& into) {
 
 void parseDevices(std::string_view value, Options& into) {
   into.devices = parseCount(value, "devices", Options::kMaxDevices);
+}
+
+void parseSeed(std::string_view value, Options& into) {
+  into.seed = parseNumber<u64>(value);
+  if (!into.seed) {
+    throw OptionError(
+        fmt::format("'{}' is not a seed: use a whole number from 0 to {}", value, ~u64{0}));
+  }
+}
+
+void parseTimeout(std::string_view value, Options& into) {
+  constexpr u32 kMostSeconds = 1'000'000'000;
+  const double seconds = parseNumber<double>(value).value_or(0);
+  if (!(seconds > 0 && seconds <= kMostSeconds)) {
+    throw OptionError(fmt::format(
+        "'{}' is not a number of seconds: use one above 0 and up to {}, such as 30 or 0.5", value,
+        kMostSeconds));
+  }
+  into.timeout = seconds;
 }
 
 template <bool Options::*option>
@@ -84,6 +104,12 @@ constexpr std::array kSettings{
     Setting{"--devices", "MARGAY_DEVICES", "N", "Emulated devices (default: 1)", parseDevices},
     Setting{"--threads", "MARGAY_THREADS", "N",
             "Worker threads (default: the CPUs that affinity and cgroups allow)", parseThreads},
+    Setting{"--seed", "MARGAY_SEED", "N",
+            "Run warps, blocks and streams in a shuffled order, which the same N repeats",
+            parseSeed},
+    Setting{"--timeout", "MARGAY_TIMEOUT", "SECONDS",
+            "End a kernel that runs longer, say where its warps were, and exit with 124",
+            parseTimeout},
     Setting{"--stats", "MARGAY_STATS", nullptr,
             "At exit, print each kernel's engine, launches and times on stderr",
             parseSwitch<&Options::stats>},

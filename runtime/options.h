@@ -1,6 +1,7 @@
 // The settings of the emulated device, which come from flags or from the environment.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <stdexcept>
 #include <string_view>
@@ -26,6 +27,8 @@ struct Options {
   u32 devices = 1;
   bool stats = false;
   bool perfMap = false;
+  std::optional<u64> seed;
+  std::optional<double> timeout;  ///< In seconds.
 
   /// Reads every MARGAY_ variable that is set and not empty. Throws OptionError.
   static Options fromEnvironment();

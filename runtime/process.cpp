@@ -2,6 +2,8 @@
 
 #include <pthread.h>
 
+#include "runtime/hung_exit.h"
+
 namespace margay::runtime {
 namespace {
 
@@ -22,7 +24,7 @@ System& start() {
   const std::lock_guard lock(startMutex);
   if (instance == nullptr && !badOptions) {
     try {
-      instance = new System(Options::fromEnvironment());
+      instance = new System(Options::fromEnvironment(), failProcess);
       pthread_atfork(nullptr, nullptr, disownInChild);
     } catch (const OptionError& error) {
       report(error.what());

@@ -17,6 +17,11 @@ constexpr std::chrono::seconds kExitPatience{5};
 /// Replaces the defaults that depend on the host.
 Options resolve(Options options) {
   if (options.threads == 0) options.threads = availableCpus();
+  if (options.seed) {
+    // The number of SMs and the choice of an engine would otherwise depend on the machine.
+    options.threads = 1;
+    if (options.engine == Engine::Auto) options.engine = Engine::Interp;
+  }
   if (!jit::available()) {
     if (options.engine == Engine::Jit)
       report("the JIT cannot run on this CPU: interpreting instead");
@@ -27,13 +32,14 @@ Options resolve(Options options) {
 
 }  // namespace
 
-System::System(const Options& options)
+System::System(const Options& options, HangHandler onHang)
     : options_(resolve(options)),
+      onHang_(onHang),
       space_(Specification::totalMemory()),
       pools_(*this),
       graphs_(std::make_unique<Graphs>(*this)),
       captures_(*graphs_),
-      workers_(options_.threads) {
+      workers_(options_.threads, options_.seed) {
   if (options_.perfMap) openPerfMap();
   for (u32 ordinal = 0; ordinal < options_.devices; ++ordinal)
     devices_.push_back(std::make_unique<Device>(*this, ordinal));
@@ -84,6 +90,16 @@ Device& System::contextOf(const Memory& memory) const {
   const std::vector<Device*> all = contexts();
   return **std::ranges::find_if(all,
                                 [&](Device* context) { return &context->memory() == &memory; });
+}
+
+void System::stopHung(Device& device, const std::string& message) const {
+  // Once the error is raised, other work ends, and a thread that waited for that may exit.
+  static constinit std::mutex mutex;
+  const std::lock_guard lock(mutex);
+  if (device.stickyError().cancelled()) return;
+  report(message);
+  if (options_.timeout && onHang_ != nullptr) onHang_(device);
+  device.stickyError().raise(Status::LaunchTimeout);
 }
 
 void System::unload(const Binary& binary) {

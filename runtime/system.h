@@ -17,7 +17,10 @@ class Graphs;
 /// Any thread may call any member. Members that fail throw Error.
 class System {
  public:
-  explicit System(const Options& options);
+  /// Called when a kernel hangs under a timeout, before the program can learn of it.
+  using HangHandler = void (*)(Device&);
+
+  explicit System(const Options& options, HangHandler onHang = nullptr);
   /// Cancels the work in flight.
   ~System();
 
@@ -49,6 +52,8 @@ class System {
   /// Held while a module is loaded, so that devices agree on its managed variables.
   std::mutex& loadMutex() { return loadMutex_; }
 
+  /// Stops a device whose kernel has deadlocked or run out of time, and reports why.
+  void stopHung(Device& device, const std::string& message) const;
   /// Unloads a binary from every context.
   void unload(const Binary& binary);
   /// For the end of the process: cancels the work in flight and prints the statistics. As on a GPU,
@@ -58,6 +63,7 @@ class System {
 
  private:
   const Options options_;
+  const HangHandler onHang_;
   AddressSpace space_;
   Statistics statistics_;
   FiberPool fibers_;

@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "emulator/ir/marks.h"
+#include "emulator/ir/preemption.h"
 
 namespace margay::runtime {
 namespace {
@@ -36,7 +37,9 @@ void announceKernel(const Kernel& kernel, const Binary& binary, const Module& mo
   Tool* tool = attachedTool();
   if (tool == nullptr) return;
   const ir::Marking marking;
-  tool->kernelLoaded({kernel, binary, module, placement, module.lower(kernel.name(), placement)});
+  LoweredKernel marked = module.lower(kernel.name(), placement);
+  if (kernel.preemptible()) ir::addPreemptionPoints(marked.program);
+  tool->kernelLoaded({kernel, binary, module, placement, std::move(marked)});
 }
 
 }  // namespace margay::runtime

@@ -1,6 +1,7 @@
 // `margay exec`: runs one kernel from a listing, a cubin or PTX, with no host program.
 #include <fmt/core.h>
 
+#include "runtime/hung_exit.h"
 #include "tools/device_flags.h"
 #include "tools/exec/execution.h"
 
@@ -20,13 +21,15 @@ runtime::Options deviceFor(const ExecRequest& request) {
 }
 
 int execute(const ExecRequest& request) {
+  const runtime::Options options = deviceFor(request);
   try {
-    Execution execution(request, deviceFor(request));
+    Execution execution(request, options);
     execution.run();
     execution.printOutputs();
   } catch (const runtime::Error& error) {
     runtime::report(fmt::format("{}: {}", request.file, descriptionOf(error.status())));
-    return 1;
+    const bool hung = options.timeout && error.status() == runtime::Status::LaunchTimeout;
+    return hung ? runtime::kTimeoutExitStatus : 1;
   }
   if (std::fflush(stdout) != 0) throw Failure(Failure::Status::Internal, "cannot write the output");
   return 0;

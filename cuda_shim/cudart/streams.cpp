@@ -68,8 +68,8 @@ Status streamQuery(StreamHandle stream) {
     current.system().captures().forbidUnsafeCall();
     // The legacy stream answers for the blocking ones too, but they do not answer for it.
     Device& device = found.device;
-    if (found.stream.isLegacy()) return device.query(device.timeline().pending(found.stream));
-    return !device.timeline().busy(found.stream) && device.query({});
+    const bool answers = found.stream.isLegacy() || device.timeline().busy(found.stream);
+    return device.query(answers ? device.timeline().pending(found.stream) : std::vector<Ticket>{});
   });
 }
 

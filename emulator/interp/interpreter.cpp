@@ -213,7 +213,9 @@ class Interpreter final : public machine::Scheduler {
       if (block.loop == nullptr) continue;
       announced = ir::kNone;
       if (block.loop->polling == ir::Polling::No) {
-        if (--budget_.loops < 0) return {Stop::Kind::Yield, lanes, active};
+        if (--budget_.loops < 0)
+          return {Stop::Kind::Yield, lanes, active, nullptr,
+                  code_.kernel.loopOf[block.loop->latch]};
       } else if ((budget_.polls -= machine::Budget::cost(block.loop->polling)) < 0) {
         return {Stop::Kind::Poll, lanes, active, nullptr, code_.kernel.loopOf[block.loop->latch]};
       }

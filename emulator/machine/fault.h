@@ -22,6 +22,7 @@ class Fault : public std::runtime_error {
     Trap,
     Assert,  ///< The service has printed CUDA's own message, so it needs no report.
     Deadlock,
+    Timeout,  ///< Its text only says where one cluster's warps are, each after a newline.
   };
 
   Fault(Kind kind, const std::string& text) : std::runtime_error(text), kind_(kind) {}

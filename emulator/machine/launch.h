@@ -16,6 +16,7 @@ struct Object;
 namespace margay::machine {
 
 class Observer;
+struct Shuffling;
 
 /// A stretch of global memory, contiguous both for the device and in the host.
 struct Region {
@@ -56,6 +57,15 @@ class Environment {
   ~Environment() = default;
 };
 
+/// Says when a launch has run for too long. Every worker calls it, concurrently.
+class Watchdog {
+ public:
+  virtual bool expired() const = 0;
+
+ protected:
+  ~Watchdog() = default;
+};
+
 struct Launch {
   Dim3 grid, block;
   Dim3 cluster;  ///< Divides the grid.
@@ -70,6 +80,8 @@ struct Launch {
   Observer* observer = nullptr;  ///< Only the interpreter reports to it.
   /// Once this is set, running clusters return at their next loop or wait.
   const std::atomic<bool>* cancelled = nullptr;
+  const Watchdog* watchdog = nullptr;    ///< Once it has expired, clusters throw Fault.
+  const Shuffling* shuffling = nullptr;  ///< Null for the usual order.
 
   u64 clusterCount() const { return grid.volume() / cluster.volume(); }
 };

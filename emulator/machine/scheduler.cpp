@@ -24,6 +24,17 @@ constexpr u32 kStackSlack = 4;
 /// after this many rounds with a poll in them.
 constexpr u32 kPatience = 8;
 
+/// Lanes are taken to be waited for when the rest of their strand has spent this many budgets in
+/// loops that may poll. That catches the spins which stop somewhere else each time.
+constexpr u8 kNeglect = 16;
+
+/// Whether a loop, or one around it, may be waiting for another thread.
+bool mayWait(const ir::Kernel& kernel, u32 loop) {
+  while (loop != ir::kNone && kernel.loops[loop].polling == ir::Polling::No)
+    loop = kernel.loops[loop].parent;
+  return loop != ir::kNone;
+}
+
 /// Round to nearest, subnormals kept, exceptions masked, whatever the host program has set.
 class DefaultFloatMode {
  public:
@@ -105,17 +116,37 @@ bool Scheduler::cancelled() const {
          cluster_.launch->cancelled->load(std::memory_order_relaxed);
 }
 
+bool Scheduler::watchdogExpired() const {
+  return cluster_.launch->watchdog != nullptr && cluster_.launch->watchdog->expired();
+}
+
+Budget Scheduler::fullBudget() const {
+  if (overdue_) return {0, 0};
+  // An iteration can be slow, and a seed must give one order with and without a timeout.
+  constexpr s32 kWatchedLoops = Budget::kLoops / 16;
+  const Launch& launch = *cluster_.launch;
+  const bool watched = launch.watchdog != nullptr || launch.shuffling != nullptr;
+  return {watched ? kWatchedLoops : Budget::kLoops, spins_.checking() ? 0 : Budget::kPolls};
+}
+
 void Scheduler::run(u64 first, u64 count) {
   const DefaultFloatMode floatMode;
   const Dim3 size = cluster_.launch->cluster, grid = cluster_.launch->grid;
   const Dim3 start = Dim3{grid.x / size.x, grid.y / size.y, grid.z / size.z}.at(first);
   Dim3 corner{start.x * size.x, start.y * size.y, start.z * size.z};
-  for (; count != 0 && !cancelled(); --count) {
+  if (watchdogExpired()) throw Fault(Fault::Kind::Timeout, startingPlace(*cluster_.kernel, corner));
+  const Shuffling* shuffling = cluster_.launch->shuffling;
+  for (u64 number = first; number - first < count && !cancelled(); ++number) {
     for (Block& block : cluster_.blocks) {
       const Dim3 within = block.rank == 0 ? Dim3{0, 0, 0} : size.at(block.rank);
       block.id = {corner.x + within.x, corner.y + within.y, corner.z + within.z};
     }
-    runCluster();
+    if (shuffling == nullptr) {
+      runCluster();
+    } else {
+      dice_ = shuffling->dice.forPart(number);
+      Scheduler::runCluster();
+    }
     if ((corner.x += size.x) < grid.x) continue;
     corner.x = 0;
     if ((corner.y += size.y) < grid.y) continue;
@@ -139,6 +170,7 @@ void Scheduler::runCluster() {
 }
 
 void Scheduler::startWarps() {
+  overdue_ = false;
   for (Block& block : cluster_.blocks) {
     block.liveWarps = static_cast<u32>(block.warps.size());
     block.barriers = {};
@@ -154,11 +186,10 @@ void Scheduler::schedule() {
   const auto running = [](const Block& block) { return block.liveWarps != 0; };
   for (u32 polls = 0; std::ranges::any_of(cluster_.blocks, running);) {
     round_ = {};
-    for (Block& block : cluster_.blocks) {
-      if (wholeAndReady(block)) runTogether(block);
-      for (Warp& warp : block.warps) runWarp(warp);
-    }
+    cluster_.launch->shuffling == nullptr ? runInOrder() : runShuffled();
     if (!round_.ran) reportDeadlock();
+    if (overdue_ && std::ranges::any_of(cluster_.blocks, running))
+      throw Fault(Fault::Kind::Timeout, runningPlaces(cluster_));
     if (!round_.yielded) continue;
     if (cancelled()) return spins_.reset();
     park(polls);
@@ -174,31 +205,41 @@ void Scheduler::park(u32& polls) {
   }
 }
 
-void Scheduler::runWarp(Warp& warp) {
-  for (size_t index = 0; index < warp.strands.size(); ++index) {
-    if (warp.strands.size() > 1) reunite(warp);
-    if (index >= warp.strands.size() || warp.strands[index].state != Strand::State::Ready) continue;
-    if (warp.strands[index].stalled != 0) refillBudget();
-    stopped(warp, index, resume(warp, warp.strands[index]));
+void Scheduler::runInOrder() {
+  for (Block& block : cluster_.blocks) {
+    if (wholeAndReady(block)) runTogether(block);
+    for (Warp& warp : block.warps) {
+      for (size_t index = 0; index < warp.strands.size(); ++index) {
+        if (prepareTurn(warp, index)) stopped(warp, index, resume(warp, warp.strands[index]));
+      }
+    }
   }
+}
+
+bool Scheduler::prepareTurn(Warp& warp, size_t index) {
+  if (warp.strands.size() > 1) reunite(warp);
+  if (index >= warp.strands.size() || warp.strands[index].state != Strand::State::Ready)
+    return false;
+  if (warp.strands[index].polling) refillBudget();
+  return true;
 }
 
 void Scheduler::stopped(Warp& warp, size_t index, const Stop& stop) {
   Strand& strand = warp.strands[index];
   const LaneMask exited = strand.lanes & ~stop.lanes;
   const bool polls = stop.kind == Stop::Kind::Poll;
-  const bool stuck = polls && strand.stalled == stop.active;
+  const bool stuck = polls && strand.polling && strand.active == stop.active;
   if (!stuck || strand.loop != stop.loop || strand.lanes != stop.active) {
     round_.moved = true;
     spins_.reset();
   }
   warp.live &= ~exited;
-  strand.loop = stop.loop;
+  strand.loop = stop.step == nullptr ? stop.loop : ir::kNone;
   strand.lanes = stop.lanes;
+  strand.active = stop.active;
   strand.step = stop.step;
-  strand.stalled = polls ? stop.active : 0;
+  strand.polling = polls;
   round_.ran = true;
-  round_.polled |= polls;
   round_.progressed |= !stuck || stop.active != stop.lanes;
 
   if (stop.kind == Stop::Kind::Exit) {
@@ -206,21 +247,35 @@ void Scheduler::stopped(Warp& warp, size_t index, const Stop& stop) {
     warp.strands.erase(warp.strands.begin() + static_cast<std::ptrdiff_t>(index));
     if (warp.strands.empty()) --warp.block->liveWarps;
   } else if (stop.kind == Stop::Kind::Sync) {
+    strand.origin = stop.step->inst->origin;
+    strand.idle = 0;
     separate(warp, index, stop.active);
     arrive(warp, warp.strands[index]);
   } else {
-    // Lanes that spin for a whole budget may be waiting for those that have left the loop.
-    if (stuck) separate(warp, index, stop.active);
-    round_.yielded = true;
-    refillBudget();
+    yield(warp, index, stop, stuck);
   }
   if (exited != 0) lanesExited(warp);
+}
+
+void Scheduler::yield(Warp& warp, size_t index, const Stop& stop, bool stuck) {
+  Strand& strand = warp.strands[index];
+  // The loop that spent the budget may be only the delay in a spin.
+  const bool waits = mayWait(*cluster_.kernel, stop.loop);
+  const LaneMask idle = waits ? stop.lanes & ~stop.active : 0;
+  strand.neglect = (strand.idle & idle) != 0 ? strand.neglect + 1 : 0;
+  strand.idle = strand.neglect != 0 ? strand.idle & idle : idle;
+  // Lanes that spin for a whole budget may be waiting for those that have left the loop.
+  if (stuck || strand.neglect == kNeglect) separate(warp, index, stop.active);
+  round_.polled |= waits;
+  round_.yielded = true;
+  overdue_ = overdue_ || watchdogExpired();
+  refillBudget();
 }
 
 void Scheduler::separate(Warp& warp, size_t index, LaneMask active) {
   Strand& strand = warp.strands[index];
   if (strand.lanes == active) return;
-  Strand rest{.lanes = strand.lanes & ~active};
+  Strand rest{.lanes = strand.lanes & ~active, .loop = strand.loop, .origin = strand.origin};
   strand.lanes = active;
   split(strand, rest);
   warp.strands.push_back(rest);

@@ -3,6 +3,7 @@
 
 #include "emulator/machine/engine.h"
 #include "emulator/machine/pages.h"
+#include "emulator/machine/shuffling.h"
 #include "emulator/machine/spin_watch.h"
 #include "emulator/machine/state.h"
 
@@ -21,7 +22,7 @@ struct Stop {
   LaneMask lanes = 0;   ///< The strand's lanes that have not exited.
   LaneMask active = 0;  ///< Those that stopped here; the rest wait further on.
   const Step* step = nullptr;
-  u32 loop = ir::kNone;  ///< For Poll, the index in ir::Kernel::loops.
+  u32 loop = ir::kNone;  ///< For Yield and Poll, the index in ir::Kernel::loops.
 };
 
 /// Back edges that a cluster may take before it yields.
@@ -70,7 +71,7 @@ class Scheduler : public Runner {
   void stopped(Warp& warp, size_t strand, const Stop& stop);
   bool cancelled() const;
   /// What `refillBudget` gives. With no polls in it, every polling loop's back edge is a stop.
-  Budget fullBudget() const { return spins_.checking() ? Budget{.polls = 0} : Budget{}; }
+  Budget fullBudget() const;
 
   Cluster cluster_;
 
@@ -81,8 +82,22 @@ class Scheduler : public Runner {
     bool moved = false;  ///< Some lane stopped elsewhere than the time before.
   };
 
+  /// How far a warp has got in a shuffled round.
+  struct Turn {
+    Warp* warp = nullptr;
+    size_t strand = 0;
+    bool preempted = false;
+  };
+
   void layOut(const Launch& launch);
-  void runWarp(Warp& warp);
+  /// Returns whether the warp has such a strand, and it is ready.
+  bool prepareTurn(Warp& warp, size_t strand);
+  void runInOrder();
+  void runShuffled();
+  /// Returns true if the warp has made that many accesses, and false if its turn is over.
+  bool advance(Turn& turn, u64 accesses);
+  void yield(Warp& warp, size_t strand, const Stop& stop, bool stuck);
+  bool watchdogExpired() const;
   void separate(Warp& warp, size_t strand, LaneMask active);
   void reunite(Warp& warp);
   void park(u32& polls);
@@ -93,6 +108,9 @@ class Scheduler : public Runner {
   Dim3 laidOut_{0, 0, 0};  ///< The block size that Cluster::threadIds holds.
   Round round_;
   SpinWatch spins_;
+  bool overdue_ = false;  ///< The round goes on only to learn where the other warps are.
+  Dice dice_;
+  std::vector<Turn> turns_;
 };
 
 }  // namespace margay::machine

@@ -32,11 +32,15 @@ struct Strand {
   LaneMask lanes = 0;
   State state = State::Ready;
   u8 barrier = 0;
-  LaneMask stalled = 0;            ///< The lanes that were polling when it last stopped.
-  u32 loop = ir::kNone;            ///< The loop that they were polling in.
-  const Step* step = nullptr;      ///< The op that it waits at or has just passed, if any.
-  std::byte* registers = nullptr;  ///< What the rows of `step` are relative to.
-  void* frame = nullptr;           ///< The engine's own.
+  u8 neglect = 0;                   ///< The back edges at which it has stopped without `idle`.
+  LaneMask idle = 0;                ///< Lanes that have been waiting further on all that time.
+  LaneMask active = 0;              ///< The lanes that were running when it last stopped.
+  bool polling = false;             ///< Whether that was in a loop that may poll.
+  u32 loop = ir::kNone;             ///< The loop at whose back edge they stopped, if they did.
+  ir::OriginId origin = ir::kNone;  ///< Or else the instruction.
+  const Step* step = nullptr;       ///< The op that it waits at or has just passed, if any.
+  std::byte* registers = nullptr;   ///< What the rows of `step` are relative to.
+  void* frame = nullptr;            ///< The engine's own.
 };
 
 struct Warp {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "emulator/interp/interpreter.h"
+#include "emulator/ir/preemption.h"
 #include "emulator/machine/fault.h"
 #include "jit/compiler.h"
 #include "runtime/code/perf_map.h"
@@ -45,16 +46,18 @@ void KernelCode::giveRunner(std::unique_ptr<machine::Runner> runner) {
 }
 
 Kernel::Kernel(LoadedModule& owner, const Module& module, const std::string& name,
-               const Placement& placement, std::span<const std::byte> constants, Engine engine,
-               Statistics& statistics)
+               const Placement& placement, std::span<const std::byte> constants,
+               const Options& options, Statistics& statistics)
     : owner_(owner),
       displayName_(machine::demangle(name)),
       statistics_(statistics.of(displayName_)),
       format_(module.format()),
       constants_(constants),
-      engine_(engine) {
+      engine_(options.engine),
+      preemptible_(options.seed.has_value()) {
   const auto start = Clock::now();
   traits_ = module.lower(name, placement);
+  if (preemptible_) ir::addPreemptionPoints(traits_.program);
   ir_ = ir::prepare(std::move(traits_.program));
   for (const ir::Block& block : ir_.blocks) instructionCount_ += block.insts.size() + 1;
   for (const ir::Loop& loop : ir_.loops) polling_ = std::max(polling_, loop.polling);

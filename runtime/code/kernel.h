@@ -55,7 +55,7 @@ class Kernel {
  public:
   /// Lowers a kernel of a module whose constant bank is `constants`. Throws CodeError.
   Kernel(LoadedModule& owner, const Module& module, const std::string& name,
-         const Placement& placement, std::span<const std::byte> constants, Engine engine,
+         const Placement& placement, std::span<const std::byte> constants, const Options& options,
          Statistics& statistics);
 
   LoadedModule& owner() const { return owner_; }
@@ -72,6 +72,8 @@ class Kernel {
   std::span<const std::byte> constants() const { return constants_; }
   /// That of its loop that is likeliest to poll.
   ir::Polling polling() const { return polling_; }
+  /// Whether it has preemption points, for a seeded schedule.
+  bool preemptible() const { return preemptible_; }
   bool callsDeviceRuntime() const { return callsDeviceRuntime_; }
   KernelStatistics& statistics() const { return statistics_; }
 
@@ -106,6 +108,7 @@ class Kernel {
   const CodeFormat format_;
   const std::span<const std::byte> constants_;
   const Engine engine_;
+  const bool preemptible_;
   LoweredKernel traits_;
   ir::Kernel ir_;
   u64 instructionCount_ = 0;

@@ -6,11 +6,11 @@
 
 namespace margay::runtime {
 
-LoadedModule::LoadedModule(std::shared_ptr<Binary> binary, Memory& memory, Engine engine,
+LoadedModule::LoadedModule(std::shared_ptr<Binary> binary, Memory& memory, const Options& options,
                            Statistics& statistics, const LoadedModule* sibling)
     : binary_(std::move(binary)),
       module_(binary_->module()),
-      engine_(engine),
+      options_(options),
       statistics_(statistics) {
   for (const std::string& name : module_.kernels()) kernels_.try_emplace(name);
   placeVariables(memory, sibling);
@@ -59,7 +59,7 @@ std::shared_ptr<Kernel> LoadedModule::kernel(const std::string& name) {
   const std::lock_guard lock(slot.mutex);
   if (!slot.kernel && slot.failure == Status::Success) {
     try {
-      auto kernel = std::make_unique<Kernel>(*this, module_, name, placement_, constants_, engine_,
+      auto kernel = std::make_unique<Kernel>(*this, module_, name, placement_, constants_, options_,
                                              statistics_);
       announceKernel(*kernel, *binary_, module_, placement_);
       slot.kernel = std::move(kernel);

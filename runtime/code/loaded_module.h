@@ -21,9 +21,10 @@ class LoadedModule : public std::enable_shared_from_this<LoadedModule> {
  public:
   /// Allocates and initialises the variables. The managed ones are those of `sibling`, the same
   /// binary on another device, if there is one. Throws Error.
-  LoadedModule(std::shared_ptr<Binary> binary, Memory& memory, Engine engine,
+  LoadedModule(std::shared_ptr<Binary> binary, Memory& memory, const Options& options,
                Statistics& statistics, const LoadedModule* sibling = nullptr);
 
+  const Placement& placement() const { return placement_; }
   std::optional<Symbol> findSymbol(const std::string& name) const;
   bool hasKernel(const std::string& name) const { return kernels_.contains(name); }
   /// Lowers a kernel at its first use; the result keeps this module alive. If it cannot, it
@@ -43,7 +44,7 @@ class LoadedModule : public std::enable_shared_from_this<LoadedModule> {
 
   const std::shared_ptr<Binary> binary_;
   const Module& module_;
-  const Engine engine_;
+  const Options options_;
   Statistics& statistics_;
   std::optional<InternalMemory> constantStorage_;
   std::span<std::byte> constants_;

@@ -103,15 +103,16 @@ void GraphExec::launch(const DeviceStream& stream) {
   }
 }
 
-Action GraphExec::launchFromDevice() {
+Action GraphExec::launchFromDevice(std::shared_ptr<Deadline> deadline) {
   require(launcher() == Launcher::Device);
-  return prepare(0).action;
+  return prepare(0, std::move(deadline)).action;
 }
 
-GraphRun GraphExec::prepare(int priority) {
+GraphRun GraphExec::prepare(int priority, std::shared_ptr<Deadline> deadline) {
   const std::lock_guard lock(mutex_);
   accountMemory();
-  GraphRun run = prepareRun(plan_, {resources_, priority, (flags_ & kUseNodePriority) != 0});
+  GraphRun run = prepareRun(
+      plan_, {resources_, priority, (flags_ & kUseNodePriority) != 0, std::move(deadline)});
   run.action = [resources = resources_, start = std::move(run.action)](Completion completion) {
     for (auto& [handle, entry] : resources->conditions.values) {
       if (entry.condition.resets) entry.value = entry.condition.initial;

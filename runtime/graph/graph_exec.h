@@ -26,7 +26,7 @@ class GraphExec {
   /// It waits for the stream's earlier work and for this graph's earlier launches.
   void launch(const DeviceStream& stream);
   /// The action of a launch by a kernel.
-  Action launchFromDevice();
+  Action launchFromDevice(std::shared_ptr<Deadline> deadline);
 
   /// Takes all the parameters of a graph of the same shape, or else changes nothing.
   UpdateResult update(const Graph& graph);
@@ -42,7 +42,7 @@ class GraphExec {
   static constexpr u64 kBacklogSteps = u64{1} << 17;
 
   Launcher launcher() const;
-  GraphRun prepare(int priority);
+  GraphRun prepare(int priority, std::shared_ptr<Deadline> deadline = nullptr);
   void accountMemory();
   const Step& stepOf(Handle node) const;
 

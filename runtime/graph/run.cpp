@@ -1,6 +1,7 @@
 #include "runtime/graph/run.h"
 
 #include "runtime/schedule/chores.h"
+#include "runtime/schedule/deadline.h"
 #include "runtime/system.h"
 
 namespace margay::runtime {
@@ -15,10 +16,11 @@ Action deviceAction(const Job& job, const RunSettings& settings) {
     return copyAction(device, *copy, settings.priority);
   if (const auto* fill = std::get_if<FillWork>(&job.work))
     return fillAction(device, *fill, settings.priority);
-  const auto& kernel = std::get<KernelWork>(job.work);
+  KernelWork kernel = std::get<KernelWork>(job.work);
+  kernel.deadline = settings.deadline;
   const int priority =
       settings.useNodePriority ? kernel.config.priority.value_or(0) : settings.priority;
-  return kernelAction(device, kernel, priority,
+  return kernelAction(device, std::move(kernel), priority,
                       {settings.resources, &settings.resources->conditions});
 }
 
@@ -36,18 +38,26 @@ void startOnDevice(const Job& job, const RunSettings& settings, Completion compl
   }
 }
 
-void startConditional(const StepPtr& step, const RunSettings& settings, Completion completion) {
+/// `late` says that the loop's time had run out before its last round.
+void startConditional(const StepPtr& step, RunSettings settings, Completion completion,
+                      bool late = false) {
   Device& device = *step->job.device;
   const auto& work = std::get<ConditionalWork>(step->job.work);
   const u32 value = settings.resources->conditions.values.at(work.condition).value;
   const size_t chosen = work.kind == ConditionalWork::Kind::Switch ? value : value != 0 ? 0 : 1;
   if (chosen >= step->bodies.size() || device.stickyError().cancelled()) return;
-  const GraphRun body = prepareRun(*step->bodies[chosen], settings);
-  if (work.kind != ConditionalWork::Kind::While) return body.action(std::move(completion));
+  if (work.kind != ConditionalWork::Kind::While)
+    return prepareRun(*step->bodies[chosen], settings).action(std::move(completion));
 
+  // A kernel in the loop gives the better report, so it gets one more round in which to.
+  constexpr const char* kLoop = "a graph's while node";
+  if (late) return settings.deadline->enforce(kLoop, "");
+  if (!settings.deadline) settings.deadline = Deadline::of(device, kLoop);
+  late = settings.deadline && settings.deadline->expired();
+  const GraphRun body = prepareRun(*step->bodies[chosen], settings);
   const auto held = std::make_shared<Completion>(std::move(completion));
-  const Action again = [step, settings](Completion next) {
-    startConditional(step, settings, std::move(next));
+  const Action again = [step, settings, late](Completion next) {
+    startConditional(step, settings, std::move(next), late);
   };
   Timeline::after({&body.end, 1}, [&device, again, held](Completion) {
     runOnWorker(device.workers(), again, std::move(*held));

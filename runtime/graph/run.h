@@ -10,6 +10,7 @@ struct RunSettings {
   std::shared_ptr<PlanResources> resources;
   int priority = 0;
   bool useNodePriority = false;
+  std::shared_ptr<Deadline> deadline;  ///< That of the grid or the loop that launched it, if any.
 };
 
 struct GraphRun {

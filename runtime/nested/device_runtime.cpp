@@ -253,6 +253,7 @@ class Call {
   void launch(KernelWork work) {
     work.parameters = packParameters(*work.kernel, work.parameters);
     work.check(device_.specification());
+    work.deadline = parent_.deadline();
     submit(ParentGrid::action(device_, planGrid(device_, std::move(work), parent_.priority()),
                               parent_.conditions()));
   }
@@ -262,7 +263,7 @@ class Call {
     const ParentGrid::Target stream = target();
     require(exec != nullptr);
     parent_.checkTarget(stream);
-    parent_.submit(stream, exec->launchFromDevice());
+    parent_.submit(stream, exec->launchFromDevice(parent_.deadline()));
   }
 
   void submit(Action action) { parent_.submit(target(), std::move(action)); }

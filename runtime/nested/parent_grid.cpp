@@ -57,6 +57,7 @@ ParentGrid::ParentGrid(Device& device, const GridPlan& plan, std::shared_ptr<Con
     : device_(device),
       kernel_(plan.kernel),
       priority_(plan.priority),
+      deadline_(plan.deadline),
       conditions_(std::move(conditions)),
       admission_(device.childGrids().admit(device.limit(Limit::DevRuntimePendingLaunchCount))) {}
 

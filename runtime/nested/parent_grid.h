@@ -35,6 +35,7 @@ class ParentGrid final : public machine::Environment {
   Device& device() const { return device_; }
   const Kernel& kernel() const { return *kernel_; }
   int priority() const { return priority_; }
+  const std::shared_ptr<Deadline>& deadline() const { return deadline_; }
   const std::shared_ptr<Conditions>& conditions() const { return conditions_; }
 
   u64 createStream();
@@ -67,6 +68,7 @@ class ParentGrid final : public machine::Environment {
   Device& device_;
   const std::shared_ptr<Kernel> kernel_;
   const int priority_;
+  const std::shared_ptr<Deadline> deadline_;
   const std::shared_ptr<Conditions> conditions_;
   const std::shared_ptr<const void> admission_;
   std::mutex mutex_;

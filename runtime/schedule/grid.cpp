@@ -4,42 +4,23 @@
 // occupancy, so that the clusters it waits for get to run.
 #include "runtime/schedule/grid.h"
 
-#include <fmt/core.h>
-
 #include <utility>
 
-#include "emulator/machine/fault.h"
 #include "runtime/device.h"
 #include "runtime/schedule/cluster_queue.h"
 #include "runtime/schedule/deadlock_watch.h"
+#include "runtime/schedule/grid_faults.h"
+#include "runtime/schedule/shuffled_grid.h"
 #include "runtime/tool.h"
 
 namespace margay::runtime {
 namespace {
-
-using machine::Fault;
 
 /// Long enough to hide the cost of taking a batch, and short enough to balance the workers.
 constexpr std::chrono::microseconds kBatchTime{50};
 constexpr u64 kMaxBatchGrowth = 8;
 /// A launch that takes less than this is better left to one worker.
 constexpr std::chrono::microseconds kBriefTime{20};
-
-Status statusOf(Fault::Kind kind) {
-  switch (kind) {
-    case Fault::Kind::IllegalAddress: return Status::IllegalAddress;
-    case Fault::Kind::MisalignedAddress: return Status::MisalignedAddress;
-    case Fault::Kind::InvalidAddressSpace: return Status::InvalidAddressSpace;
-    case Fault::Kind::IllegalInstruction: return Status::IllegalInstruction;
-    case Fault::Kind::InvalidPc: return Status::InvalidPc;
-    // A GPU notices only the access that falls off the stack.
-    case Fault::Kind::StackOverflow: return Status::IllegalAddress;
-    case Fault::Kind::Assert: return Status::Assert;
-    case Fault::Kind::Deadlock: return Status::LaunchTimeout;
-    case Fault::Kind::Trap: break;
-  }
-  return Status::LaunchFailure;
-}
 
 /// What a launch's tasks share. The launch finishes when the last of them lets go of it.
 class Grid : public std::enable_shared_from_this<Grid> {
@@ -80,8 +61,8 @@ class Grid : public std::enable_shared_from_this<Grid> {
   const Kernel& kernel() const { return *plan_.kernel; }
   KernelCode& code() const { return *code_; }
   bool mayPoll() const { return plan_.kernel->polling() != ir::Polling::No; }
-  bool cancelled() const { return device_.stickyError().cancelled(); }
   bool exhausted() const { return clusters_.empty(); }
+  bool cancelled() const { return faults_.ended(); }
   bool hasOneTask() const { return liveTasks_ == 1; }
   /// `finished` is when the task last ran a cluster, if it did.
   void endTask(Clock::duration worked, Clock::time_point finished) {
@@ -117,16 +98,7 @@ class Grid : public std::enable_shared_from_this<Grid> {
   /// Runs `body`, turning what it throws into the sticky error.
   template <class Body>
   void guarded(Body body) noexcept {
-    try {
-      body();
-    } catch (const Fault& fault) {
-      const bool first = device_.stickyError().raise(statusOf(fault.kind()));
-      if (first && fault.kind() != Fault::Kind::Assert) report(fault.what());
-    } catch (const std::exception& error) {
-      if (device_.stickyError().raise(Status::LaunchFailure)) {
-        report(fmt::format("cannot run {}: {}", plan_.kernel->displayName(), error.what()));
-      }
-    }
+    faults_.guarded(body);
   }
 
  private:
@@ -139,6 +111,7 @@ class Grid : public std::enable_shared_from_this<Grid> {
   Completion completion_;  ///< First, so that it goes last.
   Device& device_;
   GridPlan plan_;
+  GridFaults faults_{device_, plan_};
   std::shared_ptr<void> toolState_;
   Clock::time_point started_;
   std::atomic<Clock::rep> elapsed_ = 0;
@@ -296,6 +269,7 @@ void Grid::addTask() {
 }  // namespace
 
 Action gridAction(Device& device, GridPlan&& plan) {
+  if (device.workers().seeded() != nullptr) return shuffledGridAction(device, std::move(plan));
   return [grid = std::make_shared<Grid>(device, std::move(plan))](Completion completion) {
     grid->start(std::move(completion));
   };

@@ -3,6 +3,7 @@
 
 #include "runtime/code/kernel.h"
 #include "runtime/memory/memory.h"
+#include "runtime/schedule/deadline.h"
 #include "runtime/schedule/timeline.h"
 
 namespace margay::runtime {
@@ -20,6 +21,7 @@ struct GridPlan {
   int priority = 0;
   /// The host thread that asked for it, if that one may run it for as long as it is brief.
   std::thread::id launcher;
+  std::shared_ptr<Deadline> deadline;  ///< The launch's watchdog, if it has one.
 };
 
 /// The action that runs a plan. A fault becomes the device's sticky error.

@@ -3,6 +3,7 @@
 #include <linux/futex.h>
 #include <sys/syscall.h>
 #include <sys/time.h>
+#include <unistd.h>
 
 #include <filesystem>
 #include <fstream>
@@ -38,7 +39,40 @@ std::string switchCounts(const fs::path& thread) {
   return counts;
 }
 
+bool anyOtherRunnable() {
+  std::error_code error;
+  for (fs::directory_iterator thread("/proc/self/task", error), end; !error && thread != end;
+       thread.increment(error)) {
+    std::string fields;
+    std::getline(std::ifstream(thread->path() / "stat"), fields);
+    // The state follows the thread's name, which may hold anything.
+    const size_t name = fields.rfind(')');
+    if (name != std::string::npos && fields.compare(name, 3, ") R") == 0 &&
+        std::stoi(fields) != gettid())
+      return true;
+  }
+  return false;
+}
+
+Clock::duration cpuTimeOfOthers() {
+  const auto read = [](clockid_t clock) {
+    timespec time{};
+    clock_gettime(clock, &time);
+    return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
+  };
+  return read(CLOCK_PROCESS_CPUTIME_ID) - read(CLOCK_THREAD_CPUTIME_ID);
+}
+
 }  // namespace
+
+HostStopwatch::HostStopwatch() : cpu_(cpuTimeOfOthers()) {}
+
+Clock::duration HostStopwatch::read() {
+  const Clock::time_point wallBefore = std::exchange(wall_, Clock::now());
+  const Clock::duration cpuBefore = std::exchange(cpu_, cpuTimeOfOthers());
+  const Clock::duration passed = wall_ - wallBefore;
+  return total_ += anyOtherRunnable() ? std::min(passed, cpu_ - cpuBefore) : passed;
+}
 
 std::optional<Sleepers> findSleepers(const std::set<pid_t>& excepted) {
   itimerval alarm{};

@@ -4,6 +4,8 @@
 #include <condition_variable>
 #include <utility>
 
+#include "runtime/schedule/seeded_worker.h"
+
 namespace margay::runtime {
 namespace {
 
@@ -139,6 +141,7 @@ void Timeline::retire(Operation& operation, std::vector<Ticket>& ready) {
 }
 
 void Timeline::wait(const Ticket& ticket) {
+  const SeededWorker::Demand demand(*ticket);
   const auto finished = [&] { return ticket->finished(); };
   if (spinUntil(finished, kSpinBeforeSleep)) return;
   std::unique_lock lock(mutex);

@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <optional>
 
+#include "runtime/schedule/seeded_worker.h"
+
 namespace margay::runtime {
 namespace {
 
@@ -60,19 +62,25 @@ struct Workers::Arena {
   tbb::task_arena arena;
 };
 
-Workers::Workers(u32 count) : count_(count), arena_(std::make_unique<Arena>(count)) {}
+Workers::Workers(u32 count, std::optional<u64> seed)
+    : count_(count),
+      arena_(std::make_unique<Arena>(count)),
+      seeded_(seed ? std::make_unique<SeededWorker>(*seed) : nullptr) {}
 
 Workers::~Workers() {
+  if (seeded_) seeded_->finish(std::chrono::years(1));
   std::unique_lock lock(mutex_);
   idle_.wait(lock, [this] { return borrowed_ == 0; });
 }
 
 bool Workers::waitUntilIdle(Clock::duration patience) {
+  if (seeded_) return seeded_->finish(patience);
   std::unique_lock lock(mutex_);
   return idle_.wait_for(lock, patience, [this] { return borrowed_ == 0; });
 }
 
 void Workers::add(std::unique_ptr<Task> task, int priority) {
+  if (seeded_) return seeded_->add(std::move(task));
   {
     const std::lock_guard lock(mutex_);
     const auto place =

@@ -6,11 +6,14 @@
 #include <deque>
 #include <memory>
 #include <mutex>
+#include <optional>
 
 #include "emulator/scalars.h"
 #include "runtime/clock.h"
 
 namespace margay::runtime {
+
+class SeededWorker;
 
 class Task {
  public:
@@ -42,11 +45,14 @@ class Workers {
   /// How long a task should run before it yields to others.
   static constexpr std::chrono::milliseconds kTurn{1};
 
-  explicit Workers(u32 count);
+  /// With a seed, a SeededWorker runs all tasks.
+  explicit Workers(u32 count, std::optional<u64> seed = std::nullopt);
   /// Waits for all tasks.
   ~Workers();
 
   u32 count() const { return count_; }
+  /// Null if there is no seed.
+  SeededWorker* seeded() const { return seeded_.get(); }
   /// A task gets its first turn ahead of those with a higher number, as with stream priorities.
   void add(std::unique_ptr<Task> task, int priority);
   /// Whether some task is waiting for a turn.
@@ -71,6 +77,7 @@ class Workers {
   u32 borrowed_ = 0;  ///< Threads that are in `work`, or on their way.
   u32 busy_ = 0;      ///< Those of them that are running a task.
   std::unique_ptr<Arena> arena_;
+  std::unique_ptr<SeededWorker> seeded_;
 };
 
 }  // namespace margay::runtime

@@ -48,6 +48,11 @@ class CommandLine(ProgramTest):
             (["run", "--engine", "gpu", "true"], 2, "--engine: 'gpu' is not an engine"),
             (["run", "--arch", "sm_1", "true"], 2, "--arch: 'sm_1'"),
             (["run", "--threads", "0", "true"], 2, "--threads: '0'"),
+            (["run", "--seed", "-1", "true"], 2, "--seed: '-1' is not a seed"),
+            (["run", "--seed", str(2**64), "true"], 2, f"--seed: '{2**64}' is not a seed"),
+            (["run", "--timeout", "0", "true"], 2, "--timeout: '0' is not a number of seconds"),
+            (["run", "--timeout", "nan", "true"], 2, "--timeout: 'nan'"),
+            (["run", "--timeout", "5s", "true"], 2, "--timeout: '5s'"),
             (["run", "./no such program"], 127, "cannot run './no such program'"),
             (["run", str(HERE)], 126, f"cannot run '{HERE}'"),
         ]

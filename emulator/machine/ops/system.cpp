@@ -3,6 +3,7 @@
 
 #include "emulator/machine/ops/handlers.h"
 #include "emulator/machine/ops/rows.h"
+#include "emulator/machine/shuffling.h"
 #include "emulator/machine/state.h"
 
 namespace margay::machine {
@@ -89,11 +90,14 @@ void readSpecial(const WarpOp& op) {
 Handler specialHandler() { return vectorised<readSpecial>(); }
 
 void readClock(const WarpOp& op) {
-  const auto since = [](auto now) {
-    return static_cast<u64>(std::chrono::nanoseconds(now.time_since_epoch()).count());
-  };
-  if (op.mods().aux != 0) return broadcast(op, 0, since(std::chrono::system_clock::now()));
-  const u64 nanoseconds = since(std::chrono::steady_clock::now());
+  const Shuffling* shuffling = op.launch().shuffling;
+  const bool global = op.mods().aux != 0;
+  const std::chrono::nanoseconds time = shuffling != nullptr ? shuffling->clock.read()
+                                        : global
+                                            ? std::chrono::system_clock::now().time_since_epoch()
+                                            : std::chrono::steady_clock::now().time_since_epoch();
+  const auto nanoseconds = static_cast<u64>(time.count());
+  if (global) return broadcast(op, 0, nanoseconds);
   broadcast(op, 0, 2 * nanoseconds - nanoseconds / 50);  // The 1.98 GHz that the device reports.
 }
 

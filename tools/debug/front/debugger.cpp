@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <sstream>
 
+#include "runtime/options.h"
 #include "tools/debug/front/commands.h"
 #include "tools/debug/front/inferior.h"
 #include "tools/debug/front/terminal.h"
@@ -133,7 +134,13 @@ bool Script::takeFlag(Arguments& arguments) {
 }
 
 int debugProgram(const Script& script, const std::function<int()>& program) {
-  setenv("MARGAY_ENGINE", "jit", 0);
+  checkDeviceVariables();
+  const runtime::Options options = runtime::Options::fromEnvironment();
+  setenv("MARGAY_ENGINE", options.seed ? "interp" : "jit", 0);
+  if (options.timeout) {
+    std::fputs("margay: there is no timeout in the debugger; Ctrl-C stops a kernel\n", stderr);
+    unsetenv("MARGAY_TIMEOUT");
+  }
   return Debugger(program).run(script);
 }
 
