@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <utility>
 
 namespace margay::runtime {
@@ -13,6 +14,9 @@ class ReportLog {
   ~ReportLog() { innermost_ = outer_; }
   ReportLog(const ReportLog&) = delete;
   ReportLog& operator=(const ReportLog&) = delete;
+
+  /// If it is set, before the first report, it is given those of every thread.
+  static inline constinit void (*listener)(std::string_view message) = nullptr;
 
   const std::string& text() const { return text_; }
   static void add(const std::string& line) {

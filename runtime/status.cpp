@@ -38,6 +38,7 @@ const char* descriptionOf(Status status) {
 void report(std::string_view message) {
   const std::string line = fmt::format("margay: {}\n", message);
   ReportLog::add(line);
+  if (ReportLog::listener != nullptr) ReportLog::listener(message);
   std::fwrite(line.data(), 1, line.size(), stderr);
 }
 

@@ -4,9 +4,10 @@ set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 build_packages=(
-  g++ cmake ninja-build python3 libboost-context-dev libtbb-dev libxbyak-dev libfmt-dev
-  liblz4-dev libzstd-dev libgtest-dev libgmock-dev libbenchmark-dev libedit-dev
+  g++ cmake ninja-build libboost-context-dev libtbb-dev libxbyak-dev libfmt-dev liblz4-dev
+  libzstd-dev libedit-dev
 )
+test_packages=(python3 libgtest-dev libgmock-dev libbenchmark-dev)
 
 # NVIDIA's own wheels of nvcc and what it needs.
 toolkit_wheels=(
@@ -60,7 +61,7 @@ provide_nvcc() {
 # Installs what is missing and configures build/, with any CMake options given.
 configure() {
   local generator=()
-  install_packages "${build_packages[@]}"
+  install_packages "${build_packages[@]}" "${test_packages[@]}"
   provide_nvcc
   [[ -e build/CMakeCache.txt ]] || generator=(-G Ninja)
   cmake -S . -B build "${generator[@]}" "$@"
@@ -69,4 +70,11 @@ configure() {
 # Builds the targets named, or all.
 build() {
   cmake --build build --parallel "$(nproc)" --target "${@:-all}"
+}
+
+# Builds what is installed, and no more, in build-release/. Arguments go to CMake.
+build_release() {
+  install_packages "${build_packages[@]}"
+  cmake -S . -B build-release -G Ninja -DMARGAY_TESTS=OFF -DMARGAY_BENCH=OFF "$@"
+  cmake --build build-release --parallel "$(nproc)" --target margay margay_api
 }

@@ -5,7 +5,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/tools/(main|tool_library)\\.cpp$")
 add_library(margay_tool_code STATIC ${sources})
 margay_strict(margay_tool_code)
-target_link_libraries(margay_tool_code PUBLIC margay_runtime)
+target_link_libraries(margay_tool_code PUBLIC margay_runtime PRIVATE margay_finders)
 
 add_library(margay_tools MODULE tool_library.cpp)
 margay_strict(margay_tools)

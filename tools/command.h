@@ -32,6 +32,7 @@ class Failure : public std::runtime_error {
 
 extern const Command kDebugCommand;
 extern const Command kDiffCommand;
+extern const Command kDoctorCommand;
 extern const Command kDumpCommand;
 extern const Command kExecCommand;
 extern const Command kExplainCommand;

@@ -16,21 +16,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-fs::path findLibrary() {
-  fs::path library = fs::read_symlink("/proc/self/exe").parent_path().parent_path();
-  library /= "lib/libmargay.so";
-  if (!fs::exists(library)) {
-    throw Failure(Failure::Status::Internal,
-                  fmt::format("{} is missing\n  Keep the lib folder beside the bin folder.",
-                              library.string()));
-  }
-  if (library.string().find_first_of(":;") != std::string::npos) {
-    throw Failure(Failure::Status::Internal,
-                  fmt::format("the loader cannot take a path with ':' or ';': {}\n"
-                              "  Move Margay to another folder.",
-                              library.string()));
-  }
-  return library;
+fs::path privateFolder() {
+  return fs::read_symlink("/proc/self/exe").parent_path().parent_path() / "lib/margay";
 }
 
 enum class Place { First, Last };
@@ -44,7 +31,7 @@ void addToList(const char* variable, const std::string& item, Place place) {
 }
 
 void preload(const fs::path& library) {
-  addToList("LD_LIBRARY_PATH", library.parent_path() / "margay", Place::First);
+  addToList("LD_LIBRARY_PATH", privateFolder(), Place::First);
   // LD_PRELOAD is split at spaces, but the library path is not, and it leads to the library too.
   const bool hasSpace = library.string().find(' ') != std::string::npos;
   // What the user preloads, such as a sanitizer or a tracer of CUDA calls, stays in front.
@@ -61,6 +48,24 @@ void preload(const fs::path& library) {
 }
 
 }  // namespace
+
+std::string findLibrary() {
+  const fs::path usual = privateFolder().parent_path() / "libmargay.so";
+  // Under /usr it has only its private name, which ldconfig does not see.
+  const fs::path library = fs::exists(usual) ? usual : privateFolder() / usual.filename();
+  if (!fs::exists(library)) {
+    throw Failure(
+        Failure::Status::Internal,
+        fmt::format("{} is missing\n  Keep the lib folder beside the bin folder.", usual.string()));
+  }
+  if (library.string().find_first_of(":;") != std::string::npos) {
+    throw Failure(Failure::Status::Internal,
+                  fmt::format("the loader cannot take a path with ':' or ';': {}\n"
+                              "  Move Margay to another folder.",
+                              library.string()));
+  }
+  return library;
+}
 
 bool takeProgramOptions(Arguments& arguments, const Command& command, std::string_view ownHelp,
                         const std::function<bool(Arguments&)>& takeOwn) {

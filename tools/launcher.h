@@ -7,6 +7,9 @@
 
 namespace margay::tools {
 
+/// The path of libmargay.so. Throws Failure if the loader could not use it.
+std::string findLibrary();
+
 /// Takes the options that come before a program: the device's, and those for which `takeOwn`, if it
 /// is given, returns true. Returns false if it has printed the help instead. Throws Failure.
 bool takeProgramOptions(Arguments& arguments, const Command& command, std::string_view ownHelp = "",

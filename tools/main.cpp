@@ -9,8 +9,8 @@
 namespace margay::tools {
 namespace {
 
-constexpr std::array kCommands{&kRunCommand,  &kExecCommand, &kDebugCommand,  &kProfileCommand,
-                               &kDumpCommand, &kDiffCommand, &kExplainCommand};
+constexpr std::array kCommands{&kRunCommand,  &kExecCommand, &kDebugCommand,   &kProfileCommand,
+                               &kDumpCommand, &kDiffCommand, &kExplainCommand, &kDoctorCommand};
 
 void printHelp() {
   fmt::print(

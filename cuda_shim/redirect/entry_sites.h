@@ -25,6 +25,19 @@ struct EntrySites {
   bool usable() const { return addresses[kVersionEntry] != nullptr; }
 };
 
+struct FoundSites {
+  EntrySites sites;
+  const char* way;  ///< What they were found through, for a message.
+};
+
+/// A quick test that nearly every object without a runtime fails, by what a runtime imports.
+bool mayHoldRuntime(const LoadedObject& object);
+/// Whether it has the runtime's messages. Margay has them too.
+bool hasRuntimeText(const LoadedObject& object);
+
+/// Tries the ways below in turn.
+FoundSites findEntrySites(const LoadedObject& object, const ElfFile& file);
+
 /// From the symbol tables of the object's file.
 EntrySites findBySymbols(const LoadedObject& object, const ElfFile& file);
 

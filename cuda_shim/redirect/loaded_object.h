@@ -16,6 +16,9 @@ class LoadedObject {
     u64 everLoaded = 0;  ///< Never falls.
   };
 
+  explicit LoadedObject(const dl_phdr_info& info)
+      : bias_(info.dlpi_addr), name_(info.dlpi_name), segments_(info.dlpi_phdr, info.dlpi_phnum) {}
+
   static Census census();
   /// Objects are numbered in the order of loading, from 0 for the program.
   static std::optional<LoadedObject> at(size_t index);
@@ -43,9 +46,6 @@ class LoadedObject {
   }
 
  private:
-  explicit LoadedObject(const dl_phdr_info& info)
-      : bias_(info.dlpi_addr), name_(info.dlpi_name), segments_(info.dlpi_phdr, info.dlpi_phnum) {}
-
   template <class Predicate>
   static std::optional<LoadedObject> find(Predicate matches);
   Bytes dynamicStrings() const;

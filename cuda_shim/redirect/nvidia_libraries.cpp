@@ -47,6 +47,11 @@ const Library* findLibrary(std::string_view path) {
 
 bool isNvidiaLibrary(const char* objectName) { return findLibrary(objectName) != nullptr; }
 
+const char* unsupportedLibrary(std::string_view objectName) {
+  const Library* library = findLibrary(objectName);
+  return library != nullptr ? library->title : nullptr;
+}
+
 bool reportNvidiaLibrary(const char* objectName) {
   const Library* library = findLibrary(objectName);
   if (library == nullptr) return false;

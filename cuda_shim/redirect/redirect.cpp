@@ -55,19 +55,8 @@ bool isRedirected(const LoadedObject& object) {
   });
 }
 
-/// A quick test that nearly every other object fails: the runtime imports all of these.
-bool mayHoldRuntime(const LoadedObject& object) {
-  return std::ranges::all_of(std::array{"mkfifo", "shm_open", "dlopen", "dlsym"},
-                             [&](const char* name) { return object.mentions(name); });
-}
-
 bool holdsRuntime(const LoadedObject& object) {
-  const Bytes message = asBytes("CUDA driver version is insufficient for CUDA runtime version");
-  return !isMargay(object) &&
-         std::ranges::any_of(object.segments(), [&](const Elf64_Phdr& segment) {
-           return LoadedObject::isLoaded(segment) && (segment.p_flags & PF_W) == 0 &&
-                  search(object.contents(segment), message) != nullptr;
-         });
+  return !isMargay(object) && hasRuntimeText(object);
 }
 
 /// If not, a runtime that is already running has loaded Margay as its driver.
@@ -76,16 +65,6 @@ bool isPreloaded() {
   const bool found = dlsym(program, "margay_runtime_functions") != nullptr;
   dlclose(program);
   return found;
-}
-
-EntrySites findEntrySites(const LoadedObject& object) {
-  const Mapping mapping(object.path());
-  const ElfFile file(mapping.bytes());
-  EntrySites sites = findBySymbols(object, file);
-  if (!sites.usable()) sites = findByArchive(object);
-  const bool lacksKernels = file.findSection(".text") && !file.findSection(".nvFatBinSegment");
-  if (!sites.usable() && lacksKernels) sites = findByOwnNames(object);
-  return sites;
 }
 
 std::optional<Abi> askAbi(const EntrySites& sites) {
@@ -107,7 +86,7 @@ std::optional<Abi> askAbi(const EntrySites& sites) {
 Outcome redirect(const LoadedObject& object, bool atStartUp) {
   if (!isPreloaded()) return {.problem = kNotPreloaded};
   if (!atStartUp && !object.mentions("__gmon_start__")) return {.problem = kNoHook};
-  const EntrySites sites = findEntrySites(object);
+  const EntrySites sites = findEntrySites(object, ElfFile(Mapping(object.path()).bytes())).sites;
   if (!sites.usable()) return {.problem = kStripped};
   const std::optional<Abi> abi = askAbi(sites);
   if (!abi) return {.problem = kOtherVersion};

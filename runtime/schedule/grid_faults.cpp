@@ -5,30 +5,12 @@
 #include <algorithm>
 #include <map>
 
-#include "emulator/machine/fault.h"
 #include "runtime/system.h"
 
 namespace margay::runtime {
 namespace {
 
 using machine::Fault;
-
-Status statusOf(Fault::Kind kind) {
-  switch (kind) {
-    case Fault::Kind::IllegalAddress: return Status::IllegalAddress;
-    case Fault::Kind::MisalignedAddress: return Status::MisalignedAddress;
-    case Fault::Kind::InvalidAddressSpace: return Status::InvalidAddressSpace;
-    case Fault::Kind::IllegalInstruction: return Status::IllegalInstruction;
-    case Fault::Kind::InvalidPc: return Status::InvalidPc;
-    // A GPU notices only the access that falls off the stack.
-    case Fault::Kind::StackOverflow: return Status::IllegalAddress;
-    case Fault::Kind::Assert: return Status::Assert;
-    case Fault::Kind::Deadlock:
-    case Fault::Kind::Timeout: return Status::LaunchTimeout;
-    case Fault::Kind::Trap: break;
-  }
-  return Status::LaunchFailure;
-}
 
 /// A cluster's lines without the coordinates of its blocks.
 std::string withoutBlocks(std::string places) {
@@ -60,6 +42,23 @@ std::string listPlaces(std::vector<std::string> clusters) {
 }
 
 }  // namespace
+
+Status statusOf(Fault::Kind kind) {
+  switch (kind) {
+    case Fault::Kind::IllegalAddress: return Status::IllegalAddress;
+    case Fault::Kind::MisalignedAddress: return Status::MisalignedAddress;
+    case Fault::Kind::InvalidAddressSpace: return Status::InvalidAddressSpace;
+    case Fault::Kind::IllegalInstruction: return Status::IllegalInstruction;
+    case Fault::Kind::InvalidPc: return Status::InvalidPc;
+    // A GPU notices only the access that falls off the stack.
+    case Fault::Kind::StackOverflow: return Status::IllegalAddress;
+    case Fault::Kind::Assert: return Status::Assert;
+    case Fault::Kind::Deadlock:
+    case Fault::Kind::Timeout: return Status::LaunchTimeout;
+    case Fault::Kind::Trap: break;
+  }
+  return Status::LaunchFailure;
+}
 
 GridFaults::~GridFaults() {
   if (late_) plan_.deadline->enforce(plan_.kernel->displayName(), listPlaces(std::move(places_)));

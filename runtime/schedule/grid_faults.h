@@ -1,9 +1,12 @@
 // Turns what a running grid throws into a report and the device's sticky error.
 #pragma once
 
+#include "emulator/machine/fault.h"
 #include "runtime/schedule/grid.h"
 
 namespace margay::runtime {
+
+Status statusOf(machine::Fault::Kind kind);
 
 /// Any thread may call any member.
 class GridFaults {

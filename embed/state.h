@@ -1,0 +1,61 @@
+// What the public API's handles stand for, and how the runtime's failures become its errors.
+#pragma once
+
+#include "include/margay/margay.h"
+#include "runtime/launch.h"
+#include "runtime/system.h"
+
+namespace margay::api {
+
+struct [[gnu::visibility("hidden")]] Device::State {
+  explicit State(const runtime::Options& options) : system(options) {}
+  ~State() { system.shutDown(); }
+
+  runtime::Device& device() const { return system.device(0); }
+
+  runtime::System system;
+};
+
+struct [[gnu::visibility("hidden")]] Memory::State {
+  std::shared_ptr<Device::State> owner;
+  DevicePtr address = 0;
+  size_t bytes = 0;
+  std::shared_ptr<const void> storage;  ///< Keeps the address valid.
+};
+
+struct [[gnu::visibility("hidden")]] Module::State {
+  struct Part {
+    std::shared_ptr<runtime::Binary> binary;
+    std::shared_ptr<runtime::LoadedModule> loaded;
+  };
+
+  std::shared_ptr<Device::State> owner;
+  std::string name, contents;
+  std::vector<Part> parts;  ///< One for each fatbin.
+};
+
+struct [[gnu::visibility("hidden")]] Kernel::State {
+  runtime::Device& device() const { return module->owner->device(); }
+  /// Checked, and ready to be planned.
+  runtime::KernelWork work(const Shape& shape, const std::vector<const void*>& arguments) const;
+
+  std::shared_ptr<Module::State> module;
+  std::shared_ptr<runtime::Binary> binary;
+  std::shared_ptr<runtime::Kernel> kernel;
+};
+
+[[noreturn]] void fail(runtime::Status status, const std::string& message);
+
+/// Throws the exception that is being handled as an Error. `action` completes "cannot ...".
+[[noreturn]] void rethrowAsError(const std::string& action);
+
+template <class Body>
+auto guarded(const std::string& action, Body body) {
+  try {
+    return body();
+  } catch (...) {
+    rethrowAsError(action);
+  }
+}
+
+}  // namespace margay::api

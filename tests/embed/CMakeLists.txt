@@ -1,0 +1,1 @@
+margay_unit_tests(embed margay_base margay_api)

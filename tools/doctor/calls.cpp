@@ -1,0 +1,139 @@
+#include <dlfcn.h>
+#include <fmt/format.h>
+
+#include "cuda_shim/redirect/entry_sites.h"
+#include "cuda_shim/redirect/nvidia_libraries.h"
+#include "tools/doctor/examinations.h"
+#include "tools/doctor/file_image.h"
+
+namespace margay::tools::doctor {
+namespace {
+
+using shim::Bytes;
+using shim::EntrySites;
+using shim::LoadedObject;
+using Names = std::set<std::string_view>;
+
+constexpr const char* kDriverNames[] = {
+#define MARGAY_DRIVER_NAME(name, since) #name,
+#include "cuda_shim/exports/driver_names.inc"
+#undef MARGAY_DRIVER_NAME
+};
+
+constexpr const char* kImplemented[] = {
+#define MARGAY_CUDART_ENTRY(name, ...) #name,
+#define MARGAY_CUDA11_ENTRY(name, ...) #name,
+#define MARGAY_DRIVER_ENTRY(name, ...) #name,
+#define MARGAY_DRIVER_ENTRY_PTSZ(name, ...) #name, #name "_ptsz",
+#define MARGAY_DRIVER_ENTRY_PTDS(name, ...) #name, #name "_ptds",
+#include "cuda_shim/cudart/cuda11.inc"
+#include "cuda_shim/cudart/entry_points.inc"
+#include "cuda_shim/driver/entry_points.inc"
+};
+
+bool isImplemented(std::string_view name) { return std::ranges::count(kImplemented, name) != 0; }
+
+/// The machine's examination has loaded Margay's library, which has the driver's name.
+bool isExported(std::string_view name) {
+  void* library = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
+  return library != nullptr && dlsym(library, std::string(name).c_str()) != nullptr;
+}
+
+/// Those that code outside the runtime calls, jumps to or takes the address of. Each of these ends
+/// with a 32-bit displacement.
+Names referencedEntries(const LoadedObject& object, const EntrySites& sites) {
+  std::map<const u8*, std::string_view> entries;
+  for (size_t entry = 0; entry < sites.addresses.size(); ++entry) {
+    if (sites.addresses[entry] != nullptr)
+      entries[sites.addresses[entry]] = shim::kRuntimeNames[entry];
+  }
+  const u8 *first = entries.begin()->first, *last = entries.rbegin()->first;
+  Names names;
+  for (const Elf64_Phdr& segment : object.segments()) {
+    if (!LoadedObject::isLoaded(segment, PF_X)) continue;
+    const Bytes code = object.contents(segment).first(std::min(segment.p_filesz, segment.p_memsz));
+    for (size_t at = 2; at + sizeof(s32) <= code.size(); ++at) {
+      constexpr u8 kCall = 0xe8, kJump = 0xe9, kLea = 0x8d;
+      const bool refers = code[at - 1] == kCall || code[at - 1] == kJump ||
+                          (code[at - 2] == kLea && (code[at - 1] & 0xc7) == 0x05);
+      if (!refers || (&code[at] >= first && &code[at] <= last)) continue;
+      const auto found =
+          entries.find(&code[at] + sizeof(s32) + shim::element<s32>(code.subspan(at), 0));
+      if (found != entries.end()) names.insert(found->second);
+    }
+  }
+  return names;
+}
+
+/// Returns the entry points that the object uses.
+Names examineStaticRuntime(const FileImage& image, Findings& findings) {
+  const LoadedObject object = image.object();
+  const auto [sites, way] = shim::findEntrySites(object, image.file());
+  if (!sites.usable()) {
+    findings.problem(
+        "it is stripped, and no installed toolkit has the libcudart_static.a that it was built "
+        "with",
+        "Name that toolkit's folder in MARGAY_TOOLKITS, or build without stripping or with -cudart "
+        "shared.");
+    return {};
+  }
+  if (!sites.has("cudaLaunchKernelExC")) {
+    findings.problem("its runtime is older than CUDA 11.8", "Rebuild it with CUDA 11.8, 12 or 13.");
+    return {};
+  }
+  findings.fact("reached:",
+                fmt::format("its static CUDA runtime is patched in memory, found through {}", way));
+  return referencedEntries(object, sites);
+}
+
+/// Returns the entry points that the object uses.
+Names examineImports(const FileImage& image, Findings& findings) {
+  Names names;
+  std::set<std::string> apis;
+  for (const std::string_view name : image.imports()) {
+    if (name.starts_with("nvml")) {
+      apis.insert("NVML");
+      if (!isExported(name))
+        findings.problem(fmt::format("it needs {}, which is not supported", name));
+    } else if (shim::findEntry(name)) {
+      apis.insert("the shared CUDA runtime");
+      names.insert(name);
+    } else if (name.starts_with("cu") && std::ranges::count(kDriverNames, name) != 0) {
+      apis.insert("the driver API");
+      names.insert(name);
+    }
+  }
+  for (const std::string& api : apis)
+    findings.fact("reached:", fmt::format("it imports {}, which libmargay.so exports", api));
+  return names;
+}
+
+/// A few functions with such names may be the program's own wrappers.
+void examineLinkedLibraries(const FileImage& image, Findings& findings) {
+  constexpr size_t kManyFunctions = 20;
+  std::map<std::string_view, size_t> counts;
+  image.file().forEachFunction(".symtab", [&](std::string_view name, const Elf64_Sym&) {
+    if (const char* title = shim::unsupportedLibrary("lib" + std::string(name))) ++counts[title];
+  });
+  for (const auto& [title, count] : counts) {
+    if (count < kManyFunctions) continue;
+    findings.problem(fmt::format("it contains {}, which is not supported", title),
+                     "Use a build without it.");
+  }
+}
+
+}  // namespace
+
+void examineCalls(const FileImage& image, Findings& findings) {
+  Names used = examineImports(image, findings);
+  if (shim::mayHoldRuntime(image.object()) && shim::hasRuntimeText(image.object())) {
+    used.merge(examineStaticRuntime(image, findings));
+    examineLinkedLibraries(image, findings);
+  }
+  for (const std::string_view name : used) {
+    if (!isImplemented(name))
+      findings.problem(fmt::format("it can call {}, which is not supported", name));
+  }
+}
+
+}  // namespace margay::tools::doctor

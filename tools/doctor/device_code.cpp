@@ -1,0 +1,125 @@
+#include <fmt/format.h>
+
+#include "emulator/binary/host_file.h"
+#include "emulator/ir/kernel.h"
+#include "emulator/ptx/link.h"
+#include "emulator/ptx/load.h"
+#include "emulator/sass/load.h"
+#include "runtime/code/binary.h"
+#include "tools/doctor/examinations.h"
+#include "tools/dump/images.h"
+#include "tools/watch/text.h"
+
+namespace margay::tools::doctor {
+namespace {
+
+using dump::Image;
+using runtime::IsaChoice;
+
+constexpr size_t kMostKernelsListed = 20;
+
+std::string describe(const std::vector<Image>& images) {
+  std::map<std::pair<Isa, u32>, size_t> counts;
+  for (const Image& image : images) ++counts[{image.isa, image.architecture}];
+  std::vector<std::string> parts;
+  for (const auto& [kind, count] : counts) {
+    parts.push_back(fmt::format("{} for sm_{}{}", kind.first == Isa::Ptx ? "PTX" : "SASS",
+                                kind.second, count > 1 ? fmt::format(" ({} modules)", count) : ""));
+  }
+  return fmt::format("{}", fmt::join(parts, ", "));
+}
+
+/// After a device link only machine code is left, and the runtime links the inputs' PTX itself.
+std::optional<Image> linkedPtx(std::string_view file, const runtime::Options& options) {
+  const auto bytes = std::as_bytes(std::span(file));
+  if (options.isa == IsaChoice::Sass || !file.starts_with("\177ELF")) return std::nullopt;
+  std::vector<ptx::LinkInput> inputs;
+  for (const auto input : findFatbins(bytes).linkInputs) {
+    std::optional<std::string> text = runtime::Binary(input, "", options.architecture).ptx();
+    if (!text && options.isa == IsaChoice::Auto) return std::nullopt;
+    if (text) inputs.push_back({{"the PTX", *std::move(text)}});
+  }
+  std::string text = ptx::link(inputs).text;
+  if (text.empty()) return std::nullopt;
+  const u32 architecture = ptx::load(text, "the PTX")->format().architecture;
+  return Image{Isa::Ptx, architecture, [text = std::move(text)] { return text; }};
+}
+
+std::vector<Image> chooseImages(std::string_view file, const runtime::Options& options) {
+  const std::optional<Image> linked = linkedPtx(file, options);
+  if (!linked) return dump::findChosenImages(file, {options.isa, options.architecture});
+  // Files that were not compiled for the device link keep their own PTX.
+  std::vector<Image> images = dump::findChosenImages(file, {IsaChoice::Auto, options.architecture});
+  std::erase_if(images, [](const Image& image) { return image.isa == Isa::Sass; });
+  images.push_back(*linked);
+  return images;
+}
+
+struct Census {
+  std::set<std::string> kernels;
+  std::map<std::string, std::string> failures;  ///< Why each kernel cannot run.
+};
+
+void lowerAll(const Image& image, Census& census) {
+  constexpr DevicePtr kAnyAddress = u64{1} << 32;
+  const bool isPtx = image.isa == Isa::Ptx;
+  const std::unique_ptr<Module> module = (isPtx ? ptx::load : sass::load)(
+      image.unpack(), fmt::format("sm_{}.{}", image.architecture, isPtx ? "ptx" : "cubin"));
+  const Placement placement{std::vector(module->variables().size(), kAnyAddress), kAnyAddress};
+  for (const std::string& name : module->kernels()) {
+    if (!census.kernels.insert(name).second) continue;
+    try {
+      module->lower(name, placement);
+    } catch (const CodeError& error) {
+      census.failures[name] = error.what();
+    }
+  }
+}
+
+std::string onOneLine(std::string text) {
+  for (size_t at = text.find('\n'); at != std::string::npos; at = text.find('\n', at))
+    text.replace(at, text.find_first_not_of(" \n", at) - at, ": ");
+  return text;
+}
+
+void examineImages(std::string_view file, const runtime::Options& options, Findings& findings) {
+  const std::vector<Image> all = dump::findImages(file, {});
+  if (all.empty()) return;
+  findings.fact("images:", describe(all));
+  const std::vector<Image> chosen = chooseImages(file, options);
+  if (chosen.empty()) {
+    return findings.problem("none of its images is of the kind that --isa asks for",
+                            "To have both kinds, rebuild it with nvcc -arch=sm_90.");
+  }
+  Census census;
+  for (const Image& image : chosen) {
+    try {
+      lowerAll(image, census);
+    } catch (const CodeError& error) {
+      findings.problem("a module cannot be loaded: " + onOneLine(error.what()));
+    }
+  }
+  findings.fact("runs:",
+                fmt::format("{}; {} of {} kernel(s) can run", describe(chosen),
+                            census.kernels.size() - census.failures.size(), census.kernels.size()));
+  for (size_t listed = 0; const auto& [name, why] : census.failures) {
+    if (listed++ == kMostKernelsListed) {
+      return findings.problem(
+          fmt::format("{} more kernels cannot run", census.failures.size() - kMostKernelsListed),
+          "margay dump --resources gives the reason for each.");
+    }
+    findings.problem(fmt::format("{} cannot run", displayName(name)), onOneLine(why));
+  }
+}
+
+}  // namespace
+
+void examineDeviceCode(std::string_view file, const runtime::Options& options, Findings& findings) {
+  try {
+    examineImages(file, options, findings);
+  } catch (const CodeError& error) {
+    findings.problem("its device code cannot be read: " + onOneLine(error.what()));
+  }
+}
+
+}  // namespace margay::tools::doctor

@@ -1,0 +1,26 @@
+// The things that `margay doctor` looks at.
+#pragma once
+
+#include <string_view>
+
+#include "runtime/options.h"
+#include "tools/doctor/findings.h"
+
+namespace margay::tools::doctor {
+
+class FileImage;
+
+/// The installation, the CPU and the toolkits. It runs a kernel on each engine.
+void examineMachine(const runtime::Options& options, Findings& findings);
+
+/// A program, which is not run, and the libraries that it needs; or any file with device code.
+/// Throws Failure if it cannot be read.
+void examineProgram(const std::string& name, const runtime::Options& options, Findings& findings);
+
+/// How one object's CUDA calls will get to Margay, and which of them it does not implement.
+void examineCalls(const FileImage& image, Findings& findings);
+
+/// A file's images, and those of their kernels that cannot run.
+void examineDeviceCode(std::string_view file, const runtime::Options& options, Findings& findings);
+
+}  // namespace margay::tools::doctor

@@ -1,0 +1,42 @@
+// A program or a shared library, laid out as the loader would, for reading only.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cuda_shim/redirect/elf_file.h"
+#include "cuda_shim/redirect/loaded_object.h"
+#include "cuda_shim/redirect/mapping.h"
+
+namespace margay::tools::doctor {
+
+/// It lets the code that finds a runtime in a running program search a file.
+class FileImage {
+ public:
+  /// Larger objects are refused.
+  static constexpr u64 kMaxBytes = u64{1} << 36;
+
+  /// Throws std::runtime_error if the file is damaged, or is not for x86-64.
+  explicit FileImage(std::string path);
+  ~FileImage();
+  FileImage(const FileImage&) = delete;
+
+  const shim::ElfFile& file() const { return file_; }
+  shim::LoadedObject object() const;
+  bool has(u32 segmentType) const;
+  /// The names that it leaves for the loader to find.
+  std::vector<std::string_view> imports() const;
+
+ private:
+  void checkSegments();
+  void mapSegments();
+
+  const std::string path_;
+  const shim::Mapping contents_;
+  const shim::ElfFile file_;
+  std::vector<Elf64_Phdr> segments_;
+  u64 size_ = 0;
+  void* base_ = nullptr;
+};
+
+}  // namespace margay::tools::doctor

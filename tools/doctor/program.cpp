@@ -1,0 +1,163 @@
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <filesystem>
+#include <sstream>
+
+#include "cuda_shim/redirect/nvidia_libraries.h"
+#include "emulator/binary/cubin.h"
+#include "runtime/memory/descriptor.h"
+#include "tools/doctor/examinations.h"
+#include "tools/doctor/file_image.h"
+#include "tools/input_file.h"
+#include "tools/launcher.h"
+#include "tools/watch/child.h"
+#include "tools/watch/text.h"
+
+namespace margay::tools::doctor {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* kLoader = "/lib64/ld-linux-x86-64.so.2";
+constexpr size_t kMaxListingBytes = 16 << 20;
+constexpr const char* kLater =
+    "what it starts or loads later is reached then; give those files to margay doctor";
+
+/// A file in this folder, or else a program on the PATH.
+std::string findFile(const std::string& name) {
+  std::error_code error;
+  const char* variable = std::getenv("PATH");
+  std::istringstream folders(variable != nullptr && name.find('/') == name.npos ? variable : "");
+  std::string path = name;
+  for (std::string folder; !fs::is_regular_file(path, error) && std::getline(folders, folder, ':');)
+    path = fs::path(folder) / name;
+  if (!fs::is_regular_file(path, error) || access(path.c_str(), R_OK) != 0) {
+    const char* why = !fs::exists(name, error)           ? "there is no such file"
+                      : fs::is_regular_file(name, error) ? "it cannot be read"
+                                                         : "it is not a regular file";
+    throw Failure(Failure::Status::Usage,
+                  fmt::format("cannot examine '{}': {}", printable(name), why));
+  }
+  return path;
+}
+
+struct Needed {
+  std::string name;
+  std::optional<std::string> path;
+};
+
+/// Asks the system's loader, as ldd does, in the environment that `margay run` would give.
+std::vector<Needed> neededLibraries(const std::string& path) {
+  std::array<int, 2> ends{};
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) throw std::runtime_error("cannot make a pipe");
+  const runtime::Descriptor reading(ends[0]);
+  const pid_t child = startChild([&]() -> int {
+    dup2(ends[1], STDOUT_FILENO);
+    setenv("LD_TRACE_LOADED_OBJECTS", "1", 1);
+    std::string loader = kLoader, program = fs::canonical(path);
+    executeUnderMargay(std::array{loader.data(), program.data()});
+  });
+  close(ends[1]);
+  std::istringstream lines(
+      readInputFile(fmt::format("/dev/fd/{}", reading.get()), kMaxListingBytes));
+  waitpid(child, nullptr, 0);
+  std::vector<Needed> needed;
+  for (std::string line; std::getline(lines, line);) {
+    line = trimmed(line.substr(0, line.rfind(" (0x")));
+    const size_t arrow = line.find(" => ");
+    const std::string found = arrow != std::string::npos ? line.substr(arrow + 4) : line;
+    if (found == "not found") needed.push_back({line.substr(0, arrow)});
+    if (found.find('/') != std::string::npos) needed.push_back({line.substr(0, arrow), found});
+  }
+  return needed;
+}
+
+std::string_view textOf(const shim::Mapping& file) { return shim::asText(file.bytes()); }
+
+bool isMargays(const std::string& library) {
+  std::error_code error;
+  const fs::path own = fs::canonical(findLibrary(), error), path = fs::canonical(library, error);
+  return path == own || path.parent_path() == own.parent_path() / "margay" ||
+         (own.parent_path().filename() == "margay" && path.parent_path() == own.parent_path());
+}
+
+void examineObject(const FileImage& image, const std::string& path, const runtime::Options& options,
+                   Findings& findings) {
+  examineCalls(image, findings);
+  if (image.file().findSection(".nv_fatbin"))
+    examineDeviceCode(textOf(shim::Mapping(path.c_str())), options, findings);
+}
+
+void examineLibraries(const std::string& path, const runtime::Options& options,
+                      Findings& findings) {
+  std::vector<std::string> others;
+  for (const auto& [name, found] : neededLibraries(path)) {
+    if (const char* title = shim::unsupportedLibrary(name)) {
+      findings.problem(fmt::format("it needs {} ({}), which is not supported", title, name),
+                       "Use a build without it.");
+    } else if (!found) {
+      findings.problem(fmt::format("it needs {}, which the loader cannot find", name),
+                       name.starts_with("libcudart") ? "Rebuild it with CUDA 11.8, 12 or 13."
+                                                     : "Put its folder on LD_LIBRARY_PATH.");
+    } else if (!shim::isNvidiaLibrary(name.c_str()) && !isMargays(*found)) {
+      others.push_back(*found);
+    }
+  }
+  for (const std::string& library : others) {
+    findings.subject(library);
+    examineObject(FileImage(library), library, options, findings);
+  }
+}
+
+/// Returns false if the loader will not preload anything into it.
+bool examineLoading(const FileImage& image, const std::string& path, Findings& findings) {
+  // A shared library names no loader, but it needs others.
+  if (!image.has(PT_INTERP) && !image.object().mentions("libc.so.6") &&
+      image.imports().size() <= 1) {
+    findings.problem("it is fully static, so nothing can be preloaded into it",
+                     "Link it without -static.");
+    return false;
+  }
+  if ((fs::status(path).permissions() & (fs::perms::set_uid | fs::perms::set_gid)) !=
+      fs::perms::none) {
+    findings.problem("it is setuid or setgid, so the loader ignores LD_PRELOAD for other users",
+                     "Use a copy without those bits.");
+  }
+  return true;
+}
+
+}  // namespace
+
+void examineProgram(const std::string& name, const runtime::Options& options, Findings& findings) {
+  const std::string path = findFile(name);
+  const shim::Mapping file(path.c_str());
+  const std::string_view text = textOf(file);
+  findings.subject(path);
+  const size_t before = findings.count();
+  if (text.starts_with("#!"))
+    return findings.fact("reached:", std::string("it is a script: ") + kLater);
+
+  const auto header = shim::element<Elf64_Ehdr>(file.bytes(), 0);
+  if (!text.starts_with(ELFMAG) || header.e_type == ET_REL ||
+      cubin::isCubin(std::as_bytes(file.bytes()))) {
+    examineDeviceCode(text, options, findings);
+    if (findings.count() == before) findings.fact("images:", "none");
+    return;
+  }
+  try {
+    const FileImage image(path);
+    if (!examineLoading(image, path, findings)) return;
+    examineObject(image, path, options, findings);
+    examineLibraries(path, options, findings);
+  } catch (const std::runtime_error& error) {
+    findings.problem(error.what());
+  }
+  if (findings.count() != before) return;
+  findings.subject(path);
+  findings.fact("reached:", std::string("neither it nor its libraries use CUDA: ") + kLater);
+}
+
+}  // namespace margay::tools::doctor
