@@ -1,6 +1,7 @@
 #include "runtime/allocation.h"
 
 #include "runtime/graph/work.h"
+#include "runtime/memory/watcher.h"
 #include "runtime/system.h"
 
 namespace margay::runtime {
@@ -34,10 +35,19 @@ bool mayUse(Device& device, const Allocation& allocation) {
 }
 
 /// Of two threads that free one allocation, the second fails here.
-Allocation claim(System& system, const Allocation& allocation) {
-  std::optional<Allocation> claimed = system.space().unlist(allocation.base);
+Allocation claim(System& system, const Allocation& allocation, Release how = Release::Now) {
+  std::optional<Allocation> claimed = system.space().unlist(allocation.base, how);
   if (!claimed) throw Error(Status::InvalidValue);
   return *std::move(claimed);
+}
+
+Allocation claimInStream(const DeviceStream& stream, const Allocation& allocation) {
+  Allocation claimed = claim(stream.device.system(), allocation, Release::InStream);
+  if (memoryWatcher != nullptr) {
+    stream.device.timeline().submit(
+        stream.stream, [claimed](Completion) { memoryWatcher->releaseReached(claimed); });
+  }
+  return claimed;
 }
 
 }  // namespace
@@ -90,7 +100,7 @@ void releaseAsync(const DeviceStream& stream, const Allocation& allocation) {
   }
   system.captures().forbidUnsafeCall();
   if (allocation.origin == Origin::Pool)
-    return makerOf<MemoryPool>(allocation)->free(claim(system, allocation), stream);
+    return makerOf<MemoryPool>(allocation)->free(claimInStream(stream, allocation), stream);
   Action action;
   if (allocation.origin == Origin::Graph) {
     const auto memory = makerOf<GraphAllocation>(allocation);
@@ -101,7 +111,9 @@ void releaseAsync(const DeviceStream& stream, const Allocation& allocation) {
         [held = system.contextOf(*allocation.home).imports().close(allocation.base)](Completion) {};
   } else {
     require(allocation.kind == MemoryKind::Device);
-    action = [claimed = claim(system, allocation)](Completion) { claimed.home->reclaim(claimed); };
+    action = [claimed = claimInStream(stream, allocation)](Completion) {
+      claimed.home->reclaim(claimed);
+    };
   }
   stream.device.timeline().submit(stream.stream, std::move(action));
 }

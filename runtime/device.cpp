@@ -118,7 +118,7 @@ void Device::synchronize(const Stream& stream) {
 }
 
 void Device::synchronize(const std::vector<Ticket>& tickets) {
-  for (const Ticket& ticket : tickets) Timeline::wait(ticket);
+  for (const Ticket& ticket : tickets) Timeline::synchronize(ticket);
   services_.flushOutput();
   system_.pools().releaseExcess();
   stickyError_.notice();
@@ -140,6 +140,7 @@ Action Device::hostAction(std::function<void(Status)> function) {
     function(stickyError_.raised());
   };
   return [this, call = std::move(call)](Completion completion) {
+    if (const auto trail = completion.trail()) trail->reachesHost();
     if (SeededWorker* seeded = workers().seeded())
       return seeded->addHostFunction(system_.callbacks(), call, std::move(completion));
     system_.callbacks().post(call, std::move(completion));
@@ -147,7 +148,7 @@ Action Device::hostAction(std::function<void(Status)> function) {
 }
 
 void Device::drain() {
-  for (const Ticket& ticket : timeline_.pending()) Timeline::wait(ticket);
+  for (const Ticket& ticket : timeline_.pending()) Timeline::synchronize(ticket);
 }
 
 void Device::reset() {

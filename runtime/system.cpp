@@ -40,6 +40,7 @@ System::System(const Options& options, HangHandler onHang)
       graphs_(std::make_unique<Graphs>(*this)),
       captures_(*graphs_),
       workers_(options_.threads, options_.seed) {
+  attachedTool();
   if (options_.perfMap) openPerfMap();
   for (u32 ordinal = 0; ordinal < options_.devices; ++ordinal)
     devices_.push_back(std::make_unique<Device>(*this, ordinal));
@@ -97,7 +98,7 @@ void System::stopHung(Device& device, const std::string& message) const {
   static constinit std::mutex mutex;
   const std::lock_guard lock(mutex);
   if (device.stickyError().cancelled()) return;
-  report(message);
+  if (!message.empty()) report(message);
   if (options_.timeout && onHang_ != nullptr) onHang_(device);
   device.stickyError().raise(Status::LaunchTimeout);
 }
@@ -111,11 +112,12 @@ void System::shutDown() {
     // A tool is to see every kernel, even one that the program does not wait for.
     if (std::getenv(kToolVariable) != nullptr) context->drain();
     // An idle device stays usable, for the destructors that have yet to run.
-    if (!context->timeline().pending().empty())
+    if (!std::ranges::all_of(context->timeline().pending(), &Operation::finished))
       context->stickyError().raise(Status::CudartUnloading);
   }
   exiting_ = true;
   workers_.waitUntilIdle(kExitPatience);
+  if (Tool* tool = attachedTool()) tool->programEnds();
   if (options_.stats) statistics_.print();
 }
 

@@ -7,6 +7,7 @@
 
 #include "emulator/ir/marks.h"
 #include "emulator/ir/preemption.h"
+#include "runtime/memory/watcher.h"
 
 namespace margay::runtime {
 namespace {
@@ -18,7 +19,10 @@ Tool* loadTool() {
   void* make = library != nullptr ? dlsym(library, "margay_make_tool") : nullptr;
   try {
     if (make == nullptr) throw std::runtime_error(dlerror());
-    return reinterpret_cast<Tool* (*)()>(make)();
+    Tool* tool = reinterpret_cast<Tool* (*)()>(make)();
+    memoryWatcher = tool->memoryWatcher();
+    makeTrail = tool->trailMaker();
+    return tool;
   } catch (const std::exception& error) {
     report(fmt::format("{}: {}", kToolVariable, error.what()));
     throw Error(Status::InitializationError);

@@ -9,6 +9,8 @@ namespace margay::runtime {
 /// Names a shared library, which exports `extern "C" Tool* margay_make_tool()`.
 inline constexpr const char* kToolVariable = "MARGAY_TOOL";
 
+class MemoryWatcher;
+
 struct LoadedKernel {
   const Kernel& kernel;
   const Binary& binary;
@@ -25,6 +27,12 @@ class Tool {
   /// A grid is about to start. The tool may give it an observer, other code and another
   /// environment, and lower its occupancy. The result is dropped when the grid has ended.
   virtual std::shared_ptr<void> gridStarts(const Device& device, GridPlan& plan) = 0;
+  /// All work has ended, and the program's own destructors have run.
+  virtual void programEnds() {}
+
+  // These are asked once, before the first allocation.
+  virtual MemoryWatcher* memoryWatcher() { return nullptr; }
+  virtual TrailMaker trailMaker() { return nullptr; }
 
  protected:
   ~Tool() = default;

@@ -3,6 +3,7 @@
 
 #include "cuda_shim/cudart/call.h"
 #include "runtime/allocation.h"
+#include "runtime/memory/watcher.h"
 
 namespace margay::cudart {
 namespace {
@@ -18,9 +19,11 @@ void allocate(Device& device, void*& pointer, u64 size, MemoryKind kind, u32 fla
 }
 
 void release(Device& device, const void* pointer, std::initializer_list<MemoryKind> kinds) {
-  const Allocation allocation = allocationAt(device, pointer, kinds);
-  require(allocation.base == addressOf(pointer));
-  runtime::release(device, allocation);
+  runtime::watchedFree(addressOf(pointer), [&] {
+    const Allocation allocation = allocationAt(device, pointer, kinds);
+    require(allocation.base == addressOf(pointer));
+    runtime::release(device, allocation);
+  });
 }
 
 MemoryType typeOf(MemoryKind kind) {
@@ -52,11 +55,13 @@ Status mallocDevice(void** pointer, size_t size) {
 Status freeDevice(void* pointer) {
   return api([&](Device& device) {
     if (pointer == nullptr) return device.system().captures().forbidUnsafeCall();
-    // Of pinned memory, only a pool's is freed this way.
-    const Allocation allocation = allocationFrom(device, pointer);
-    require(typeOf(allocation.kind) != MemoryType::Host ||
-            allocation.origin == runtime::Origin::Pool);
-    runtime::release(device, allocation);
+    runtime::watchedFree(addressOf(pointer), [&] {
+      // Of pinned memory, only a pool's is freed this way.
+      const Allocation allocation = allocationFrom(device, pointer);
+      require(typeOf(allocation.kind) != MemoryType::Host ||
+              allocation.origin == runtime::Origin::Pool);
+      runtime::release(device, allocation);
+    });
   });
 }
 

@@ -3,6 +3,7 @@
 
 #include "cuda_shim/cudart/call.h"
 #include "runtime/allocation.h"
+#include "runtime/memory/watcher.h"
 
 namespace margay::cudart {
 namespace {
@@ -59,7 +60,9 @@ Status mallocFromPoolAsync(void** pointer, size_t size, Handle pool, StreamHandl
 Status freeAsync(void* pointer, StreamHandle stream) {
   return api([&](Device& device) {
     const DeviceStream queue = streamOf(device, stream);
-    if (pointer != nullptr) runtime::releaseAsync(queue, allocationFrom(device, pointer));
+    if (pointer == nullptr) return;
+    runtime::watchedFree(addressOf(pointer),
+                         [&] { runtime::releaseAsync(queue, allocationFrom(device, pointer)); });
   });
 }
 

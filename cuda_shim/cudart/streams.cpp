@@ -68,8 +68,11 @@ Status streamQuery(StreamHandle stream) {
     current.system().captures().forbidUnsafeCall();
     // The legacy stream answers for the blocking ones too, but they do not answer for it.
     Device& device = found.device;
-    const bool answers = found.stream.isLegacy() || device.timeline().busy(found.stream);
-    return device.query(answers ? device.timeline().pending(found.stream) : std::vector<Ticket>{});
+    const runtime::Timeline& timeline = device.timeline();
+    const std::vector<Ticket> own = timeline.pendingIn(found.stream);
+    const bool answers =
+        found.stream.isLegacy() || !std::ranges::all_of(own, &runtime::Operation::finished);
+    return device.query(answers ? timeline.pending(found.stream) : own);
   });
 }
 

@@ -1,6 +1,7 @@
 // What only the driver API does with streams: naming their contexts, and ordering on values in
 // memory.
 #include "cuda_shim/driver/contexts.h"
+#include "runtime/memory/watcher.h"
 #include "runtime/schedule/chores.h"
 
 namespace margay::driver {
@@ -25,15 +26,24 @@ runtime::Action actionOn(Device& device, const ValueOperation& operation, bool w
   require(operation.address % sizeof(Word) == 0 && region->size - offset >= sizeof(Word));
   const std::atomic_ref word(*reinterpret_cast<Word*>(region->host + offset));
   const auto value = static_cast<Word>(operation.value);
+  const DevicePtr address = operation.address;
   if (writes) {
     require(operation.flags <= 1 && region->writable);
-    return [word, value, owner = region->owner](runtime::Completion) { word = value; };
+    return [word, value, address, owner = region->owner](runtime::Completion) {
+      if (runtime::memoryWatcher != nullptr)
+        runtime::memoryWatcher->transfers({address}, nullptr, {sizeof(Word)});
+      word = value;
+    };
   }
   const WaitCondition condition{operation.flags & ~kWaitFlush};
   require(condition <= WaitCondition::Nor);
-  return runtime::pollAction(
-      device.workers(), device.stickyError().cancelled(),
-      [=, owner = region->owner] { return holds<Word>(condition, word, value); });
+  return runtime::pollAction(device.workers(), device.stickyError().cancelled(),
+                             [=, owner = region->owner] {
+                               if (!holds<Word>(condition, word, value)) return false;
+                               if (runtime::memoryWatcher != nullptr)
+                                 runtime::memoryWatcher->valueSeen(address);
+                               return true;
+                             });
 }
 
 runtime::Action actionOf(Device& device, const ValueOperation& operation) {

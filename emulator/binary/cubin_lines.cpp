@@ -17,7 +17,7 @@ enum class Opcode : u8 {
   FixedAdvancePc,
 };
 
-enum class ExtendedOpcode : u8 { EndSequence = 1, SetAddress };
+enum class ExtendedOpcode : u8 { EndSequence = 1, SetAddress, InlinedAt = 0x90 };
 
 constexpr size_t kMaxPathBytes = 4096;
 
@@ -93,7 +93,14 @@ class LineTable::Program {
     const auto opcode = body.read<ExtendedOpcode>();
     if (opcode == ExtendedOpcode::SetAddress) {
       setAddress(operandOffset, cubin_.file.readPointer(body));
+    } else if (opcode == ExtendedOpcode::InlinedAt) {
+      // It counts the sequence's rows from 1, and 0 is for none.
+      const u64 row = body.readUleb128() - 1;
+      call_ =
+          row < table_.sequence_.size() - firstRow_ ? static_cast<u32>(firstRow_ + row) : ir::kNone;
     } else if (opcode == ExtendedOpcode::EndSequence) {
+      firstRow_ = table_.sequence_.size();
+      call_ = ir::kNone;
       table_.rows_.try_emplace(place_);
       place_ = {};
       file_ = line_ = 1;
@@ -114,7 +121,9 @@ class LineTable::Program {
 
   void addRow() {
     const bool known = file_ - 1 < table_.files_.size() - firstFile_;
-    table_.rows_[place_] = {known ? static_cast<u32>(firstFile_ + file_ - 1) : ir::kNone, line_};
+    table_.rows_[place_] = {known ? static_cast<u32>(firstFile_ + file_ - 1) : ir::kNone, line_,
+                            call_};
+    table_.sequence_.push_back(table_.rows_[place_]);
   }
 
   LineTable& table_;
@@ -131,6 +140,8 @@ class LineTable::Program {
   Location place_;
   u64 file_ = 1;
   u32 line_ = 1;
+  u32 call_ = ir::kNone;
+  size_t firstRow_ = table_.sequence_.size();
 };
 
 LineTable::LineTable(const Cubin& cubin) {
@@ -143,6 +154,17 @@ LineTable::LineTable(const Cubin& cubin) {
     const size_t start = cursor.position();
     if (length != 0) Program(*this, cubin, relocations, cursor.split(length), start).run();
   }
+}
+
+std::vector<ir::SourceLine> LineTable::callsAround(const Line& line) const {
+  constexpr size_t kMostFollowed = 4 * ir::kMaxInlinedCalls;
+  std::vector<ir::SourceLine> calls;
+  for (u32 row = line.call; row != ir::kNone && calls.size() < kMostFollowed;
+       row = sequence_[row].call)
+    calls.push_back({sequence_[row].file, sequence_[row].number});
+  if (calls.size() > ir::kMaxInlinedCalls)
+    calls.erase(calls.begin(), calls.end() - ir::kMaxInlinedCalls);
+  return calls;
 }
 
 LineTable::Line LineTable::find(Location place) const {

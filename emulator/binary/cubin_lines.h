@@ -10,6 +10,7 @@ class LineTable {
   struct Line {
     u32 file = ir::kNone;  ///< Index into `files`.
     u32 number = 0;
+    u32 call = ir::kNone;  ///< For `callsAround`.
   };
 
   /// Empty for code built with neither -lineinfo nor -G. Throws CodeError.
@@ -18,12 +19,15 @@ class LineTable {
   const std::vector<std::string>& files() const { return files_; }
   /// Has no file if the place has no line.
   Line find(Location place) const;
+  /// The calls that the compiler inlined to reach a line, innermost first.
+  std::vector<ir::SourceLine> callsAround(const Line& line) const;
 
  private:
   class Program;
 
   std::vector<std::string> files_;
   std::map<Location, Line> rows_;  ///< Each holds until the next.
+  std::vector<Line> sequence_;     ///< The rows as they came. Each `call` is an earlier one.
 };
 
 }  // namespace margay::cubin

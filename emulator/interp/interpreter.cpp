@@ -27,12 +27,13 @@ struct DecodedBlock {
 };
 
 struct Decoded final : machine::Executable {
-  Decoded(const ir::Kernel& source, DeadRegisters dead)
+  Decoded(const ir::Kernel& source, DeadRegisters dead, const Rebind& rebind)
       : kernel(source), file(layOutRegisters(source, dead)) {
     const auto offsetOf = [&](size_t, const ir::Operand& reg) { return file.offsets[reg.id()]; };
     for (const ir::Block& block : kernel.blocks) {
       for (const ir::Inst& inst : block.insts) steps.push_back(pool.bind(inst, offsetOf));
     }
+    for (Step& step : steps) step.handler = rebind ? rebind(step) : step.handler;
     const Step* next = steps.data();
     for (const ir::Block& block : kernel.blocks) {
       const ir::Operand& condition = block.end.condition;
@@ -160,8 +161,8 @@ class Interpreter final : public machine::Scheduler {
   void refillBudget() override { budget_ = fullBudget(); }
 
   Stop resume(Warp& warp, Strand& strand) override {
-    return cluster_.launch->observer != nullptr ? execute<true>(warp, strand)
-                                                : execute<false>(warp, strand);
+    return machine::detailedObserver(*cluster_.launch) != nullptr ? execute<true>(warp, strand)
+                                                                  : execute<false>(warp, strand);
   }
 
   template <bool observed>
@@ -235,8 +236,9 @@ std::unique_ptr<machine::Runner> Decoded::makeRunner() const {
 
 }  // namespace
 
-std::unique_ptr<machine::Executable> decode(const ir::Kernel& kernel, DeadRegisters dead) {
-  return std::make_unique<Decoded>(kernel, dead);
+std::unique_ptr<machine::Executable> decode(const ir::Kernel& kernel, DeadRegisters dead,
+                                            const Rebind& rebind) {
+  return std::make_unique<Decoded>(kernel, dead, rebind);
 }
 
 }  // namespace margay::interp

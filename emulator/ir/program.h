@@ -70,6 +70,22 @@ struct Register {
   std::string name;  ///< The guest's name for it; empty for a temporary.
 };
 
+struct SourceLine {
+  u32 file = kNone;  ///< Index into Program::files.
+  u32 line = 0;
+};
+
+/// The most calls that Origin::inlinedAt holds. It keeps the outermost.
+inline constexpr size_t kMaxInlinedCalls = 64;
+
+/// A variable whose name is an operand.
+struct NamedVariable {
+  std::string name;
+  Space space = Space::Global;
+  u64 address = 0;  ///< In its space; for a local variable, in its function's frame.
+  u64 size = 0;     ///< 0 for dynamic shared memory.
+};
+
 /// The guest instruction that some IR came from.
 struct Origin {
   std::string text;
@@ -78,6 +94,10 @@ struct Origin {
   u32 file = kNone;  ///< Index into Program::files, if there is line information.
   u32 line = 0;
   OriginId caller = kNone;  ///< The call that this copy of it was inlined at.
+
+  // Only code that is lowered with marks has these.
+  std::vector<SourceLine> inlinedAt;  ///< The calls that the compiler inlined, innermost first.
+  std::vector<NamedVariable> variables;
 };
 
 /// Control enters at block 0. A register that nothing has written reads as zero.

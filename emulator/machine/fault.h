@@ -9,7 +9,8 @@
 namespace margay::machine {
 
 /// As thrown by Runner::run, its text is a whole report of several lines that names the kernel,
-/// the thread and the instruction, without the `margay: ` prefix or a last newline.
+/// the thread and the instruction, without the `margay: ` prefix or a last newline. A tool that
+/// has reported one itself throws it on with no text.
 class Fault : public std::runtime_error {
  public:
   enum class Kind : u8 {

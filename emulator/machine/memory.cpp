@@ -54,7 +54,7 @@ std::string whyInvalid(Cluster& cluster, Location where) {
 }
 
 void announce(const WarpOp& op, u32 lane, Location where, u32 size, Access access) {
-  if (Observer* observer = op.launch().observer) {
+  if (Observer* observer = detailedObserver(op.launch())) {
     observer->access(op.warp(), {*op.step().inst, lane, where.space, where.address, size, access});
   }
 }

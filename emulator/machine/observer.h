@@ -27,7 +27,12 @@ struct MemoryAccess {
 /// Workers call it concurrently, each about its own blocks. Any call may throw Fault.
 class Observer {
  public:
+  /// An observer that brings handlers of its own can do without `instruction` and `access`, and
+  /// then leaves the interpreter its speed.
+  explicit Observer(bool detailed = true) : detailed_(detailed) {}
   virtual ~Observer() = default;
+
+  bool detailed() const { return detailed_; }
 
   virtual void blockStarts(const Block& /*block*/) {}
   virtual void blockEnds(const Block& /*block*/) {}
@@ -38,7 +43,18 @@ class Observer {
   virtual void access(const Warp& /*warp*/, const MemoryAccess& /*access*/) {}
   /// These lanes have met at a collective op.
   virtual void lanesMeet(const Warp& /*warp*/, LaneMask /*lanes*/, const ir::Inst& /*inst*/) {}
+  /// The op's lanes have reached a barrier of their block or their cluster.
+  virtual void barrierReached(const WarpOp& /*op*/) {}
   virtual void barrierOpens(const Block& /*block*/, u32 /*barrier*/) {}
+  virtual void clusterBarrierOpens(const Cluster& /*cluster*/) {}
+
+ private:
+  bool detailed_;
 };
+
+/// The observer that is to be told of every instruction and every lane's access, if there is one.
+inline Observer* detailedObserver(const Launch& launch) {
+  return launch.observer != nullptr && launch.observer->detailed() ? launch.observer : nullptr;
+}
 
 }  // namespace margay::machine

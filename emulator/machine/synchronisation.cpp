@@ -144,6 +144,7 @@ void tryOpenCluster(Cluster& cluster) {
       }
     }
   }
+  if (Observer* observer = cluster.launch->observer) observer->clusterBarrierOpens(cluster);
 }
 
 }  // namespace
@@ -157,6 +158,9 @@ LaneMask membersOf(const WarpOp& op) {
 }
 
 void arrive(Warp& warp, Strand& strand) {
+  Observer* observer = observerOf(*warp.block);
+  if (observer != nullptr && strand.step->kind == ir::OpKind::Barrier)
+    observer->barrierReached(opOf(warp, strand));
   switch (strand.step->inst->op) {
     case ir::Op::Barrier: return reachBarrier(warp, strand);
     case ir::Op::ClusterArrive:

@@ -45,22 +45,21 @@ class BodyParser {
     body_.statements.emplace_back(std::move(declarations));
   }
 
-  SourceLine parseSourceLine() {
+  SourceLine::Place parsePlace() {
     const auto file = static_cast<u32>(parseCount(lexer_, kMaxU32, "a file's number"));
     const auto line = static_cast<u32>(parseCount(lexer_, kMaxU32, "a line"));
-    parseCount(lexer_, kMaxU32, "a column");
-    return {file, line};
+    return {file, line, static_cast<u32>(parseCount(lexer_, kMaxU32, "a column"))};
   }
 
   void parseLocation() {
-    body_.statements.emplace_back(parseSourceLine());
+    body_.statements.emplace_back(SourceLine{parsePlace()});
     if (!lexer_.accept(",")) return;
     lexer_.expect("function_name");
     if (!lexer_.accept(".debug_str")) lexer_.expect(Token::Kind::Name, "a label");
     parseOffset(lexer_);
     lexer_.expect(",");
     lexer_.expect("inlined_at");
-    parseSourceLine();
+    std::get<SourceLine>(body_.statements.back()).inlinedAt = parsePlace();
   }
 
   void parseLabelOrInstruction() {

@@ -29,8 +29,10 @@ struct LabelPlace {
 };
 /// `.loc`
 struct SourceLine {
-  u32 file;
-  u32 line;
+  using Place = std::array<u32, 3>;  ///< A file, a line and a column.
+
+  Place place;
+  std::optional<Place> inlinedAt;  ///< The place of an earlier `.loc`.
 };
 
 using Statement = std::variant<Instruction, std::vector<Declaration>, ScopeStart, ScopeEnd,

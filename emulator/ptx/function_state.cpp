@@ -122,16 +122,27 @@ void FunctionState::lower(const LabelPlace& place) {
 
 void FunctionState::lower(const SourceLine& line) {
   // Line 0 marks code that belongs to no line in particular.
-  if (line.line == 0) return;
-  file_ = kernel_.fileIndex(line.file);
-  line_ = line.line;
+  if (line.place[1] == 0) return;
+  file_ = kernel_.fileIndex(line.place[0]);
+  line_ = line.place[1];
+  if (!ir::Marking::active()) return;
+  inlinedAt_.clear();
+  if (const std::optional<SourceLine::Place>& call = line.inlinedAt) {
+    inlinedAt_ = callsAround_[*call];
+    if (inlinedAt_.size() < ir::kMaxInlinedCalls)
+      inlinedAt_.insert(inlinedAt_.begin(), {kernel_.fileIndex((*call)[0]), (*call)[1]});
+  }
+  callsAround_[line.place] = inlinedAt_;
 }
 
 void FunctionState::setOrigin(std::string_view text, Position position) {
   std::vector<ir::Origin>& origins = result_.code.origins;
   builder_.setOrigin(static_cast<ir::OriginId>(origins.size()));
-  origins.push_back(
-      {.text = excerpt(text), .position = position.line, .file = file_, .line = line_});
+  origins.push_back({.text = excerpt(text),
+                     .position = position.line,
+                     .file = file_,
+                     .line = line_,
+                     .inlinedAt = inlinedAt_});
 }
 
 const Label* FunctionState::findLabel(std::string_view name) const {

@@ -76,6 +76,9 @@ class FunctionState {
   bool parametersInFrame_ = false;
   u32 file_ = ir::kNone;
   u32 line_ = 0;
+  // Kept only with marks: the calls around the current line, and around each as it was last met.
+  std::vector<ir::SourceLine> inlinedAt_;
+  std::map<SourceLine::Place, std::vector<ir::SourceLine>> callsAround_;
 };
 
 }  // namespace margay::ptx

@@ -1,6 +1,8 @@
 // The names that a function declares, and the storage that each gets when it is first used.
 #include <charconv>
 
+#include "emulator/ir/marks.h"
+#include "emulator/ptx/address.h"
 #include "emulator/ptx/function_state.h"
 #include "emulator/ptx/limits.h"
 
@@ -126,6 +128,11 @@ Symbol FunctionState::makeLocal(const Declaration& declaration) {
 }
 
 ir::Operand FunctionState::addressOf(const Symbol& symbol, ir::RegClass cls, u64 addend) {
+  if (const Declaration& named = *symbol.declaration;
+      ir::Marking::active() && named.space != Space::Param) {
+    result_.code.origins.back().variables.push_back(
+        {std::string(named.name), memoryOf(symbol).space, symbol.address, named.size});
+  }
   if (symbol.home == Symbol::Home::Fixed) return ir::Operand::imm(cls, symbol.address + addend);
   if (symbol.home == Symbol::Home::Shared) {
     return sharedAddress(static_cast<u32>(symbol.address), cls, addend);

@@ -42,6 +42,13 @@ void resolveShared(LoweredFunction& function, const std::vector<u32>& addresses)
   for (const auto& [reg, variable, addend] : function.sharedAddresses) {
     values[reg.id()] = ir::Operand::imm(reg.cls, addresses[variable] + addend);
   }
+  for (ir::Origin& origin : function.code.origins) {
+    for (ir::NamedVariable& named : origin.variables) {
+      if (named.space != ir::Space::Shared) continue;
+      if (named.address == KernelState::kDynamicShared) named.size = 0;
+      named.address = addresses[named.address];
+    }
+  }
   for (ir::Block& block : function.code.blocks) {
     for (ir::Inst& inst : block.insts) {
       for (ir::Operand& src : inst.srcs) {

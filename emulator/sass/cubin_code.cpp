@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "emulator/ir/marks.h"
+
 namespace margay::sass {
 namespace {
 
@@ -116,6 +118,7 @@ void CubinCode::findSource(const Fetched& fetched, ir::Origin& origin) const {
   const cubin::LineTable::Line line = lines_.find(locate(fetched));
   origin.file = line.file;
   origin.line = line.number;
+  if (ir::Marking::active()) origin.inlinedAt = lines_.callsAround(line);
 }
 
 }  // namespace margay::sass

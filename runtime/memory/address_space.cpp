@@ -3,7 +3,7 @@
 #include <mutex>
 
 #include "runtime/memory/advice.h"
-#include "runtime/status.h"
+#include "runtime/memory/watcher.h"
 
 namespace margay::runtime {
 namespace {
@@ -107,13 +107,16 @@ Allocation AddressSpace::list(Allocation allocation) {
   const std::unique_lock lock(mutex_);
   allocation.id = ++lastId_;
   allocations_.emplace(allocation.base, allocation);
+  if (memoryWatcher != nullptr) memoryWatcher->allocated(allocation);
   return allocation;
 }
 
-std::optional<Allocation> AddressSpace::unlist(DevicePtr base) {
+std::optional<Allocation> AddressSpace::unlist(DevicePtr base, Release how) {
   const std::unique_lock lock(mutex_);
   auto node = allocations_.extract(base);
-  return node.empty() ? std::nullopt : std::optional(std::move(node.mapped()));
+  if (node.empty()) return std::nullopt;
+  if (memoryWatcher != nullptr) memoryWatcher->released(node.mapped(), how);
+  return std::move(node.mapped());
 }
 
 std::optional<Allocation> AddressSpace::findAllocation(DevicePtr address) const {

@@ -19,7 +19,11 @@ class Memory;
 enum class MemoryKind : u8 { Device, Pinned, Managed, Registered };
 
 /// What made an allocation, and so must take it back.
-enum class Origin : u8 { Memory, Pool, Graph, Imported, ImportedPool, Mapped };
+enum class Origin : u8 { Memory, Pool, Graph, Imported, ImportedPool, Mapped, Heap };
+
+/// When an allocation that is given back ends: at the call, once a stream has got that far, or with
+/// its whole context.
+enum class Release : u8 { Now, InStream, WithContext };
 
 /// Numbered as in both APIs.
 enum class Permission : int { None = 0, Read = 1, ReadWrite = 3 };
@@ -94,7 +98,7 @@ class AddressSpace {
 
   Allocation list(Allocation allocation);
   /// Removes the allocation that starts at `base`. Of two threads that try, one gets nothing.
-  std::optional<Allocation> unlist(DevicePtr base);
+  std::optional<Allocation> unlist(DevicePtr base, Release how = Release::Now);
   std::optional<Allocation> findAllocation(DevicePtr address) const;
   void setSynchronous(DevicePtr base, bool synchronous);
   std::vector<Allocation> allocationsOf(const Memory& home) const;

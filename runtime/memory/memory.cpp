@@ -6,12 +6,16 @@
 #include <algorithm>
 #include <cstring>
 
-#include "runtime/status.h"
+#include "runtime/memory/watcher.h"
 
 namespace margay::runtime {
 namespace {
 
-bool sharesChunk(u64 size) { return size <= Memory::kChunkBytes / 2; }
+constexpr u64 kQuarantineBytes = u64{256} << 20;
+
+u64 roomFor(u64 size) { return alignUp(size + marginAfter(size), Memory::kAlignment); }
+bool sharesChunk(u64 room) { return room <= Memory::kChunkBytes / 2; }
+u64 ownRegionBytes(u64 room) { return sharesChunk(room) ? 0 : alignUp(room, Memory::kChunkBytes); }
 
 bool isMapped(u64 base, u64 size) {
   const u64 offset = base % static_cast<u64>(getpagesize());
@@ -46,11 +50,12 @@ Allocation Memory::allocate(const Request& request) {
 machine::Region Memory::takeRoom(const Request& request, DevicePtr& base) {
   const std::lock_guard lock(mutex_);
   RangeAllocator& room = chunksOf(request.kind, request.internal).room;
-  const u64 size = alignUp(request.size, kAlignment);
+  const u64 size = roomFor(request.size);
   if (sharesChunk(size)) {
     base = room.take(size, std::max(request.alignment, kAlignment)).value_or(0);
     if (base != 0) return space_.findRegion(base).value();
   }
+  if (size + kChunkBytes > capacity_ - used_) shrinkQuarantine(0, 0);
   machine::Region region = addRegion(request, alignUp(size, kChunkBytes));
   base = region.base;
   if (sharesChunk(size)) room.give(base + size, kChunkBytes - size);
@@ -102,8 +107,8 @@ void Memory::registerHost(void* host, u64 size, u32 flags, bool writable) {
   space_.list({base, size, MemoryKind::Registered, false, writable, flags, bytes, nullptr, this});
 }
 
-bool Memory::release(DevicePtr base) {
-  const std::optional<Allocation> allocation = space_.unlist(base);
+bool Memory::release(DevicePtr base, Release how) {
+  const std::optional<Allocation> allocation = space_.unlist(base, how);
   if (allocation) allocation->home->reclaim(*allocation);
   return allocation.has_value();
 }
@@ -114,10 +119,30 @@ void Memory::reclaim(const Allocation& allocation) {
     return;
   }
   const std::lock_guard lock(mutex_);
+  if (memoryWatcher == nullptr || allocation.internal) return giveRoom(allocation);
+  const u64 room = roomFor(allocation.size);
+  const auto* pages = static_cast<const Mapping*>(allocation.owner.get());
+  if (!sharesChunk(room) && !pages->isShared()) pages->abandon();
+  quarantine_.push_back(allocation);
+  quarantinedBytes_ += room;
+  quarantinedRegionBytes_ += ownRegionBytes(room);
+  shrinkQuarantine(1, kQuarantineBytes);
+}
+
+void Memory::shrinkQuarantine(size_t count, u64 bytes) {
+  for (; quarantine_.size() > count && quarantinedBytes_ > bytes; quarantine_.pop_front()) {
+    const u64 room = roomFor(quarantine_.front().size);
+    quarantinedBytes_ -= room;
+    quarantinedRegionBytes_ -= ownRegionBytes(room);
+    giveRoom(quarantine_.front());
+  }
+}
+
+void Memory::giveRoom(const Allocation& allocation) {
   Chunks& chunks = chunksOf(allocation.kind, allocation.internal);
   const DevicePtr start = allocation.base / kChunkBytes * kChunkBytes;
-  if (sharesChunk(allocation.size)) {
-    chunks.room.give(allocation.base, alignUp(allocation.size, kAlignment));
+  if (const u64 room = roomFor(allocation.size); sharesChunk(room)) {
+    chunks.room.give(allocation.base, room);
     if (!chunks.room.takeWhole(start, kChunkBytes)) return;
   }
   auto pages = std::static_pointer_cast<const Mapping>(unmap(start).owner);
@@ -126,7 +151,8 @@ void Memory::reclaim(const Allocation& allocation) {
 
 void Memory::releaseAll() {
   for (const Allocation& allocation : space_.allocationsOf(*this)) {
-    if (allocation.origin == Origin::Memory && !allocation.internal) release(allocation.base);
+    if (allocation.origin == Origin::Memory && !allocation.internal)
+      release(allocation.base, Release::WithContext);
   }
 }
 

@@ -1,6 +1,7 @@
 // One device's allocations: its own memory, and the host memory that was allocated through it.
 #pragma once
 
+#include <deque>
 #include <mutex>
 
 #include "runtime/memory/address_space.h"
@@ -34,7 +35,7 @@ class Memory {
   /// Throws Status::HostMemoryAlreadyRegistered if the range overlaps a registered one.
   void registerHost(void* host, u64 size, u32 flags, bool writable);
   /// Frees or unregisters one of its allocations. Returns false if none starts at `base`.
-  bool release(DevicePtr base);
+  bool release(DevicePtr base, Release how = Release::Now);
   /// The second half of `release`, for an allocation that has been unlisted.
   void reclaim(const Allocation& allocation);
   /// Releases all that is not internal.
@@ -54,7 +55,7 @@ class Memory {
                       std::shared_ptr<const Access> access);
   machine::Region unmap(DevicePtr base);
 
-  u64 freeBytes() const { return capacity_ - used_; }
+  u64 freeBytes() const { return capacity_ - used_ + quarantinedRegionBytes_; }
   /// Counts pages against the capacity. Throws Status::MemoryAllocation.
   void charge(u64 bytes);
   void refund(u64 bytes) { used_ -= bytes; }
@@ -69,6 +70,9 @@ class Memory {
 
   machine::Region addRegion(const Request& request, u64 size);
   machine::Region takeRoom(const Request& request, DevicePtr& base);
+  void giveRoom(const Allocation& allocation);
+  /// Gives back the room of the oldest, until only `count` are left or the rest fit in `bytes`.
+  void shrinkQuarantine(size_t count, u64 bytes);
   Chunks& chunksOf(MemoryKind kind, bool internal) {
     return chunks_.at(static_cast<size_t>(kind))[internal ? 1 : 0];
   }
@@ -80,6 +84,10 @@ class Memory {
   std::atomic<u64> used_ = 0;
   std::mutex mutex_;
   std::array<std::array<Chunks, 2>, 3> chunks_;
+  /// Freed while a MemoryWatcher looks on, and not to be used again yet. The oldest is first.
+  std::deque<Allocation> quarantine_;
+  u64 quarantinedBytes_ = 0;
+  std::atomic<u64> quarantinedRegionBytes_ = 0;  ///< Of those that share no chunk.
 };
 
 /// Zeroed memory that the runtime allocates for itself, and frees when this goes.

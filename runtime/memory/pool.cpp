@@ -1,11 +1,10 @@
 #include "runtime/memory/pool.h"
 
+#include "runtime/memory/watcher.h"
 #include "runtime/system.h"
 
 namespace margay::runtime {
 namespace {
-
-u64 roomFor(u64 size) { return alignUp(size, Memory::kAlignment); }
 
 size_t switchIndex(PoolAttribute attribute) {
   require(attribute >= PoolAttribute::ReuseFollowEventDependencies &&
@@ -41,13 +40,20 @@ DevicePtr MemoryPool::allocate(const DeviceStream& stream, u64 size) {
   return base;
 }
 
+/// A pool with a limit has no room to spare.
+u64 MemoryPool::roomFor(u64 size) const {
+  return alignUp(size + (properties_.maxBytes == 0 ? marginAfter(size) : 0), Memory::kAlignment);
+}
+
 DevicePtr MemoryPool::take(const DeviceStream& stream, u64 size) {
+  const bool watched = memoryWatcher != nullptr;
+  if (const auto base = watched ? room_.takeNext(size, cursor_) : std::nullopt) return *base;
   if (const auto own = deferred_.find(stream.key()); own != deferred_.end()) {
     if (const auto base = own->second.room.take(size)) return *base;
   }
   if (const auto base = room_.take(size)) return *base;
   addSlab(alignUp(size, kSlabBytes));
-  return room_.take(size).value();
+  return (watched ? room_.takeNext(size, cursor_) : room_.take(size)).value();
 }
 
 void MemoryPool::addSlab(u64 size) {

@@ -78,6 +78,7 @@ class MemoryPool : public std::enable_shared_from_this<MemoryPool> {
     Ticket last;
   };
 
+  u64 roomFor(u64 size) const;
   DevicePtr take(const DeviceStream& stream, u64 size);
   void addSlab(u64 size);
   template <class Predicate>
@@ -94,6 +95,7 @@ class MemoryPool : public std::enable_shared_from_this<MemoryPool> {
   mutable std::mutex mutex_;
   std::map<DevicePtr, machine::Region> slabs_;
   RangeAllocator room_;
+  u64 cursor_ = 0;  ///< Into `room_`, while a MemoryWatcher looks on.
   std::map<DeviceStream::Key, Deferred> deferred_;
   std::shared_ptr<MemoryPool> self_;  ///< Set while it has allocations, which outlive its handle.
   Gauge used_, reserved_;

@@ -32,6 +32,25 @@ std::optional<u64> RangeAllocator::take(u64 size, u64 alignment) {
   return start;
 }
 
+std::optional<u64> RangeAllocator::takeNext(u64 size, u64& cursor) {
+  constexpr u32 kMostTries = 64;
+  auto range = sizeAt_.upper_bound(cursor);
+  if (range != sizeAt_.begin()) --range;
+  for (u32 tries = 0; range != sizeAt_.end() && tries < kMostTries; ++range, ++tries) {
+    const auto [base, room] = *range;
+    const u64 start = std::max(base, cursor);
+    if (start + size > base + room) continue;
+    erase(base, room);
+    insert(base, start - base);
+    insert(start + size, base + room - start - size);
+    cursor = start + size;
+    return start;
+  }
+  const std::optional<u64> best = take(size);
+  if (best) cursor = *best + size;
+  return best;
+}
+
 bool RangeAllocator::takeWhole(u64 base, u64 size) {
   if (!bySize_.contains({size, base})) return false;
   erase(base, size);

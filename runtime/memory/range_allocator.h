@@ -15,6 +15,9 @@ class RangeAllocator {
   /// Makes a range available, for the first time or again. It merges with free neighbours.
   void give(u64 base, u64 size);
   std::optional<u64> take(u64 size, u64 alignment = 1);
+  /// Takes the first room from `cursor` on, or else the best, and moves the cursor past it. So an
+  /// address that is given back is the last to be used again.
+  std::optional<u64> takeNext(u64 size, u64& cursor);
   /// Withdraws a range if it is exactly one free range.
   bool takeWhole(u64 base, u64 size);
   /// Moves every free range to another allocator.

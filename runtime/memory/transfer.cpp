@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstring>
 
+#include "runtime/memory/watcher.h"
 #include "runtime/system.h"
 
 namespace margay::runtime {
@@ -20,6 +21,9 @@ struct HostBox {
   std::optional<MemoryKind> kind;  ///< Nothing for pageable memory.
   std::shared_ptr<const void> owner;
   const Memory* home = nullptr;
+  DevicePtr address = 0;  ///< 0 for pageable memory.
+
+  Pitched onDevice() const { return {address, rowPitch, slicePitch}; }
 
   std::byte* row(u64 index, const Extent& extent) const {
     return start + index / extent.height * slicePitch + index % extent.height * rowPitch;
@@ -30,21 +34,30 @@ u64 volumeOf(const Extent& extent) {
   return checkedProduct(checkedProduct(extent.width, extent.height), extent.depth);
 }
 
-HostBox locate(const Memory& memory, const Pitched& box, const Extent& extent) {
+using enum MemoryWatcher::Misuse;
+
+HostBox locate(const Memory& memory, const Pitched& box, const Extent& extent,
+               MemoryWatcher::Misuse misuse) {
   const u64 reach = checkedSum(checkedSum(checkedProduct(extent.depth - 1, box.slicePitch),
                                           checkedProduct(extent.height - 1, box.rowPitch)),
                                extent.width);
+  const auto requireValid = [&](bool valid) {
+    if (!valid && memoryWatcher != nullptr) memoryWatcher->refused(misuse, box.address, reach);
+    require(valid);
+  };
   if (const std::optional<Allocation> allocation = memory.findAllocation(box.address)) {
-    require(allocation->holds(box.address, reach));
-    require(allocation->origin != Origin::Mapped || memory.space().covers(box.address, reach));
+    requireValid(allocation->holds(box.address, reach));
+    requireValid(allocation->origin != Origin::Mapped || memory.space().covers(box.address, reach));
     return {allocation->hostAt(box.address),
             box.rowPitch,
             box.slicePitch,
             allocation->kind,
             allocation->owner,
-            allocation->home};
+            allocation->home,
+            box.address};
   }
-  require(box.address != 0 && !box.onDevice && !memory.isDeviceAddress(box.address));
+  requireValid(!memory.isDeviceAddress(box.address));
+  require(box.address != 0 && !box.onDevice);
   checkedSum(box.address, reach);
   return {reinterpret_cast<std::byte*>(box.address), box.rowPitch, box.slicePitch};
 }
@@ -111,6 +124,11 @@ Action actionOf(Device& device, Transfer transfer, int priority) {
   const u64 bytes = volumeOf(transfer.extent);
   return [&device, bytes, priority, transfer = std::move(transfer)](Completion completion) {
     if (device.stickyError().cancelled()) return;
+    if (memoryWatcher != nullptr) {
+      const Pitched source = transfer.from ? transfer.from->onDevice() : Pitched{};
+      memoryWatcher->transfers(transfer.to.onDevice(), transfer.from ? &source : nullptr,
+                               transfer.extent);
+    }
     if (bytes <= kPieceBytes) return transfer.move(0, bytes);
     const auto shared = std::make_shared<SharedTransfer>();
     shared->completion = std::move(completion);
@@ -127,7 +145,7 @@ Transfer transferOf(const Memory& memory, const FillWork& work) {
   const u32 size = work.elementBytes;
   require((size == 1 || size == 2 || size == 4) && work.to.address % size == 0 &&
           work.extent.width % size == 0);
-  const HostBox target = locate(memory, work.to, work.extent);
+  const HostBox target = locate(memory, work.to, work.extent, CopyTo);
   require(target.kind.has_value());
   const u32 ones = size == 1 ? 0x01010101 : size == 2 ? 0x00010001 : 1;
   return {target, std::nullopt, (work.value & ~u32{0} >> (32 - 8 * size)) * ones, work.extent};
@@ -139,7 +157,7 @@ bool meetOwner(Device& device, const Stream& stream, const HostBox& box) {
   if (!stream.isLegacy() || box.kind != MemoryKind::Device || box.home == &device.memory())
     return false;
   Device& owner = device.system().contextOf(*box.home);
-  for (const Ticket& ticket : owner.timeline().pending(stream)) Timeline::wait(ticket);
+  for (const Ticket& ticket : owner.timeline().pending(stream)) Timeline::synchronize(ticket);
   return true;
 }
 
@@ -168,8 +186,8 @@ Action copyAction(Device& device, const CopyWork& work, int priority) {
   require(volumeOf(work.extent) != 0);
   const Memory& memory = device.memory();
   return actionOf(device,
-                  {locate(memory, work.to, work.extent), locate(memory, work.from, work.extent), 0,
-                   work.extent},
+                  {locate(memory, work.to, work.extent, CopyTo),
+                   locate(memory, work.from, work.extent, CopyFrom), 0, work.extent},
                   priority);
 }
 
@@ -181,8 +199,8 @@ Action fillAction(Device& device, const FillWork& work, int priority) {
 void copy(Device& device, const Stream& stream, const Pitched& to, const Pitched& from,
           Extent extent, CallStyle style) {
   if (volumeOf(extent) == 0) return;
-  const HostBox target = locate(device.memory(), to, extent);
-  HostBox source = locate(device.memory(), from, extent);
+  const HostBox target = locate(device.memory(), to, extent, CopyTo);
+  HostBox source = locate(device.memory(), from, extent, CopyFrom);
   if (captured(device, stream, CopyWork{to, from, extent}, style)) return;
   const bool withinDevice = target.kind == MemoryKind::Device && source.kind == MemoryKind::Device;
   bool waits = !target.kind || (style == CallStyle::Synchronous && !withinDevice);

@@ -21,6 +21,9 @@ constexpr u64 kBufferStorageBytes = 8192;
 /// The most that a kernel's parameters can take.
 constexpr u64 kMaxBufferBytes = 32768;
 
+/// One operation then stands for them all, so that those that have finished can go.
+constexpr size_t kChildrenToJoin = 64;
+
 bool isTail(u64 stream) { return stream == kTail || stream == kGraphTail; }
 
 bool isUnordered(u64 stream) {
@@ -155,8 +158,7 @@ void ParentGrid::submit(const Target& target, Action action) {
   if (isTail(target.stream)) return tails_.push_back(std::move(action));
   Ticket* queue = queueOf(target);
   const Ticket last = queue != nullptr ? *queue : nullptr;
-  if (children_.size() == children_.capacity())
-    std::erase_if(children_, [](const Ticket& child) { return child->finished(); });
+  if (children_.size() == kChildrenToJoin) children_ = {Timeline::after(children_, {})};
   children_.push_back(Timeline::after({&last, 1}, std::move(action)));
   if (queue != nullptr) *queue = children_.back();
 }

@@ -7,9 +7,12 @@ namespace {
 class Chore final : public Task {
  public:
   Chore(std::function<bool(Completion&)> step, Completion completion)
-      : completion_(std::move(completion)), step_(std::move(step)) {}
+      : completion_(std::move(completion)), step_(std::move(step)) {
+    if (const auto trail = completion_.trail()) trail->continuesHere();
+  }
 
   Outcome resume() noexcept override {
+    const Trail::Scope scope(completion_.trail());
     return step_(completion_) ? Outcome::Done : Outcome::Stalled;
   }
 

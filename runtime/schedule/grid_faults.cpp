@@ -76,7 +76,7 @@ void GridFaults::record(const std::exception& error) {
   } else if (fault->kind() == Fault::Kind::Deadlock) {
     device_.system().stopHung(device_, fault->what());
   } else if (device_.stickyError().raise(statusOf(fault->kind())) &&
-             fault->kind() != Fault::Kind::Assert) {
+             fault->kind() != Fault::Kind::Assert && *fault->what() != 0) {
     report(fault->what());
   }
 }

@@ -37,10 +37,16 @@ Completion& Completion::operator=(Completion&& other) noexcept {
 }
 
 Completion::~Completion() {
-  if (!operation_ || !operation_->letGo()) return;
+  if (!operation_) return;
+  if (operation_->trail_) operation_->trail_->continuesHere();
+  if (!operation_->letGo()) return;
   std::vector<Ticket> ready;
   Timeline::retire(*operation_, ready);
   Timeline::start(std::move(ready));
+}
+
+std::shared_ptr<Trail> Completion::trail() const {
+  return operation_ ? operation_->trail_ : nullptr;
 }
 
 template <class Visit>
@@ -64,11 +70,14 @@ Ticket Timeline::makeOperation(Action action, Timeline* timeline, u64 stream) {
   operation->action_ = std::move(action);
   operation->timeline_ = timeline;
   operation->stream_ = stream;
+  if (makeTrail != nullptr) operation->trail_ = makeTrail();
   return operation;
 }
 
 void Timeline::follow(const Ticket& operation, const Ticket& predecessor) {
-  if (!predecessor || predecessor->finished()) return;
+  if (!predecessor) return;
+  if (operation->trail_) operation->trail_->follows(predecessor->trail_);
+  if (predecessor->finished()) return;
   predecessor->successors_.push_back(operation);
   ++operation->unfinishedPredecessors_;
 }
@@ -118,6 +127,7 @@ Ticket Timeline::after(std::span<const Ticket> predecessors, Action action) {
 void Timeline::start(std::vector<Ticket> ready) {
   for (size_t next = 0; next < ready.size(); ++next) {
     const Ticket operation = std::move(ready[next]);
+    const Trail::Scope scope(operation->trail_);
     if (operation->action_) {
       std::exchange(operation->action_, nullptr)(Completion(operation));
       if (!operation->letGo()) continue;
@@ -132,7 +142,7 @@ void Timeline::retire(Operation& operation, std::vector<Ticket>& ready) {
   for (Ticket& successor : std::exchange(operation.successors_, {})) {
     if (--successor->unfinishedPredecessors_ == 0) ready.push_back(std::move(successor));
   }
-  if (operation.timeline_ != nullptr) {
+  if (operation.timeline_ != nullptr && !operation.trail_) {
     auto& queues = operation.timeline_->queues_;
     if (queues.at(operation.stream_).last.get() == &operation) queues.erase(operation.stream_);
   }
@@ -149,6 +159,17 @@ void Timeline::wait(const Ticket& ticket) {
   progress().wait(lock, finished);
 }
 
+void Timeline::synchronize(const Ticket& ticket) {
+  wait(ticket);
+  if (!ticket->trail_) return;
+  ticket->trail_->reachesHost();
+  if (ticket->timeline_ == nullptr) return;
+  const std::lock_guard lock(mutex);
+  auto& queues = ticket->timeline_->queues_;
+  const auto queue = queues.find(ticket->stream_);
+  if (queue != queues.end() && queue->second.last == ticket) queues.erase(queue);
+}
+
 std::vector<Ticket> Timeline::pending(const Stream& stream) const {
   std::vector<Ticket> tickets;
   const std::lock_guard lock(mutex);
@@ -156,9 +177,10 @@ std::vector<Ticket> Timeline::pending(const Stream& stream) const {
   return tickets;
 }
 
-bool Timeline::busy(const Stream& stream) const {
+std::vector<Ticket> Timeline::pendingIn(const Stream& stream) const {
   const std::lock_guard lock(mutex);
-  return queues_.contains(stream.id);
+  const auto queue = queues_.find(stream.id);
+  return queue != queues_.end() ? std::vector{queue->second.last} : std::vector<Ticket>{};
 }
 
 std::vector<Ticket> Timeline::pending() const {

@@ -11,6 +11,7 @@
 
 #include "emulator/scalars.h"
 #include "runtime/clock.h"
+#include "runtime/schedule/trail.h"
 
 namespace margay::runtime {
 
@@ -39,6 +40,9 @@ class Completion {
   Completion& operator=(Completion&& other) noexcept;
   ~Completion();
 
+  /// Null unless a tool follows the order of work.
+  std::shared_ptr<Trail> trail() const;
+
  private:
   std::shared_ptr<Operation> operation_;
 };
@@ -63,6 +67,7 @@ class Operation {
   bool letGo() { return holders_.fetch_sub(1, std::memory_order_acq_rel) == 1; }
 
   Action action_;
+  std::shared_ptr<Trail> trail_;
   Timeline* timeline_ = nullptr;  ///< Null if it is in no stream.
   u64 stream_ = 0;
   u32 unfinishedPredecessors_ = 0;
@@ -89,11 +94,15 @@ class Timeline {
   /// Runs an action, in no stream, once some operations have finished. It never blocks.
   static Ticket after(std::span<const Ticket> predecessors, Action action);
   static void wait(const Ticket& ticket);
+  /// Waits on the program's behalf, which may then rely on the operation having finished.
+  static void synchronize(const Ticket& ticket);
+
+  // Where there are trails, an operation is pending until the program has synchronised with it.
 
   /// The unfinished operations that new work in a stream would wait for.
   std::vector<Ticket> pending(const Stream& stream) const;
-  /// Whether a stream has unfinished operations of its own.
-  bool busy(const Stream& stream) const;
+  /// The last of a stream's own, if it has any.
+  std::vector<Ticket> pendingIn(const Stream& stream) const;
   /// The last unfinished operation of every stream.
   std::vector<Ticket> pending() const;
 

@@ -2,12 +2,23 @@
 
 #include <algorithm>
 
-#include "runtime/status.h"
+#include "runtime/memory/watcher.h"
 
 namespace margay::runtime {
 namespace {
 constexpr u64 kBlockAlignment = 16;
+/// For a MemoryWatcher, blocks have margins, and the heap has this many times the addresses.
+constexpr u64 kWatchedSpread = 5;
+
+u64 costOf(u64 size) { return alignUp(std::max<u64>(size, 1), kBlockAlignment); }
+
+u64 roomFor(u64 size) {
+  constexpr u64 kMostMargin = 4096;
+  const u64 cost = costOf(size);
+  return cost + (memoryWatcher != nullptr ? std::min(cost * 3, kMostMargin) : 0);
 }
+
+}  // namespace
 
 u64 Heap::capacity() const {
   const std::lock_guard lock(mutex_);
@@ -23,32 +34,61 @@ void Heap::setCapacity(u64 bytes) {
 
 DevicePtr Heap::allocate(u64 size) {
   const std::lock_guard lock(mutex_);
-  if (size > capacity_) return 0;
+  if (size > capacity_ || costOf(size) > capacity_ - used_) return 0;
+  const bool watched = memoryWatcher != nullptr;
   if (!storage_) {
+    const u64 bytes =
+        watched ? std::max(capacity_, std::min(capacity_ * kWatchedSpread, memory_.freeBytes() / 2))
+                : capacity_;
     try {
-      storage_.emplace(memory_, capacity_);
+      storage_.emplace(memory_, bytes);
     } catch (const Error&) {
       return 0;
     }
-    room_.give(storage_->address(), capacity_);
+    room_.give(storage_->address(), bytes);
+    // Only its blocks are the program's to use.
+    if (watched) memoryWatcher->released(describe(storage_->address(), bytes), Release::Now);
   }
-  size = alignUp(std::max<u64>(size, 1), kBlockAlignment);
-  const DevicePtr address = room_.take(size).value_or(0);
-  if (address != 0) blocks_.emplace(address, size);
+  const u64 room = roomFor(size);
+  const DevicePtr address =
+      (watched ? room_.takeNext(room, cursor_) : room_.take(room)).value_or(0);
+  if (address == 0) return 0;
+  blocks_.emplace(address, size);
+  used_ += costOf(size);
+  if (watched) memoryWatcher->allocated(describe(address, size));
   return address;
+}
+
+Allocation Heap::describe(DevicePtr address, u64 size) const {
+  return {.base = address,
+          .size = size,
+          .host = storage_->bytes().data() + (address - storage_->address()),
+          .home = &memory_,
+          .origin = Origin::Heap};
 }
 
 bool Heap::release(DevicePtr address) {
   const std::lock_guard lock(mutex_);
   const auto block = blocks_.extract(address);
-  if (block.empty()) return false;
-  room_.give(address, block.mapped());
+  if (block.empty()) {
+    if (memoryWatcher != nullptr) memoryWatcher->refused(MemoryWatcher::Misuse::Free, address, 0);
+    return false;
+  }
+  if (memoryWatcher != nullptr)
+    memoryWatcher->released(describe(address, block.mapped()), Release::Now);
+  room_.give(address, roomFor(block.mapped()));
+  used_ -= costOf(block.mapped());
   return true;
 }
 
 void Heap::reset() {
   const std::lock_guard lock(mutex_);
+  for (const auto& [address, size] : blocks_) {
+    if (memoryWatcher != nullptr)
+      memoryWatcher->released(describe(address, size), Release::WithContext);
+  }
   capacity_ = kDefaultBytes;
+  used_ = 0;
   storage_.reset();
   room_ = {};
   blocks_.clear();

@@ -25,12 +25,16 @@ class Heap {
   void reset();
 
  private:
+  Allocation describe(DevicePtr address, u64 size) const;
+
   Memory& memory_;
   mutable std::mutex mutex_;
   u64 capacity_ = kDefaultBytes;
   std::optional<InternalMemory> storage_;
   RangeAllocator room_;
-  std::unordered_map<DevicePtr, u64> blocks_;
+  u64 cursor_ = 0;  ///< Into `room_`, while a MemoryWatcher looks on.
+  u64 used_ = 0;
+  std::unordered_map<DevicePtr, u64> blocks_;  ///< Their sizes, as asked for.
 };
 
 }  // namespace margay::runtime

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "emulator/machine/memory.h"
+#include "emulator/machine/observer.h"
 
 namespace margay::machine {
 
@@ -21,7 +22,7 @@ class LaneMemory {
         access_(access),
         space_(space),
         wide_(op.step().rows[op.dstCount() + base].wide),
-        observed_(block_.cluster->launch->observer != nullptr) {}
+        observed_(detailedObserver(*block_.cluster->launch) != nullptr) {}
 
   u64 address(u32 lane) const {
     return wide_ ? op_.srcRow<u64>(base_)[lane] + offset_
