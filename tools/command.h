@@ -30,6 +30,7 @@ class Failure : public std::runtime_error {
   Status status_;
 };
 
+extern const Command kCheckCommand;
 extern const Command kDebugCommand;
 extern const Command kDiffCommand;
 extern const Command kDoctorCommand;

@@ -9,8 +9,9 @@
 namespace margay::tools {
 namespace {
 
-constexpr std::array kCommands{&kRunCommand,  &kExecCommand, &kDebugCommand,   &kProfileCommand,
-                               &kDumpCommand, &kDiffCommand, &kExplainCommand, &kDoctorCommand};
+constexpr std::array kCommands{&kRunCommand,   &kCheckCommand,   &kExecCommand,
+                               &kDebugCommand, &kProfileCommand, &kDumpCommand,
+                               &kDiffCommand,  &kExplainCommand, &kDoctorCommand};
 
 void printHelp() {
   fmt::print(

@@ -1,43 +1,14 @@
 // The report for programs. docs/profiler.md describes it.
 #include <fmt/format.h>
 
-#include <bit>
-
 #include "emulator/machine/fault.h"
 #include "tools/profile/report.h"
+#include "tools/watch/escapes.h"
 
 namespace margay::tools::profile {
 namespace {
 
 constexpr u32 kVersion = 1;
-
-/// The length of the UTF-8 sequence that begins a text, or 0 if it is malformed.
-size_t sequenceLength(std::string_view text) {
-  const auto lead = static_cast<u8>(text[0]);
-  const auto size = static_cast<size_t>(std::countl_one(lead));
-  if (lead < 0xc2 || lead > 0xf4 || text.size() < size) return 0;
-  for (const char c : text.substr(1, size - 1)) {
-    if (std::countl_one(static_cast<u8>(c)) != 1) return 0;
-  }
-  const auto second = static_cast<u8>(text[1]);
-  const bool bad = (lead == 0xe0 && second < 0xa0) || (lead == 0xed && second >= 0xa0) ||
-                   (lead == 0xf0 && second < 0x90) || (lead == 0xf4 && second >= 0x90);
-  return bad ? 0 : size;
-}
-
-/// A byte that is not UTF-8 is taken for Latin-1.
-std::string literal(std::string_view text) {
-  std::string json = "\"";
-  while (!text.empty()) {
-    const auto byte = static_cast<u8>(text[0]);
-    const size_t size = byte >= 0x80                                 ? sequenceLength(text)
-                        : byte >= ' ' && byte != '"' && byte != '\\' ? 1
-                                                                     : 0;
-    json += size != 0 ? std::string(text.substr(0, size)) : fmt::format("\\u{:04x}", byte);
-    text.remove_prefix(std::max<size_t>(size, 1));
-  }
-  return json + '"';
-}
 
 std::string members(const Counts& counts) {
   std::vector<std::string> all;
@@ -48,7 +19,7 @@ std::string members(const Counts& counts) {
 
 std::string place(const Kernel& kernel, u32 file, u32 line) {
   if (file == ir::kNone) return R"("file": null, "line": null)";
-  return fmt::format(R"("file": {}, "line": {})", literal(kernel.files[file]), line);
+  return fmt::format(R"("file": {}, "line": {})", jsonString(kernel.files[file]), line);
 }
 
 /// `describe` gives the members of an element's object.
@@ -79,8 +50,9 @@ std::string describe(const Kernel& kernel) {
   };
   const auto instruction = [&](const Site& site) {
     return fmt::format(R"("function": {}, "address": {}, "text": {}, {}, {})",
-                       literal(kernel.functions[site.function]), site.position, literal(site.text),
-                       place(kernel, site.file, site.line), members(site.counts));
+                       jsonString(kernel.functions[site.function]), site.position,
+                       jsonString(site.text), place(kernel, site.file, site.line),
+                       members(site.counts));
   };
   return fmt::format(
       R"("name": {}, "mangled_name": {}, "isa": "{}", "architecture": {},
@@ -90,7 +62,7 @@ std::string describe(const Kernel& kernel) {
     "loops": {},
     "lines": {},
     "instructions": {})",
-      literal(machine::demangle(kernel.name)), literal(kernel.name), kernel.isaName(),
+      jsonString(machine::demangle(kernel.name)), jsonString(kernel.name), kernel.isaName(),
       kernel.format.architecture, kernel.launches(), kernel.registers, kernel.sharedBytes,
       kernel.stackBytes, members(kernel.total()), array(kernel.shapes, kIndent, shape),
       array(kernel.loops, kIndent, loop), array(kernel.lines(), kIndent, line),

@@ -26,6 +26,7 @@ ToolFolder::ToolFolder(const char* variable) {
   path_ = std::string(usable ? parent : "/tmp") + "/margay-XXXXXX";
   if (mkdtemp(path_.data()) == nullptr)
     throw Failure(Failure::Status::Internal, "cannot make " + path_ + ": " + std::strerror(errno));
+  unsetenv(kCheckFolderVariable);
   unsetenv(kDebugFolderVariable);
   unsetenv(kProfileFolderVariable);
   setenv(variable, path_.c_str(), 1);

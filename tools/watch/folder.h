@@ -6,6 +6,7 @@
 namespace margay::tools {
 
 // The one that is set chooses the tool.
+inline constexpr const char* kCheckFolderVariable = "MARGAY_CHECK_FOLDER";
 inline constexpr const char* kDebugFolderVariable = "MARGAY_DEBUG_FOLDER";
 inline constexpr const char* kProfileFolderVariable = "MARGAY_PROFILE_FOLDER";
 

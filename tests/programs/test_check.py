@@ -1,0 +1,82 @@
+"""`margay check` finds each planted fault at its line, and nothing in correct programs."""
+
+import json
+from pathlib import Path
+
+from harness import HERE, MARGAY, Result, Word, main, run
+from planted_harness import Fault, cases_of, faults_of, planted
+from tool_harness import ISAS, ToolTest
+
+SOURCES = sorted((HERE / "planted").glob("*.cu"))
+
+
+def tool_of(kind: str) -> str:
+    if kind in ("divergent-barrier", "wrong-mask", "inactive-lane", "deadlock"):
+        return "synccheck"
+    return {"uninitialised-read": "initcheck"}.get(
+        kind, "racecheck" if "race" in kind else "memcheck"
+    )
+
+
+class PlantedFaults(ToolTest):
+    def check(self, *words: Word) -> tuple[Result, list[dict]]:
+        report = self.scratch() / "report.json"
+        result = run([MARGAY, "check", "--report", report, *words])
+        return result, json.loads(report.read_text())["findings"]
+
+    def assert_finds(self, fault: Fault, *options: str) -> None:
+        leaks = ["--leaks"] if fault.kind == "leak" else []
+        result, findings = self.check(*options, *leaks, planted(fault.source), fault.name)
+        self.assertEqual(result.returncode, 1, result.stderr)
+        self.assertEqual({finding["kind"] for finding in findings}, {fault.kind}, result.stderr)
+        places = [
+            {
+                (Path(e["file"] or "").name, e["line"])
+                for e in finding["events"]
+                if e["role"] == "access"
+            }
+            for finding in findings
+        ]
+        wanted = {(fault.source.name, line) for line in fault.lines}
+        self.assertTrue(any(wanted <= found for found in places), result.stderr)
+        self.assertIn(f"{fault.source.name}:{fault.lines[0]}\n", result.stderr)
+
+    def test_each_fault_is_found_at_its_line(self) -> None:
+        faults = [fault for source in SOURCES for fault in faults_of(source)]
+        self.assertGreaterEqual(len(faults), 60)
+        for fault in faults:
+            for isa in ["ptx"] if fault.only_in_ptx else ISAS:
+                with self.subTest(fault.name, isa=isa):
+                    self.assert_finds(fault, "--isa", isa)
+
+    def test_each_tool_finds_its_faults_alone_on_another_schedule(self) -> None:
+        for seed, fault in enumerate(fault for source in SOURCES for fault in faults_of(source)):
+            with self.subTest(fault.name):
+                self.assert_finds(fault, "--tool", tool_of(fault.kind), "--seed", str(seed))
+
+    def test_twins_and_other_correct_code_pass(self) -> None:
+        for source in SOURCES:
+            for name in set(cases_of(source)) - {"killed_after_a_fault"}:
+                for options in (["--isa", "ptx"], ["--isa", "sass"], ["--seed", "1"]):
+                    with self.subTest(name, options=options):
+                        command = [
+                            MARGAY,
+                            "check",
+                            "--leaks",
+                            *options,
+                            planted(source),
+                            name,
+                            "fixed",
+                        ]
+                        self.assert_prints(run(command), "cudaSuccess\n")
+
+    def test_a_tool_leaves_the_faults_of_others(self) -> None:
+        program = planted(HERE / "planted" / "races.cu")
+        for tool in ("memcheck", "initcheck", "synccheck"):
+            self.assert_prints(
+                run([MARGAY, "check", "--tool", tool, program, "lost_update"]), "cudaSuccess\n"
+            )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,34 @@
+// A vector clock for millions of threads. Copies share their structure, so a join costs only as
+// much as the two differ.
+#pragma once
+
+#include <memory>
+
+#include "emulator/scalars.h"
+
+namespace margay::tools::check {
+
+/// Maps keys to times, which are 0 unless set. Copies are independent.
+class Clock {
+ public:
+  u32 at(u64 key) const;
+  /// Raises a key's time to at least this.
+  void raise(u64 key, u32 time);
+  void join(const Clock& other) {
+    if (other.root_ && other.root_ != root_) root_ = merge(root_, other.root_);
+  }
+
+  bool empty() const { return !root_; }
+  /// Whether the two are copies of one another, which is more than being equal.
+  bool same(const Clock& other) const { return root_ == other.root_; }
+
+ private:
+  struct Node;
+  using Tree = std::shared_ptr<const Node>;
+
+  static Tree merge(const Tree& a, const Tree& b);
+
+  Tree root_;
+};
+
+}  // namespace margay::tools::check

@@ -1,0 +1,167 @@
+#include "tools/check/agent/host_checks.h"
+
+#include <fmt/core.h>
+
+#include "runtime/memory/transfer.h"
+#include "tools/check/agent/races.h"
+
+namespace margay::tools::check {
+namespace {
+
+using runtime::Origin;
+
+/// A copy or a fill of no more than this may be a flag for a kernel or a stream that waits.
+constexpr u64 kFlagBytes = 8;
+
+bool isProgramsOwn(Origin origin) {
+  return origin == Origin::Memory || origin == Origin::Pool || origin == Origin::Heap;
+}
+
+/// Calls `visit(offset in a, offset in b, bytes)` for each run that is contiguous in two boxes.
+template <class Visit>
+void forEachRun(const runtime::Pitched& a, const runtime::Pitched& b, runtime::Extent extent,
+                Visit visit) {
+  if (a.rowPitch == extent.width && b.rowPitch == extent.width)
+    extent.width *= std::exchange(extent.height, 1);
+  for (u64 slice = 0; slice < extent.depth; ++slice) {
+    for (u64 row = 0; row < extent.height; ++row) {
+      visit(a.address + slice * a.slicePitch + row * a.rowPitch,
+            b.address + slice * b.slicePitch + row * b.rowPitch, extent.width);
+    }
+  }
+}
+
+void touch(Books& books, RaceFinder& races, Tracked* tracked, DevicePtr address, u64 bytes,
+           bool writes) {
+  if (tracked == nullptr || !tracked->programs || tracked->pages.size() == 0 ||
+      !books.wants(kRacecheck))
+    return;
+  try {
+    races.touchRange(*tracked, address, bytes, writes);
+  } catch (const std::bad_alloc&) {
+    books.giveUp(kRacecheck);
+  }
+}
+
+}  // namespace
+
+/// The host writes pinned, managed and registered memory unseen, so that counts as written.
+void HostChecks::allocated(const runtime::Allocation& allocation) {
+  auto tracked = std::make_shared<Tracked>(allocation);
+  const bool blank = !allocation.internal && !tracked->hostSees &&
+                     (isProgramsOwn(allocation.origin) || allocation.origin == Origin::Graph);
+  const auto give = [&](Tool tool, auto& shadow, u64 count) {
+    try {
+      if (books_.wants(tool)) shadow.reset(count);
+    } catch (const std::bad_alloc&) {
+      books_.giveUp(tool);
+    }
+  };
+  give(kInitcheck, tracked->written, blank ? tracked->sectorCount() : 0);
+  give(kRacecheck, tracked->pages, (tracked->sectorCount() + Page::kSectors - 1) / Page::kSectors);
+  tracked->allWritten = tracked->written.size() == 0;
+  books_.allocations.add(std::move(tracked));
+}
+
+void HostChecks::released(const runtime::Allocation& allocation, runtime::Release how) {
+  const std::shared_ptr<Tracked> tracked =
+      books_.allocations.beginFree(allocation, allocation.internal ? Actor{} : Actor::current());
+  if (!tracked || how == runtime::Release::InStream) return;
+  if (how == runtime::Release::WithContext) reportLeak(books_.allocations.labelOf(*tracked));
+  finishFree(*tracked);
+}
+
+/// To the work of other streams, a free is a write.
+void HostChecks::releaseReached(const runtime::Allocation& allocation) {
+  const std::shared_ptr<Tracked> tracked = books_.allocations.beginFree(allocation, {});
+  if (!tracked) return;
+  if (books_.wants(kRacecheck)) {
+    const StartedWork started = books_.works.start({Work::Kind::Free});
+    RaceFinder races(books_, started);
+    touch(books_, races, tracked.get(), tracked->base, tracked->size, true);
+  }
+  finishFree(*tracked);
+}
+
+void HostChecks::finishFree(const Tracked& tracked) {
+  books_.signals.forget(tracked.base, tracked.size);
+  books_.allocations.finishFree(tracked);
+}
+
+void HostChecks::refused(Misuse misuse, DevicePtr address, u64 bytes) {
+  if (!books_.wants(kMemcheck)) return;
+  const Actor actor = Actor::current();
+  const std::optional<Label> label = books_.allocations.nearest(address);
+  const bool inside = label && address - label->base < std::max<u64>(label->size, 1);
+  const bool frees = misuse == Misuse::Free, freed = inside && label->freer;
+  const Kind kind = frees   ? Kind::BadFree
+                    : freed ? Kind::UseAfterFree
+                    : label ? Kind::OutOfBounds
+                            : Kind::InvalidAddress;
+  books_.log.add(kind, actor.key(), 1, [&](Finding& finding) {
+    finding.title = frees ? "invalid free" : fmt::format("invalid {}-byte copy or fill", bytes);
+    finding.events = {actor.did("")};
+    std::string where = fmt::format("address {:#x}, which is in no allocation", address);
+    if (label && (inside || !frees)) {
+      label->describe(finding, address);
+      const bool atStart = frees && address == label->base;
+      where = atStart ? finding.subject.description
+                      : relativeTo(finding.subject, std::max<u64>(bytes, 1));
+      where += freed     ? (atStart ? " a second time" : ", which has been freed")
+               : atStart ? ", which this call cannot free"
+                         : "";
+    }
+    finding.events[0].action = fmt::format("{} {}",
+                                           frees                      ? "freed"
+                                           : misuse == Misuse::CopyTo ? "wrote"
+                                                                      : "read",
+                                           where);
+  });
+}
+
+void HostChecks::transfers(const runtime::Pitched& to, const runtime::Pitched* from,
+                           const runtime::Extent& extent) {
+  if (!books_.wants(kInitcheck) && !books_.wants(kRacecheck)) return;
+  const std::shared_ptr<Tracked> target = books_.allocations.find(to.address),
+                                 source =
+                                     books_.allocations.find(from != nullptr ? from->address : 0);
+  const auto holds = [](const std::shared_ptr<Tracked>& tracked, DevicePtr address, u64 bytes) {
+    return tracked && address - tracked->base <= tracked->size &&
+           bytes <= tracked->base + tracked->size - address;
+  };
+  const StartedWork started =
+      books_.works.start({from != nullptr ? Work::Kind::Copy : Work::Kind::Fill});
+  RaceFinder races(books_, started);
+  forEachRun(to, from != nullptr ? *from : to, extent,
+             [&](DevicePtr into, DevicePtr outOf, u64 bytes) {
+               const bool reads = holds(source, outOf, bytes);
+               if (reads) touch(books_, races, source.get(), outOf, bytes, false);
+               if (!holds(target, into, bytes)) return;
+               touch(books_, races, target.get(), into, bytes, true);
+               reads ? target->copyWritten(into, *source, outOf, bytes)
+                     : target->markRangeWritten(into, bytes);
+             });
+  if (target && books_.wants(kRacecheck) && extent.width <= kFlagBytes)
+    books_.signals.release(to.address, started.after, started);
+}
+
+void HostChecks::valueSeen(DevicePtr address) { followHere(books_.signals.releasedAt(address)); }
+
+void HostChecks::reportLeak(const Label& label) {
+  if (!books_.wants(kLeaks) || label.internal || !isProgramsOwn(label.origin) ||
+      label.kind == runtime::MemoryKind::Registered)
+    return;
+  books_.log.add(Kind::Leak, label.maker.key(), 1, [&](Finding& finding) {
+    finding.subject = label.subject(label.base);
+    finding.title = "leak of " + bytesText(label.size);
+    finding.events = {label.maker.did("never freed " + finding.subject.description)};
+  });
+}
+
+void HostChecks::findLeaks() {
+  for (const Label& label : books_.allocations.live()) {
+    if (!label.freer) reportLeak(label);
+  }
+}
+
+}  // namespace margay::tools::check

@@ -1,0 +1,30 @@
+// The checks of what calls do to memory: allocations, frees, copies and fills.
+#pragma once
+
+#include "runtime/memory/watcher.h"
+#include "tools/check/agent/scene.h"
+
+namespace margay::tools::check {
+
+class HostChecks final : public runtime::MemoryWatcher {
+ public:
+  explicit HostChecks(Books& books) : books_(books) {}
+
+  void findLeaks();
+
+ private:
+  void allocated(const runtime::Allocation& allocation) override;
+  void released(const runtime::Allocation& allocation, runtime::Release how) override;
+  void releaseReached(const runtime::Allocation& allocation) override;
+  void refused(Misuse misuse, DevicePtr address, u64 bytes) override;
+  void transfers(const runtime::Pitched& to, const runtime::Pitched* from,
+                 const runtime::Extent& extent) override;
+  void valueSeen(DevicePtr address) override;
+
+  void finishFree(const Tracked& tracked);
+  void reportLeak(const Label& label);
+
+  Books& books_;
+};
+
+}  // namespace margay::tools::check
