@@ -31,11 +31,13 @@ class LoneOp {
     std::memcpy(rows_[row].bytes + lane * size, &value, size);
   }
 
+  machine::WarpOp bound(LaneMask lanes) { return {step_, warp_, rows_[0].bytes, lanes}; }
+
   /// Every lane of every result, after `handler` has run over results that were all 0xab.
   template <class Handler>
   std::vector<u64> run(Handler handler, LaneMask lanes) {
     std::memset(static_cast<void*>(rows_.data()), 0xab, inst_.dsts.size() * sizeof(Row));
-    const machine::WarpOp op(step_, warp_, rows_[0].bytes, lanes);
+    const machine::WarpOp op = bound(lanes);
     handler(op);
     std::vector<u64> results;
     for (u32 i = 0; i < op.dstCount() * kWarpSize; ++i)
