@@ -17,7 +17,7 @@ enum class Opcode : u8 {
   FixedAdvancePc,
 };
 
-enum class ExtendedOpcode : u8 { EndSequence = 1, SetAddress, InlinedAt = 0x90 };
+enum class ExtendedOpcode : u8 { EndSequence = 1, SetAddress, InlinedCall = 0x90 };
 
 constexpr size_t kMaxPathBytes = 4096;
 
@@ -34,12 +34,16 @@ class LineTable::Program {
   void run() {
     const auto version = unit_.read<u16>();
     if (version < 2 || version > 4) return;
-    readHeader(unit_.split(unit_.read<u32>()), version);
+    const auto headerBytes = unit_.read<u32>();
+    Cursor header = unit_.split(headerBytes);
+    readHeader(header, version);
+    // NVIDIA's header may end with where the unit's names begin, which linking moves.
+    if (headerBytes - header.position() == sizeof(u32)) firstName_ = header.read<u32>();
     while (!unit_.atEnd()) step(unit_.read<u8>());
   }
 
  private:
-  void readHeader(Cursor header, u16 version) {
+  void readHeader(Cursor& header, u16 version) {
     addressUnit_ = header.read<u8>();
     lineBase_ = header.skip(version == 4 ? 2 : 1).read<s8>();
     lineRange_ = header.read<u8>();
@@ -63,6 +67,7 @@ class LineTable::Program {
       table_.files_.push_back(whole ? std::string(name)
                                     : fmt::format("{}/{}", folders[index], name));
     }
+    table_.unitFiles_[start_ - sizeof(u32)] = {firstFile_, table_.files_.size() - firstFile_};
   }
 
   void step(u8 opcode) {
@@ -93,18 +98,27 @@ class LineTable::Program {
     const auto opcode = body.read<ExtendedOpcode>();
     if (opcode == ExtendedOpcode::SetAddress) {
       setAddress(operandOffset, cubin_.file.readPointer(body));
-    } else if (opcode == ExtendedOpcode::InlinedAt) {
-      // It counts the sequence's rows from 1, and 0 is for none.
-      const u64 row = body.readUleb128() - 1;
-      call_ =
-          row < table_.sequence_.size() - firstRow_ ? static_cast<u32>(firstRow_ + row) : ir::kNone;
     } else if (opcode == ExtendedOpcode::EndSequence) {
-      firstRow_ = table_.sequence_.size();
-      call_ = ir::kNone;
       table_.rows_.try_emplace(place_);
       place_ = {};
       file_ = line_ = 1;
+      call_ = ir::kNone;
+      sequence_.clear();
+    } else if (opcode == ExtendedOpcode::InlinedCall) {
+      const u64 row = body.readUleb128();
+      enterCall(row, body.readUleb128());
     }
+  }
+
+  /// The rows that follow are in a function that was inlined at an earlier one, counted from 1.
+  void enterCall(u64 row, u64 name) {
+    call_ = ir::kNone;
+    if (row - 1 >= sequence_.size()) return;
+    const Line site = sequence_[row - 1];
+    const auto [call, fresh] =
+        calls_.try_emplace({site.file, site.number, site.call, name}, table_.calls_.size());
+    if (fresh) table_.calls_.push_back({site, firstName_ + name});
+    call_ = call->second;
   }
 
   /// Code that the linker dropped has no relocation, and its rows go to section 0.
@@ -121,9 +135,8 @@ class LineTable::Program {
 
   void addRow() {
     const bool known = file_ - 1 < table_.files_.size() - firstFile_;
-    table_.rows_[place_] = {known ? static_cast<u32>(firstFile_ + file_ - 1) : ir::kNone, line_,
-                            call_};
-    table_.sequence_.push_back(table_.rows_[place_]);
+    const u32 file = known ? static_cast<u32>(firstFile_ + file_ - 1) : ir::kNone;
+    table_.rows_[place_] = sequence_.emplace_back(Line{file, line_, call_});
   }
 
   LineTable& table_;
@@ -136,12 +149,13 @@ class LineTable::Program {
   s8 lineBase_ = 0;
   std::span<const std::byte> operandCounts_;
   size_t firstFile_ = 0;
+  u64 firstName_ = 0;
 
   Location place_;
   u64 file_ = 1;
-  u32 line_ = 1;
-  u32 call_ = ir::kNone;
-  size_t firstRow_ = table_.sequence_.size();
+  u32 line_ = 1, call_ = ir::kNone;
+  std::vector<Line> sequence_;
+  std::map<std::array<u64, 4>, u32> calls_;
 };
 
 LineTable::LineTable(const Cubin& cubin) {
@@ -158,13 +172,19 @@ LineTable::LineTable(const Cubin& cubin) {
 
 std::vector<ir::SourceLine> LineTable::callsAround(const Line& line) const {
   constexpr size_t kMostFollowed = 4 * ir::kMaxInlinedCalls;
-  std::vector<ir::SourceLine> calls;
-  for (u32 row = line.call; row != ir::kNone && calls.size() < kMostFollowed;
-       row = sequence_[row].call)
-    calls.push_back({sequence_[row].file, sequence_[row].number});
-  if (calls.size() > ir::kMaxInlinedCalls)
-    calls.erase(calls.begin(), calls.end() - ir::kMaxInlinedCalls);
-  return calls;
+  std::vector<ir::SourceLine> sites;
+  for (u32 call = line.call; call != ir::kNone && sites.size() < kMostFollowed;
+       call = calls_[call].site.call)
+    sites.push_back({calls_[call].site.file, calls_[call].site.number});
+  if (sites.size() > ir::kMaxInlinedCalls)
+    sites.erase(sites.begin(), sites.end() - ir::kMaxInlinedCalls);
+  return sites;
+}
+
+u32 LineTable::fileOf(u64 unit, u64 number) const {
+  const auto found = unitFiles_.find(unit);
+  if (found == unitFiles_.end() || number - 1 >= found->second.second) return ir::kNone;
+  return static_cast<u32>(found->second.first + number - 1);
 }
 
 LineTable::Line LineTable::find(Location place) const {

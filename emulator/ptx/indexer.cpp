@@ -112,11 +112,7 @@ void Indexer::parseDirective() {
 
 void Indexer::parseFile() {
   const auto number = static_cast<u32>(parseCount(lexer_, ~u32{0}, "a file's number"));
-  std::string path = unescape(lexer_.expect(Token::Kind::String, "a file's name"));
-  if (lexer_.at(Token::Kind::String)) {  // The first was its directory.
-    const std::string name = unescape(lexer_.next());
-    path = name.starts_with('/') ? name : path + '/' + name;
-  }
+  std::string path = readPath(lexer_);
   while (lexer_.accept(",")) parseInteger(lexer_);  // Its time and size.
   index_.files_[number] = std::move(path);
 }

@@ -96,6 +96,19 @@ LoweredKernel KernelState::lower() {
   return std::move(result_);
 }
 
+std::vector<Constant> KernelState::sharedVariables() {
+  lowerFunctions();
+  const std::vector<u32> addresses = layOutShared();
+  std::vector<Constant> all;
+  for (size_t index = kDynamicShared + 1; index < shared_.size(); ++index) {
+    all.push_back({std::string(shared_[index].name), addresses[index],
+                   static_cast<u32>(shared_[index].size)});
+  }
+  for (const std::string_view name : dynamicNames_)
+    all.push_back({std::string(name), addresses[kDynamicShared]});
+  return all;
+}
+
 void KernelState::lowerFunctions() {
   numberOf(kernel_);
   for (size_t number = 0; number < functions_.size(); ++number) {
@@ -208,6 +221,7 @@ Symbol KernelState::addParameter(const Declaration& declaration) {
 Symbol KernelState::addShared(const Declaration& declaration) {
   if (declaration.external) {
     dynamicSharedAlignment_ = std::max(dynamicSharedAlignment_, declaration.alignment);
+    dynamicNames_.push_back(declaration.name);
     return {&declaration, Symbol::Home::Shared, kDynamicShared};
   }
   shared_.push_back(declaration);

@@ -29,6 +29,8 @@ class KernelState {
 
   /// Throws CodeError.
   LoweredKernel lower();
+  /// Instead of `lower`: where that puts each shared variable. A dynamic one has no size.
+  std::vector<Constant> sharedVariables();
 
   const ModuleIndex& module() const { return module_; }
   const Placement& placement() const { return placement_; }
@@ -69,6 +71,7 @@ class KernelState {
   std::unordered_map<u32, u32> fileIndices_;
   std::vector<std::string> files_;
   std::vector<Declaration> shared_;
+  std::vector<std::string_view> dynamicNames_;
   u32 dynamicSharedAlignment_ = 16;
   u32 moduleLocalBytes_ = 0;
   u64 transfers_ = 0;

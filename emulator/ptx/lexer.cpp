@@ -219,4 +219,11 @@ std::string unescape(const Token& string) {
   return result;
 }
 
+std::string readPath(Lexer& lexer) {
+  const std::string first = unescape(lexer.expect(Token::Kind::String, "a file's name"));
+  if (!lexer.at(Token::Kind::String)) return first;
+  const std::string name = unescape(lexer.next());  // The first was its directory.
+  return name.starts_with('/') ? name : first + '/' + name;
+}
+
 }  // namespace margay::ptx

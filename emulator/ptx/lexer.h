@@ -75,5 +75,7 @@ void checkNesting(const Lexer& lexer, size_t depth);
 
 /// The characters that a string token stands for.
 std::string unescape(const Token& string);
+/// Takes the strings of a `.file` directive.
+std::string readPath(Lexer& lexer);
 
 }  // namespace margay::ptx

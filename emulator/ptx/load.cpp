@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "emulator/binary/kernel_addresses.h"
+#include "emulator/debug_info/readers.h"
 #include "emulator/machine/narrow_addresses.h"
 #include "emulator/ptx/index.h"
 #include "emulator/ptx/initialiser.h"
@@ -12,9 +13,9 @@
 namespace margay::ptx {
 namespace {
 
-class PtxModule final : public Module, public KernelAddresses {
+class PtxModule final : public Module, public KernelAddresses, public debug_info::Source {
  public:
-  explicit PtxModule(Source source) : index_(std::move(source)) {
+  explicit PtxModule(ptx::Source source) : index_(std::move(source)) {
     for (const FunctionEntry& function : index_.functions()) {
       if (function.kernel && function.body) kernels_.emplace_back(function.name);
     }
@@ -64,6 +65,14 @@ class PtxModule final : public Module, public KernelAddresses {
     return KernelState(index_, placement, *entry).lower();
   }
 
+  debug_info::KernelInfo describe(std::string_view kernel,
+                                  const Placement& placement) const override {
+    debug_info::KernelInfo result =
+        debugInfo_.get([&](debug_info::Info& info) { readPtx(index_.source(), info); });
+    result.shared = KernelState(index_, placement, *index_.findFunction(kernel)).sharedVariables();
+    return result;
+  }
+
  private:
   void initialise(const Declaration& variable, const Placement& placement,
                   std::byte* storage) const {
@@ -97,6 +106,7 @@ class PtxModule final : public Module, public KernelAddresses {
   }
 
   ModuleIndex index_;
+  debug_info::LazyInfo debugInfo_;
   std::vector<std::string> kernels_;
   std::vector<Variable> variables_;
   std::vector<Constant> constants_;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "emulator/binary/kernel_addresses.h"
+#include "emulator/debug_info/readers.h"
 #include "emulator/sass/cubin_code.h"
 #include "emulator/sass/driver_bank.h"
 #include "emulator/sass/translate.h"
@@ -10,7 +11,7 @@
 namespace margay::sass {
 namespace {
 
-class CubinModule final : public Module, public KernelAddresses {
+class CubinModule final : public Module, public KernelAddresses, public debug_info::Source {
  public:
   CubinModule(std::string bytes, std::string name)
       : bytes_(std::move(bytes)),
@@ -56,6 +57,22 @@ class CubinModule final : public Module, public KernelAddresses {
     }
   }
 
+  debug_info::KernelInfo describe(std::string_view name,
+                                  const Placement& /*placement*/) const override {
+    const cubin::Function& kernel = findKernel(name);
+    debug_info::KernelInfo result =
+        debugInfo_.get([&](debug_info::Info& info) { readCubin(cubin_, lines_, info); });
+    for (const auto& [entry, function] : cubin_.functions) {
+      const bool ownCopy = entry.section == kernel.entry.section;
+      if (!ownCopy && (function.kernel || function.ownName() != function.name)) continue;
+      const auto [start, fresh] = result.starts.try_emplace(std::string(function.ownName()));
+      if (fresh || ownCopy) start->second = debug_info::addressIn(entry.section, 0);
+    }
+    if (!kernel.parameters.empty()) result.parameterBase = kernel.parameterBase;
+    result.frameBytes = kernel.frameBytes;
+    return result;
+  }
+
  private:
   const cubin::Function& findKernel(std::string_view name) const {
     const auto found = kernelsByName_.find(name);
@@ -96,6 +113,7 @@ class CubinModule final : public Module, public KernelAddresses {
   const cubin::Cubin cubin_;
   const cubin::Layout layout_;
   const cubin::LineTable lines_;
+  debug_info::LazyInfo debugInfo_;
   std::vector<std::string> kernels_;
   std::map<std::string_view, const cubin::Function*> kernelsByName_;
 };

@@ -1,16 +1,14 @@
 """`margay debug` on a whole program, in PTX and in machine code."""
 
-import functools
 import os
 import pty
 import re
 import select
 import subprocess
 import time
-from collections.abc import Callable
 
 from harness import MARGAY, SOURCES, TIMEOUT_SECONDS, Result, main, run
-from tool_harness import ISAS, ToolTest, line_of, script, with_lines
+from tool_harness import ToolTest, line_of, on_both, script, with_lines
 
 OUTPUT = "counted 16\ncudaSuccess 163 11 292\n"
 LOAD, STORE, CALL, STRAY = (
@@ -18,19 +16,7 @@ LOAD, STORE, CALL, STRAY = (
 )
 
 
-def on_both(test: Callable[["Debug"], None]) -> Callable[["Debug"], None]:
-    @functools.wraps(test)
-    def each(self: "Debug") -> None:
-        for self.isa in ISAS:
-            with self.subTest(isa=self.isa):
-                test(self)
-
-    return each
-
-
 class Debug(ToolTest):
-    isa = "auto"
-
     def batch(self, *commands: str, mode: str = "") -> Result:
         flags = ["--isa", self.isa, *script(*commands)]
         return run([MARGAY, "debug", *flags, "--", with_lines("stepped"), mode])
@@ -110,6 +96,43 @@ class Debug(ToolTest):
     def test_an_address(self) -> None:
         address = re.findall(r"=> (\w+)", self.says("starti", "stepi 3"))[-1]
         self.assertIn(f"=> {address} ", self.says(f"break *reverse+{address}", "run"))
+
+    @on_both
+    def test_explains_and_shows_a_register(self) -> None:
+        ptx = self.isa == "ptx"
+        steps = self.says("starti", "cuda thread 5", "stepi 12")
+        pattern = r"mov.u32\s+(%r\d+), %tid.x" if ptx else r"S2R (R\d+), SR_TID.X"
+        address, register = re.findall(rf"=> (\w+) +{pattern}", steps)[0]
+        text = self.says(
+            f"break *reverse+{address} if threadIdx.x == 37", "run", "explain", "x/2i $pc", "stepi",
+            f"info registers {register}", f"set ${register} = 9", "info registers",
+            "explain add.cc.u32 %r1, %r2, %r3" if ptx else "explain MOV R1, c[0x0][0x168]",
+        )  # fmt: skip
+        self.assert_in_order(
+            text,
+            f"{register} = {'%tid.x' if ptx else 'SR_TID.X'}\n",
+            f"=> {address} ",
+            f"{register} = 37 (0x00000025)\nlane  0:  32  33  34  35\n",
+            "lane 28:  60  61  62  63\n",
+            f"{register:<8} 9 (0x00000009)\n",
+            "CC.CF = the carry out" if ptx else "parameter 1\n",
+        )
+
+    @on_both
+    def test_a_script_for_cuda_gdb(self) -> None:
+        text = self.says(
+            "set pagination off", "set breakpoint pending on",
+            "set cuda break_on_launch application", "run", "echo one\\ntwo\\n", "continue",
+            "info cuda threads", "set cuda break_on_launch none", "info breakpoints",
+        )  # fmt: skip
+        self.assert_in_order(
+            text,
+            "in reverse(int*, int)",
+            "\none\ntwo\n",
+            "in branchy(int*)",
+            "* (0,0,0)      (0,0,0)      (31,0,0)     32     active",
+            "No breakpoints",
+        )
 
     @on_both
     def test_calls(self) -> None:

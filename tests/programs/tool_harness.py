@@ -1,6 +1,9 @@
 """What the tests of the debugger and the profiler share."""
 
+import functools
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from harness import MARGAY, SOURCES, ProgramTest, Result, Word, nvcc, run
 
@@ -25,7 +28,19 @@ def debug_file(file: Path, flags: str, *commands: str) -> Result:
     return run([MARGAY, "exec", file, *flags.split(), "--debug", *script(*commands)])
 
 
+def on_both(test: Callable[[Any], None]) -> Callable[[Any], None]:
+    @functools.wraps(test)
+    def each(self: Any) -> None:
+        for self.isa in ISAS:
+            with self.subTest(isa=self.isa):
+                test(self)
+
+    return each
+
+
 class ToolTest(ProgramTest):
+    isa = "auto"
+
     def assert_in_order(self, text: str, *parts: str) -> None:
         rest = text
         for part in parts:

@@ -83,6 +83,44 @@ std::string list(const Breakpoints& table) {
   return text;
 }
 
+/// gdb's scripts begin with these. Some ask for what is always so here.
+void changeSetting(Breakpoints& table, std::string_view arguments) {
+  std::string words;
+  while (!arguments.empty())
+    words += fmt::format("{}{}", words.empty() ? "" : " ", takeWord(arguments));
+  if (words == "pagination off" || words == "confirm off" || words == "breakpoint pending on")
+    return;
+  const bool stops =
+      words == "cuda break_on_launch application" || words == "cuda break_on_launch all";
+  if (!stops && words != "cuda break_on_launch none") {
+    throw Mistake(
+        fmt::format("the setting '{}' is not supported. To change a value, write set "
+                    "PLACE = VALUE, such as set $R0 = 5",
+                    printable(words)));
+  }
+  std::erase_if(table.all, [](const Breakpoint& point) {
+    return point.kind == Kind::Function && point.name.empty();
+  });
+  if (stops) add(table, {}, "");
+}
+
+void addDisplay(Breakpoints& table, std::string_view arguments) {
+  const std::string format(arguments.starts_with('/') ? takeWord(arguments) : "");
+  if (format.empty() && arguments.empty()) return;
+  parseExpression(splitRepeat(arguments).first);
+  table.displays.push_back({++table.lastDisplay, format, std::string(arguments)});
+}
+
+void removeDisplays(Breakpoints& table, std::string_view words) {
+  if (words.empty()) table.displays.clear();
+  while (!words.empty()) {
+    const std::string_view word = takeWord(words);
+    const auto named = [&](const Display& display) { return display.number == parseCount(word); };
+    if (std::erase_if(table.displays, named) == 0)
+      throw Mistake(fmt::format("there is no display '{}'", printable(word)));
+  }
+}
+
 }  // namespace
 
 std::pair<std::string_view, std::string_view> splitCondition(std::string_view arguments) {
@@ -138,6 +176,12 @@ std::optional<std::string> Breakpoints::execute(std::string_view command,
   } else if (command == "ignore") {
     Breakpoint& point = numbered(*this, takeWord(arguments));
     point.ignored = parsePosition(arguments, "a count");
+  } else if (command == "set" && arguments.find('=') == arguments.npos) {
+    changeSetting(*this, arguments);
+  } else if (command == "display") {
+    addDisplay(*this, arguments);
+  } else if (command == "undisplay") {
+    removeDisplays(*this, arguments);
   } else {
     return std::nullopt;
   }

@@ -18,6 +18,11 @@ struct Thread {
   bool operator==(const Thread&) const = default;
 };
 
+/// Where names are looked up from: an instruction, a scope around it, and how many calls it is in.
+struct Vantage {
+  u32 origin = ~u32{0}, scope = ~u32{0}, depth = 0;
+};
+
 struct Breakpoint {
   enum class Kind : u8 { Function, Line, Address, Watch };
 
@@ -26,7 +31,8 @@ struct Breakpoint {
   std::string name;  ///< A function (none stands for any), a file, or what is watched.
   u32 position = 0;  ///< A line or an address.
   std::string condition;
-  Thread thread;        ///< In whose scope a watchpoint is.
+  Thread thread;  ///< In whose scope a watchpoint is.
+  Vantage vantage;
   bool global = false;  ///< Whether a watchpoint is on global memory, and so in every scope.
   bool temporary = false;
   bool enabled = true;
@@ -37,9 +43,18 @@ struct Breakpoint {
   std::string title() const;
   std::string where() const;
   void fields(auto& visit) {
-    visit(number, kind, name, position, condition, thread, global, temporary, enabled, found, hits,
-          ignored);
+    visit(number, kind, name, position, condition, thread, vantage, global, temporary, enabled,
+          found, hits, ignored);
   }
+};
+
+/// An expression that is shown at each stop.
+struct Display {
+  u32 number = 0;
+  std::string format;  ///< With its slash, if there is one.
+  std::string expression;
+
+  void fields(auto& visit) { visit(number, format, expression); }
 };
 
 /// What a location that leaves them out refers to.
@@ -54,10 +69,12 @@ struct Breakpoints {
                                      const Here& here);
   Breakpoint* find(u64 number);
   void remove(u32 number);
-  void fields(auto& visit) { visit(all, lastNumber); }
+  void fields(auto& visit) { visit(all, lastNumber, displays, lastDisplay); }
 
   std::vector<Breakpoint> all;
   u32 lastNumber = 0;
+  std::vector<Display> displays;
+  u32 lastDisplay = 0;
 };
 
 /// Splits `WHAT if CONDITION`.

@@ -8,6 +8,7 @@
 #include <charconv>
 #include <compare>
 
+#include "tools/debug/source_types.h"
 #include "tools/watch/text.h"
 
 namespace margay::tools::debug {
@@ -117,11 +118,20 @@ u64 applyToIntegers(char sign, s64 a, s64 b, bool isSigned) {
   }
 }
 
+bool holds(const Value& value) { return decayed(value).holds(); }
+
 Value apply(std::string_view sign, Value a, Value b) {
-  if (a.type.pointers != 0 && b.type.pointers == 0 && (sign == "+" || sign == "-")) {
-    return {a.type,
-            applyToIntegers(sign[0], a.integer(),
-                            static_cast<s64>(b.as({U64}).bits * pointee(a.type).bytes()), false)};
+  a = decayed(a);
+  b = decayed(b);
+  if (sign == "+" && a.type.pointers == 0 && b.type.pointers != 0) std::swap(a, b);
+  if (a.type.pointers != 0 && (sign == "+" || sign == "-")) {
+    const u64 stride = pointee(a.type).stride();
+    if (b.type.pointers != 0 && sign == "-")
+      return {
+          {S64},
+          applyToIntegers('/', static_cast<s64>(a.bits - b.bits), static_cast<s64>(stride), true)};
+    return {a.type, applyToIntegers(sign[0], a.integer(),
+                                    static_cast<s64>(b.as({U64}).bits * stride), false)};
   }
   const Type type = commonType(a, b);
   a = a.as(type);
@@ -130,7 +140,7 @@ Value apply(std::string_view sign, Value a, Value b) {
   const std::partial_ordering order = a.isFloat() ? a.real() <=> b.real()
                                       : isSigned  ? a.integer() <=> b.integer()
                                                   : a.bits <=> b.bits;
-  if (const std::optional<bool> holds = compare(sign, order)) return truth(*holds);
+  if (const std::optional<bool> result = compare(sign, order)) return truth(*result);
   if (a.isFloat())
     return Value{{F64}, std::bit_cast<u64>(applyToReals(sign, a.real(), b.real()))}.as(type);
   return Value{{U64}, applyToIntegers(sign[0], a.integer(), b.integer(), isSigned)}.as(type);
@@ -138,26 +148,58 @@ Value apply(std::string_view sign, Value a, Value b) {
 
 /// A plain number points to an int.
 Value dereference(const Scope& scope, Value pointer) {
+  pointer = decayed(pointer);
   if (pointer.type.pointers == 0) pointer = pointer.as({S32, 1});
   const Type type = pointee(pointer.type);
-  const Place place{"", type.pointers == 0 ? type.space : ir::Space::Generic, type.bank,
-                    pointer.bits};
-  return {type, scope.load(place, type.bytes()), place};
+  return fetch(
+      scope, type,
+      Place{"", type.pointers == 0 ? type.space : ir::Space::Generic, type.bank, pointer.bits});
+}
+
+Value subscripted(const Scope& scope, const Value& base, const Value& index) {
+  if (base.type.isArray()) return elementOf(scope, base, decayed(index).as({U64}).bits);
+  if (base.type.pointers == 0) throw Mistake("only a pointer has elements: cast it");
+  return dereference(scope, apply("+", base, index));
+}
+
+/// `path` is names with dots between them.
+Value membersOf(const Scope& scope, Value value, std::string_view path) {
+  while (true) {
+    const std::string_view name = path.substr(0, path.find('.'));
+    const std::optional<Value> member = findMember(scope, value, name);
+    if (!member) throw Mistake(fmt::format("{} has no member '{}'", value.type.name(), name));
+    if (name == path) return *member;
+    value = *member;
+    path.remove_prefix(name.size() + 1);
+  }
+}
+
+/// A register's name may have dots too.
+Value lookUp(const Scope& scope, const std::string& name) {
+  const size_t dot = name.find('.');
+  const std::optional<Value> variable = scope.findInSource(name.substr(0, dot));
+  if (!variable) return scope.lookUp(name);
+  return dot == name.npos ? *variable : membersOf(scope, *variable, name.substr(dot + 1));
+}
+
+Value constantAt(const Scope& scope, u64 bank, const Value& offset) {
+  if (bank >= ir::kBankCount) throw Mistake(fmt::format("there is no bank {:#x}", bank));
+  return dereference(scope, decayed(offset).as({S32, 1, ir::Space::Const, static_cast<u32>(bank)}));
 }
 
 /// A pointer stays in its space unless the cast names another.
-Value castTo(Type type, const Value& value) {
+Value castTo(Type type, Value value) {
+  value = decayed(value);
   if (type.space == ir::Space::Generic && type.pointers == 1 && value.type.pointers == 1)
     type = {type.scalar, 1, value.type.space, value.type.bank};
   return value.as(type);
 }
 
-/// An array is already its own address.
+/// An array of no known type is already its own address.
 Value addressOf(const Value& value) {
   if (!value.place && value.type.pointers != 0) return value;
   if (!value.place || !value.place->reg.empty()) throw Mistake("only memory has an address");
-  return {{value.type.scalar, value.type.pointers + 1, value.place->space, value.place->bank},
-          value.place->address};
+  return addressOf(value.type, *value.place);
 }
 
 class Parser {
@@ -165,7 +207,7 @@ class Parser {
   explicit Parser(std::string_view text) : rest_(text) {}
 
   Expression whole() {
-    Expression result = binary(0);
+    Expression result = conditional();
     if (!trimmed(rest_).empty()) fail("an operator");
     return result;
   }
@@ -193,6 +235,15 @@ class Parser {
     if (!take(token)) fail(fmt::format("'{}'", token));
   }
 
+  Expression conditional() {
+    Expression test = binary(0);
+    if (!take("?")) return test;
+    Expression yes = nested(&Parser::conditional);
+    expect(":");
+    return [test = std::move(test), yes = std::move(yes), no = nested(&Parser::conditional)](
+               const Scope& scope) { return holds(test(scope)) ? yes(scope) : no(scope); };
+  }
+
   Expression binary(int above) {
     Expression left = unary();
     while (true) {
@@ -201,17 +252,19 @@ class Parser {
       take(op->sign);
       left = [op, a = std::move(left), b = binary(op->precedence)](const Scope& scope) {
         const Value first = a(scope);
-        if (op->sign == "||") return truth(first.holds() || b(scope).holds());
-        if (op->sign == "&&") return truth(first.holds() && b(scope).holds());
+        if (op->sign == "||") return truth(holds(first) || holds(b(scope)));
+        if (op->sign == "&&") return truth(holds(first) && holds(b(scope)));
         return apply(op->sign, first, b(scope));
       };
     }
   }
 
-  Expression unary() {
+  Expression unary() { return nested(&Parser::prefixed); }
+
+  Expression nested(Expression (Parser::*part)()) {
     if (++depth_ > kMaxDepth)
       throw Mistake(fmt::format("an expression may nest {} deep", kMaxDepth));
-    Expression result = prefixed();
+    Expression result = (this->*part)();
     --depth_;
     return result;
   }
@@ -226,25 +279,30 @@ class Parser {
         switch (sign) {
           case '-': return apply("*", {{S32}, ~u32{0}}, value);
           case '~': return apply("^", Value{{S32}, ~u32{0}}, value);
-          case '!': return truth(!value.holds());
+          case '!': return truth(!holds(value));
           case '*': return dereference(scope, value);
           default: return addressOf(value);
         }
       };
     }
     Expression result = primary();
-    while (take("[")) {
-      result = [base = std::move(result), index = subscript()](const Scope& scope) {
-        const Value pointer = base(scope);
-        if (pointer.type.pointers == 0) throw Mistake("only a pointer has elements: cast it");
-        return dereference(scope, apply("+", pointer, index(scope)));
-      };
+    while (true) {
+      if (take("[")) {
+        result = [base = std::move(result), index = subscript()](const Scope& scope) {
+          return subscripted(scope, base(scope), index(scope));
+        };
+      } else if (take("->") || take(".")) {
+        result = [base = std::move(result), path = name()](const Scope& scope) {
+          return membersOf(scope, base(scope), path);
+        };
+      } else {
+        return result;
+      }
     }
-    return result;
   }
 
   Expression subscript() {
-    Expression index = binary(0);
+    Expression index = conditional();
     expect("]");
     return index;
   }
@@ -272,29 +330,43 @@ class Parser {
 
   Expression primary() {
     if (take("(")) {
-      Expression inner = binary(0);
+      Expression inner = conditional();
       expect(")");
       return inner;
     }
-    if (take("c[")) return constant();
+    if (const bool marked = take("$c["); marked || take("c[")) return constant(marked);
+    for (const bool value : {false, true}) {
+      if (take(value ? "true" : "false")) return [value](const Scope&) { return truth(value); };
+    }
     if (!rest_.empty() && std::isdigit(static_cast<u8>(rest_[0])) != 0)
       return [value = number()](const Scope&) { return value; };
-    size_t size = at("$%") ? 2 : at("%") ? 1 : 0;
-    while (size < rest_.size() && (isNamePart(rest_[size]) || rest_[size] == '.')) ++size;
-    if (size == 0) fail("a number, a register or a name");
-    const std::string name(rest_.substr(0, size));
-    rest_.remove_prefix(size);
-    return [name](const Scope& scope) { return scope.lookUp(name); };
+    return [name = name()](const Scope& scope) { return lookUp(scope, name); };
   }
 
-  Expression constant() {
-    Expression bank = subscript();
-    expect("[");
-    return [bank = std::move(bank), offset = subscript()](const Scope& scope) {
-      const u64 number = bank(scope).bits;
-      if (number >= ir::kBankCount) throw Mistake(fmt::format("there is no bank {:#x}", number));
-      return dereference(scope,
-                         offset(scope).as({S32, 1, ir::Space::Const, static_cast<u32>(number)}));
+  std::string name() {
+    size_t size = at("$%") ? 2 : at("%") ? 1 : 0;
+    while (size < rest_.size()) {
+      const bool qualifies = rest_.substr(size).starts_with("::");
+      if (!qualifies && !isNamePart(rest_[size]) && rest_[size] != '.') break;
+      size += qualifies ? 2 : 1;
+    }
+    if (size == 0) fail("a number, a register or a name");
+    const std::string text(rest_.substr(0, size));
+    rest_.remove_prefix(size);
+    return text;
+  }
+
+  /// Unless it is `marked` with a dollar, a variable named c hides the banks.
+  Expression constant(bool marked) {
+    Expression first = subscript();
+    return [marked, first = std::move(first),
+            second = take("[") ? subscript() : nullptr](const Scope& scope) {
+      if (const auto variable = marked ? std::nullopt : scope.findInSource("c")) {
+        const Value element = subscripted(scope, *variable, first(scope));
+        return second ? subscripted(scope, element, second(scope)) : element;
+      }
+      if (!second) throw Mistake("no variable here is named c, and a constant is c[BANK][OFFSET]");
+      return constantAt(scope, first(scope).bits, second(scope));
     };
   }
 
@@ -327,7 +399,9 @@ class Parser {
 std::string_view spaceName(ir::Space space) { return kSpaces[static_cast<u8>(space)].substr(1); }
 
 std::string Type::name() const {
-  std::string text(std::ranges::find(kTypes, scalar, &TypeName::type)->name);
+  std::string text = source != nullptr
+                         ? sourceName()
+                         : std::string(std::ranges::find(kTypes, scalar, &TypeName::type)->name);
   if (pointers != 0 && space != ir::Space::Generic)
     text = fmt::format("@{} {}", spaceName(space), text);
   return text + std::string(pointers, '*');
@@ -337,6 +411,14 @@ Expression parseExpression(std::string_view text) {
   if (text.size() > kMaxLength)
     throw Mistake(fmt::format("an expression may have {} characters", kMaxLength));
   return Parser(text).whole();
+}
+
+std::pair<std::string_view, std::string_view> splitRepeat(std::string_view text) {
+  const size_t at = text.rfind('@');
+  const std::string_view element = trimmed(text.substr(0, at));
+  if (at == text.npos || element.empty() || element.ends_with('(')) return {text, ""};
+  if (at + 1 == text.size()) throw Mistake("expected a count after '@'");
+  return {element, text.substr(at + 1)};
 }
 
 }  // namespace margay::tools::debug

@@ -4,7 +4,9 @@
 #include <bit>
 #include <cmath>
 
+#include "emulator/debug_info/debug_info.h"
 #include "tools/debug/expression.h"
+#include "tools/watch/text.h"
 
 namespace margay::tools::debug {
 namespace {
@@ -30,6 +32,9 @@ std::string floatText(u64 bits, u32 width) {
 }
 
 }  // namespace
+
+OptimisedOut::OptimisedOut(std::string_view variable)
+    : Mistake(fmt::format("{} is optimized out at this instruction", printable(variable))) {}
 
 s64 Value::integer() const {
   if (isFloat()) {
@@ -65,6 +70,12 @@ Value Value::as(Type to) const {
 std::string Value::text(char format) const {
   const u32 width = ir::bitsOf(type.stored());
   if (format == 0 && type.pointers != 0) return fmt::format("({}) {:#x}", type.name(), bits);
+  if (format == 0 && type.source != nullptr) {
+    if (type.scalar == ir::Type::Pred) return bits != 0 ? "true" : "false";
+    for (const auto& [number, name] : type.source->enumerators) {
+      if ((static_cast<u64>(number) & lowBits(width)) == bits) return printable(name);
+    }
+  }
   switch (format != 0 ? format : isFloat() ? 'f' : ir::isSigned(type.scalar) ? 'd' : 'u') {
     case 'x': return width == 1 ? std::to_string(bits) : fmt::format("0x{:0{}x}", bits, width / 4);
     case 'd': return width == 1 ? std::to_string(bits) : std::to_string(signExtended(bits, width));

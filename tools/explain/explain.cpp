@@ -93,13 +93,13 @@ std::string explainPtx(std::string_view text) {
       fillFormula(meaning.formula, terms) + (carries ? "; CC.CF = the carry out" : ""));
 }
 
-std::string slotName(u32 architecture, u32 bank, u32 offset,
-                     const std::vector<Parameter>& parameters) {
+std::string slotName(u32 architecture, u32 bank, u32 offset, const Setting& setting) {
+  const std::vector<Parameter>& parameters = setting.parameters;
   if (sass::DriverBank::isStackTop(architecture, bank, offset)) return "the top of the stack";
   if (bank == cubin::userBank(architecture))
     return fmt::format("byte {} of the __constant__ variables", offset);
   if (bank != ir::kParamBank) return "a constant or an address that the compiler put there";
-  const u32 start = sass::DriverBank::sizeFor(architecture);
+  const u32 start = setting.parameterBase.value_or(sass::DriverBank::sizeFor(architecture));
   if (offset < start) {
     const std::string name = sass::DriverBank::nameOf(architecture, offset);
     return name.empty() ? "a field of the driver's" : name;
@@ -295,7 +295,7 @@ class SassExplainer {
     const auto name = [&](u32 architecture) {
       return (indexed ? "at an index from " : "") +
              slotName(architecture, operand.number, static_cast<u32>(operand.value) & 0xffff,
-                      setting_.parameters);
+                      setting_);
     };
     if (setting_.architecture) return notes_.add(text, name(*setting_.architecture));
     std::string previous;

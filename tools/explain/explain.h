@@ -9,6 +9,7 @@ namespace margay::tools::explain {
 struct Setting {
   std::optional<u32> architecture;  ///< Without it, a slot is named for each family.
   std::vector<Parameter> parameters;
+  std::optional<u32> parameterBase;  ///< Where they begin in bank 0, if not at the usual place.
 };
 
 /// The text is PTX or SASS, as a listing has it. Throws CodeError.

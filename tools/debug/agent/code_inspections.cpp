@@ -1,4 +1,4 @@
-// The commands that show code: backtrace, list, disassemble and explain.
+// The commands that show code: list, disassemble and explain.
 #include <algorithm>
 #include <utility>
 
@@ -11,18 +11,6 @@ namespace margay::tools::debug {
 namespace {
 
 constexpr u32 kListedLines = 10;
-
-void backtrace(Stop& stop, std::string_view /*arguments*/) {
-  const DebuggedKernel& kernel = stop.kernel();
-  const bool hasLine = kernel.hasLine(stop.pc());
-  u32 number = 0;
-  for (const ir::OriginId origin : stop.view().frames()) {
-    stop.print("#{:<2} {} in {}\n", number++,
-               addressText(kernel.format.isa, kernel.origin(origin).position),
-               placeText(kernel, origin));
-  }
-  if (!hasLine) stop.print("[No line table: {}]\n", kLineInfoHint);
-}
 
 void showInstruction(Stop& stop, ir::OriginId origin) {
   const DebuggedKernel& kernel = stop.kernel();
@@ -54,9 +42,8 @@ void moveListing(Stop& stop, std::string_view place) {
 }
 
 void list(Stop& stop, std::string_view arguments) {
-  const DebuggedKernel& kernel = stop.kernel();
-  const ir::Origin& here = kernel.origin(stop.pc());
-  const std::string file = kernel.hasLine(stop.pc()) ? kernel.ir.files[here.file] : "";
+  const Frame here = stop.frame();
+  const std::string file(here.file);
   if (stop.listedFile.empty()) {
     stop.listedFile = file;
     moveListing(stop, std::to_string(here.line));
@@ -82,7 +69,7 @@ void disassemble(Stop& stop, std::string_view arguments) {
   if (!flag.empty() && flag != "/s" && flag != "/m") throw Mistake("the only modifier is /s");
   const std::vector<std::string>& functions = kernel.ir.functions;
   const auto named = std::ranges::find_if(functions, [&](const std::string& function) {
-    return arguments.empty() ? function == kernel.functionOf(stop.pc())
+    return arguments.empty() ? function == kernel.functionOf(stop.frame().origin)
                              : namesKernel(arguments, function);
   });
   if (named == functions.end())
@@ -92,7 +79,8 @@ void disassemble(Stop& stop, std::string_view arguments) {
   for (const ir::OriginId origin : kernel.sites) {
     if (kernel.functionOf(origin) != *named) continue;
     const std::pair next{kernel.origin(origin).file, kernel.origin(origin).line};
-    if (!flag.empty() && std::exchange(line, next) != next) showSourceLine(stop, origin);
+    if (!flag.empty() && std::exchange(line, next) != next)
+      showSourceLine(stop, {kernel.source.framesAt(origin)[0], origin});
     showInstruction(stop, origin);
   }
   if (!flag.empty() && line.first == ir::kNone) stop.print("[No line table: {}]\n", kLineInfoHint);
@@ -102,7 +90,7 @@ void explainCommand(Stop& stop, std::string_view arguments) {
   const DebuggedKernel& kernel = stop.kernel();
   explain::Setting setting;
   if (kernel.format.isa == Isa::Sass)
-    setting = {kernel.format.architecture, kernel.traits.parameters};
+    setting = {kernel.format.architecture, kernel.traits.parameters, kernel.parameterStart()};
   try {
     stop.text += explain::explainInstruction(
         arguments.empty() ? kernel.origin(stop.pc()).text : arguments, setting);
@@ -111,10 +99,8 @@ void explainCommand(Stop& stop, std::string_view arguments) {
   }
 }
 
-constexpr Inspection kInspections[] = {{"backtrace", backtrace},
-                                       {"list", list},
-                                       {"disassemble", disassemble},
-                                       {"explain", explainCommand}};
+constexpr Inspection kInspections[] = {
+    {"list", list}, {"disassemble", disassemble}, {"explain", explainCommand}};
 
 }  // namespace
 
@@ -124,14 +110,6 @@ ir::OriginId Stop::pc() const {
   const ir::OriginId origin = view().pc();
   if (origin == kExited) throw Mistake(view().name() + " has exited: choose another with cuda");
   return origin;
-}
-
-std::string placeText(const DebuggedKernel& kernel, ir::OriginId origin) {
-  const std::string function = displayName(kernel.functionOf(origin));
-  if (!kernel.hasLine(origin)) return function;
-  const ir::Origin& place = kernel.origin(origin);
-  return fmt::format("{} at {}:{}", function, printable(baseName(kernel.ir.files[place.file])),
-                     place.line);
 }
 
 std::string instructionText(const DebuggedKernel& kernel, ir::OriginId origin) {
@@ -144,18 +122,29 @@ std::string instructionText(const DebuggedKernel& kernel, ir::OriginId origin) {
                          : "");
 }
 
-void showSourceLine(Stop& stop, ir::OriginId origin) {
-  if (!stop.kernel().hasLine(origin)) return;
-  const ir::Origin& place = stop.kernel().origin(origin);
-  const std::string& file = stop.kernel().ir.files[place.file];
+void showSourceLine(Stop& stop, const Frame& frame) {
+  if (frame.file.empty()) return;
+  const std::string file(frame.file);
   // The source of a listing is the instruction itself.
-  const std::string_view line = stop.sources.line(file, place.line);
+  const std::string_view line = stop.sources.line(file, frame.line);
   if (stop.kernel().format.isa == Isa::Sass &&
-      line.find(InstructionText(place.text).opcode) != line.npos)
+      line.find(InstructionText(stop.kernel().origin(frame.origin).text).opcode) != line.npos)
     return;
-  stop.print("{:<5} {}\n", place.line,
+  stop.print("{:<5} {}\n", frame.line,
              stop.sources.lines(file).empty() ? '[' + Sources::missingHint(file) + ']'
                                               : std::string(line));
+}
+
+void showInstructions(Stop& stop, u64 position, u64 count) {
+  const DebuggedKernel& kernel = stop.kernel();
+  const u32 function = kernel.origin(stop.frame().origin).function;
+  const auto inFunction = [&](ir::OriginId id) { return kernel.origin(id).function == function; };
+  auto site = std::ranges::find_if(kernel.sites, [&](ir::OriginId id) {
+    return inFunction(id) && kernel.origin(id).position == position;
+  });
+  if (site == kernel.sites.end()) throw Mistake("this function has no instruction there");
+  for (; count-- != 0 && site != kernel.sites.end() && inFunction(*site); ++site)
+    showInstruction(stop, *site);
 }
 
 }  // namespace margay::tools::debug

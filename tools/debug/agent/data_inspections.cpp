@@ -5,6 +5,7 @@
 #include "emulator/binary/cubin.h"
 #include "emulator/sass/driver_bank.h"
 #include "tools/debug/agent/stop.h"
+#include "tools/debug/source_types.h"
 #include "tools/watch/text.h"
 
 namespace margay::tools::debug {
@@ -37,22 +38,40 @@ struct Format {
   char letter = 0;
 };
 
-void print(Stop& stop, std::string_view arguments) {
-  const Format format(arguments);
-  const Value value = parseExpression(arguments)(stop.view());
-  const bool plainRegister = format.letter == 0 && value.place && !value.place->reg.empty();
-  stop.print("{} = {}\n", printable(arguments),
-             plainRegister ? registerText(value) : value.text(format.letter));
+bool isPlainRegister(const Value& value) {
+  return value.place && !value.place->reg.empty() && value.type.source == nullptr;
+}
+
+void whatis(Stop& stop, std::string_view arguments) {
+  stop.print("type = {}\n", parseExpression(arguments)(stop.view()).type.name());
+}
+
+std::string repeated(const ThreadView& view, const Value& first, u64 count, char letter) {
+  if (!first.place || !first.place->reg.empty()) throw Mistake("only what is in memory takes '@'");
+  if (count - 1 >= kMaxExamined)
+    throw Mistake(fmt::format("'@' takes from 1 to {} elements", kMaxExamined));
+  std::string text;
+  for (Place place = *first.place; count-- != 0; place.address += first.type.stride())
+    text += describe(view, fetch(view, first.type, place), letter) + (count != 0 ? ", " : "");
+  return '{' + text + '}';
+}
+
+/// Lanes that are elsewhere may lack a variable, but the one in focus may not.
+std::string laneText(Stop& stop, u32 lane, const Expression& expression, char letter) {
+  const Thread thread{stop.focus.block, stop.focus.warp() * kWarpSize + lane};
+  const ThreadView view(stop.replay, thread, stop.view().vantage());
+  try {
+    return describe(view, expression(view), letter);
+  } catch (const Mistake&) {
+    if (thread == stop.focus) throw;
+    return "-";
+  }
 }
 
 void showLanes(Stop& stop, const Expression& expression, char letter) {
-  const ir::OriginId frame = stop.view().pc();
-  const LaneMask lanes = stop.view().warp().warp->threads;
   std::vector<std::string> cells;
-  for (const u32 lane : machine::Lanes(lanes)) {
-    const Thread thread{stop.focus.block, stop.focus.warp() * kWarpSize + lane};
-    cells.push_back(expression(ThreadView(stop.replay, thread, frame)).text(letter));
-  }
+  for (const u32 lane : machine::Lanes(stop.view().warp().warp->threads))
+    cells.push_back(laneText(stop, lane, expression, letter));
   const size_t width = std::ranges::max(cells, {}, &std::string::size).size();
   for (u32 lane = 0; lane < cells.size(); ++lane) {
     if (lane % kColumns == 0) stop.print("lane {:>2}:", lane);
@@ -79,15 +98,19 @@ void examine(Stop& stop, std::string_view arguments) {
   if (format.count > kMaxExamined)
     throw Mistake(fmt::format("x shows at most {} elements", kMaxExamined));
   const std::string_view space = arguments.starts_with('@') ? takeWord(arguments) : "";
-  const Value pointer =
+  const Value pointer = decayed(
       parseExpression(space.empty() ? std::string(arguments)
-                                    : fmt::format("({} int*)({})", space, arguments))(stop.view());
+                                    : fmt::format("({} int*)({})", space, arguments))(stop.view()));
   if (pointer.isFloat()) throw Mistake("an address is an integer");
   Place place{"", pointer.type.space, pointer.type.bank, pointer.bits};
+  if (format.letter == 'i') return showInstructions(stop, pointer.bits, format.count);
   if (format.letter == 's') return showString(stop, place);
 
   constexpr ir::Type kIntegers[] = {U8, U16, U32, U64};
-  const bool typed = pointer.type.pointers == 1 && format.bytes == 0 && space.empty();
+  const bool toCompound =
+      Type{.scalar = pointer.type.scalar, .source = pointer.type.source}.isCompound();
+  const bool typed =
+      pointer.type.pointers == 1 && !toCompound && format.bytes == 0 && space.empty();
   const u32 bytes = format.bytes != 0 ? format.bytes : format.letter == 'c' ? 1 : 4;
   const Type type{typed ? pointer.type.scalar : kIntegers[std::countr_zero(bytes)]};
   const char letter = format.letter != 0 || typed ? format.letter : 'x';
@@ -103,12 +126,12 @@ void examine(Stop& stop, std::string_view arguments) {
 void set(Stop& stop, std::string_view arguments) {
   if (arguments.starts_with("var ") || arguments.starts_with("variable ")) takeWord(arguments);
   const size_t equals = arguments.find('=');
-  if (equals == arguments.npos) throw Mistake("set takes PLACE = VALUE, such as set $R0 = 5");
   const Value target = parseExpression(arguments.substr(0, equals))(stop.view());
-  const Value given = parseExpression(arguments.substr(equals + 1))(stop.view());
+  const Value given = decayed(parseExpression(arguments.substr(equals + 1))(stop.view()));
   if (!target.place) throw Mistake("only a register or memory can be set");
   Type type = target.type;
-  if (!target.place->reg.empty() && given.isFloat() && !target.isFloat() && type.scalar != Pred)
+  if (type.isCompound()) throw Mistake("set one element or member at a time");
+  if (isPlainRegister(target) && given.isFloat() && !target.isFloat() && type.scalar != Pred)
     type = {type.bytes() == sizeof(u64) ? F64 : F32};
   stop.replay.edit([view = stop.view(), place = *target.place, bytes = type.bytes(),
                     bits = given.as(type).bits] { view.store(place, bytes, bits); });
@@ -116,7 +139,7 @@ void set(Stop& stop, std::string_view arguments) {
 
 /// R2 comes before R10.
 std::vector<std::pair<std::string, ir::RegId>> sortedRegisters(const Stop& stop) {
-  const auto& names = stop.kernel().registersAt(stop.view().pc());
+  const auto& names = stop.kernel().registersAt(stop.view().vantage().origin);
   std::vector<std::pair<std::string, ir::RegId>> sorted(names.begin(), names.end());
   std::ranges::stable_sort(sorted, {}, [](const auto& entry) {
     const std::string& name = entry.first;
@@ -133,7 +156,7 @@ void infoRegisters(Stop& stop, std::string_view arguments) {
   while (!arguments.empty()) {
     const std::string_view name = takeWord(arguments);
     const Expression expression = parseExpression(name);
-    stop.print("{} = {}\n", name, registerText(expression(stop.view())));
+    stop.print("{} = {}\n", name, registerText(decayed(expression(stop.view()))));
     showLanes(stop, expression, 0);
   }
 }
@@ -201,6 +224,7 @@ void infoConstants(Stop& stop, std::string_view /*arguments*/) {
 }
 
 constexpr Inspection kInspections[] = {{"print", print},
+                                       {"whatis", whatis},
                                        {"lanes", lanes},
                                        {"x", examine},
                                        {"set", set},
@@ -211,6 +235,20 @@ constexpr Inspection kInspections[] = {{"print", print},
 }  // namespace
 
 std::span<const Inspection> dataInspections() { return kInspections; }
+
+void print(Stop& stop, std::string_view arguments) {
+  const Format format(arguments);
+  const auto [element, count] = splitRepeat(arguments);
+  const ThreadView view = stop.view();
+  const Value value = parseExpression(element)(view);
+  if (format.letter == 'i') return showInstructions(stop, value.bits, format.count);
+  stop.print("{} = {}\n", printable(arguments),
+             !count.empty()
+                 ? repeated(view, value, decayed(parseExpression(count)(view)).as({U64}).bits,
+                            format.letter)
+             : format.letter == 0 && isPlainRegister(value) ? registerText(value)
+                                                            : describe(view, value, format.letter));
+}
 
 std::string registerText(const Value& value) {
   if (value.isFloat() || value.type.scalar == Pred) return value.text();

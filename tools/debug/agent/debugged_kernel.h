@@ -6,6 +6,8 @@
 #include "emulator/interp/register_file.h"
 #include "tools/debug/breakpoints.h"
 #include "tools/watch/marked_kernel.h"
+#include "tools/watch/source_map.h"
+#include "tools/watch/text.h"
 
 namespace margay::tools::debug {
 
@@ -16,9 +18,17 @@ inline constexpr ir::OriginId kExited = ir::kNone - 1;
 
 /// A variable of the module's.
 struct Symbol {
-  std::string name;  ///< Demangled.
+  std::string mangled;
   DevicePtr address = 0;
   u64 size = 0;
+  ir::Space space = ir::Space::Global;
+  std::string name = displayName(mangled);
+};
+
+/// An instruction at which a breakpoint stops, and which of its frames the breakpoint is in.
+struct Spot {
+  ir::OriginId origin = ir::kNone;
+  u32 frame = 0;
 };
 
 class DebuggedKernel : public MarkedKernel {
@@ -40,9 +50,11 @@ class DebuggedKernel : public MarkedKernel {
   u32 parameterStart() const;
   /// The registers that an instruction's function can name.
   const RegisterNames& registersAt(ir::OriginId id) const;
-  /// The instructions at which a breakpoint stops.
-  std::vector<ir::OriginId> locate(const Breakpoint& point) const;
+  /// Whether a function can overwrite its caller's registers.
+  bool sharesRegisters() const { return format.isa == Isa::Sass || hasSubroutines; }
+  std::vector<Spot> locate(const Breakpoint& point) const;
 
+  SourceMap source;
   LoweredKernel traits;
   Placement placement;
   std::vector<Symbol> symbols;
@@ -64,8 +76,12 @@ class DebuggedKernel : public MarkedKernel {
   void nameRegister(ir::OriginId id, const ir::Operand& operand);
   void lookAhead(ir::Block& block);
   void index(const ir::Block& block);
-  u32 nearestLine(const std::vector<bool>& files, u32 line) const;
-  std::vector<ir::OriginId> locateLine(const std::string& file, u32 line) const;
+  ir::OriginId afterPrologue(ir::OriginId entry) const;
+  u32 nearestLine(const std::function<bool(std::string_view)>& isFile, u32 line) const;
+  std::vector<Spot> locateLine(const std::string& file, u32 line) const;
+  std::vector<Spot> locateFunction(const std::string& name) const;
+  std::vector<Spot> firstReached(const std::function<bool(const SourceFrame&)>& wanted,
+                                 bool eachTurn) const;
 
   std::map<Instance, RegisterNames> registers_;
   const RegisterNames noRegisters_;

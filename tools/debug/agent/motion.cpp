@@ -23,22 +23,46 @@ u64 clusterOf(const machine::Launch& launch, u64 block) {
                   {id.x / size.x, id.y / size.y, id.z / size.z});
 }
 
+bool sameCall(const Frame& a, const Frame& b) {
+  return a.function == b.function && a.copy == b.copy && a.depth == b.depth;
+}
+
+/// How many frames, from the kernel's inwards, are at the same lines in both.
+size_t sharedFrames(std::span<const Frame> a, std::span<const Frame> b) {
+  const auto same = [](const Frame& x, const Frame& y) {
+    return sameCall(x, y) && x.line == y.line && x.file == y.file;
+  };
+  return static_cast<size_t>(std::mismatch(a.rbegin(), a.rend(), b.rbegin(), b.rend(), same).first -
+                             a.rbegin());
+}
+
+/// The number of the frame that has `outer` others around it. A line may begin with an inlined
+/// function, but a thread that is in a real call is shown there.
+u32 frameToShow(const std::vector<Frame>& frames, size_t outer) {
+  size_t number = frames.size() - 1 - std::min(outer, frames.size() - 1);
+  while (frames[number].depth != frames[0].depth) --number;
+  return static_cast<u32>(number);
+}
+
 }  // namespace
 
 bool Motion::execute(std::string_view command, std::string_view arguments) {
   if (command == "continue") {
     proceed(true);
   } else if (command == "reverse-continue") {
+    stop_.select(0);
     continueBack();
   } else if (command == "reverse-stepi") {
+    stop_.select(0);
     for (u64 count = parseRepeats(arguments); count != 0 && !link_.interrupt && stepBack();)
       --count;
   } else if (command == "cuda") {
     travelTo(parseFocus(arguments, replay_.launch(), stop_.focus));
   } else if (command.starts_with("step") || command.starts_with("next") || command == "finish") {
     Triggers triggers = arm();
-    for (u64 count = parseRepeats(arguments); count != 0 && step(triggers, goalOf(command));)
-      --count;
+    for (u64 count = parseRepeats(arguments); count != 0; --count) {
+      if (!(command == "step" && enterInlined()) && !step(triggers, goalOf(command))) break;
+    }
   } else {
     return false;
   }
@@ -60,8 +84,10 @@ void Motion::proceed(bool mayLeave, u64 moments) {
 }
 
 /// Returns whether it arrived. If not, it has said why.
-bool Motion::advance(Triggers& triggers, Heed heed, const Goal& arrived, bool mayLeave) {
+bool Motion::advance(Triggers& triggers, Heed heed, const std::function<bool()>& arrived,
+                     bool mayLeave) {
   if (replay_.fault()) std::rethrow_exception(replay_.fault());
+  stop_.select(0);
   bool there = false, hit = false;
   const Outcome outcome = replay_.advance(
       [&] {
@@ -113,6 +139,7 @@ void Motion::announce(const Hit& hit) {
   if (point != nullptr && hit.number != 0)
     stop_.print("{}: {}\n{}", point->title(), point->where(), hit.text);
   stop_.focus = replay_.find(hit.thread) != nullptr ? hit.thread : replay_.now().first();
+  stop_.select(hit.frame);
 }
 
 void Motion::reportFault() {
@@ -127,30 +154,48 @@ void Motion::reportFault() {
 
 Motion::Goal Motion::goalOf(std::string_view command) {
   const DebuggedKernel& kernel = stop_.kernel();
-  const ir::Origin& start = kernel.origin(stop_.pc());
-  const size_t depth = stop_.view().frames().size();
-  if (command == "finish") {
-    if (depth == 1) throw Mistake("the thread is in the kernel itself, which has no caller");
-    return [this, depth] { return stop_.view().frames().size() < depth; };
-  }
   const bool over = command.starts_with("next");
   const bool byLine = !command.ends_with('i') && kernel.hasLine(stop_.pc());
+  std::vector<Frame> start = stop_.view().frames();
+  if (command == "finish" || command == "next")
+    start.erase(start.begin(), start.begin() + stop_.frameNumber);
+  if (command == "finish") {
+    if (start.size() == 1) throw Mistake("the thread is in the kernel itself, which has no caller");
+    return [this, start]() -> std::optional<u32> {
+      const std::vector<Frame> now = stop_.view().frames();
+      if (now.size() >= start.size() && sharedFrames(now, start) >= start.size() - 1 &&
+          sameCall(now[now.size() - start.size()], start[0]))
+        return std::nullopt;
+      return frameToShow(now, start.size() - 2);
+    };
+  }
   if (!command.ends_with('i') && kernel.ir.files.empty())
     stop_.print("[No line table, so this is one instruction: {}]\n", kLineInfoHint);
-  return [this, &kernel, &start, depth, over, byLine] {
-    const size_t now = stop_.view().frames().size();
-    if (over && now > depth) return false;
-    const ir::Origin& place = kernel.origin(replay_.now().origin);
-    return !byLine || (kernel.hasLine(replay_.now().origin) &&
-                       (now != depth || place.line != start.line || place.file != start.file));
+  return [this, start, over, byLine]() -> std::optional<u32> {
+    const std::vector<Frame> now = stop_.view().frames();
+    if (over && now[0].depth > start[0].depth) return std::nullopt;
+    if (!byLine) return 0;
+    const size_t shared = sharedFrames(now, start);
+    const bool stays = shared == start.size() && (over || shared == now.size());
+    if (stays || now[0].file.empty()) return std::nullopt;
+    return frameToShow(now, shared);
   };
+}
+
+/// Where a line begins with an inlined function, a step into that runs nothing.
+bool Motion::enterInlined() {
+  if (stop_.frameNumber == 0 || stop_.frame().depth != stop_.view().frames()[0].depth) return false;
+  stop_.select(stop_.frameNumber - 1);
+  showPlace(true);
+  return true;
 }
 
 /// Returns whether another step may follow.
 bool Motion::step(Triggers& triggers, const Goal& goal) {
   const Thread thread = stop_.focus;
   const ThreadView view = stop_.view();
-  const ir::Origin& start = stop_.kernel().origin(stop_.pc());
+  const Frame start = stop_.frame();
+  std::optional<u32> shown;
   // A thread that is not active has yet to begin its instruction, unless it waits in it.
   bool begun = replay_.now().has(thread) || view.strand()->state != machine::Strand::State::Ready;
   const size_t before = stop_.text.size();
@@ -158,7 +203,7 @@ bool Motion::step(Triggers& triggers, const Goal& goal) {
   const bool arrived = advance(triggers, Heed::FocusWarp, [&] {
     changes.noteWrites();
     if (!replay_.now().has(thread)) return view.pc() == kExited;
-    return std::exchange(begun, true) && goal();
+    return std::exchange(begun, true) && (shown = goal()).has_value();
   });
   const std::string reason = stop_.text.substr(before);
   stop_.text.resize(before);
@@ -171,9 +216,10 @@ bool Motion::step(Triggers& triggers, const Goal& goal) {
     stop_.print("[{} has exited]\n", view.name());
     stop_.focus = replay_.now().first();
   }
-  const ir::Origin& place = stop_.kernel().origin(stop_.pc());
+  if (!exited) stop_.select(*shown);
+  const Frame place = stop_.frame();
   const bool moved = exited || place.function != start.function || place.file != start.file;
-  if (!moved && place.line != start.line) showSourceLine(stop_, stop_.pc());
+  if (!moved && place.line != start.line) showSourceLine(stop_, place);
   showPlace(moved);
   return !exited;
 }
@@ -195,7 +241,7 @@ bool Motion::stepBack() {
     return false;
   }
   changes.show(false);
-  if (stop_.kernel().origin(stop_.pc()).line != line) showSourceLine(stop_, stop_.pc());
+  if (stop_.kernel().origin(stop_.pc()).line != line) showSourceLine(stop_, stop_.frame());
   showPlace(false);
   return true;
 }
@@ -228,11 +274,17 @@ void Motion::continueBack() {
 /// Warps run one at a time. So for one that is not under way, the launch moves to the moment when
 /// the thread reaches the instruction in focus, or else to the thread's start.
 void Motion::travelTo(Thread thread) {
-  const WarpState* warp = replay_.find(thread);
-  if (warp != nullptr && (warp->started || replay_.fault())) {
+  const u32 frame = stop_.frameNumber;
+  const ir::OriginId from = stop_.view().pc();
+  stop_.select(0);
+  // A thread that is at the same instruction is seen in the same frame.
+  const auto arrive = [&] {
     stop_.focus = thread;
-    return showPlace(true);
-  }
+    if (stop_.view().pc() == from && frame < stop_.view().frames().size()) stop_.select(frame);
+    showPlace(true);
+  };
+  const WarpState* warp = replay_.find(thread);
+  if (warp != nullptr && (warp->started || replay_.fault())) return arrive();
   const DebuggedKernel& kernel = stop_.kernel();
   const ThreadView view(replay_, thread);
   const u32 site = kernel.siteOf[stop_.pc()];
@@ -255,8 +307,7 @@ void Motion::travelTo(Thread thread) {
     stop_.print("[It did not reach the same instruction, so it is at its first]\n");
   }
   stop_.print("[The launch has gone {} to that thread's turn]\n", past ? "back" : "on");
-  stop_.focus = thread;
-  showPlace(true);
+  arrive();
 }
 
 void Motion::showPlace(bool withFunction) {
@@ -264,8 +315,8 @@ void Motion::showPlace(bool withFunction) {
   const ir::OriginId pc = stop_.view().pc();
   if (pc == kExited) return stop_.print("[{} has exited]\n", stop_.view().name());
   if (withFunction) {
-    stop_.print("{} in {}\n", stop_.view().name(), placeText(stop_.kernel(), pc));
-    showSourceLine(stop_, pc);
+    stop_.print("{} in {}\n", stop_.view().name(), placeText(stop_.frame()));
+    showSourceLine(stop_, stop_.frame());
   }
   const Moment& now = replay_.now();
   stop_.print("=> {}  [{}]\n", instructionText(stop_.kernel(), pc),

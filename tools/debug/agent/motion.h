@@ -25,15 +25,17 @@ class Motion {
  private:
   /// Which breakpoints can cut a motion short.
   enum class Heed : u8 { All, FocusWarp };
-  /// Whether a step has gone far enough, once its thread is active.
-  using Goal = std::function<bool()>;
+  /// Once a step's thread is active: the frame to show, if it has gone far enough.
+  using Goal = std::function<std::optional<u32>()>;
 
   Triggers arm();
-  bool advance(Triggers& triggers, Heed heed, const Goal& arrived, bool mayLeave = false);
+  bool advance(Triggers& triggers, Heed heed, const std::function<bool()>& arrived,
+               bool mayLeave = false);
   bool confirm(const std::vector<Hit>& hits, Heed heed);
   void announce(const Hit& hit);
   void reportFault();
   Goal goalOf(std::string_view command);
+  bool enterInlined();
   bool step(Triggers& triggers, const Goal& goal);
   bool stepBack();
   void continueBack();

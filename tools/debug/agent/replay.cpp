@@ -78,7 +78,29 @@ void Replay::instruction(const machine::Warp& warp, LaneMask lanes, ir::OriginId
   if (kernel_.hasSubroutines) followCalls(state, registers);
   for (auto [edit, end] = edits_.equal_range(now_.time); edit != end; ++edit) edit->second();
   if ((*stop_)()) ring_.pause();
+  if (kernel_.source.info().hasVariables && kernel_.sharesRegisters()) noteCaller(state, registers);
   writes_.clear();
+}
+
+std::vector<ir::OriginId> Replay::callsAround(const WarpState& warp, u32 lane,
+                                              ir::OriginId origin) const {
+  std::vector<ir::OriginId> all{origin};
+  const std::vector<ir::OriginId>& calls = warp.calls[lane];
+  for (size_t left = calls.size(); kernel_.origin(all.back()).function != 0;) {
+    const ir::OriginId caller = kernel_.origin(all.back()).caller;
+    if (caller == ir::kNone && left == 0) break;
+    all.push_back(caller != ir::kNone ? caller : calls[--left]);
+  }
+  return all;
+}
+
+void Replay::noteCaller(WarpState& warp, const machine::Registers& registers) const {
+  if (!InstructionText(kernel_.origin(now_.origin).text).isCall()) return;
+  for (const u32 lane : machine::Lanes(now_.lanes)) {
+    warp.callers[lane].resize(callsAround(warp, lane, now_.origin).size());
+    for (const auto& [name, reg] : kernel_.registersAt(now_.origin))
+      warp.callers[lane].back()[reg] = registers.read(reg, lane);
+  }
 }
 
 void Replay::followCalls(WarpState& warp, const machine::Registers& registers) const {

@@ -35,6 +35,9 @@ struct WarpState {
   std::array<std::vector<ir::OriginId>, kWarpSize> calls;
   std::array<ir::OriginId, kWarpSize> last{};
   LaneMask returning = 0;
+  /// By lane, the registers of each function that it is in, from the kernel on, as they were at its
+  /// latest call. They are kept only for the sake of the source's variables.
+  std::array<std::vector<std::map<ir::RegId, u64>>, kWarpSize> callers;
 };
 
 /// A launch does the same each time that it runs from the same memory. So going back is undoing the
@@ -65,6 +68,8 @@ class Replay final : machine::Observer, machine::Environment {
   /// Null if its block is not under way.
   const WarpState* find(Thread thread) const;
   std::span<std::byte> registerBytes(const WarpState& warp, ir::RegId reg, u32 lane) const;
+  /// `origin`, and then the calls that a lane there is in.
+  std::vector<ir::OriginId> callsAround(const WarpState& warp, u32 lane, ir::OriginId origin) const;
   /// Set after Outcome::Faulted, until the launch goes back.
   const std::exception_ptr& fault() const { return fault_; }
   /// The one that last touched memory or called a service, or else the first that is active.
@@ -113,6 +118,7 @@ class Replay final : machine::Observer, machine::Environment {
 
   Grid observed(Grid grid);
   void followCalls(WarpState& warp, const machine::Registers& registers) const;
+  void noteCaller(WarpState& warp, const machine::Registers& registers) const;
   void addCheckpoint();
   void restoreBefore(u64 time);
   void runTo(u64 time, const std::function<void()>& visit);

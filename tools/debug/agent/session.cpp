@@ -25,6 +25,7 @@ class Session {
     } else {
       motion_.proceed(reason != Reason::Fault);
     }
+    showDisplays();
     for (Reply reply{.names = names()}; !motion_.left();) reply = obey(std::move(reply));
     const std::lock_guard lock(link_.mutex);
     dropOwnWatchpoints();
@@ -39,8 +40,10 @@ class Session {
     try {
       if (inspect(request.command, request.arguments)) return {};
       lock.unlock();
-      if (motion_.execute(request.command, request.arguments)) return {};
-      throw Mistake("the program's part of the debugger has no command " + request.command);
+      if (!motion_.execute(request.command, request.arguments))
+        throw Mistake("the program's part of the debugger has no command " + request.command);
+      showDisplays();
+      return {.names = names()};
     } catch (const Mistake& mistake) {
       if (stop_.replay.find(stop_.focus) == nullptr) stop_.focus = stop_.replay.now().first();
       if (!stop_.text.empty() && !stop_.text.ends_with('\n')) stop_.text += '\n';
@@ -48,44 +51,66 @@ class Session {
     }
   }
 
+  /// Those that mean nothing here are passed over, but the one numbered `fresh` says why.
+  void showDisplays(u32 fresh = 0) {
+    if (motion_.left()) return;
+    const std::lock_guard lock(link_.mutex);
+    for (const Display& display : link_.breakpoints.displays) {
+      if (fresh != 0 && display.number != fresh) continue;
+      const size_t before = stop_.text.size();
+      try {
+        stop_.print("{}: ", display.number);
+        print(stop_, trimmed(display.format + ' ' + display.expression));
+      } catch (const Mistake& mistake) {
+        stop_.text.resize(before);
+        if (fresh != 0) stop_.print("{}: <{}>\n", display.number, mistake.what());
+      }
+    }
+  }
+
   bool inspect(std::string_view command, std::string_view arguments) {
-    for (const auto family : {codeInspections, dataInspections, threadInspections}) {
+    if (command == "watch") {
+      watch(arguments);
+      return true;
+    }
+    if (editTable(command, arguments)) return true;
+    for (const auto family :
+         {codeInspections, dataInspections, frameInspections, threadInspections}) {
       const auto found = std::ranges::find(family(), command, &Inspection::name);
       if (found == family().end()) continue;
       found->run(stop_, arguments);
       return true;
     }
-    if (command == "watch") {
-      watch(arguments);
-      return true;
-    }
+    return false;
+  }
+
+  bool editTable(std::string_view command, std::string_view arguments) {
     const std::optional<std::string> text = link_.breakpoints.execute(command, arguments, here());
     if (!text) return false;
     anyApplies(link_.breakpoints, stop_.kernel());
     stop_.text += *text;
+    if (command == "display") showDisplays(arguments.empty() ? 0 : link_.breakpoints.lastDisplay);
     if (command.ends_with("break") && !link_.breakpoints.all.back().found)
       stop_.print("[This kernel has no such place. It will apply to those that have]\n");
     return true;
   }
 
   Here here() const {
-    const DebuggedKernel& kernel = stop_.kernel();
-    const ir::OriginId pc = stop_.view().pc();
-    if (pc == kExited) return {};
-    return {
-        kernel.hasLine(pc) ? std::string(baseName(kernel.ir.files[kernel.origin(pc).file])) : "",
-        kernel.functionOf(pc)};
+    if (stop_.view().pc() == kExited) return {};
+    const Frame frame = stop_.frame();
+    return {std::string(baseName(frame.file)), stop_.kernel().functionOf(frame.origin)};
   }
 
   /// What is in memory is watched at its present address.
   void watch(std::string_view arguments) {
     const auto [expression, condition] = splitCondition(arguments);
     const Value value = parseExpression(expression)(stop_.view());
-    const ir::OriginId frame = stop_.pc();
+    if (value.type.isCompound()) throw Mistake("watch one element or member at a time");
+    const Vantage vantage = stop_.frame().vantage();
     link_.breakpoints.execute("watch", arguments, {});
     Breakpoint& point = link_.breakpoints.all.back();
     point.thread = stop_.focus;
-    point.position = frame;
+    point.vantage = vantage;
     point.found = true;
     if (value.place && value.place->reg.empty() && value.place->space != ir::Space::Const) {
       const auto [space, address] = machine::resolve(value.place->space, value.place->address);
@@ -106,6 +131,7 @@ class Session {
   }
 
   std::vector<std::string> names() const {
+    if (motion_.left()) return {};
     const DebuggedKernel& kernel = stop_.kernel();
     std::vector<std::string> all{"block", "thread", "warp", "lane", "threadIdx.x", "blockIdx.x"};
     for (const auto& [name, reg] : kernel.registersAt(0))
@@ -117,6 +143,10 @@ class Session {
     }
     for (const std::string& file : kernel.ir.files) all.push_back(printable(baseName(file)));
     for (const Symbol& symbol : kernel.symbols) all.push_back(symbol.name);
+    for (const debug_info::SourceVariable* variable : stop_.view().variables())
+      all.push_back(printable(variable->name));
+    std::ranges::sort(all);
+    all.erase(std::unique(all.begin(), all.end()), all.end());
     return all;
   }
 

@@ -10,13 +10,16 @@ namespace margay::tools::debug {
 
 struct Stop {
   const DebuggedKernel& kernel() const { return replay.kernel(); }
-  ThreadView view() const { return {replay, focus}; }
+  ThreadView view() const { return {replay, focus, vantage}; }
   /// The thread in another lane of the warp in focus.
   ThreadView lane(u32 number) const {
     return {replay, {focus.block, focus.warp() * kWarpSize + number}};
   }
   /// That of the thread in focus. Throws Mistake if it has exited.
   ir::OriginId pc() const;
+  /// The one that is chosen. Throws likewise.
+  Frame frame() const;
+  void select(u32 number);
 
   template <class... Values>
   void print(fmt::format_string<Values...> format, Values&&... values) {
@@ -26,6 +29,8 @@ struct Stop {
   Replay& replay;
   Sources sources;
   Thread focus;
+  u32 frameNumber = 0;
+  Vantage vantage;   ///< That frame's, unless it is the innermost.
   std::string text;  ///< For the next reply.
   // Where `list` goes on.
   std::string listedFile;
@@ -40,14 +45,19 @@ struct Inspection {
 
 std::span<const Inspection> codeInspections();
 std::span<const Inspection> dataInspections();
+std::span<const Inspection> frameInspections();
 std::span<const Inspection> threadInspections();
 
 /// `scale(float*) at scale.cu:12`
-std::string placeText(const DebuggedKernel& kernel, ir::OriginId origin);
+std::string placeText(const SourceFrame& frame);
 /// Its address and its text.
 std::string instructionText(const DebuggedKernel& kernel, ir::OriginId origin);
-/// Prints an instruction's source line, if it has one.
-void showSourceLine(Stop& stop, ir::OriginId origin);
+/// Prints its source line, if it has one.
+void showSourceLine(Stop& stop, const Frame& frame);
+/// Prints instructions of the frame's function, from the one at a position.
+void showInstructions(Stop& stop, u64 position, u64 count);
+/// As the command of that name.
+void print(Stop& stop, std::string_view arguments);
 /// An integer in decimal and in hexadecimal; anything else as Value::text has it.
 std::string registerText(const Value& value);
 

@@ -98,6 +98,27 @@ void infoWarps(Stop& stop, std::string_view /*arguments*/) {
   }
 }
 
+/// Neighbours that are in one state at one instruction share a line.
+void infoThreads(Stop& stop, std::string_view /*arguments*/) {
+  const machine::Launch& launch = stop.replay.launch();
+  stop.print("  Block        From thread  To thread    Count  State            Instruction\n");
+  for (const auto& [block, warps] : stop.replay.blocks()) {
+    const auto placeOf = [&, number = block](u32 index) {
+      return std::pair(stateOf(stop, {number, index}),
+                       ThreadView(stop.replay, {number, index}).pc());
+    };
+    for (u32 first = 0, end = 0; first < launch.block.volume(); first = end) {
+      const auto place = placeOf(first);
+      while (end < launch.block.volume() && placeOf(end) == place) ++end;
+      stop.print("{} {:<12} {:<12} {:<12} {:<6} {}\n",
+                 star(block == stop.focus.block && stop.focus.index - first < end - first),
+                 toString(launch.grid.at(block)), toString(launch.block.at(first)),
+                 toString(launch.block.at(end - 1)), end - first,
+                 whereText(stop, place.first, place.second));
+    }
+  }
+}
+
 void infoLanes(Stop& stop, std::string_view /*arguments*/) {
   stop.print("  Lane  Thread       State            Instruction\n");
   for (const u32 lane : machine::Lanes(stop.view().warp().warp->threads)) {
@@ -144,9 +165,10 @@ void infoBarriers(Stop& stop, std::string_view /*arguments*/) {
 }
 
 constexpr Inspection kInspections[] = {
-    {"info cuda kernels", infoKernels},   {"info cuda blocks", infoBlocks},
-    {"info cuda warps", infoWarps},       {"info cuda lanes", infoLanes},
-    {"info cuda barriers", infoBarriers}, {"info reconvergence", infoReconvergence}};
+    {"info cuda kernels", infoKernels},       {"info cuda blocks", infoBlocks},
+    {"info cuda threads", infoThreads},       {"info cuda warps", infoWarps},
+    {"info cuda lanes", infoLanes},           {"info cuda barriers", infoBarriers},
+    {"info reconvergence", infoReconvergence}};
 
 }  // namespace
 

@@ -26,9 +26,6 @@ constexpr std::pair<std::string_view, ir::Type> kViews[] = {
     {"64", U64},  {"u64", U64}, {"s64", S64}, {"f64", F64},
     {"u32", U32}, {"s32", S32}, {"f32", F32}, {"f16", F16}};
 
-/// Before sm_90, more than this go elsewhere in the bank.
-constexpr u32 kUsualParameterBytes = 4096;
-
 u64 wordOf(std::span<const std::byte> bytes) {
   u64 bits = 0;
   std::memcpy(&bits, bytes.data(), bytes.size());
@@ -72,16 +69,26 @@ ir::OriginId ThreadView::pc() const {
   return static_cast<ir::OriginId>(registerValue(kernel_.pc.id()).bits);
 }
 
-std::vector<ir::OriginId> ThreadView::frames() const {
-  std::vector<ir::OriginId> all{pc()};
-  if (all[0] == kExited) return {};
-  const std::vector<ir::OriginId>& calls = warp().calls[thread_.lane()];
-  for (size_t left = calls.size(); kernel_.origin(all.back()).function != 0;) {
-    const ir::OriginId caller = kernel_.origin(all.back()).caller;
-    if (caller == ir::kNone && left == 0) break;
-    all.push_back(caller != ir::kNone ? caller : calls[--left]);
+std::vector<ir::OriginId> ThreadView::calls() const {
+  const ir::OriginId origin = pc();
+  if (origin == kExited) return {};
+  return replay_.callsAround(warp(), thread_.lane(), origin);
+}
+
+std::vector<Frame> ThreadView::frames() const {
+  std::vector<Frame> all;
+  const std::vector<ir::OriginId> origins = calls();
+  auto depth = static_cast<u32>(origins.size());
+  for (const ir::OriginId origin : origins) {
+    --depth;
+    for (const SourceFrame& frame : kernel_.source.framesAt(origin))
+      all.push_back({frame, origin, depth});
   }
   return all;
+}
+
+Vantage ThreadView::vantage() const {
+  return vantage_.origin != ir::kNone || pc() == kExited ? vantage_ : frames()[0].vantage();
 }
 
 /// Registers have no type. nvcc names those of floats %f and %fd.
@@ -98,7 +105,7 @@ std::optional<ir::RegId> ThreadView::findRegister(std::string name) const {
   if (kernel_.format.isa == Isa::Sass) {
     for (char& c : name) c = static_cast<char>(std::toupper(static_cast<u8>(c)));
   }
-  const auto& names = kernel_.registersAt(frame_ != ir::kNone ? frame_ : pc());
+  const auto& names = kernel_.registersAt(vantage_.origin != ir::kNone ? vantage_.origin : pc());
   for (const std::string& spelling : {name, '%' + name}) {
     if (const auto found = names.find(spelling); found != names.end()) return found->second;
   }
@@ -108,6 +115,7 @@ std::optional<ir::RegId> ThreadView::findRegister(std::string name) const {
 std::vector<ir::RegId> ThreadView::registersOf(const Place& place, u32 bytes) const {
   const ir::RegId first = findRegister(place.reg).value();
   if (bytes <= replay_.registerBytes(warp(), first, 0).size()) return {first};
+  if (!place.highReg.empty()) return {first, findRegister(place.highReg).value()};
   const size_t digits = place.reg.find_last_not_of("0123456789") + 1;
   const auto second =
       findRegister(place.reg.substr(0, digits) +
@@ -155,9 +163,13 @@ std::optional<Value> ThreadView::findVariable(const std::string& name) const {
       return at({"", ir::Space::Const, ir::kParamBank, offset}, parameters[index].size);
     }
   }
-  const auto symbol = std::ranges::find(kernel_.symbols, name, &Symbol::name);
+  auto symbol = std::ranges::find(kernel_.symbols, name, &Symbol::name);
+  if (symbol == kernel_.symbols.end()) {
+    symbol = std::ranges::find_if(
+        kernel_.symbols, [&](const Symbol& each) { return each.name.ends_with("::" + name); });
+  }
   if (symbol == kernel_.symbols.end()) return std::nullopt;
-  return at({"", ir::Space::Global, 0, symbol->address}, symbol->size);
+  return at({"", symbol->space, 0, symbol->address}, symbol->size);
 }
 
 Value ThreadView::lookUp(const std::string& spelling) const {
@@ -173,11 +185,12 @@ Value ThreadView::lookUp(const std::string& spelling) const {
     const Place place{kernel_.ir.registers[*reg].name};
     return {{type}, load(place, ir::bitsOf(type) / 8), place};
   }
-  throw Mistake(
-      fmt::format("no register or device variable here is named '{}'\n"
-                  "  info registers lists them. Local variables of the source are not "
-                  "supported; a kernel's are $param0 and so on.",
-                  spelling));
+  throw Mistake(fmt::format(
+      "no register or device variable here is named '{}'\n  {}", printable(spelling),
+      kernel_.source.info().hasVariables
+          ? "info locals, info args and info registers list them; up chooses the caller's."
+          : "info registers lists them, and a kernel's parameters are $param0 and so on. For the "
+            "source's variables, build with nvcc -G."));
 }
 
 u64 ThreadView::load(const Place& place, u32 bytes) const {
@@ -243,9 +256,6 @@ std::byte* ThreadView::locate(const Place& place, u64 offset, Access access) con
 std::byte ThreadView::constantByte(u32 bank, u64 offset) const {
   const bool machineCode = kernel_.format.isa == Isa::Sass;
   const u64 start = bank == ir::kParamBank ? kernel_.parameterStart() : 0;
-  if (start != 0 && kernel_.format.architecture < 90 &&
-      kernel_.traits.parameterBytes > kUsualParameterBytes)
-    throw Mistake("bank 0 is not supported in a kernel whose parameters are this large");
   if (offset < start) {
     const auto at = static_cast<u32>(offset);
     return static_cast<std::byte>(driverWord(at / 4 * 4) >> at % 4 * 8);
@@ -264,7 +274,8 @@ std::byte ThreadView::constantByte(u32 bank, u64 offset) const {
 u32 ThreadView::driverWord(u32 offset) const {
   const sass::Entry entry{.architecture = kernel_.format.architecture,
                           .sharedBytes = kernel_.ir.sharedBytes,
-                          .constants = kernel_.placement.constants};
+                          .constants = kernel_.placement.constants,
+                          .parameterBase = kernel_.parameterStart()};
   sass::DriverBank bank(entry);
   ir::Body body;
   ir::Builder builder(body);

@@ -5,10 +5,22 @@
 #include <utility>
 
 #include "emulator/machine/memory.h"
+#include "tools/debug/source_types.h"
+#include "tools/kernel_name.h"
 
 namespace margay::tools::debug {
 
+namespace {
+
 using Kind = Breakpoint::Kind;
+
+/// A kernel's breakpoint is at its start, or after a prologue that each thread runs once.
+bool isFirstArrival(const Replay& replay) {
+  const Moment& now = replay.now();
+  return now.has({}) && (now.time == 1 || now.origin != replay.kernel().firstFrom(0));
+}
+
+}  // namespace
 
 bool anyApplies(Breakpoints& table, const DebuggedKernel& kernel) {
   bool any = false;
@@ -31,11 +43,12 @@ Triggers::Triggers(const Breakpoints& table, Replay& replay)
       spent_ = false;
       continue;
     }
-    for (const ir::OriginId origin : replay.kernel().locate(point)) {
-      trigger.oncePerLaunch |= point.kind == Kind::Function && !trigger.condition &&
-                               replay.kernel().origin(origin).function == 0;
+    trigger.oncePerLaunch =
+        point.kind == Kind::Function && !trigger.condition &&
+        (point.name.empty() || namesKernel(point.name, replay.kernel().ir.name));
+    for (const Spot& spot : replay.kernel().locate(point)) {
       spent_ &= trigger.oncePerLaunch;
-      places_.emplace(origin, breaks_.size());
+      places_.emplace(spot.origin, std::pair(breaks_.size(), spot.frame));
     }
     breaks_.push_back(std::move(trigger));
   }
@@ -49,10 +62,11 @@ std::vector<Hit> Triggers::check() {
     if (std::optional<Hit> hit = checkWatch(watch, afresh)) hits.push_back(std::move(*hit));
   }
   for (auto [place, end] = places_.equal_range(now.origin); place != end; ++place) {
-    const Trigger& trigger = breaks_[place->second];
-    if (trigger.oncePerLaunch && (now.time != 1 || now.block != 0)) continue;
+    const auto [index, frame] = place->second;
+    const Trigger& trigger = breaks_[index];
+    if (trigger.oncePerLaunch && !isFirstArrival(replay_)) continue;
     for (const u32 lane : machine::Lanes(now.lanes)) {
-      std::optional<Hit> hit = test(trigger, now.thread(lane));
+      std::optional<Hit> hit = test(trigger, now.thread(lane), frame);
       if (!hit) continue;
       hits.push_back(std::move(*hit));
       break;
@@ -61,10 +75,13 @@ std::vector<Hit> Triggers::check() {
   return hits;
 }
 
-std::optional<Hit> Triggers::test(const Trigger& trigger, Thread thread) const {
-  Hit hit{trigger.point.number, thread, trigger.point.kind == Kind::Watch};
+std::optional<Hit> Triggers::test(const Trigger& trigger, Thread thread, u32 frame) const {
+  Hit hit{trigger.point.number, thread, trigger.point.kind == Kind::Watch, "", frame};
+  if (!trigger.condition) return hit;
   try {
-    if (trigger.condition && !trigger.condition(ThreadView(replay_, thread)).holds())
+    const Vantage vantage =
+        frame != 0 ? ThreadView(replay_, thread).frames().at(frame).vantage() : Vantage{};
+    if (!decayed(trigger.condition(ThreadView(replay_, thread, vantage))).holds())
       return std::nullopt;
   } catch (const Mistake& mistake) {
     hit.text = fmt::format("Its condition failed: {}\n", mistake.what());
@@ -76,7 +93,7 @@ std::optional<Value> Triggers::watchedValue(const Trigger& trigger) const {
   const Breakpoint& point = trigger.point;
   if (!point.global && replay_.find(point.thread) == nullptr) return std::nullopt;
   try {
-    return trigger.watched(ThreadView(replay_, point.thread, point.position));
+    return decayed(trigger.watched(ThreadView(replay_, point.thread, point.vantage)));
   } catch (const Mistake&) {
     return std::nullopt;
   }
@@ -98,7 +115,7 @@ std::optional<Hit> Triggers::checkWatch(Trigger& trigger, bool afresh) const {
     if (address < write.address + write.size && write.address < address + value->type.bytes())
       writer = cause.thread(write.lane);
   }
-  std::optional<Hit> hit = test(trigger, writer);
+  std::optional<Hit> hit = test(trigger, writer, 0);
   if (hit) hit->text += fmt::format("Old value = {}\nNew value = {}\n", old->text(), value->text());
   return hit;
 }

@@ -10,6 +10,7 @@ struct Hit {
   Thread thread;
   bool watch = false;  ///< If so, it was the previous moment's instruction that caused it.
   std::string text;    ///< What changed, or what is wrong with the condition.
+  u32 frame = 0;       ///< The one that the breakpoint is in.
 };
 
 /// Whether a kernel has to be interpreted for their sake. Sets Breakpoint::found.
@@ -32,13 +33,14 @@ class Triggers {
     std::optional<Value> value;
   };
 
-  std::optional<Hit> test(const Trigger& trigger, Thread thread) const;
+  std::optional<Hit> test(const Trigger& trigger, Thread thread, u32 frame) const;
   std::optional<Value> watchedValue(const Trigger& trigger) const;
   std::optional<Hit> checkWatch(Trigger& trigger, bool afresh) const;
 
   Replay& replay_;
   std::vector<Trigger> breaks_, watches_;
-  std::unordered_multimap<ir::OriginId, size_t> places_;  ///< To indices in `breaks_`.
+  /// To an index in `breaks_`, and a frame.
+  std::unordered_multimap<ir::OriginId, std::pair<size_t, u32>> places_;
   u64 lastTime_ = 0;
   bool spent_ = true;
 };

@@ -24,7 +24,7 @@ constexpr Entry kCommands[] = {
     {"nexti", "[N]", "The same, but run a call to its end", true},
     {"step", "[N]", "Run to another source line", true},
     {"next", "[N]", "The same, but run calls to their ends", true},
-    {"finish", "", "Run until this function returns", true},
+    {"finish", "", "Run until the frame's function returns", true},
     {"reverse-stepi", "[N]", "Undo one instruction of the thread in focus", true},
     {"reverse-continue", "", "Go back to the previous stop in this launch", true},
     {"break", "LOCATION [if EXPR]",
@@ -37,24 +37,34 @@ constexpr Entry kCommands[] = {
     {"disable", "[N]...", "Turn them off"},
     {"enable", "[N]...", "Turn them on"},
     {"backtrace", "", "Show the calls that the thread is in"},
+    {"frame", "[N]", "Show or choose the frame whose lines and variables are meant"},
+    {"up", "[N]", "Choose the caller's frame", true},
+    {"down", "[N]", "Choose the callee's frame", true},
     {"list", "[[FILE:]LINE]", "Show source lines", true},
     {"disassemble", "[/s] [FUNCTION]", "Show instructions; with /s, among their source lines"},
     {"explain", "[INSTRUCTION]", "Say what an instruction does; by default, the next"},
-    {"print", "[/FORMAT] EXPR", "Show a value. A format is x, d, u, t, f or c"},
+    {"print", "[/FORMAT] EXPR[@COUNT]", "Show a value. A format is x, d, u, t, f or c"},
+    {"whatis", "EXPR", "Show its type"},
+    {"display", "[/FORMAT] [EXPR]", "Print it at each stop"},
+    {"undisplay", "[N]...", "Print these no longer, or none"},
     {"lanes", "[/FORMAT] EXPR", "Show a value in each lane of the warp"},
     {"x", "[/COUNT FORMAT SIZE] ADDRESS", "Show memory, as in x/8fw (@shared float*)0x400"},
     {"set", "PLACE = EXPR", "Change a register or memory"},
     {"cuda", "[block B] [thread T]", "Show or change the focus; also by `warp W` and `lane L`"},
     {"info breakpoints", "", "List breakpoints and watchpoints"},
+    {"info args", "", "Show the function's parameters"},
+    {"info locals", "", "Show its local variables, in a build with -G"},
     {"info registers", "[REGISTER]...", "Show all of the thread's, or these in each lane"},
     {"info predicates", "", "Show the predicates and the CC flags, as masks of lanes"},
     {"info reconvergence", "", "Show where the parts of a divergent warp are"},
     {"info constants", "", "Name and show the slots of the constant banks"},
     {"info cuda kernels", "", "Describe the launch"},
     {"info cuda blocks", "", "List its blocks"},
+    {"info cuda threads", "", "List the threads of those under way"},
     {"info cuda warps", "", "List the warps of the block in focus"},
     {"info cuda lanes", "", "List the lanes of the warp in focus"},
     {"info cuda barriers", "", "Show which warps wait at which barrier"},
+    {"echo", "[TEXT]", "Print it, with a new line for each \\n"},
     {"kill", "", "End the program"},
     {"help", "[COMMAND]", "Show this list, or part of it"},
     {"quit", "", "End the program and the debugger"},
@@ -77,7 +87,9 @@ constexpr std::pair<std::string_view, std::string_view> kAliases[] = {{"r", "run
                                                                       {"where", "backtrace"},
                                                                       {"disas", "disassemble"},
                                                                       {"exit", "quit"},
-                                                                      {"br", "break"}};
+                                                                      {"br", "break"},
+                                                                      {"e", "explain"},
+                                                                      {"w", "watch"}};
 
 /// The words that begin with `start` and may follow `path`, which is empty or ends in a space.
 std::vector<std::string> nextWords(std::string_view path, std::string_view start) {
@@ -90,7 +102,9 @@ std::vector<std::string> nextWords(std::string_view path, std::string_view start
   return {words.begin(), words.end()};
 }
 
-std::string expand(const std::string& path, std::string_view word) {
+/// `rest` is what follows the word.
+std::string expand(const std::string& path, std::string_view word, std::string_view rest) {
+  if (path.empty() && word == "f") return trimmed(rest).empty() ? "finish" : "frame";
   if (path == "info " && word == "r") return "registers";
   for (const auto& [alias, name] : kAliases) {
     if (path.empty() && word == alias) return std::string(name);
@@ -108,7 +122,7 @@ const Entry* takeCommand(std::string_view& line, std::string& path) {
   while (!(line = trimmed(line)).empty()) {
     const std::string_view word = line.substr(0, std::max<size_t>(line.find_first_of(" \t/"), 1));
     line.remove_prefix(word.size());
-    path += expand(path, word);
+    path += expand(path, word, line);
     const Entry* entry = std::ranges::find(kCommands, path, &Entry::name);
     if (entry != std::end(kCommands)) return entry;
     path += ' ';

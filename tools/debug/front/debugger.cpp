@@ -20,6 +20,12 @@ namespace {
 
 constexpr size_t kMaxScriptBytes = size_t{64} << 20;
 
+void echo(std::string_view text) {
+  for (size_t end = 0; (end = text.find("\\n")) != text.npos; text.remove_prefix(end + 2))
+    fmt::print(stderr, "{}\n", printable(text.substr(0, end)));
+  fmt::print(stderr, "{}", printable(text));
+}
+
 class Debugger {
  public:
   explicit Debugger(const std::function<int()>& program)
@@ -66,6 +72,8 @@ class Debugger {
       quitting_ = true;
     } else if (name == "help") {
       fmt::print(stderr, "{}", helpOn(arguments));
+    } else if (name == "echo") {
+      echo(arguments);
     } else if (name == "run" || name == "starti") {
       start(name == "starti");
     } else if (!inferior_.stopped()) {
