@@ -65,7 +65,7 @@ std::string pane(std::string_view name, std::string_view title, bool counted,
 class Section {
  public:
   Section(const Kernel& kernel, Sources& sources)
-      : kernel_(kernel), sources_(sources), lines_(kernel.lines()) {
+      : kernel_(kernel), sources_(sources), lines_(kernel.inclusiveLines()) {
     for (const auto& [key, counts] : lines_) {
       if (costOf(counts) <= hottestLine_) continue;
       hottestLine_ = costOf(counts);

@@ -23,14 +23,18 @@ struct FileCoverage {
 
 using Coverage = std::map<std::string, FileCoverage>;
 
-/// A line has run as often as the commonest of its instructions.
+/// A line has run as often as the commonest of its instructions, and of those inlined into it.
 void addKernel(Coverage& coverage, const Kernel& kernel) {
   std::map<LineKey, u64> most;
   std::set<u32> begun;
   for (const Site& site : kernel.sites) {
     if (site.file == ir::kNone) continue;
-    u64& count = most[{site.file, site.line}];
-    count = std::max(count, site.counts.enabledLanes);
+    std::vector<SourceLine> lines = site.calls;
+    lines.push_back({site.file, site.line});
+    for (const auto [file, line] : lines) {
+      u64& count = most[{file, line}];
+      count = std::max(count, site.counts.enabledLanes);
+    }
     if (!begun.insert(site.function).second) continue;
     auto& function = coverage[kernel.files[site.file]].functions[kernel.functions[site.function]];
     function = {site.line, function.calls + site.counts.lanes};

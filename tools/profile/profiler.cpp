@@ -9,6 +9,7 @@
 #include "runtime/device.h"
 #include "runtime/occupancy.h"
 #include "tools/profile/counter.h"
+#include "tools/watch/source_map.h"
 #include "tools/watch/wire.h"
 
 namespace margay::tools::profile {
@@ -106,6 +107,18 @@ std::string pathOf(const std::string& binary) {
                                     error);
 }
 
+std::vector<SourceLine> inlinedCalls(std::span<const SourceFrame> frames,
+                                     std::vector<std::string>& files) {
+  std::vector<SourceLine> calls;
+  for (const SourceFrame& frame : frames.subspan(1)) {
+    if (frame.file.empty() || frames[0].file.empty()) continue;
+    auto file = std::ranges::find(files, frame.file);
+    if (file == files.end()) file = files.emplace(file, frame.file);
+    calls.push_back({static_cast<u32>(file - files.begin()), frame.line});
+  }
+  return calls;
+}
+
 Profiled::Profiled(runtime::LoadedKernel& loaded, std::string path)
     : kernel_(loaded), path_(std::move(path)), code_(std::make_unique<Executable>(*this), false) {
   const ir::Kernel& ir = kernel_.ir;
@@ -117,11 +130,12 @@ Profiled::Profiled(runtime::LoadedKernel& loaded, std::string path)
              .functions = ir.functions,
              .files = ir.files,
              .loops = kernel_.loops};
+  const SourceMap source(loaded, ir);
   for (const ir::OriginId id : kernel_.sites) {
     const ir::Origin& origin = ir.origins[id];
     record_.sites.push_back({origin.function, origin.position,
                              origin.file < ir.files.size() ? origin.file : ir::kNone, origin.line,
-                             origin.text});
+                             origin.text, inlinedCalls(source.framesAt(id), record_.files)});
   }
 }
 

@@ -38,15 +38,27 @@ struct Counts {
   u64 waste() const { return globalSectors - idealSectors + bankConflicts + divergent; }
 };
 
+struct SourceLine {
+  u32 file = ir::kNone;
+  u32 line = 0;
+};
+
 struct Site {
   u32 function = 0;
   u32 position = 0;
   u32 file = ir::kNone;
   u32 line = 0;
   std::string text;
+  std::vector<SourceLine> calls;  ///< Those that were inlined to reach it, the innermost first.
   Counts counts;
 
-  void fields(auto& visit) { visit(function, position, file, line, text, counts); }
+  /// The innermost of those in the outermost's file, if its own line is in another, such as a
+  /// header of CUDA's. Otherwise it has no file.
+  SourceLine home() const {
+    if (calls.empty() || calls.back().file == file) return {};
+    return *std::ranges::find(calls, calls.back().file, &SourceLine::file);
+  }
+  void fields(auto& visit) { visit(function, position, file, line, text, calls, counts); }
 };
 
 /// Both count threads.

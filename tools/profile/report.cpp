@@ -64,10 +64,22 @@ std::map<LineKey, Counts> Kernel::lines() const {
   return sums;
 }
 
+std::map<LineKey, Counts> Kernel::inclusiveLines() const {
+  std::map<LineKey, Counts> sums = lines();
+  for (const Site& site : sites) {
+    if (const auto [file, line] = site.home(); file != ir::kNone) sums[{file, line}].add(site.counts);
+  }
+  return sums;
+}
+
 std::string Kernel::placeOf(u32 site) const {
   const Site& place = sites[site];
   if (place.file == ir::kNone) return addressText(format.isa, place.position);
-  return fmt::format("{}:{}", printable(baseName(files[place.file])), place.line);
+  return placeOf(SourceLine{place.file, place.line});
+}
+
+std::string Kernel::placeOf(SourceLine line) const {
+  return fmt::format("{}:{}", printable(baseName(files[line.file])), line.line);
 }
 
 std::vector<std::string> Kernel::facts() const {

@@ -13,9 +13,12 @@ struct Kernel : KernelRecord {
   u64 launches() const;
   Counts total() const;
   std::map<LineKey, Counts> lines() const;
+  /// The same, but what was inlined from another file also counts at its Site::home.
+  std::map<LineKey, Counts> inclusiveLines() const;
   const char* isaName() const { return format.isa == Isa::Ptx ? "PTX" : "SASS"; }
   /// `app.cu:12`, or without a line table the instruction's address.
   std::string placeOf(u32 site) const;
+  std::string placeOf(SourceLine line) const;
   /// Its shapes and resources, then its loops, as lines of text.
   std::vector<std::string> facts() const;
 };

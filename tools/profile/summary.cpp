@@ -18,19 +18,28 @@ struct Row {
   Counts counts;
 };
 
-/// Source lines, and the instructions that have none.
+/// Source lines, and the instructions that have none. A line of another file has a row for each line
+/// that it was inlined into, with the text of that.
 std::vector<Row> rowsOf(const Kernel& kernel, Sources& sources) {
   std::vector<Row> rows;
-  std::map<LineKey, Counts> lines = kernel.lines();
+  std::map<std::array<u32, 4>, size_t> rowOf;
   for (u32 index = 0; index < kernel.sites.size(); ++index) {
     const Site& site = kernel.sites[index];
     if (site.file == ir::kNone) {
       rows.push_back({kernel.placeOf(index), printable(site.text), site.counts});
-    } else if (const auto line = lines.extract({site.file, site.line})) {
-      rows.push_back({kernel.placeOf(index),
-                      std::string(trimmed(sources.line(kernel.files[site.file], site.line))),
-                      line.mapped()});
+      continue;
     }
+    const SourceLine home = site.home();
+    const auto [row, fresh] =
+        rowOf.try_emplace({site.file, site.line, home.file, home.line}, rows.size());
+    if (fresh) {
+      const bool foreign = home.file != ir::kNone;
+      const auto [file, line] = foreign ? home : SourceLine{site.file, site.line};
+      rows.push_back({foreign ? fmt::format("{} ({})", kernel.placeOf(home), kernel.placeOf(index))
+                              : kernel.placeOf(index),
+                      std::string(trimmed(sources.line(kernel.files[file], line)))});
+    }
+    rows[row->second].counts.add(site.counts);
   }
   std::erase_if(rows, [](const Row& row) { return row.counts.executions == 0; });
   std::ranges::stable_sort(rows, std::greater<>{}, [](const Row& row) {
