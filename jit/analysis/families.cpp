@@ -88,8 +88,8 @@ Families::Families(const Graph& graph, const Shapes& shapes, const Guesses& gues
       places_[id] = ++place;
       const bool mayPause = ir::info(node.op).kind >= ir::OpKind::Collective;
       if (mayPause) close(false);
-      const bool writes = mayPause || (ir::info(node.op).traits & ir::kWrites) != 0 ||
-                          node.mods.has(ir::kVolatile);
+      const bool writes =
+          mayPause || (ir::info(node.op).traits & ir::kWrites) != 0 || node.mods.has(ir::kVolatile);
       writes_.push_back(writes_.back() + (writes ? 1 : 0));
       if (writes) close(true);
       if (node.op == Op::Load || node.op == Op::Store) add(id);

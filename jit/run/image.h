@@ -28,7 +28,7 @@ struct ShortOperand {
 
 /// For an AccessCache that counts in indices from a pointer that is fixed for the launch.
 struct IndexSpec {
-  u32 pointer = 0;            ///< Where the context holds it.
+  u32 pointer = 0;  ///< Where the context holds it.
   u32 alignment = 1;
   s64 least = 0, most = 0;  ///< Of the first lane's index, so that no later lane's wraps.
 };

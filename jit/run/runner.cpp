@@ -298,8 +298,8 @@ class BlockRunner final : public machine::Scheduler {
     site.step.handler(op);
     for (u32 cache : site.caches) {
       const CacheSpec& spec = image_.caches[cache];
-      renewCache(spec, op.mods(), *frame.warp->block, context, op.address(0, machine::firstLane(lanes)),
-                 cacheIn(context, spec));
+      renewCache(spec, op.mods(), *frame.warp->block, context,
+                 op.address(0, machine::firstLane(lanes)), cacheIn(context, spec));
     }
     if (site.flatResults && !site.inFrame) flattenResults(image_.geometry, op);
     return CallResult::Done;

@@ -83,7 +83,8 @@ Reg Builder::loadVector(Pointer from, Code code, u8 size, bool isSigned) {
                               .size = size,
                               .flag = isSigned,
                               .src = {from.base, from.index, kNone, kNone},
-                              .imm = from.offset, .shift = from.shift});
+                              .imm = from.offset,
+                              .shift = from.shift});
 }
 
 Reg Builder::scalar(Code code, u8 size, Reg a, Reg b, s64 imm) {
@@ -127,14 +128,16 @@ Reg Builder::load(u8 size, Pointer from) {
   return define(newScalar(), {.code = Code::Load,
                               .size = size,
                               .src = {from.base, from.index, kNone, kNone},
-                              .imm = from.offset, .shift = from.shift});
+                              .imm = from.offset,
+                              .shift = from.shift});
 }
 
 void Builder::store(u8 size, Pointer to, Reg value, Reg mask) {
   emit({.code = mask != kNone ? Code::StoreMasked : Code::Store,
         .size = size,
         .src = {to.base, to.index, value, mask},
-        .imm = to.offset, .shift = to.shift});
+        .imm = to.offset,
+        .shift = to.shift});
 }
 
 void Builder::callRoutine(const LaneRoutine& routine, Pointer address, Reg lanes) {
@@ -144,7 +147,8 @@ void Builder::callRoutine(const LaneRoutine& routine, Pointer address, Reg lanes
   emit({.code = Code::LaneRoutine,
         .src = {address.base, address.index, lanes, kNone},
         .imm = address.offset,
-        .label = number, .shift = address.shift});
+        .label = number,
+        .shift = address.shift});
 }
 
 void Builder::branch(Condition condition, u8 size, Reg a, Reg b, Label label) {

@@ -50,10 +50,12 @@ std::string describe(const Kernel& kernel) {
   };
   const auto instruction = [&](const Site& site) {
     std::vector<std::string> calls;
-    for (const auto [file, number] : site.calls) calls.push_back('{' + place(kernel, file, number) + '}');
+    for (const auto [file, number] : site.calls)
+      calls.push_back('{' + place(kernel, file, number) + '}');
     return fmt::format(R"("function": {}, "address": {}, "text": {}, {}, "inlined_at": [{}], {})",
-                       jsonString(kernel.functions[site.function]), site.position, jsonString(site.text),
-                       place(kernel, site.file, site.line), fmt::join(calls, ", "), members(site.counts));
+                       jsonString(kernel.functions[site.function]), site.position,
+                       jsonString(site.text), place(kernel, site.file, site.line),
+                       fmt::join(calls, ", "), members(site.counts));
   };
   return fmt::format(
       R"("name": {}, "mangled_name": {}, "isa": "{}", "architecture": {},

@@ -67,7 +67,8 @@ std::map<LineKey, Counts> Kernel::lines() const {
 std::map<LineKey, Counts> Kernel::inclusiveLines() const {
   std::map<LineKey, Counts> sums = lines();
   for (const Site& site : sites) {
-    if (const auto [file, line] = site.home(); file != ir::kNone) sums[{file, line}].add(site.counts);
+    if (const auto [file, line] = site.home(); file != ir::kNone)
+      sums[{file, line}].add(site.counts);
   }
   return sums;
 }

@@ -18,8 +18,8 @@ struct Row {
   Counts counts;
 };
 
-/// Source lines, and the instructions that have none. A line of another file has a row for each line
-/// that it was inlined into, with the text of that.
+/// Source lines, and the instructions that have none. A line of another file has a row for each
+/// line that it was inlined into, with the text of that.
 std::vector<Row> rowsOf(const Kernel& kernel, Sources& sources) {
   std::vector<Row> rows;
   std::map<std::array<u32, 4>, size_t> rowOf;

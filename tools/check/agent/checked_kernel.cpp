@@ -103,9 +103,7 @@ std::vector<bool> doubtfulRegisters(const ir::Kernel& kernel, u32 tools) {
 }  // namespace
 
 CheckedKernel::CheckedKernel(LoweredKernel marked, const Module& module, u32 tools)
-    : constants(module.constants()),
-      format_(module.format()),
-      tools_(tools) {
+    : constants(module.constants()), format_(module.format()), tools_(tools) {
   keepMarks(marked.program);
   ir_ = ir::prepare(std::move(marked.program));
   std::ranges::sort(constants, {}, &Constant::offset);
