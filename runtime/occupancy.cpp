@@ -1,13 +1,14 @@
 #include "runtime/occupancy.h"
 
+#include "emulator/machine/windows.h"
+
 #include <algorithm>
 
 namespace margay::runtime {
 namespace {
 
-// An SM hands out registers and shared memory in units, and has four equal register files.
+// An SM hands out registers in units, and has four equal register files.
 constexpr u32 kRegisterUnit = 8;
-constexpr u32 kSharedUnit = 128;
 constexpr u32 kPartitions = 4;
 constexpr u32 kMaxRegistersPerThread = 255;
 constexpr u32 kPortableClusterBlocks = 8;
@@ -60,7 +61,7 @@ u32 Occupancy::blocksPerSm(u64 threads, u64 dynamicSharedBytes) const {
   const u64 shared = traits_.staticSharedBytes + dynamicSharedBytes +
                      device_[Attribute::ReservedSharedMemoryPerBlock];
   const u64 byShared = device_[Attribute::MaxSharedMemoryPerMultiprocessor] /
-                       alignUp<u64>(std::max<u64>(shared, 1), kSharedUnit);
+                       alignUp<u64>(std::max<u64>(shared, 1), machine::kSharedUnit);
   return std::min({device_[Attribute::MaxBlocksPerMultiprocessor],
                    warps / warpsOf(static_cast<u32>(threads)), static_cast<u32>(byShared)});
 }
@@ -70,8 +71,8 @@ u32 Occupancy::residentBlocks(u64 threads, u64 dynamicSharedBytes) const {
 }
 
 u32 Occupancy::dynamicSharedBytesFor(u32 blocks) const {
-  const u32 share =
-      device_[Attribute::MaxSharedMemoryPerMultiprocessor] / blocks / kSharedUnit * kSharedUnit;
+  const u32 share = device_[Attribute::MaxSharedMemoryPerMultiprocessor] / blocks /
+                    machine::kSharedUnit * machine::kSharedUnit;
   const u32 fixed = traits_.staticSharedBytes + device_[Attribute::ReservedSharedMemoryPerBlock];
   return std::min(share - std::min(share, fixed), maxDynamicSharedBytes());
 }

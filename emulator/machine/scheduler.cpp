@@ -1,5 +1,7 @@
 #include "emulator/machine/scheduler.h"
+
 #include "emulator/machine/float_mode.h"
+#include "emulator/machine/windows.h"
 
 #include <fmt/core.h>
 #include <xmmintrin.h>
@@ -13,9 +15,6 @@
 
 namespace margay::machine {
 namespace {
-
-/// Shared memory is allocated, and so checked, in pieces of this size.
-constexpr u32 kSharedGranule = 128;
 
 /// Frames hold PTX's registers as they are, where ptxas would have kept fewer.
 constexpr u32 kStackSlack = 4;
@@ -69,7 +68,7 @@ void Scheduler::bind(const Launch& launch, Parking& parking, u32 slot) {
   parking_ = &parking;
   cluster_.launch = &launch;
   cluster_.sm = slot % launch.smCount;
-  cluster_.sharedBytes = alignUp(kernel.sharedBytes + launch.dynamicSharedBytes, kSharedGranule);
+  cluster_.sharedBytes = alignUp(kernel.sharedBytes + launch.dynamicSharedBytes, kSharedUnit);
   cluster_.localBytes =
       alignUp(kernel.localBytes + (kernel.usesStack ? launch.stackLimit * kStackSlack : 0), 16U);
   layOut(launch);

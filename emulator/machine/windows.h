@@ -21,6 +21,9 @@ inline constexpr DevicePtr kShortLocalWindow = 0xfe * kShortWindowBytes;
 /// As on sm_90, a block's first kilobyte of shared memory is reserved, and variables follow it.
 inline constexpr u32 kReservedSharedBytes = 1024;
 
+/// Shared memory is allocated, and so checked, in pieces of this size.
+inline constexpr u32 kSharedUnit = 128;
+
 /// A shared address below 1 << kClusterRankShift is the block's own. Above that, the high bits are
 /// one more than the rank of a block in the cluster.
 inline constexpr u32 kClusterRankShift = 24;

@@ -15,7 +15,6 @@ using ir::Special;
 using Value = ir::Operand;
 
 constexpr u32 kWarpsPerMultiprocessor = 64;
-constexpr u32 kSharedAllocationUnit = 128;
 constexpr u32 kEnvironmentRegisters = 32;
 constexpr u32 kPerformanceCounters = 8;
 
@@ -44,9 +43,9 @@ Value sharedPerBlock(Context& context) {
   ir::Builder& builder = context.builder();
   const Value fixed = context.function().sharedAddress(
       KernelState::kDynamicShared, ir::RegClass::B32,
-      u64{kSharedAllocationUnit - 1} - machine::kReservedSharedBytes);
+      u64{machine::kSharedUnit - 1} - machine::kReservedSharedBytes);
   const Value padded = apply(builder, Op::Add, builder.special(Special::DynamicSharedBytes), fixed);
-  return apply(builder, Op::And, padded, imm32(~(kSharedAllocationUnit - 1)));
+  return apply(builder, Op::And, padded, imm32(~(machine::kSharedUnit - 1)));
 }
 
 // Each of these reads a register; `axis` is 0 for a scalar one.

@@ -149,7 +149,6 @@ namespace {
 
 constexpr u32 kClockAttempts = 8;
 constexpr u32 kFirstWithReservedShared = 80;
-constexpr u32 kSharedAllocationUnit = 128;
 
 ir::Operand along(ir::Builder& builder, Special x, u32 axis) {
   return builder.special(static_cast<Special>(static_cast<u32>(x) + axis));
@@ -256,8 +255,8 @@ ir::Operand DriverBank::reservedSharedAddress(ir::Builder& builder, u32 offset) 
   const ir::Operand end =
       builder.value(Op::Add, Type::U32,
                     {builder.special(Special::DynamicSharedBytes),
-                     imm32(kernel_.sharedBytes + offset + kSharedAllocationUnit - 1)});
-  return builder.value(Op::And, Type::U32, {end, imm32(~(kSharedAllocationUnit - 1))});
+                     imm32(kernel_.sharedBytes + offset + machine::kSharedUnit - 1)});
+  return builder.value(Op::And, Type::U32, {end, imm32(~(machine::kSharedUnit - 1))});
 }
 
 ir::Operand DriverBank::emit(ir::Builder& builder, Field field, u32 word) {

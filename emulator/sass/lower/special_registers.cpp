@@ -57,12 +57,11 @@ Expr deviceShape(Context& context) {
 
 /// From sm_80 this counts the reserved part, which from sm_90 the kernel's variables already do.
 Expr sharedPerBlock(Context& context) {
-  constexpr u32 kAllocationUnit = 128;
   const bool reservedApart = context.architecture() >= 80 && context.architecture() < 90;
   const u32 fixed =
       context.kernel().sharedBytes() + (reservedApart ? machine::kReservedSharedBytes : 0);
-  return (direct<Special::DynamicSharedBytes>(context) + (fixed + kAllocationUnit - 1)) &
-         -kAllocationUnit;
+  return (direct<Special::DynamicSharedBytes>(context) + (fixed + machine::kSharedUnit - 1)) &
+         -machine::kSharedUnit;
 }
 
 Expr clusterRank(Context& context) {
