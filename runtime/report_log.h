@@ -15,8 +15,9 @@ class ReportLog {
   ReportLog(const ReportLog&) = delete;
   ReportLog& operator=(const ReportLog&) = delete;
 
+  using Listener = void (*)(std::string_view message);
   /// If it is set, before the first report, it is given those of every thread.
-  static inline constinit void (*listener)(std::string_view message) = nullptr;
+  static inline constinit Listener listener = nullptr;
 
   const std::string& text() const { return text_; }
   static void add(const std::string& line) {

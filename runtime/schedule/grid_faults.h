@@ -3,6 +3,7 @@
 
 #include "emulator/machine/fault.h"
 #include "runtime/schedule/grid.h"
+#include "runtime/status.h"
 
 namespace margay::runtime {
 

@@ -138,7 +138,7 @@ void examineProgram(const std::string& name, const runtime::Options& options, Fi
   findings.subject(path);
   const size_t before = findings.count();
   if (text.starts_with("#!"))
-    return findings.fact("reached:", std::string("it is a script: ") + kLater);
+    return findings.fact("reached:", fmt::format("it is a script: {}", kLater));
 
   const auto header = shim::element<Elf64_Ehdr>(file.bytes(), 0);
   if (!text.starts_with(ELFMAG) || header.e_type == ET_REL ||
@@ -157,7 +157,7 @@ void examineProgram(const std::string& name, const runtime::Options& options, Fi
   }
   if (findings.count() != before) return;
   findings.subject(path);
-  findings.fact("reached:", std::string("neither it nor its libraries use CUDA: ") + kLater);
+  findings.fact("reached:", fmt::format("neither it nor its libraries use CUDA: {}", kLater));
 }
 
 }  // namespace margay::tools::doctor
