@@ -1,4 +1,5 @@
 find_library(EDIT_LIBRARY edit REQUIRED)
+find_library(DW_LIBRARY dw REQUIRED)
 
 # The command and the library each take from this what they use.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
@@ -17,5 +18,5 @@ set_target_properties(margay_tools PROPERTIES
 add_executable(margay main.cpp)
 margay_strict(margay)
 target_compile_definitions(margay PRIVATE MARGAY_VERSION="${PROJECT_VERSION}")
-target_link_libraries(margay PRIVATE margay_tool_code ${EDIT_LIBRARY})
+target_link_libraries(margay PRIVATE margay_tool_code ${EDIT_LIBRARY} ${DW_LIBRARY})
 add_dependencies(margay margay_libraries margay_tools)

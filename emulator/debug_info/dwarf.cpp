@@ -166,6 +166,8 @@ class Translator {
 
   Type::Member memberOf(const Entry& entry) const {
     Type::Member member{text(entry, at::kName), typeOf(entry), number(entry, at::kMemberOffset)};
+    // nvcc describes a base class as a member with a name of this form.
+    if (member.name.starts_with("__b_")) member.name.clear();
     if (const Attribute* offset = entry.find(at::kMemberOffset); offset && offset->block)
       member.offset = Cursor(*offset->block, ".debug_info").skip(1).readUleb128();
     member.bits = static_cast<u32>(std::min<u64>(number(entry, at::kBitSize), 64));

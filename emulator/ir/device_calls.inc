@@ -1,5 +1,6 @@
 // The device runtime's functions: name after `__cudaCDP2` or `cuda`, argument words, result word.
-// `w` is a 32-bit word and `l` a 64-bit one; a struct passed by value is a row of `w`.
+// `w` is a 32-bit word and `l` a 64-bit one; a struct passed by value is a `w` and a `+` for each
+// further word.
 // clang-format off
 MARGAY_DEVICE_CALL(GetLastError, "", "w")
 MARGAY_DEVICE_CALL(PeekAtLastError, "", "w")
@@ -29,10 +30,10 @@ MARGAY_DEVICE_CALL(Memcpy2DAsync, "llllllwl", "w")
 MARGAY_DEVICE_CALL(Memcpy3DAsync, "ll", "w")
 MARGAY_DEVICE_CALL(MemsetAsync, "lwll", "w")
 MARGAY_DEVICE_CALL(Memset2DAsync, "llwlll", "w")
-MARGAY_DEVICE_CALL(Memset3DAsync, "wwwwwwwwwwwwwwwl", "w")
+MARGAY_DEVICE_CALL(Memset3DAsync, "w+++++++ww+++++l", "w")
 MARGAY_DEVICE_CALL(GetParameterBuffer, "ll", "l")
-MARGAY_DEVICE_CALL(GetParameterBufferV2, "lwwwwwww", "l")
-MARGAY_DEVICE_CALL(LaunchDevice, "llwwwwwwwl", "w")
+MARGAY_DEVICE_CALL(GetParameterBufferV2, "lw++w++w", "l")
+MARGAY_DEVICE_CALL(LaunchDevice, "llw++w++wl", "w")
 MARGAY_DEVICE_CALL(LaunchDeviceV2, "ll", "w")
 MARGAY_DEVICE_CALL(GraphLaunch, "ll", "w")
 MARGAY_DEVICE_CALL(GraphSetConditional, "lw", "")

@@ -37,8 +37,11 @@ const ServiceEntry* findService(const FunctionEntry& function) {
 
 std::string lettersOf(const std::vector<Declaration>& declarations) {
   std::string letters;
-  for (const ir::RegClass word : wordsOf(declarations))
-    letters += word == ir::RegClass::B64 ? 'l' : 'w';
+  for (const Declaration& declaration : declarations) {
+    const size_t start = letters.size();
+    for (const ir::RegClass word : wordsOf(declaration))
+      letters += letters.size() != start ? '+' : word == ir::RegClass::B64 ? 'l' : 'w';
+  }
   return letters;
 }
 

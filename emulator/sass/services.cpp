@@ -8,7 +8,8 @@
 namespace margay::sass {
 namespace {
 
-/// In a signature, `l` stands for a pointer, `z` for a size, and `w` for a word of 32 bits.
+/// In a signature, `l` stands for a pointer, `z` for a size, `w` for a word of 32 bits, and
+/// `+` for another word of the same struct.
 struct ServiceEntry {
   std::string_view name;
   ir::Service service;
@@ -25,7 +26,41 @@ constexpr ServiceEntry kServices[] = {
     {"__assertfail", ir::Service::AssertFail, "llwlz", ""},
 };
 
-constexpr u32 kFirstArgument = 4;
+constexpr u32 kStackPointer = 1, kFirstArgument = 4, kArgumentEnd = 16;
+
+/// Each argument takes the first free registers from R4 to R15 that hold all of it, so a word may
+/// fill the gap before a pair. One that finds none goes on the stack.
+class ArgumentReader {
+ public:
+  explicit ArgumentReader(KernelState& kernel) : kernel_(kernel) {}
+
+  std::vector<Expr> take(u32 count, u32 alignment) {
+    ir::Builder& builder = kernel_.builder();
+    u32 first = kFirstArgument;
+    while (first + count <= kArgumentEnd && (taken_ >> first & lowBits(count)) != 0)
+      first += alignment;
+    std::vector<Expr> words;
+    if (first + count <= kArgumentEnd) {
+      taken_ |= lowBits(count) << first;
+      while (words.size() < count)
+        words.emplace_back(builder, Type::U32, kernel_.reg(OperandKind::Register, first++));
+      return words;
+    }
+    stackWords_ = alignUp(stackWords_, alignment);
+    while (words.size() < count) {
+      const ir::Operand base = kernel_.reg(OperandKind::Register, kStackPointer);
+      words.emplace_back(builder, Type::U32,
+                         builder.value(ir::Op::Load, {.type = Type::U32, .space = ir::Space::Local},
+                                       {base, ir::imm32(4 * stackWords_++)}));
+    }
+    return words;
+  }
+
+ private:
+  KernelState& kernel_;
+  u64 taken_ = 0;
+  u32 stackWords_ = 0;
+};
 
 std::optional<ServiceEntry> findService(std::string_view name) {
   if (const ir::DeviceCallEntry* entry = ir::findDeviceCall(name)) {
@@ -50,20 +85,23 @@ void callService(KernelState& kernel, std::string_view name, u32 pointerBytes) {
   const ServiceEntry entry = findService(name).value();
   ir::Builder& builder = kernel.builder();
   const auto isWide = [&](char letter) { return letter != 'w' && pointerBytes == 8; };
-  u32 number = kFirstArgument;
-  const auto nextWord = [&] {
-    return Expr(builder, Type::U32, kernel.reg(OperandKind::Register, number++));
-  };
 
   const machine::NarrowAddresses narrow(kernel.narrowBase());
   std::vector<ir::Operand> arguments;
   if (entry.deviceCall) arguments.push_back(ir::imm32(static_cast<u32>(*entry.deviceCall)));
-  for (const char letter : entry.parameters) {
-    if (isWide(letter)) number = alignUp(number, 2U);
-    const Expr low = nextWord();
-    arguments.push_back(isWide(letter)  ? pack(low, nextWord()).operand()
-                        : letter == 'l' ? narrow.widenGeneric(builder, low.operand())
-                                        : low.operand());
+  ArgumentReader reader(kernel);
+  for (std::string_view left = entry.parameters; !left.empty();) {
+    const char letter = left[0];
+    const size_t count = std::min(left.find_first_not_of('+', 1), left.size());
+    left.remove_prefix(count);
+    if (isWide(letter)) {
+      const std::vector<Expr> pair = reader.take(2, 2);
+      arguments.push_back(pack(pair[0], pair[1]).operand());
+      continue;
+    }
+    for (const Expr& word : reader.take(static_cast<u32>(count), 1))
+      arguments.push_back(letter == 'l' ? narrow.widenGeneric(builder, word.operand())
+                                        : word.operand());
   }
   if (entry.service == ir::Service::Printf && pointerBytes == 4)
     arguments.push_back(ir::imm64(kernel.narrowBase()));

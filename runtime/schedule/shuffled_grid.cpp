@@ -30,12 +30,14 @@ struct Seat final : machine::Parking {
     polled = true;
     if (!spinsAt) spinsAt = places;
     fiber->suspend();
+    if (deadlock) std::rethrow_exception(std::exchange(deadlock, nullptr));
   }
 
   std::unique_ptr<Fiber> fiber;
   std::unique_ptr<machine::Runner> runner;
   bool polled = false;
   std::optional<std::string> spinsAt;
+  std::exception_ptr deadlock;  ///< To be thrown through the runner, whose tool may describe it.
 };
 
 class ShuffledGrid final : public Task {
@@ -110,7 +112,12 @@ class ShuffledGrid final : public Task {
       spinner_.reset();
       return Outcome::Yielded;
     }
-    spinner_->lap();
+    try {
+      spinner_->lap();
+    } catch (const machine::Fault&) {
+      running_[0]->deadlock = std::current_exception();
+    }
+    if (running_[0]->deadlock) takeTurn(0);
     return Outcome::Stalled;
   }
 

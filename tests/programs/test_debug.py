@@ -206,10 +206,11 @@ class Debug(ToolTest):
     def test_watches_memory_both_ways(self) -> None:
         text = self.says(
             "starti", "watch ((int*)$param0)[70]", "continue", "reverse-continue",
-            "print ((int*)$param0)[70]", "delete", "watch counter", "continue",
+            "print ((int*)$param0)[70]", "delete", "watch counter", "continue", "backtrace",
         )  # fmt: skip
         change = "Old value = 70\nNew value = 221\nblock (1,0,0) thread (6,0,0)"
         self.assert_in_order(text, change, change, "[70] = 70\n", "New value = 16", "in branchy")
+        self.assertNotIn("_INTERNAL_", text)
 
     @on_both
     def test_a_fault_stops_at_its_instruction(self) -> None:
@@ -236,7 +237,7 @@ class Debug(ToolTest):
     def test_mistakes_leave_it_going(self) -> None:
         mistakes = {
             "frobnicate": "unknown command 'frobnicate'",
-            "info": "info what? One of: breakpoints",
+            "info": "info what? One of: args, breakpoints",
             "re": "could be: reverse-continue, reverse-stepi",
             "break stepped.cu:x": "'x' is not a line number",
             "print $R999": "no register or device variable here is named '$R999'",

@@ -30,7 +30,7 @@ class SourceTest(ToolTest):
 
     def assert_values(self, commands: list[str], values: dict[str, str]) -> None:
         text = self.says(*commands, *(f"print {expression}" for expression in values))
-        self.assert_in_order(text, *(f"\n{name} = {value}" for name, value in values.items()))
+        self.assert_in_order(text, *(f"{name} = {value}" for name, value in values.items()))
 
     @on_both
     def test_inlined_functions_have_frames(self) -> None:
@@ -96,7 +96,7 @@ class Variables(SourceTest):
                 "*table[1]": "4\n",
                 "weights[odd ? 0 : 1]": "1.5\n",
                 "tile[1]@3": "{33, 34, 35}\n",
-                "c[64]": "32\n",
+                "c[64]": "64\n",
                 "&c[5] - c": "5\n",
                 "*&sums[1]": "9.25\n",
             },

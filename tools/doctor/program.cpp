@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <filesystem>
+#include <set>
 #include <sstream>
 
 #include "cuda_shim/redirect/nvidia_libraries.h"
@@ -94,8 +95,10 @@ void examineObject(const FileImage& image, const std::string& path, const runtim
 void examineLibraries(const std::string& path, const runtime::Options& options,
                       Findings& findings) {
   std::vector<std::string> others;
+  std::set<std::string_view> titles;
   for (const auto& [name, found] : neededLibraries(path)) {
     if (const char* title = shim::unsupportedLibrary(name)) {
+      if (!titles.insert(title).second) continue;
       findings.problem(fmt::format("it needs {} ({}), which is not supported", title, name),
                        "Use a build without it.");
     } else if (!found) {

@@ -54,12 +54,12 @@ __global__ void fillTables(int n) {
 CASE(device_variable) { fillTables<<<1, 32>>>(kBug ? 17 : 16); }
 
 __global__ void stage(int* out, int n) {
-  __shared__ int tile[30];
+  __shared__ int tile[28];
   if (threadIdx.x < n) tile[threadIdx.x] = n;  // fault: shared_end out-of-bounds
   __syncthreads();
-  out[threadIdx.x] = tile[threadIdx.x % 30];
+  out[threadIdx.x] = tile[threadIdx.x % 28];
 }
-CASE(shared_end) { stage<<<1, 32>>>(Buffer<>(32), kBug ? 31 : 30); }
+CASE(shared_end) { stage<<<1, 32>>>(Buffer<>(32), kBug ? 29 : 28); }
 
 __global__ void stageTwo(int* out, int shift) {
   __shared__ int left[32], right[32];
@@ -79,11 +79,11 @@ __global__ void stageDynamic(int* out) {
 CASE(dynamic_shared) { stageDynamic<<<1, 32, kBug ? 32 : 32 * sizeof(int)>>>(Buffer<>(32)); }
 
 __global__ void lookUp(int* data, int index) {
-  int own[8];
-  for (int i = 0; i < 8; ++i) own[i] = data[i];
+  int own[64];
+  for (int i = 0; i < 64; ++i) own[i] = data[i % 8];
   data[8] = own[index];  // fault: local_end out-of-bounds
 }
-CASE(local_end) { lookUp<<<1, 1>>>(Buffer<>(9), kBug ? 8 : 7); }
+CASE(local_end) { lookUp<<<1, 1>>>(Buffer<>(9), kBug ? 64 : 63); }
 
 __global__ void lookUpTwo(int* data, int index, int other) {
   int first[8], second[8];
@@ -116,9 +116,8 @@ __global__ void fetchAsync(const int* in, int* out) {
   __shared__ int tile[32];
   const auto to = static_cast<unsigned>(__cvta_generic_to_shared(tile + threadIdx.x));
   const int* from = in + threadIdx.x;
-  asm volatile("cp.async.ca.shared.global [%0], [%1], 4;"  // fault: async_copy_source out-of-bounds
-               ::"r"(to),
-               "l"(from));
+  asm volatile("cp.async.ca.shared.global [%0], [%1], 4;" ::"r"(to),
+               "l"(from));  // fault: async_copy_source out-of-bounds
   asm volatile("cp.async.wait_all;" ::: "memory");
   out[threadIdx.x] = tile[threadIdx.x];
 }

@@ -81,9 +81,9 @@ __device__ unsigned sharedAddress(const void* pointer) { return __cvta_generic_t
 KERNEL prefetch(const int* in, int* out) {
   __shared__ int tile[2][32];
   for (int side = 0; side < 2; ++side) {
-    asm volatile("cp.async.ca.shared.global [%0], [%1], 4;"  // other: copy_not_awaited
-                 ::"r"(sharedAddress(&tile[side][threadIdx.x])),
-                 "l"(in + threadIdx.x));
+    const unsigned to = sharedAddress(&tile[side][threadIdx.x]);
+    asm volatile("cp.async.ca.shared.global [%0], [%1], 4;" ::"r"(to),
+                 "l"(in + threadIdx.x));  // other: copy_not_awaited
     asm volatile("cp.async.commit_group;");
   }
   asm volatile("cp.async.wait_group 1;" ::: "memory");

@@ -30,7 +30,7 @@ __device__ __forceinline__ T square(T v) {
 }
 
 __device__ __forceinline__ float energy(float v) {
-  return square(v) + 1;  // at: energy
+  return fmaxf(square(v), 0) + 1;  // at: energy
 }
 
 __device__ __noinline__ int descend(int depth, const Point& origin) {
@@ -43,7 +43,7 @@ __global__ void measure(float* c, Point start, double shift, int count) {
   __shared__ float tile[32];
   extern __shared__ int extra[];
   const int i = blockIdx.x * blockDim.x + threadIdx.x;  // at: first
-  const bool odd = i & 1;
+  const volatile bool odd = i & 1;  // nvcc does not describe one that stays in a predicate.
   const char letter = 'a' + i % 26;
   const long long large = (1LL << 40) + i;
   float sums[3] = {1, 2, 3};

@@ -11,8 +11,11 @@ using Intent = Site::Intent;
 using machine::Lanes;
 
 constexpr u32 kReadersWithFences = 6;
+
 /// Threads that store one value race with none of each other, and this many are remembered.
-constexpr u32 kEqualWriters = 8;
+u32 equalWritersKept(const Touch& touch) {
+  return touch.target != nullptr && touch.target->space == ir::Space::Shared ? 40 : 8;
+}
 
 bool conflict(const Trace& a, const Trace& b) {
   const u32 either = a.kind | b.kind;
@@ -163,7 +166,7 @@ void RaceFinder::touch(Sector& sector, Trace mine, const Touch& touch) {
       witnesses.add(other, mine);
     }
   }
-  if (equals >= kEqualWriters) emptied |= (oldestEqual->bytes &= ~mine.bytes) == 0;
+  if (equals >= equalWritersKept(touch)) emptied |= (oldestEqual->bytes &= ~mine.bytes) == 0;
   if (emptied) sector.compact();
   if (witnesses.count() >= readersKept_) mine.bytes &= ~witnesses.covered();
   if (mine.bytes != 0) sector.add(mine);
@@ -202,9 +205,13 @@ bool RaceFinder::isIntended(const Trace& other, const Trace& mine) {
 }
 
 /// Unordered writers that were not reported stored one value, so a reader needs only one of them.
-bool RaceFinder::followsSomeWriter(Sector& sector, u32 byte, u32 lane, const WarpOrder& order) {
+/// That may be one that has been forgotten.
+bool RaceFinder::followsSomeWriter(Sector& sector, u32 byte, u32 lane, const Touch& touch) {
+  const WarpOrder& order = touch.order;
+  u32 writers = 0;
   for (const Trace& writer : sector.traces()) {
     if (writer.kind != Trace::kWrites || (writer.bytes >> byte & 1) == 0) continue;
+    if (++writers == equalWritersKept(touch)) return true;
     const LaneMask lanes = writer.lanesAt(byte);
     if (order.followsQuickly(writer) || order.followsWarp(writer, *workOf(writer).work) ||
         (writer.warp == order.id() && (lockStep_ || machine::hasLane(lanes, lane))))
@@ -257,8 +264,7 @@ bool RaceFinder::examine(Sector& sector, const Trace& other, const Trace& mine, 
         spared = true;
         break;
       }
-      if (reads && other.kind == Trace::kWrites &&
-          followsSomeWriter(sector, byte, lane, touch.order))
+      if (reads && other.kind == Trace::kWrites && followsSomeWriter(sector, byte, lane, touch))
         continue;
       const bool scoped = (other.kind & mine.kind & Trace::kStrong) != 0;
       report(mine, lane, other, machine::firstLane(left), byte, touch,

@@ -40,7 +40,7 @@ class RaceFinder {
   bool isOrdered(const Trace& other, const Trace& mine, const WarpOrder& order);
   bool isOrdered(u32 lane, const Trace& other, u32 otherLane, const WarpOrder& order);
   bool isIntended(const Trace& other, const Trace& mine);
-  bool followsSomeWriter(Sector& sector, u32 byte, u32 lane, const WarpOrder& order);
+  bool followsSomeWriter(Sector& sector, u32 byte, u32 lane, const Touch& touch);
   bool examine(Sector& sector, const Trace& mine, const Touch& touch);
   bool examine(Sector& sector, const Trace& other, const Trace& mine, ByteMask same,
                const Touch& touch);

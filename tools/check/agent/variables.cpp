@@ -76,11 +76,16 @@ class Tracer {
   }
 
   std::optional<u64> offsetInFrame(const ir::Inst& inst) const {
-    if (inst.op != Op::Add || !inst.srcs[0].isReg || inst.srcs[1].isReg) return std::nullopt;
+    // An addition of 0 has become a move.
+    const bool adds = inst.op == Op::Add && !inst.srcs[1].isReg;
+    const bool addsZero = inst.op == Op::Mov && inst.origin != ir::kNone &&
+                          kernel_.origins[inst.origin].text.starts_with("add");
+    if (!(adds || addsZero) || !inst.srcs[0].isReg) return std::nullopt;
+    const u64 offset = adds ? inst.srcs[1].bits : 0;
     const auto frame = frameOf_.find(inst.srcs[0].id());
-    if (frame == frameOf_.end() || inst.srcs[1].bits >= *frames_[frame->second].bounds.rbegin())
+    if (frame == frameOf_.end() || offset >= *frames_[frame->second].bounds.rbegin())
       return std::nullopt;
-    return inst.srcs[1].bits;
+    return offset;
   }
 
   u32 read(const ir::Inst& inst, size_t source) {

@@ -1,42 +1,53 @@
 #include "tools/check/front/host_lines.h"
 
-#include <fcntl.h>
+#include <dwarf.h>
+#include <elfutils/libdwfl.h>
 #include <fmt/core.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
-#include <sstream>
+#include <cstdlib>
 
 #include "emulator/machine/fault.h"
-#include "runtime/memory/descriptor.h"
 #include "tools/check/front/outcome.h"
-#include "tools/watch/child.h"
 #include "tools/watch/text.h"
 
 namespace margay::tools::check {
 namespace {
 
-/// Two lines for each function that is inlined at the address, innermost first.
-std::string askAddr2line(const std::string& object, u64 offset) {
-  std::array<int, 2> ends{};
-  if (!object.starts_with('/') || pipe2(ends.data(), O_CLOEXEC) != 0) return "";
-  const runtime::Descriptor answers(ends[0]);
-  const std::string address = fmt::format("{:#x}", offset);
-  const pid_t child = startChild([&] {
-    dup2(ends[1], STDOUT_FILENO);
-    dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), STDERR_FILENO);
-    // It would fetch debugging information from the network.
-    unsetenv("DEBUGINFOD_URLS");
-    return execlp("addr2line", "addr2line", "-f", "-i", "-e", object.c_str(), address.c_str(),
-                  nullptr);
-  });
-  close(ends[1]);
-  std::string text;
-  std::array<char, 4096> buffer;
-  for (ssize_t count = 0; (count = read(answers.get(), buffer.data(), buffer.size())) > 0;)
-    text.append(buffer.data(), static_cast<size_t>(count));
-  waitpid(child, nullptr, 0);
-  return text;
+std::string textOf(const char* text) { return text != nullptr ? text : ""; }
+
+/// The standard search for a separate file could go to the network.
+int findNoOtherFile(Dwfl_Module*, void**, const char*, Dwarf_Addr, const char*, const char*,
+                    GElf_Word, char**) {
+  return -1;
+}
+
+u64 numberOf(Dwarf_Die& entry, unsigned name) {
+  Dwarf_Attribute attribute;
+  Dwarf_Word number = 0;
+  dwarf_formudata(dwarf_attr(&entry, name, &attribute), &number);
+  return number;
+}
+
+std::string nameOf(Dwarf_Die& function) {
+  Dwarf_Attribute attribute;
+  const char* mangled =
+      dwarf_formstring(dwarf_attr_integrate(&function, DW_AT_linkage_name, &attribute));
+  return textOf(mangled != nullptr ? mangled : dwarf_diename(&function));
+}
+
+/// The inlined copies of functions that hold an address, innermost first.
+std::vector<Dwarf_Die> inlinedAt(Dwarf_Die* unit, Dwarf_Addr address) {
+  using Scopes = std::unique_ptr<Dwarf_Die, void (*)(void*)>;
+  Dwarf_Die *lexical = nullptr, *around = nullptr;
+  if (dwarf_getscopes(unit, address, &lexical) <= 0) return {};
+  const Scopes first(lexical, std::free);
+  const int count = dwarf_getscopes_die(lexical, &around);
+  const Scopes second(around, std::free);
+  std::vector<Dwarf_Die> copies;
+  for (Dwarf_Die& scope : std::span(around, static_cast<size_t>(std::max(count, 0)))) {
+    if (dwarf_tag(&scope) == DW_TAG_inlined_subroutine) copies.push_back(scope);
+  }
+  return copies;
 }
 
 /// The runtime's header wraps calls such as cudaMalloc in templates.
@@ -47,17 +58,40 @@ bool isWrapper(const std::string& mangled) {
 
 }  // namespace
 
-const std::vector<HostLines::Frame>& HostLines::framesAt(const HostFrame& call) {
-  const auto [entry, added] = known_.try_emplace({call.object, call.offset});
-  std::istringstream lines(added ? askAddr2line(call.object, call.offset - 1) : "");
-  for (std::string function, place; std::getline(lines, function) && std::getline(lines, place);) {
-    place = place.substr(0, place.find(" (discriminator"));
-    const size_t colon = place.rfind(':');
-    const auto line = static_cast<u32>(parseCount(place.substr(colon + 1)).value_or(0));
-    entry->second.push_back({function == "??" ? "" : function, {place.substr(0, colon), line}});
+Dwfl_Module* HostLines::moduleOf(const std::string& path) {
+  static constexpr Dwfl_Callbacks kCallbacks{.find_debuginfo = findNoOtherFile};
+  const auto [entry, added] = objects_.try_emplace(path);
+  auto& [reader, module] = entry->second;
+  if (added && path.starts_with('/')) {
+    reader = {dwfl_begin(&kCallbacks), dwfl_end};
+    if (!reader) return nullptr;
+    module = dwfl_report_elf(reader.get(), "", path.c_str(), -1, 0, true);
+    dwfl_report_end(reader.get(), nullptr, nullptr);
   }
-  if (entry->second.empty()) entry->second.emplace_back();
-  return entry->second;
+  return module;
+}
+
+std::vector<HostLines::Frame> HostLines::framesAt(const HostFrame& call) {
+  Dwfl_Module* module = moduleOf(call.object);
+  const Dwarf_Addr address = call.offset - 1;
+  std::vector<Frame> frames(1);
+  if (module == nullptr) return frames;
+  int line = 0;
+  const char* file =
+      dwfl_lineinfo(dwfl_module_getsrc(module, address), nullptr, &line, nullptr, nullptr, nullptr);
+  frames[0].place = {textOf(file), static_cast<u32>(line)};
+  Dwarf_Addr bias = 0;
+  Dwarf_Die* unit = dwfl_module_addrdie(module, address, &bias);
+  Dwarf_Files* files = nullptr;
+  if (unit != nullptr && dwarf_getsrcfiles(unit, &files, nullptr) == 0) {
+    for (Dwarf_Die& copy : inlinedAt(unit, address - bias)) {
+      frames.back().function = nameOf(copy);
+      file = dwarf_filesrc(files, numberOf(copy, DW_AT_call_file), nullptr, nullptr);
+      frames.push_back({"", {textOf(file), static_cast<u32>(numberOf(copy, DW_AT_call_line))}});
+    }
+  }
+  frames.back().function = textOf(dwfl_module_addrname(module, address));
+  return frames;
 }
 
 void HostLines::resolve(Event& event) {

@@ -1,9 +1,13 @@
-// Turns the host's return addresses into functions and lines, with addr2line where there is one.
+// Turns the host's return addresses into functions and lines.
 #pragma once
 
 #include <map>
+#include <memory>
 
 #include "tools/check/finding.h"
+
+struct Dwfl;
+struct Dwfl_Module;
 
 namespace margay::tools::check {
 
@@ -18,9 +22,12 @@ class HostLines {
     SourcePlace place;     ///< Its line is 0 if it is unknown.
   };
 
-  const std::vector<Frame>& framesAt(const HostFrame& call);
+  /// Null if the file cannot be read.
+  Dwfl_Module* moduleOf(const std::string& path);
+  /// One for each function that is inlined there, innermost first, and one for what holds them.
+  std::vector<Frame> framesAt(const HostFrame& call);
 
-  std::map<std::pair<std::string, u64>, std::vector<Frame>> known_;
+  std::map<std::string, std::pair<std::shared_ptr<Dwfl>, Dwfl_Module*>> objects_;
 };
 
 }  // namespace margay::tools::check

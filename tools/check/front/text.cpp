@@ -110,7 +110,7 @@ std::string summaryOf(const Outcome& outcome) {
       (finding.events[0].onDevice ? deviceUnplaced : hostUnplaced) = true;
   }
   if (deviceUnplaced) text += fmt::format("  For kernels, {}\n", kLineInfoHint);
-  if (hostUnplaced) text += "  For the host's lines, build with nvcc -g and install addr2line\n";
+  if (hostUnplaced) text += "  For the host's lines, build with nvcc -g\n";
   return text;
 }
 
