@@ -24,6 +24,7 @@ Allocator::Allocator(const Function& function, const Lifetimes& lifetimes, Assem
       becomes_(function.regs.size(), kNone),
       phiIndices_(function.regs.size(), kNoIndex),
       targets_(function.labels) {
+  for (Target& target : targets_) target.spot = as_.newSpot();
   for (const std::vector<PhiMove>& moves : function.phiMoves) {
     for (const PhiMove& move : moves) becomes_[move.source] = move.phi;
   }
@@ -160,24 +161,21 @@ std::vector<Transfer> Allocator::transfersTo(Label label, const State& from, u32
   return transfers;
 }
 
-Xbyak::Label& Allocator::edgeTo(Label label) {
+Spot Allocator::edgeTo(Label label) {
   Target& target = targets_[label];
-  Xbyak::Label& edge = edgeLabels_.emplace_back();
-  if (target.state) {
-    stubs_.push_back({&edge, transfersTo(label, state_, place_), label});
-  } else {
-    target.edges.push_back({state_, place_, &edge});
-  }
-  return edge;
+  if (!target.state) return target.edges.emplace_back(Edge{state_, place_, as_.newSpot()}).spot;
+  std::vector<Transfer> transfers = transfersTo(label, state_, place_);
+  if (transfers.empty()) return target.spot;
+  return stubs_.emplace_back(Stub{as_.newSpot(), std::move(transfers), label}).spot;
 }
 
 void Allocator::jump(Label label, bool fallsThrough) {
   if (fallsThrough) return;
   if (targets_[label].state) {
     as_.transferAll(transfersTo(label, state_, place_));
-    as_.jmp(targets_[label].label);
+    as_.jumpTo(targets_[label].spot);
   } else {
-    as_.jmp(edgeTo(label));
+    as_.jumpTo(edgeTo(label));
   }
   stop();
 }
@@ -198,22 +196,22 @@ void Allocator::mark(Label label) {
     target.state = state_;
   }
   reachable_ = true;
-  as_.L(target.label);
+  as_.locate(target.spot);
   for (const Edge& edge : std::exchange(target.edges, {})) {
     std::vector<Transfer> transfers = transfersTo(label, edge.state, edge.from);
     if (transfers.empty()) {
-      as_.L(*edge.label);
+      as_.locate(edge.spot);
     } else {
-      stubs_.push_back({edge.label, std::move(transfers), label});
+      stubs_.push_back({edge.spot, std::move(transfers), label});
     }
   }
 }
 
 void Allocator::emitEdges() {
   for (Stub& stub : stubs_) {
-    as_.L(*stub.label);
+    as_.locate(stub.spot);
     as_.transferAll(std::move(stub.transfers));
-    as_.jmp(targets_[stub.target].label);
+    as_.jumpTo(targets_[stub.target].spot);
   }
 }
 
@@ -228,7 +226,7 @@ void Allocator::loopJump(const Inst& inst) {
   if (enters) {
     state_ = *header.state;
   } else {
-    as_.jmp(header.label);
+    as_.jumpTo(header.spot);
     stop();
   }
 }

@@ -1,7 +1,6 @@
 // Assigns host registers while code is emitted, evicting whatever is needed latest.
 #pragma once
 
-#include <deque>
 #include <map>
 
 #include "jit/x64/assembler.h"
@@ -33,7 +32,7 @@ class Allocator {
   void flush();
 
   /// What to jump to in order to reach a label from here.
-  Xbyak::Label& edgeTo(Label label);
+  Spot edgeTo(Label label);
   /// Leaves here for a label. `fallsThrough` if that is the next thing to be emitted.
   void jump(Label label, bool fallsThrough);
   void loopJump(const Inst& inst);
@@ -61,17 +60,17 @@ class Allocator {
   struct Edge {
     State state;
     u32 from;
-    Xbyak::Label* label;
+    Spot spot;
   };
 
   struct Target {
-    Xbyak::Label label;
+    Spot spot{};
     std::optional<State> state;
     std::vector<Edge> edges;
   };
 
   struct Stub {
-    Xbyak::Label* label;
+    Spot spot;
     std::vector<Transfer> transfers;
     Label target;
   };
@@ -116,7 +115,6 @@ class Allocator {
   std::vector<u8> phiIndices_;  ///< The host register that each phi has at its header.
 
   std::vector<Target> targets_;
-  std::deque<Xbyak::Label> edgeLabels_;
   std::vector<Stub> stubs_;
 };
 

@@ -1,8 +1,77 @@
 #include "jit/x64/assembler.h"
 
+#include <cpuid.h>
+
+#include <algorithm>
+#include <cstring>
 #include <map>
 
 namespace margay::jit::x64 {
+namespace {
+
+constexpr size_t kChunkBytes = 32, kJumpBytes = 5, kBranchBytes = 6;
+
+/// The Skylake family decodes a chunk of code anew each time if a jump, with the test that is fused
+/// to it, crosses or touches the chunk's end.
+bool jumpsMustAvoidChunkEnds() {
+  static const bool must = [] {
+    constexpr std::array<u32, 7> kModels{0x4e, 0x55, 0x5e, 0x8e, 0x9e, 0xa5, 0xa6};
+    u32 signature = 0, b = 0, c = 0, d = 0;
+    __get_cpuid(1, &signature, &b, &c, &d);
+    const u32 family = signature >> 8 & 0xf,
+              model = (signature >> 4 & 0xf) | (signature >> 12 & 0xf0);
+    return __builtin_cpu_is("intel") && family == 6 && std::ranges::count(kModels, model) != 0;
+  }();
+  return must;
+}
+
+}  // namespace
+
+Spot Assembler::newSpot() {
+  spots_.emplace_back();
+  return static_cast<Spot>(spots_.size() - 1);
+}
+
+/// Pads before the code from `start` on, if that and `more` bytes would reach the end of a chunk.
+void Assembler::keepInOneChunk(size_t start, size_t more) {
+  const size_t size = getSize() - start, room = kChunkBytes - start % kChunkBytes;
+  if (!jumpsMustAvoidChunkEnds() || size + more < room || size + more >= kChunkBytes) return;
+  std::array<u8, kChunkBytes> moved{};
+  std::memcpy(moved.data(), getCode() + start, size);
+  setSize(start);
+  nop(room);
+  db(moved.data(), size);
+}
+
+void Assembler::link(Spot spot) {
+  dd(0);
+  links_.push_back({getSize(), spot});
+}
+
+void Assembler::jumpTo(Spot spot) {
+  keepInOneChunk(getSize(), kJumpBytes);
+  db(0xe9);
+  link(spot);
+}
+
+void Assembler::jumpIf(Condition condition, size_t test, Spot spot) {
+  static constexpr u8 kCodes[] = {0x4, 0x5, 0xc, 0xe, 0xf, 0xd, 0x2, 0x6, 0x7, 0x3, 0x4, 0x5};
+  keepInOneChunk(test, kBranchBytes);
+  db(0x0f);
+  db(0x80 | kCodes[static_cast<u8>(condition)]);
+  link(spot);
+}
+
+void Assembler::callTo(Spot spot) {
+  keepInOneChunk(getSize(), kJumpBytes);
+  db(0xe8);
+  link(spot);
+}
+
+void Assembler::linkJumps() {
+  for (const auto& [end, spot] : links_)
+    rewrite(end - sizeof(u32), spots_[static_cast<u32>(spot)] - end, sizeof(u32));
+}
 
 void Assembler::transfer(const Place& to, const Place& from) {
   if (to == from) return;
@@ -27,6 +96,7 @@ void Assembler::transfer(const Place& to, const Place& from) {
 
 void Assembler::transferAll(std::vector<Transfer> transfers) {
   std::erase_if(transfers, [](const Transfer& t) { return t.to == t.from; });
+  if (transfers.size() == 1) return transfer(transfers[0].to, transfers[0].from);
   std::map<Place, u32> readers;
   for (const Transfer& t : transfers) ++readers[t.from];
   while (!transfers.empty()) {

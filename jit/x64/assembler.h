@@ -30,6 +30,9 @@ inline Xbyak::Reg narrowed(int number, u32 size) {
   return size == 1 ? whole.cvt8() : whole.changeBit(static_cast<int>(size * 8));
 }
 
+/// Somewhere to jump to. A long kernel has too many for xbyak's labels, which are in hash tables.
+enum class Spot : u32 {};
+
 /// rax, rdx and ymm15 hold nothing between low-level instructions.
 class Assembler : public Xbyak::CodeGenerator {
  public:
@@ -55,7 +58,24 @@ class Assembler : public Xbyak::CodeGenerator {
   /// As if all at once.
   void transferAll(std::vector<Transfer> transfers);
 
+  Spot newSpot();
+  void locate(Spot spot) { spots_[static_cast<u32>(spot)] = getSize(); }
+  void jumpTo(Spot spot);
+  /// The code from `test` on sets the flags. It may be moved, so it must not refer to a label.
+  void jumpIf(Condition condition, size_t test, Spot spot);
+  void callTo(Spot spot);
+  /// Call last, when every spot has its place.
+  void linkJumps();
+
  private:
+  struct Link {
+    size_t end;  ///< Of an instruction whose last four bytes are the distance.
+    Spot spot;
+  };
+
+  void keepInOneChunk(size_t start, size_t more);
+  void link(Spot spot);
+
   /// The code is position-independent and is copied out, so this buffer is never executable.
   static Xbyak::Allocator& plainMemory() {
     struct Plain : Xbyak::Allocator {
@@ -64,6 +84,9 @@ class Assembler : public Xbyak::CodeGenerator {
     static Plain& allocator = *new Plain;  // Compiling may go on while the program exits.
     return allocator;
   }
+
+  std::vector<size_t> spots_;
+  std::vector<Link> links_;
 };
 
 }  // namespace margay::jit::x64

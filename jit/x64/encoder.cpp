@@ -18,7 +18,9 @@ class Encoder : Assembler {
         lifetimes_(function),
         regs_(function, lifetimes_, *this, image.frameBytes),
         operands_{function, *this, regs_, image.sharedOffset()},
-        routines_(function.routines.size()) {}
+        routines_(function.routines.size()) {
+    for (Spot& routine : routines_) routine = newSpot();
+  }
 
   Report run() {
     emitWayIn();
@@ -33,9 +35,11 @@ class Encoder : Assembler {
     }
     regs_.emitEdges();
     for (size_t i = 0; i < routines_.size(); ++i) {
-      L(routines_[i]);
+      align(32);
+      locate(routines_[i]);
       emitLaneRoutine(*this, function_.routines[i], image_.contextRows);
     }
+    linkJumps();
     ready();
     image_.code.install({getCode(), getSize()});
     image_.frameBytes = alignUp(regs_.frameBytes(), 64U);
@@ -48,6 +52,13 @@ class Encoder : Assembler {
  private:
   std::array<Reg64, 6> calleeSaved() const { return {rbx, rbp, r12, r13, r14, r15}; }
   std::array<Reg64, 7> callerSaved() const { return {rcx, rsi, rdi, r8, r9, r10, r11}; }
+
+  template <class Test>
+  void jumpAfter(Test test, Condition condition, Spot spot) {
+    const size_t start = getSize();
+    test();
+    jumpIf(condition, start, spot);
+  }
 
   /// `Frame* (Context*, Frame*)`.
   void emitWayIn() {
@@ -63,7 +74,7 @@ class Encoder : Assembler {
 
   void emitWayOut() {
     image_.leave = getSize();
-    L(leave_);
+    locate(leave_);
     mov(rsp, inContext(offsetof(Context, hostStack)));
     if (function_.restingFloatMode != function_.defaultFloatMode)
       vldmxcsr(inContext(function_.defaultFloatMode));
@@ -79,7 +90,7 @@ class Encoder : Assembler {
   void emitCall() {
     constexpr int kVectorCount = 15;
     const auto saved = [&](int i) { return ptr[rsp + static_cast<size_t>(i) * 32]; };
-    L(call_);
+    locate(call_);
     for (const Reg64& reg : callerSaved()) push(reg);
     sub(rsp, kVectorCount * 32);
     for (int i = 0; i < kVectorCount; ++i) vmovups(saved(i), Xbyak::Ymm(i));
@@ -93,8 +104,7 @@ class Encoder : Assembler {
     mov(edx, eax);
     mov(ecx, r15d);
     call(inContext(offsetof(Context, call)));
-    cmp(eax, static_cast<u32>(CallResult::Faulted));
-    je(leave_);
+    jumpAfter([&] { cmp(eax, static_cast<u32>(CallResult::Faulted)); }, Condition::Equal, leave_);
     if (function_.changesFloatMode) vldmxcsr(inContext(offsetof(Context, savedFloatMode)));
     for (int i = 0; i < kVectorCount; ++i) vmovups(Xbyak::Ymm(i), saved(i));
     add(rsp, kVectorCount * 32);
@@ -118,14 +128,13 @@ class Encoder : Assembler {
     mov(inFrame(offsetof(Frame, active)), r15d);
     resumeAt(resumed);
     if (inst.flag && inst.label != kNone) {
-      cmp(r15d, inFrame(offsetof(Frame, lanes)));
-      jne(leave_);
+      jumpAfter([&] { cmp(r15d, inFrame(offsetof(Frame, lanes))); }, Condition::NotEqual, leave_);
     }
-    inst.flag ? runNextFrame() : jmp(leave_);
+    inst.flag ? runNextFrame() : jumpTo(leave_);
     if (inst.label != kNone) {
       image_.pauses[static_cast<size_t>(inst.imm)].skip = getSize();
       xor_(r15d, r15d);
-      jmp(regs_.edgeTo(inst.label));
+      jumpTo(regs_.edgeTo(inst.label));
     }
     dd(static_cast<u32>(inst.imm));
     L(resumed);
@@ -136,8 +145,7 @@ class Encoder : Assembler {
     Xbyak::Label exited;
     mov(dword[rbp + offsetof(Frame, lanes)], 0);
     resumeAt(exited);
-    dec(dword[rbx + offsetof(Context, running)]);
-    jz(leave_);
+    jumpAfter([&] { dec(dword[rbx + offsetof(Context, running)]); }, Condition::Equal, leave_);
     runNextFrame();
     L(exited);  // A jump of its own is predicted apart from the one above.
     runNextFrame();
@@ -145,13 +153,10 @@ class Encoder : Assembler {
   }
 
   void encodeBranch(const Inst& inst) {
-    using Emit = void (CodeGenerator::*)(const Xbyak::Label&, LabelType);
-    static constexpr Emit kJumps[] = {&Encoder::je, &Encoder::jne, &Encoder::jl, &Encoder::jle,
-                                      &Encoder::jg, &Encoder::jge, &Encoder::jb, &Encoder::jbe,
-                                      &Encoder::ja, &Encoder::jae, &Encoder::je, &Encoder::jne};
     const Xbyak::Reg32e left = operands_.useScalar(inst.src[0], inst.size);
-    encodeTest(operands_, inst, left, operands_.findScalar(inst.src[1], inst.size));
-    (this->*kJumps[static_cast<u8>(inst.condition)])(regs_.edgeTo(inst.label), T_NEAR);
+    const Place right = operands_.findScalar(inst.src[1], inst.size);
+    jumpAfter([&] { encodeTest(operands_, inst, left, right); }, inst.condition,
+              regs_.edgeTo(inst.label));
   }
 
   void encodeRoutineCall(const Inst& inst, bool cold) {
@@ -159,7 +164,7 @@ class Encoder : Assembler {
     const Xbyak::RegExp address = operands_.address(inst);
     transfer({.value = static_cast<u64>(rdx.getIdx())}, regs_.find(inst.src[2]));
     lea(rax, ptr[address]);
-    call(routines_[inst.label]);
+    callTo(routines_[inst.label]);
   }
 
   bool fallsThrough(u32 place, Label label) const {
@@ -182,15 +187,15 @@ class Encoder : Assembler {
       case Code::BranchIfAny: {
         const Xbyak::Ymm bits = operands_.useVector(inst.src[0]);
         vptest(bits, bits);
-        return jnz(regs_.edgeTo(inst.label));
+        return jumpIf(Condition::NotEqual, getSize(), regs_.edgeTo(inst.label));
       }
       case Code::Spend:
         sub(dword[rbx + static_cast<size_t>(inst.imm)],
             static_cast<u32>(function_.regs[inst.src[0]].value));
-        return js(regs_.edgeTo(inst.label));
+        return jumpIf(Condition::Less, getSize(), regs_.edgeTo(inst.label));
       case Code::Call:
         mov(eax, static_cast<u32>(inst.imm));
-        call(call_);
+        callTo(call_);
         if (inst.dst != kNone) mov(Xbyak::Reg32(regs_.define(inst.dst)), eax);
         return;
       case Code::LaneRoutine: return encodeRoutineCall(inst, lifetimes_.isCold(place));
@@ -225,8 +230,8 @@ class Encoder : Assembler {
   Lifetimes lifetimes_;
   Allocator regs_;
   Operands operands_;
-  Xbyak::Label leave_, call_;
-  std::vector<Xbyak::Label> routines_;
+  const Spot leave_ = newSpot(), call_ = newSpot();
+  std::vector<Spot> routines_;
   u32 gathers_ = 0;
 };
 

@@ -26,7 +26,7 @@ class Processes(ProgramTest):
     def test_grandchildren_in_other_folders(self) -> None:
         script = 'cd /; "$0" & sh -c \'"$0"\' "$0"; wait'
         result = run([MARGAY, "run", "--isa=sass", "--stats", "sh", "-c", script, program()])
-        self.assertEqual((result.stdout, result.stderr.count(" sass ")), ("55\n55\n", 2))
+        self.assertEqual((result.stdout, result.stderr.count("isa=sass")), ("55\n55\n", 2))
 
     @unittest.skipUnless(HAS_XDIST, "there is no pytest-xdist")
     def test_pytest_with_two_workers(self) -> None:

@@ -97,6 +97,19 @@ TEST_P(Launch, AWaitingKernelLetsAnotherStreamRun) {
   EXPECT_EQ(words_[0], 1U);
 }
 
+TEST_P(Launch, AKernelThatWasBriefDoesNotHoldUpItsLauncher) {
+  kernel("gate")->setBrief(true);
+  start("gate", {{4}}, words_ + 1);
+  EXPECT_FALSE(device_.query(device_.timeline().pending(Stream{})));
+  std::atomic_ref<u32>(words_[1]).store(1);
+  device_.synchronize();
+
+  kernel("count")->setBrief(true);
+  start("count", {{kWords - 2}, {3}}, words_ + 2);
+  device_.synchronize();
+  EXPECT_EQ(std::count(words_ + 2, words_ + kWords, 3), kWords - 2);
+}
+
 TEST_P(Launch, BlocksWaitForEarlierOnes) {
   words_[0] = 1;
   start("chain", {{500}}, words_);

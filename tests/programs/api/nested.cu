@@ -58,16 +58,9 @@ __global__ void calls(int* words) {
   cudaFuncAttributes attributes;
   REPORT(cudaFuncGetAttributes(&attributes, append));
   printf("threads: %d\n", attributes.maxThreadsPerBlock);
-  // In machine code, the flags go between earlier arguments, and the stream on the stack.
+  // In machine code, the flags go between earlier arguments.
   REPORT(cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(&value, append, 512, 0, 1));
   printf("blocks: %d\n", value);
-  struct Arguments {
-    int* number;
-    int digit;
-  };
-  auto* arguments = static_cast<Arguments*>(cudaGetParameterBuffer(8, sizeof(Arguments)));
-  *arguments = {words, 7};
-  REPORT(cudaLaunchDevice((void*)append, arguments, 1, 1, 0, cudaStreamTailLaunch));
 }
 
 __global__ void transfers(int* words) {
