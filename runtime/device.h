@@ -11,6 +11,7 @@
 #include "runtime/schedule/workers.h"
 #include "runtime/services/services.h"
 #include "runtime/specification.h"
+#include "runtime/spin_lock.h"
 #include "runtime/sticky_error.h"
 
 namespace margay::runtime {
@@ -122,7 +123,7 @@ class Device {
   std::atomic<u64> lastGridId_ = 0;
   std::mutex peersMutex_;
   std::set<Device*> peers_;
-  std::mutex modulesMutex_;
+  SpinLock modulesMutex_;
   std::unordered_map<const Binary*, std::shared_ptr<LoadedModule>> modules_;
   Timeline timeline_;
 };

@@ -110,9 +110,9 @@ void KernelWork::check(const Specification& device) {
   const Occupancy occupancy(device, *kernel);
   checkShape(device, *kernel, occupancy, config);
   cluster = chooseCluster(device, *kernel, occupancy, config);
-  const u64 resident = occupancy.residentBlocks(config.block.volume(), config.dynamicSharedBytes);
+  const u32 resident = occupancy.residentBlocks(config.block.volume(), config.dynamicSharedBytes);
   require(resident != 0, Status::LaunchOutOfResources);
-  const u64 clusterBlocks = cluster.value_or(Dim3{}).volume();
+  const auto clusterBlocks = static_cast<u32>(cluster.value_or(Dim3{}).volume());
   residentClusters = std::max<u64>(resident / clusterBlocks, 1);
   require(!config.cooperative || config.grid.volume() / clusterBlocks <= residentClusters,
           Status::CooperativeLaunchTooLarge);

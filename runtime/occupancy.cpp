@@ -60,10 +60,10 @@ u32 Occupancy::blocksPerSm(u64 threads, u64 dynamicSharedBytes) const {
                              partitionRegisters / warpRegisters * kPartitions);
   const u64 shared = traits_.staticSharedBytes + dynamicSharedBytes +
                      device_[Attribute::ReservedSharedMemoryPerBlock];
-  const u64 byShared = device_[Attribute::MaxSharedMemoryPerMultiprocessor] /
-                       alignUp<u64>(std::max<u64>(shared, 1), machine::kSharedUnit);
+  const u32 byShared = device_[Attribute::MaxSharedMemoryPerMultiprocessor] /
+                       alignUp(std::max(static_cast<u32>(shared), 1U), machine::kSharedUnit);
   return std::min({device_[Attribute::MaxBlocksPerMultiprocessor],
-                   warps / warpsOf(static_cast<u32>(threads)), static_cast<u32>(byShared)});
+                   warps / warpsOf(static_cast<u32>(threads)), byShared});
 }
 
 u32 Occupancy::residentBlocks(u64 threads, u64 dynamicSharedBytes) const {

@@ -131,7 +131,9 @@ Budget Scheduler::fullBudget() const {
 void Scheduler::run(u64 first, u64 count) {
   const DefaultFloatMode floatMode;
   const Dim3 size = cluster_.launch->cluster, grid = cluster_.launch->grid;
-  const Dim3 start = Dim3{grid.x / size.x, grid.y / size.y, grid.z / size.z}.at(first);
+  const Dim3 start = first < grid.x / size.x
+                         ? Dim3{static_cast<u32>(first), 0, 0}
+                         : Dim3{grid.x / size.x, grid.y / size.y, grid.z / size.z}.at(first);
   Dim3 corner{start.x * size.x, start.y * size.y, start.z * size.z};
   if (watchdogExpired()) throw Fault(Fault::Kind::Timeout, startingPlace(*cluster_.kernel, corner));
   const Shuffling* shuffling = cluster_.launch->shuffling;

@@ -10,6 +10,7 @@
 #include "emulator/machine/engine.h"
 #include "runtime/code/statistics.h"
 #include "runtime/options.h"
+#include "runtime/spin_lock.h"
 
 namespace margay::runtime {
 
@@ -28,7 +29,7 @@ class KernelCode {
  private:
   const std::unique_ptr<machine::Executable> executable_;
   const bool interpreted_;
-  std::mutex mutex_;
+  SpinLock mutex_;
   std::vector<std::unique_ptr<machine::Runner>> idle_;
 };
 
@@ -115,7 +116,7 @@ class Kernel {
   ir::Polling polling_ = ir::Polling::No;
   bool callsDeviceRuntime_ = false;
 
-  mutable std::mutex settingsMutex_;
+  mutable SpinLock settingsMutex_;
   KernelSettings settings_;
 
   std::recursive_mutex codeMutex_;

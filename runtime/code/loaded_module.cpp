@@ -52,10 +52,7 @@ std::optional<Symbol> LoadedModule::findSymbol(const std::string& name) const {
   return found != symbols_.end() ? std::optional(found->second) : std::nullopt;
 }
 
-std::shared_ptr<Kernel> LoadedModule::kernel(const std::string& name) {
-  const auto found = kernels_.find(name);
-  require(found != kernels_.end(), Status::SymbolNotFound);
-  Slot& slot = found->second;
+void LoadedModule::lower(const std::string& name, Slot& slot) {
   const std::lock_guard lock(slot.mutex);
   if (!slot.kernel && slot.failure == Status::Success) {
     try {
@@ -68,6 +65,14 @@ std::shared_ptr<Kernel> LoadedModule::kernel(const std::string& name) {
     }
   }
   require(slot.kernel != nullptr, slot.failure);
+  slot.lowered = true;
+}
+
+std::shared_ptr<Kernel> LoadedModule::kernel(std::string_view name) {
+  const auto found = kernels_.find(name);
+  require(found != kernels_.end(), Status::SymbolNotFound);
+  Slot& slot = found->second;
+  if (!slot.lowered) lower(found->first, slot);
   return {shared_from_this(), slot.kernel.get()};
 }
 

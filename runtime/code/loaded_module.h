@@ -29,17 +29,23 @@ class LoadedModule : public std::enable_shared_from_this<LoadedModule> {
   bool hasKernel(const std::string& name) const { return kernels_.contains(name); }
   /// Lowers a kernel at its first use; the result keeps this module alive. If it cannot, it
   /// reports why the first time, and throws Error every time.
-  std::shared_ptr<Kernel> kernel(const std::string& name);
+  std::shared_ptr<Kernel> kernel(std::string_view name);
   /// The same, by its address in device code; null if none of this module's has it.
   std::shared_ptr<Kernel> kernelAt(u64 address);
 
  private:
   struct Slot {
     std::mutex mutex;
+    std::atomic<bool> lowered = false;
     std::unique_ptr<Kernel> kernel;
     Status failure = Status::Success;
   };
 
+  struct NameHash : std::hash<std::string_view> {
+    using is_transparent = void;  // NOLINT(readability-identifier-naming)
+  };
+
+  void lower(const std::string& name, Slot& slot);
   void placeVariables(Memory& memory, const LoadedModule* sibling);
 
   const std::shared_ptr<Binary> binary_;
@@ -51,7 +57,7 @@ class LoadedModule : public std::enable_shared_from_this<LoadedModule> {
   std::vector<std::shared_ptr<const InternalMemory>> variables_;
   Placement placement_;
   std::unordered_map<std::string, Symbol> symbols_;
-  std::unordered_map<std::string, Slot> kernels_;
+  std::unordered_map<std::string, Slot, NameHash, std::equal_to<>> kernels_;
 };
 
 }  // namespace margay::runtime

@@ -18,7 +18,7 @@ namespace {
 
 /// Long enough to hide the cost of taking a batch, and short enough to balance the workers.
 constexpr std::chrono::microseconds kBatchTime{50};
-constexpr u64 kMaxBatchGrowth = 8;
+constexpr u64 kMaxBatchGrowth = 8, kFirstFew = 8;
 /// A launch that takes less than this is better left to one worker.
 constexpr std::chrono::microseconds kBriefTime{20};
 
@@ -29,7 +29,8 @@ class Grid : public std::enable_shared_from_this<Grid> {
       : device_(device),
         plan_(std::move(plan)),
         oneByOne_(plan_.workspace || plan_.kernel->polling() == ir::Polling::Probably),
-        clusters_(plan_.launch.clusterCount()) {}
+        clusters_(plan_.launch.explicitCluster ? plan_.launch.clusterCount()
+                                               : plan_.launch.grid.volume()) {}
   ~Grid() {
     plan_.kernel->statistics().addLaunch(Clock::duration(elapsed_));
     plan_.kernel->setBrief(Clock::duration(worked_) < kBriefTime);
@@ -38,7 +39,8 @@ class Grid : public std::enable_shared_from_this<Grid> {
   void start(Completion completion) {
     completion_ = std::move(completion);
     started_ = Clock::now();
-    const bool alone = alone_ = plan_.kernel->wasBrief();
+    const bool alone = plan_.kernel->wasBrief();
+    alone_.store(alone, std::memory_order_relaxed);
     guarded([&] {
       Tool* tool = attachedTool();
       if (tool != nullptr) toolState_ = tool->gridStarts(device_, plan_);
@@ -79,6 +81,9 @@ class Grid : public std::enable_shared_from_this<Grid> {
     const u64 share = oneByOne_ ? 1 : clusters_.fresh() / (2 * u64{device_.workers().count()});
     return clusters_.take(std::max<u64>(std::min(wanted, share), 1));
   }
+
+  /// For a brief kernel without loops, whose clusters cannot turn out to be long.
+  Batch takeFirstFew() { return cancelled() ? Batch{} : clusters_.take(kFirstFew); }
 
   /// Called when a cluster waits, with the rest of its task's batch.
   void makeRoom(Batch unstarted) {
@@ -138,7 +143,7 @@ class GridTask final : public Task, machine::Parking {
     onLauncher_ = onLauncher;
     // Only a loop can make a cluster give up its thread, so without one it needs no fiber.
     if (onLauncher && grid_->kernel().ir().loops.empty()) {
-      batch_ = grid_->take(1);
+      batch_ = grid_->takeFirstFew();
       grid_->guarded([this] { runClusters(); });
       return outcome_;
     }

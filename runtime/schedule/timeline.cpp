@@ -42,7 +42,7 @@ Completion::~Completion() {
   if (!operation_->letGo()) return;
   std::vector<Ticket> ready;
   Timeline::retire(*operation_, ready);
-  Timeline::start(std::move(ready));
+  Timeline::startAll(ready);
 }
 
 std::shared_ptr<Trail> Completion::trail() const {
@@ -67,6 +67,7 @@ void Timeline::forEachPredecessor(const Stream& stream, Visit visit) const {
 
 Ticket Timeline::makeOperation(Action action, Timeline* timeline, u64 stream) {
   auto operation = std::make_shared<Operation>();
+  operation->timed_ = timeline == nullptr || !action;
   operation->action_ = std::move(action);
   operation->timeline_ = timeline;
   operation->stream_ = stream;
@@ -87,6 +88,10 @@ Ticket Timeline::submit(const Stream& stream, Action action, const Ticket& after
   std::unique_lock lock(mutex);
   forEachPredecessor(stream, [&](const Ticket& predecessor) { follow(operation, predecessor); });
   follow(operation, after);
+  if (spare_ && !queues_.contains(stream.id)) {
+    spare_.key() = stream.id;
+    queues_.insert(std::move(spare_));
+  }
   Queue& queue = queues_[stream.id];
   queue.last = operation;
   queue.blocking = stream.blocking;
@@ -98,7 +103,7 @@ Ticket Timeline::submit(const Stream& stream, Action action, const Ticket& after
   const bool ready = operation->unfinishedPredecessors_ == 0;
   lock.unlock();
 
-  if (ready) start({operation});
+  if (ready) start(operation);
   if (overdue) wait(overdue);
   return operation;
 }
@@ -110,7 +115,7 @@ Ticket Timeline::submitFence(Action action) {
   queues_[kFences] = {.last = operation, .blocking = false};
   const bool ready = operation->unfinishedPredecessors_ == 0;
   lock.unlock();
-  if (ready) start({operation});
+  if (ready) start(operation);
   return operation;
 }
 
@@ -120,31 +125,39 @@ Ticket Timeline::after(std::span<const Ticket> predecessors, Action action) {
   for (const Ticket& predecessor : predecessors) follow(operation, predecessor);
   const bool ready = operation->unfinishedPredecessors_ == 0;
   lock.unlock();
-  if (ready) start({operation});
+  if (ready) start(operation);
   return operation;
 }
 
-void Timeline::start(std::vector<Ticket> ready) {
-  for (size_t next = 0; next < ready.size(); ++next) {
-    const Ticket operation = std::move(ready[next]);
-    const Trail::Scope scope(operation->trail_);
-    if (operation->action_) {
-      std::exchange(operation->action_, nullptr)(Completion(operation));
-      if (!operation->letGo()) continue;
-    }
-    retire(*operation, ready);
+void Timeline::start(const Ticket& operation, std::vector<Ticket>& ready) {
+  const Trail::Scope scope(operation->trail_);
+  if (operation->action_) {
+    std::exchange(operation->action_, nullptr)(Completion(operation));
+    if (!operation->letGo()) return;
   }
+  retire(*operation, ready);
+}
+
+void Timeline::start(const Ticket& operation) {
+  std::vector<Ticket> ready;
+  start(operation, ready);
+  startAll(ready);
+}
+
+void Timeline::startAll(std::vector<Ticket>& ready) {
+  for (size_t next = 0; next < ready.size(); ++next) start(std::exchange(ready[next], {}), ready);
 }
 
 void Timeline::retire(Operation& operation, std::vector<Ticket>& ready) {
-  operation.finishTime_ = Clock::now();
+  if (operation.timed_) operation.finishTime_ = Clock::now();
   const std::lock_guard lock(mutex);
   for (Ticket& successor : std::exchange(operation.successors_, {})) {
     if (--successor->unfinishedPredecessors_ == 0) ready.push_back(std::move(successor));
   }
   if (operation.timeline_ != nullptr && !operation.trail_) {
     auto& queues = operation.timeline_->queues_;
-    if (queues.at(operation.stream_).last.get() == &operation) queues.erase(operation.stream_);
+    if (const auto queue = queues.find(operation.stream_); queue->second.last.get() == &operation)
+      (operation.timeline_->spare_ = queues.extract(queue)).mapped() = {};
   }
   operation.finished_.store(true, std::memory_order_release);
   if (operation.awaited_) progress().notify_all();

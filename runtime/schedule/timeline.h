@@ -55,7 +55,7 @@ using Action = std::function<void(Completion)>;
 class Operation {
  public:
   bool finished() const { return finished_.load(std::memory_order_acquire); }
-  /// Valid once it has finished.
+  /// Valid once it has finished, unless it is an action in a stream.
   Clock::time_point finishTime() const { return finishTime_; }
 
  private:
@@ -64,7 +64,10 @@ class Operation {
 
   /// Both the starting thread and the Completion let go of it; the later one retires it. That keeps
   /// a chain of instant operations from recursing.
-  bool letGo() { return holders_.fetch_sub(1, std::memory_order_acq_rel) == 1; }
+  bool letGo() {
+    return holders_.load(std::memory_order_acquire) == 1 ||
+           holders_.fetch_sub(1, std::memory_order_acq_rel) == 1;
+  }
 
   Action action_;
   std::shared_ptr<Trail> trail_;
@@ -74,6 +77,7 @@ class Operation {
   std::vector<std::shared_ptr<Operation>> successors_;
   std::atomic<u32> holders_ = 2;
   bool awaited_ = false;
+  bool timed_ = false;
   std::atomic<bool> finished_ = false;
   Clock::time_point finishTime_;
 };
@@ -121,10 +125,13 @@ class Timeline {
   void forEachPredecessor(const Stream& stream, Visit visit) const;
   static Ticket makeOperation(Action action, Timeline* timeline, u64 stream);
   static void follow(const Ticket& operation, const Ticket& predecessor);
-  static void start(std::vector<Ticket> ready);
+  static void start(const Ticket& operation, std::vector<Ticket>& ready);
+  static void start(const Ticket& operation);
+  static void startAll(std::vector<Ticket>& ready);
   static void retire(Operation& operation, std::vector<Ticket>& ready);
 
   std::unordered_map<u64, Queue> queues_;
+  decltype(queues_)::node_type spare_;  ///< The last queue to have emptied, for the next to use.
 };
 
 }  // namespace margay::runtime

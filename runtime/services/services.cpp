@@ -54,6 +54,7 @@ u64 Services::print(machine::Caller& caller, std::span<const u64> arguments) {
   std::optional<machine::NarrowAddresses> narrow;
   if (arguments.size() > 2) narrow.emplace(arguments[2]);
   const Formatted formatted = formatPrintf(caller, arguments[0], arguments[1], narrow);
+  printed_ = true;
   const std::lock_guard lock(outputMutex_);
   output_ += formatted.text;
   if (output_.size() > kMaxBufferedOutput) flushLocked();
@@ -61,6 +62,7 @@ u64 Services::print(machine::Caller& caller, std::span<const u64> arguments) {
 }
 
 void Services::flushOutput() {
+  if (!printed_) return;
   const std::lock_guard lock(outputMutex_);
   flushLocked();
 }

@@ -34,6 +34,7 @@ class Services final : public machine::Environment {
   Heap heap_;
   Images images_;
   std::mutex outputMutex_;
+  std::atomic<bool> printed_ = false;  ///< Ever.
   std::string output_;
 };
 
