@@ -1,4 +1,4 @@
-// The sizes past which PTX is refused. docs/ptx.md states them.
+// The sizes past which PTX is refused. docs/limits.md states them.
 #pragma once
 
 #include "emulator/scalars.h"
