@@ -3,11 +3,31 @@
 import json
 from pathlib import Path
 
-from harness import HERE, MARGAY, Result, Word, main, run
+from harness import HERE, MARGAY, Result, Word, main, nvcc, run
 from planted_harness import Fault, cases_of, faults_of, planted
 from tool_harness import ISAS, ToolTest
 
 SOURCES = sorted((HERE / "planted").glob("*.cu"))
+APART = r"""
+#include <cstdio>
+__device__ int sum;
+__global__ void apart(int split) {
+  __shared__ int tile[96];
+  if (threadIdx.x < split) {
+    tile[threadIdx.x] = 1;
+    asm volatile("barrier.sync 0;" ::: "memory");
+    atomicAdd(&sum, tile[95 - threadIdx.x]);
+  } else {
+    tile[threadIdx.x] = 2;
+    asm volatile("barrier.sync 0;" ::: "memory");
+    if (threadIdx.x == 95) printf("%d\n", tile[0] * 190);
+  }
+}
+int main() {
+  apart<<<1, 96>>>(40);
+  return cudaDeviceSynchronize();
+}
+"""
 
 
 def tool_of(kind: str) -> str:
@@ -69,6 +89,14 @@ class PlantedFaults(ToolTest):
                             "fixed",
                         ]
                         self.assert_prints(run(command), "cudaSuccess\n")
+
+    def test_barriers_that_need_no_alignment_without_line_tables(self) -> None:
+        source = self.write("apart.cu", APART)
+        for architecture in ("sm_75", "sm_90", "sm_120"):
+            program = nvcc("apart", f"-arch={architecture}", source)
+            for isa in ISAS:
+                with self.subTest(architecture, isa=isa):
+                    self.assert_prints(run([MARGAY, "check", "--isa", isa, program]), "190\n")
 
     def test_a_tool_leaves_the_faults_of_others(self) -> None:
         program = planted(HERE / "planted" / "races.cu")

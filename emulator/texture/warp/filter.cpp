@@ -161,6 +161,20 @@ class FloatSums {
   Ints anyPositive_{}, positiveInfinity_{}, negativeInfinity_{};
 };
 
+/// Most programs sample at the centres of texels, where a float comes through unchanged unless it
+/// is a NaN or a subnormal.
+MARGAY_AVX2 Ints filterFloats(std::span<const Quads> footprint, u32 channel) {
+  if (footprint.size() == 1 && footprint[0].count == 1) {
+    const Tap& tap = footprint[0].taps[0];
+    const Ints stored = tap.texels.channels[channel], magnitude = stored & INT32_MAX;
+    const Ints changes = (tap.weight != s32{kOne}) |
+                         (magnitude > static_cast<s32>(kF32.infinity())) |
+                         ((magnitude > 0) & (magnitude < static_cast<s32>(kF32.minNormal())));
+    if (avx2::bitsOf(changes) == 0) return stored;
+  }
+  return FloatSums<kF32, kKeptOfFloats>::of(footprint, channel);
+}
+
 }  // namespace
 
 [[gnu::flatten]] MARGAY_AVX2 Ints filter(Format format, std::span<const Quads> footprint,
@@ -170,7 +184,7 @@ class FloatSums {
     case Encoding::Snorm: return filterNorm(footprint, channel, format.bits, true);
     case Encoding::Srgb: return FloatSums<kF16, kKeptOfSrgb, true>::of(footprint, channel);
     default:
-      return format.bits == 32 ? FloatSums<kF32, kKeptOfFloats>::of(footprint, channel)
+      return format.bits == 32 ? filterFloats(footprint, channel)
                                : FloatSums<kF16, kKeptOfHalves>::of(footprint, channel);
   }
 }

@@ -1,5 +1,6 @@
 // Tells the accesses that synchronise from those that move data. The instruction's modifiers say
 // most of it, and what becomes of a loaded value says the rest.
+#include <map>
 #include <set>
 
 #include "emulator/ir/live_registers.h"
@@ -78,12 +79,34 @@ class Analysis {
     return {&inst + 1, insts.data() + insts.size()};
   }
 
+  /// A barrier that threads may reach apart follows a test for that, and has a second copy for when
+  /// they do, which is a collective or a routine of its own.
+  bool mayDiverge(const ir::Origin& barrier) {
+    constexpr u64 kStep = 16, kReach = 4;
+    if (machineCode_.empty()) {
+      for (const ir::Origin& origin : kernel_.origins)
+        machineCode_.try_emplace({origin.function, origin.position},
+                                 InstructionText(origin.text).opcode);
+    }
+    const auto holds = [&](u64 position, std::string_view opcode) {
+      const auto found = machineCode_.find({barrier.function, position});
+      return found != machineCode_.end() && found->second.starts_with(opcode);
+    };
+    for (u64 back = kStep; back <= kReach * kStep; back += kStep) {
+      for (const std::string_view sign : {"BRA.DIV", "BRA.CONV", "WARPSYNC.COLLECTIVE"}) {
+        if (holds(barrier.position - back, sign)) return true;
+      }
+    }
+    return holds(barrier.position - kStep, "WARPSYNC") && holds(barrier.position + kStep, "RET");
+  }
+
   void describe(Site& site) {
     const ir::Inst& inst = *site.inst;
     const InstructionText text(originOf(inst).text);
     if (inst.op == Op::Barrier) {
-      site.aligned = checked_.isSass() ? !isFrom(inst, "cooperative_groups")
-                                       : text.mnemonic == "bar" || hasModifier(text, {"aligned"});
+      site.aligned = checked_.isSass()
+                         ? !isFrom(inst, "cooperative_groups") && !mayDiverge(originOf(inst))
+                         : text.mnemonic == "bar" || hasModifier(text, {"aligned"});
     } else if (inst.op == Op::MBarrier) {
       site.size = sizeof(u64);
       site.releases = text.opcode.starts_with("cp.async.mbarrier");
@@ -257,6 +280,8 @@ class Analysis {
 
   CheckedKernel& checked_;
   const ir::Kernel& kernel_;
+  std::map<std::pair<u32, u64>, std::string_view>
+      machineCode_;  ///< Opcodes, by function and address.
   const std::vector<std::vector<ir::RegId>> live_;
   ir::BlockId block_ = 0;  ///< Of the site being visited.
   bool hasCas_ = false;
