@@ -81,8 +81,10 @@ Status memPoolImportPointer(void** pointer, Handle pool, const IpcBytes* handle)
   return api([&](Device& device) {
     const auto found = device.system().pools().at(pool);
     require(pointer != nullptr && found->properties().sharing == MemoryPool::Sharing::Imported);
-    *pointer = pointerTo(found->home().imports().open(
-        std::bit_cast<IpcHandle>(deref(handle)), IpcHandle::Kind::PoolMemory, found->access()));
+    const auto exported = std::bit_cast<IpcHandle>(deref(handle));
+    require(exported.pool == found->properties().source);
+    *pointer = pointerTo(
+        found->home().imports().open(exported, IpcHandle::Kind::PoolMemory, found->access()));
   });
 }
 

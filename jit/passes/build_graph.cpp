@@ -98,10 +98,31 @@ class GraphBuilder {
     return operand.isReg ? current_[operand.id()] : folder_.constant(operand.cls, operand.bits);
   }
 
+  /// A copy of one whole piece, as `cp.async` usually is, becomes a load and a store.
+  bool copyThroughRegisters(const ir::Inst& copy, const std::vector<ValueId>& args) {
+    constexpr size_t kSource = 2, kBytes = 4, kPresent = 5, kPiece = 6;
+    const u64 bytes = copy.srcs[kPiece].bits;
+    for (const ValueId size : {args[kBytes], args[kPresent]}) {
+      if (!graph_[size].isConstant() || graph_[size].bits != bytes) return false;
+    }
+    ir::Inst access = copy;
+    access.op = ir::Op::Load;
+    access.mods = {.type = ir::Type::U32, .space = copy.mods.as<ir::Space>()};
+    access.dsts.assign(bytes / sizeof(u32), ir::imm32(0));
+    std::vector<ValueId> words = folder_.instruction(access, {args[kSource], args[kSource + 1]});
+    words.insert(words.begin(), {args[0], args[1]});
+    access.op = ir::Op::Store;
+    access.mods.space = copy.mods.space;
+    access.dsts.clear();
+    folder_.instruction(access, std::move(words));
+    return true;
+  }
+
   void translate(BlockId block, const ir::Inst& inst) {
     std::vector<ValueId> args;
     args.reserve(inst.srcs.size());
     for (const ir::Operand& src : inst.srcs) args.push_back(valueOf(src));
+    if (inst.op == ir::Op::Copy && copyThroughRegisters(inst, args)) return;
     if (inst.op == ir::Op::Store && storePairs(inst, args)) return;
     const bool paired = inst.op == ir::Op::Load && movesWordPairs(inst.mods, inst.dsts.size()) &&
                         areWords(inst.dsts) && pairs_.loads.contains({block, inst.origin});

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <ctime>
+
 #include "emulator/interp/interpreter.h"
 #include "emulator/ir/preemption.h"
 #include "emulator/machine/fault.h"
@@ -20,6 +22,16 @@ constexpr double kAssumedIterations = 4;
 /// A running block cannot change engines, and may loop for any time. So a kernel with a loop is
 /// compiled at once unless that would take longer than this.
 constexpr auto kUnnoticedCompileTime = 2ms;
+
+/// Larger ones are too, for as long as that adds at most a tenth to the process's CPU time.
+bool affordsGamble(Clock::duration cost) {
+  constexpr Clock::rep kShare = 10;
+  static constinit std::atomic<Clock::rep> spent = 0;
+  const Clock::duration used = std::chrono::microseconds(std::clock());
+  if ((spent + cost.count()) * kShare > used.count()) return false;
+  spent += cost.count();
+  return true;
+}
 
 bool hasDeviceCall(const ir::Block& block) {
   return std::ranges::any_of(block.insts, [](const ir::Inst& inst) {
@@ -108,7 +120,9 @@ bool Kernel::worthCompiling(Dim3 grid, Dim3 block) const {
   const double steps = static_cast<double>(grid.volume()) *
                        static_cast<double>(warpsPerBlock * instructionCount_) *
                        (loops ? kAssumedIterations : 1);
-  return Clock::duration(interpreterTime_) + kWarpInterpretTime * steps >= expectedCompileTime();
+  if (Clock::duration(interpreterTime_) + kWarpInterpretTime * steps >= expectedCompileTime())
+    return true;
+  return loops && !interpreted_ && affordsGamble(expectedCompileTime());
 }
 
 }  // namespace margay::runtime

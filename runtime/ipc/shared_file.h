@@ -1,8 +1,6 @@
 // How one process names its memory files to another, in the 64 bytes of an IPC handle.
 #pragma once
 
-#include <array>
-
 #include "emulator/scalars.h"
 #include "runtime/memory/descriptor.h"
 
@@ -19,7 +17,8 @@ struct IpcHandle {
   u64 fileBytes = 0;
   u64 offset = 0;
   u64 size = 0;
-  std::array<u64, 2> reserved{};
+  u64 pool = 0;  ///< For PoolMemory, as in MemoryPool::Properties::source.
+  u64 reserved = 0;
 
   /// Names the whole of one of this process's files.
   static IpcHandle of(Kind kind, int file);

@@ -7,6 +7,15 @@
 namespace margay::runtime {
 namespace {
 
+/// All that a pool's file holds: each allocation names its own pages.
+struct PoolFile {
+  u64 ordinal, name;
+};
+
+u64 nameOf(const MemoryPool& pool) {
+  return static_cast<u64>(getpid()) << 32 ^ static_cast<u64>(pool.handle());
+}
+
 int shareWhileIdle(Device& current, const Mapping& pages) {
   for (Device* context : current.system().contexts()) context->drain();
   int file = -1;
@@ -38,24 +47,25 @@ IpcHandle exportMemory(Device& current, DevicePtr address, IpcHandle::Kind kind)
       IpcHandle::of(kind, pages.isShared() ? pages.share() : shareWhileIdle(current, pages));
   handle.offset = static_cast<u64>(found->host - pages.data());
   handle.size = found->size;
+  if (pool) handle.pool = nameOf(*pool);
   return handle;
 }
 
-// The file holds only the ordinal of the pool's device: each allocation names its own pages.
 int exportPool(MemoryPool& pool) {
   require(pool.properties().sharing == MemoryPool::Sharing::Exportable);
-  const u32 ordinal = pool.home().ordinal();
+  const PoolFile contents{pool.home().ordinal(), nameOf(pool)};
   Descriptor file(memfd_create(kMemoryFileName, MFD_CLOEXEC));
-  require(write(file.get(), &ordinal, sizeof ordinal) == sizeof ordinal, Status::OperatingSystem);
+  require(write(file.get(), &contents, sizeof contents) == sizeof contents,
+          Status::OperatingSystem);
   pool.exported() = true;
   return file.release();
 }
 
 std::shared_ptr<MemoryPool> importPool(System& system, int file) {
-  std::array<u32, 2> words{};
-  require(isMemoryFile(file) && pread(file, words.data(), sizeof words, 0) == sizeof(u32));
-  return system.pools().create({MemoryKind::Device, words[0]},
-                               {.sharing = MemoryPool::Sharing::Imported});
+  std::array<PoolFile, 2> read{};
+  require(isMemoryFile(file) && pread(file, read.data(), sizeof read, 0) == sizeof(PoolFile));
+  return system.pools().create({MemoryKind::Device, static_cast<u32>(read[0].ordinal)},
+                               {.sharing = MemoryPool::Sharing::Imported, .source = read[0].name});
 }
 
 DevicePtr Imports::open(const IpcHandle& handle, IpcHandle::Kind kind,

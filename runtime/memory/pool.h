@@ -39,6 +39,7 @@ class MemoryPool : public std::enable_shared_from_this<MemoryPool> {
     Sharing sharing = Sharing::Private;
     u64 maxBytes = 0;  ///< 0 sets no limit.
     bool isDefault = false;
+    u64 source = 0;  ///< For an imported one, what its exporter calls it.
   };
 
   MemoryPool(Device& home, const Properties& properties);

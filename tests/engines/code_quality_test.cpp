@@ -83,6 +83,14 @@ TEST(CodeQuality, SmallStridesAreLoadsAndShuffles) {
   EXPECT_EQ(report.gathers, 0U);
 }
 
+TEST(CodeQuality, AnAsynchronousCopyIsALoadAndAStore) {
+  const jit::Report report = reportOn(R"(
+    .shared .align 16 .b8 tile[4096]; mov.u32 %r3, tile; mad.lo.u32 %r3, %r2, 16, %r3;
+    mad.wide.s32 %d0, %i, 16, %a; cp.async.cg.shared.global [%r3], [%d0], 16;)");
+  EXPECT_EQ(report.gathers, 0U);
+  EXPECT_TRUE(report.slowOps.empty());
+}
+
 TEST(CodeQuality, HalvesLongConversionsAndAtomicsTakeNoSlowPath) {
   const jit::Report report = reportOn(R"(
     mad.wide.s32 %d0, %i, 8, %a; ld.global.u64 %d1, [%d0];

@@ -10,7 +10,7 @@
 namespace margay::test {
 namespace {
 
-/// A sparse matrix times a vector, in integers. A row that is empty leaves its result alone.
+/// Like a sparse matrix times a vector, in integers. A row that is empty leaves its result alone.
 const std::string kProduct = R"(.version 8.0 .target sm_90 .address_size 64
   .entry k(.param .u64 starts, .param .u64 columns, .param .u64 x, .param .u64 y, .param .u32 n) {
     .reg .b32 %row, %n, %j, %end, %sum, %r<3>; .reg .b64 %starts, %columns, %x, %y, %a;
@@ -26,6 +26,8 @@ const std::string kProduct = R"(.version 8.0 .target sm_90 .address_size 64
     mov.u32 %sum, %row;
     L: mad.wide.u32 %a, %j, 4, %columns; ld.global.s32 %r0, [%a];
     mad.wide.s32 %a, %r0, 4, %x; ld.global.u32 %r1, [%a]; mad.lo.u32 %sum, %sum, 3, %r1;
+    mad.wide.s32 %a, %j, 4, %columns; ld.global.u32 %r2, [%a]; add.u32 %sum, %sum, %r2;
+    mad.wide.s32 %a, %r0, 4, %starts; ld.global.u32 %r2, [%a]; add.u32 %sum, %sum, %r2;
     add.u32 %j, %j, 1; setp.lt.u32 %p, %j, %end; @%p bra L;
     mad.wide.u32 %a, %row, 4, %y; st.global.u32 [%a], %sum;
   })";
@@ -65,7 +67,7 @@ TEST_F(SerialLanes, EachRowGetsItsSumInBlocksOfAnyShape) {
   for (u32 row = 0; row < kRows; ++row) {
     if (starts_[row] != starts_[row + 1]) expected[row] = row;
     for (u32 j = starts_[row]; j < starts_[row + 1]; ++j)
-      expected[row] = expected[row] * 3 + x_[columns_[j]];
+      expected[row] = expected[row] * 3 + x_[columns_[j]] + columns_[j] + starts_[columns_[j]];
   }
   for (const Engine engine : engines()) {
     for (const Dim3 block : {Dim3{256}, Dim3{45}, Dim3{1}, Dim3{5, 7}})

@@ -8,6 +8,24 @@ from planted_harness import Fault, cases_of, faults_of, planted
 from tool_harness import ISAS, ToolTest
 
 SOURCES = sorted((HERE / "planted").glob("*.cu"))
+AWAITED = """
+#include <cooperative_groups.h>
+#include <cuda/barrier>
+__device__ int in[128], out[128];
+__global__ void awaited() {
+  __shared__ int tile[128];
+  __shared__ cuda::barrier<cuda::thread_scope_block> barrier;
+  if (threadIdx.x == 0) init(&barrier, 128);
+  __syncthreads();
+  cuda::memcpy_async(cooperative_groups::this_thread_block(), tile, in, sizeof in, barrier);
+  barrier.arrive_and_wait();
+  out[threadIdx.x] = tile[127 - threadIdx.x];
+}
+int main() {
+  awaited<<<1, 128>>>();
+  return cudaDeviceSynchronize();
+}
+"""
 APART = r"""
 #include <cstdio>
 __device__ int sum;
@@ -97,6 +115,12 @@ class PlantedFaults(ToolTest):
             for isa in ISAS:
                 with self.subTest(architecture, isa=isa):
                     self.assert_prints(run([MARGAY, "check", "--isa", isa, program]), "190\n")
+
+    def test_an_mbarrier_in_amperes_machine_code(self) -> None:
+        source = self.write("awaited.cu", AWAITED)
+        for flags in ([], ["-G"]):
+            program = nvcc("awaited", "-arch=sm_80", *flags, source)
+            self.assert_prints(run([MARGAY, "check", "--isa", "sass", program]), "")
 
     def test_a_tool_leaves_the_faults_of_others(self) -> None:
         program = planted(HERE / "planted" / "races.cu")

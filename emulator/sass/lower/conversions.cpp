@@ -69,10 +69,19 @@ void lowerRoundToIntegral(Context& context) {
   context.write(result, readScalar(context, context.next(), type).apply(ir::Op::FRound, {}, mods));
 }
 
+/// An immediate that holds packed elements is written as the float that has its bits.
+Expr nextPacked(Context& context, Type type) {
+  const Operand& source = context.next();
+  if (source.kind != OperandKind::Float) return readScalar(context, source, type);
+  Operand bits = source;
+  bits.kind = OperandKind::Integer;
+  bits.value = static_cast<s64>(source.bits);
+  return readScalar(context, bits, type);
+}
+
 /// Puts the low bits of the next operand above the `bits` that `packed` has, if there is room.
 Expr mergeNext(Context& context, const Expr& packed, u32 bits) {
-  const Expr rest =
-      bits == 16 ? readScalar(context, context.next(), Type::U16) : context.source(Type::U32);
+  const Expr rest = nextPacked(context, bits == 16 ? Type::U16 : Type::U32);
   return recipes::packElements(packed, rest, bits);
 }
 
@@ -100,8 +109,7 @@ void lowerPackedFloats(Context& context) {
   const Operand& result = context.next();
   std::vector<Expr> elements;  // The highest first.
   if (layout.sources == Sources::Packed) {
-    const Expr pair =
-        readScalar(context, context.next(), bitsOf(from) == 8 ? Type::U16 : Type::U32);
+    const Expr pair = nextPacked(context, bitsOf(from) == 8 ? Type::U16 : Type::U32);
     for (const u32 index : {1U, 0U})
       elements.push_back(recipes::extractElement(pair.asUnsigned(), index, bitsOf(from)).as(from));
   } else {

@@ -169,7 +169,7 @@ void streams() {
 struct Parcel {
   cudaIpcMemHandle_t memory;
   cudaIpcEventHandle_t event;
-  cudaMemPoolPtrExportData pooled;
+  cudaMemPoolPtrExportData pooled, ofAnotherPool;
   int poolFile;
 };
 
@@ -192,7 +192,9 @@ void importParcel(const Parcel& parcel) {
                                             cudaMemHandleTypePosixFileDescriptor, 0));
   const cudaMemAccessDesc access{kDevice, cudaMemAccessFlagsProtReadWrite};
   MUST(cudaMemPoolSetAccess(pool, &access, 1));
-  cudaMemPoolPtrExportData data = parcel.pooled;
+  cudaMemPoolPtrExportData data = parcel.ofAnotherPool;
+  SHOW(cudaMemPoolImportPointer(reinterpret_cast<void**>(&pooled), pool, &data));
+  data = parcel.pooled;
   MUST(cudaMemPoolImportPointer(reinterpret_cast<void**>(&pooled), pool, &data));
   SHOW(cudaMallocFromPoolAsync(&again, 4, pool, nullptr));
   add<<<1, 1>>>(pooled, 7);
@@ -229,6 +231,10 @@ void processes() {
   MUST(cudaMemPoolExportToShareableHandle(&file, pool, cudaMemHandleTypePosixFileDescriptor, 0));
   MUST(cudaMemPoolExportPointer(&parcel.pooled, pooled));
   parcel.poolFile = dup(file);
+  const cudaMemPool_t another = newPool(kDevice, 0, cudaMemHandleTypePosixFileDescriptor);
+  MUST(cudaMallocFromPoolAsync(&opened, 4, another, nullptr));
+  MUST(cudaMemPoolExportToShareableHandle(&file, another, cudaMemHandleTypePosixFileDescriptor, 0));
+  MUST(cudaMemPoolExportPointer(&parcel.ofAnotherPool, opened));
 
   if (pipe(ends) != 0 || write(ends[1], &parcel, sizeof parcel) != sizeof parcel) return;
   if (fork() == 0) {

@@ -166,6 +166,10 @@ void Inspector::release(const WarpAccess& access, const Target& target) {
   if (!order_.hasFenced(warp)) return;
   forEachPlace(access, target, [&](LaneMask, ThreadOrder::Place place) {
     order_.release(warp, place, access.site.scope);
+    // Before sm_90, machine code waits at an mbarrier by loading its upper word.
+    if (!place.shared || !access.site.releases || access.site.size != sizeof(u64)) return;
+    place.address += sizeof(u32);
+    order_.release(warp, place, access.site.scope);
   });
 }
 

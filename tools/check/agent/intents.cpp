@@ -138,6 +138,10 @@ class Analysis {
       site.intent = hasModifier(text, {"volatile", "SYS"}) ? Intent::Volatile : Intent::Relaxed;
     } else if (hasModifier(text, {"cg", "wt"}) || isFrom(inst, "/__atomic/")) {
       site.intent = Intent::Relaxed;
+    } else if (checked_.isSass() && inst.op == Op::Load && inst.mods.space == ir::Space::Shared &&
+               isFrom(inst, "/__barrier/")) {
+      // Before sm_90, that is how an mbarrier is tested.
+      site.intent = Intent::Relaxed;
     }
     if (inst.op == Op::Load && inst.mods.space <= ir::Space::Shared) refineLoad(site);
     const bool strong = site.intent != Intent::None && site.intent != Intent::VolatileData;
