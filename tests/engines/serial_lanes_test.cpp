@@ -25,9 +25,10 @@ const std::string kProduct = R"(.version 8.0 .target sm_90 .address_size 64
     setp.ge.u32 %p, %j, %end; @%p ret;
     mov.u32 %sum, %row;
     L: mad.wide.u32 %a, %j, 4, %columns; ld.global.s32 %r0, [%a];
+    ld.global.u32 %r1, [%a + 4]; add.u32 %sum, %sum, %r1;
+    ld.global.u32 %r1, [%a + 8]; add.u32 %sum, %sum, %r1;
+    ld.global.u32 %r1, [%a + 12]; add.u32 %sum, %sum, %r1;
     mad.wide.s32 %a, %r0, 4, %x; ld.global.u32 %r1, [%a]; mad.lo.u32 %sum, %sum, 3, %r1;
-    mad.wide.s32 %a, %j, 4, %columns; ld.global.u32 %r2, [%a]; add.u32 %sum, %sum, %r2;
-    mad.wide.s32 %a, %r0, 4, %starts; ld.global.u32 %r2, [%a]; add.u32 %sum, %sum, %r2;
     add.u32 %j, %j, 1; setp.lt.u32 %p, %j, %end; @%p bra L;
     mad.wide.u32 %a, %row, 4, %y; st.global.u32 [%a], %sum;
   })";
@@ -43,6 +44,7 @@ class SerialLanes : public testing::Test {
       for (u32 left = random() % 12; left != 0; --left) columns_.push_back(random() % kWidth);
       starts_.push_back(columns_.size());
     }
+    columns_.insert(columns_.end(), {1, 2, 3});
   }
 
   std::vector<u32> multiply(Engine engine, Dim3 block) {
@@ -67,7 +69,8 @@ TEST_F(SerialLanes, EachRowGetsItsSumInBlocksOfAnyShape) {
   for (u32 row = 0; row < kRows; ++row) {
     if (starts_[row] != starts_[row + 1]) expected[row] = row;
     for (u32 j = starts_[row]; j < starts_[row + 1]; ++j)
-      expected[row] = expected[row] * 3 + x_[columns_[j]] + columns_[j] + starts_[columns_[j]];
+      expected[row] = (expected[row] + columns_[j + 1] + columns_[j + 2] + columns_[j + 3]) * 3 +
+                      x_[columns_[j]];
   }
   for (const Engine engine : engines()) {
     for (const Dim3 block : {Dim3{256}, Dim3{45}, Dim3{1}, Dim3{5, 7}})
