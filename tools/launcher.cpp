@@ -78,7 +78,7 @@ bool takeProgramOptions(Arguments& arguments, const Command& command, std::strin
       break;
     }
     if (flag == "--help" || flag == "-h") {
-      fmt::print("{}\n\n{}. The exit status is the program's.\n\nOptions:\n{}{}", usage,
+      fmt::print("{}\n\n{}.\n\nOptions:\n{}{}", usage,
                  command.summary, ownHelp, describeDeviceFlags());
       return false;
     }
