@@ -3,6 +3,8 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(margay_api SHARED ${sources})
 add_library(Margay::api ALIAS margay_api)
 margay_strict(margay_api)
+# The public classes keep their state in types that are not exported, which GCC warns of.
+target_compile_options(margay_api PRIVATE -Wno-attributes)
 target_link_libraries(margay_api PRIVATE margay_tool_code)
 target_include_directories(margay_api INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                            $<INSTALL_INTERFACE:include>)

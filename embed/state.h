@@ -7,7 +7,7 @@
 
 namespace margay::api {
 
-struct [[gnu::visibility("hidden")]] Device::State {
+struct Device::State {
   explicit State(const runtime::Options& options) : system(options) {}
   ~State() { system.shutDown(); }
 
@@ -16,14 +16,14 @@ struct [[gnu::visibility("hidden")]] Device::State {
   runtime::System system;
 };
 
-struct [[gnu::visibility("hidden")]] Memory::State {
+struct Memory::State {
   std::shared_ptr<Device::State> owner;
   DevicePtr address = 0;
   size_t bytes = 0;
   std::shared_ptr<const void> storage;  ///< Keeps the address valid.
 };
 
-struct [[gnu::visibility("hidden")]] Module::State {
+struct Module::State {
   struct Part {
     std::shared_ptr<runtime::Binary> binary;
     std::shared_ptr<runtime::LoadedModule> loaded;
@@ -34,7 +34,7 @@ struct [[gnu::visibility("hidden")]] Module::State {
   std::vector<Part> parts;  ///< One for each fatbin.
 };
 
-struct [[gnu::visibility("hidden")]] Kernel::State {
+struct Kernel::State {
   runtime::Device& device() const { return module->owner->device(); }
   /// Checked, and ready to be planned.
   runtime::KernelWork work(const Shape& shape, const std::vector<const void*>& arguments) const;

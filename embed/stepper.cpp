@@ -24,7 +24,7 @@ runtime::LoadedKernel withMarks(const Kernel::State& source) {
 
 }  // namespace
 
-struct [[gnu::visibility("hidden")]] Stepper::State final : machine::Observer, machine::Parking {
+struct Stepper::State final : machine::Observer, machine::Parking {
   /// What the interpreter said last. It holds while the cluster is paused.
   struct Stop {
     const machine::Warp* warp;

@@ -78,8 +78,8 @@ bool takeProgramOptions(Arguments& arguments, const Command& command, std::strin
       break;
     }
     if (flag == "--help" || flag == "-h") {
-      fmt::print("{}\n\n{}.\n\nOptions:\n{}{}", usage,
-                 command.summary, ownHelp, describeDeviceFlags());
+      fmt::print("{}\n\n{}.\n\nOptions:\n{}{}", usage, command.summary, ownHelp,
+                 describeDeviceFlags());
       return false;
     }
     if (!(takeOwn && takeOwn(arguments)) && !takeDeviceFlag(arguments)) {

@@ -97,16 +97,9 @@ class PlantedFaults(ToolTest):
             for name in set(cases_of(source)) - {"killed_after_a_fault"}:
                 for options in (["--isa", "ptx"], ["--isa", "sass"], ["--seed", "1"]):
                     with self.subTest(name, options=options):
-                        command = [
-                            MARGAY,
-                            "check",
-                            "--leaks",
-                            *options,
-                            planted(source),
-                            name,
-                            "fixed",
-                        ]
-                        self.assert_prints(run(command), "cudaSuccess\n")
+                        command: list[Word] = [MARGAY, "check", "--leaks", *options]
+                        result = run([*command, planted(source), name, "fixed"])
+                        self.assert_prints(result, "cudaSuccess\n")
 
     def test_barriers_that_need_no_alignment_without_line_tables(self) -> None:
         source = self.write("apart.cu", APART)

@@ -137,7 +137,7 @@ class Files(ToolTest):
     def test_a_terminated_command_still_reports(self) -> None:
         report = self.scratch() / "report.json"
         script = f"{shlex.quote(str(planted(MEMORY)))} past_the_end >/dev/null; exec sleep 300"
-        command = [MARGAY, "check", "--report", report, "sh", "-c", script]
+        command: list[Word] = [MARGAY, "check", "--report", report, "sh", "-c", script]
         with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
             assert process.stderr
             self.assertIn("invalid 4-byte", process.stderr.readline())

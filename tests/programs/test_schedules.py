@@ -102,7 +102,7 @@ class Timeouts(ToolTest):
                 self.assert_ended(case(name, "--timeout=0.05", way), *parts)
 
     def test_the_program_sees_the_error_and_cannot_hide_it(self) -> None:
-        variables = {"LD_PRELOAD": LIBRARY, "MARGAY_TIMEOUT": "0.05"}
+        variables: dict[str, Word] = {"LD_PRELOAD": LIBRARY, "MARGAY_TIMEOUT": "0.05"}
         for name, rest in {"return": "0\n", "_exit": "", "reset": "0\n"}.items():
             result = run([program(), name], variables)
             self.assert_ended(result, "timeout in tight(")

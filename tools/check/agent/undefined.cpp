@@ -10,7 +10,6 @@ namespace {
 
 using ir::Op;
 using machine::hasLane;
-using machine::Lanes;
 using machine::WarpOp;
 
 LaneMask lanesHolding(const WarpOp& op, u32 source, u64 value) {

@@ -5,11 +5,9 @@ Prints a line for each: its name, its kind, and the tools that complained of eac
 """
 
 import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 from planted_harness import Fault, faults_of, planted
 
 TOOLS = {
@@ -41,7 +39,7 @@ def row(fault: Fault) -> str:
 
 
 def main() -> None:
-    sources = sorted(Path(__file__).resolve().parent.glob("*.cu"))
+    sources = sorted(Path(__file__).resolve().parent.glob("planted/*.cu"))
     with ThreadPoolExecutor(8) as pool:
         list(pool.map(planted, sources))
         for line in pool.map(row, [fault for source in sources for fault in faults_of(source)]):
