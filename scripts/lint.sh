@@ -88,13 +88,19 @@ check_python() {
 
 check_shell() { tracked '*.sh' .ci/run | xargs -d '\n' shellcheck -x --source-path=scripts; }
 
+# Debian has neither linter, so each runs only where it has been installed.
+check_recipes() {
+  { ! command -v actionlint >/dev/null || actionlint; } &&
+    { ! command -v hadolint >/dev/null || hadolint Dockerfile; }
+}
+
 # From version 22, clang-tidy passes over system headers, which makes it several times as fast.
 install_packages git clang-format-14 clang-22 clang-tidy-22 shellcheck
 install_wheels build/linters ruff==0.17.8 mypy==2.5.0
 [[ -e build/compile_commands.json ]] || configure -DMARGAY_WERROR=ON
 
 failed=()
-for check in format python shell cpp; do
+for check in format python shell recipes cpp; do
   echo "Checking $check"
   "check_$check" "$@" || failed+=("$check")
 done
