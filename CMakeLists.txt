@@ -64,6 +64,7 @@ if(MARGAY_TSAN)
   # Fibers move between threads, which would corrupt the sanitizer's record of calls.
   add_compile_options(-g1 -fsanitize=thread --param=tsan-instrument-func-entry-exit=0)
   add_link_options(-fsanitize=thread)
+  set(CMAKE_DISABLE_PRECOMPILE_HEADERS ON)
 endif()
 add_subdirectory(runtime)
 add_subdirectory(cuda_shim)

@@ -292,7 +292,7 @@ class BlockRunner final : public machine::Scheduler {
     expandOperands(image_.geometry, site, rows);
     const machine::WarpOp op(site.step, *frame.warp, rows, lanes);
     if (site.step.kind == ir::OpKind::Barrier) return CallResult::MustWait;
-    if (site.step.kind == ir::OpKind::Collective &&
+    if (site.step.kind == ir::OpKind::Collective && (frame.live & ~lanes) != 0 &&
         (machine::membersOf(op) & frame.live & ~lanes) != 0)
       return CallResult::MustWait;
     site.step.handler(op);

@@ -56,6 +56,7 @@ template <u32 kHalves, u32 kTiles>
 
 /// From a register of B, row k of the even columns or of the odd ones.
 MARGAY_AVX2 void readDoublesOfB(const double* columns, __m256d* rows) {
+#pragma GCC unroll 8
   for (u32 k = 0; k < kQuad; k += 2) {
     constexpr u32 kNext = 2 * kQuad;
     const double* from = columns + k;
@@ -72,26 +73,34 @@ template <u32 kHalves>
 [[gnu::flatten]] MARGAY_AVX2 bool multiplyDoubles(const WarpOp& op) {
   const u32 tiles = ir::MmaForm::of(op.mods()).depth / kQuad, firstB = 1 + kHalves * tiles;
   __m256d sums[2 * kHalves][kMmaTile], nans{};
+#pragma GCC unroll 8
   for (u32 reg = 0; reg < 2 * kHalves; ++reg) {
     const double* c = op.srcRow<double>(firstB + tiles + reg);
     __m256d rows[kMmaTile];
+#pragma GCC unroll 8
     for (u32 row = 0; row < kMmaTile; ++row) rows[row] = _mm256_loadu_pd(c + row * kQuad);
     for (u32 tile = 0; tile < tiles; ++tile) {
       const double* a = op.srcRow<double>(1 + kHalves * tile + reg / 2);
       __m256d b[kQuad];
       readDoublesOfB(op.srcRow<double>(firstB + tile) + reg % 2 * kQuad, b);
+#pragma GCC unroll 8
       for (u32 k = 0; k < kQuad; ++k) {
+#pragma GCC unroll 8
         for (u32 row = 0; row < kMmaTile; ++row)
           rows[row] = _mm256_fmadd_pd(_mm256_set1_pd(a[row * kQuad + k]), b[k], rows[row]);
       }
     }
+#pragma GCC unroll 8
     for (u32 row = 0; row < kMmaTile; ++row) sums[reg][row] = rows[row];
+#pragma GCC unroll 8
     for (u32 row = 0; row < kMmaTile; row += 2)
       nans = _mm256_or_pd(nans, _mm256_cmp_pd(rows[row], rows[row + 1], _CMP_UNORD_Q));
   }
   if (_mm256_movemask_pd(nans) != 0) return false;
+#pragma GCC unroll 8
   for (u32 reg = 0; reg < 2 * kHalves; ++reg) {
     double* d = op.dstRow<double>(reg);
+#pragma GCC unroll 8
     for (u32 row = 0; row < kMmaTile; ++row) _mm256_storeu_pd(d + row * kQuad, sums[reg][row]);
   }
   return true;
