@@ -1,4 +1,5 @@
 // Streams, events and host functions.
+#include <algorithm>
 #include "cuda_shim/cudart/call.h"
 #include "runtime/ipc/shared_event.h"
 

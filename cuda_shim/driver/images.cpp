@@ -1,4 +1,5 @@
 // Arrays, and texture and surface objects, described to the runtime API in its own terms.
+#include <algorithm>
 #include "cuda_shim/cudart/texel_formats.h"
 #include "cuda_shim/driver/call.h"
 

@@ -1,6 +1,7 @@
 // Allocation, and questions about pointers.
 #include <cstring>
 
+#include <algorithm>
 #include "cuda_shim/driver/contexts.h"
 
 namespace margay::driver {

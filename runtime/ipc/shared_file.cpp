@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 #include <sys/stat.h>
 
+#include <array>
 #include "runtime/memory/mapping.h"
 #include "runtime/status.h"
 

@@ -8,6 +8,7 @@
 #include <filesystem>
 #include <fstream>
 
+#include <utility>
 #include "emulator/scalars.h"
 
 namespace margay::runtime {

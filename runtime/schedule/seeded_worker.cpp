@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <future>
 
+#include <utility>
 #include "runtime/schedule/callback_thread.h"
 #include "runtime/schedule/host_threads.h"
 

@@ -3,6 +3,7 @@
 // start when those wait or last long.
 #include "runtime/schedule/shuffled_grid.h"
 
+#include <algorithm>
 #include "runtime/schedule/deadlock_watch.h"
 #include "runtime/schedule/grid_faults.h"
 #include "runtime/schedule/seeded_worker.h"
