@@ -14,7 +14,7 @@ using ir::Type;
 
 bool isFasterSerial(const Graph& graph, const Shapes& shapes) {
   // A list is taken to have this many rounds, in which this many lanes are busy on average.
-  constexpr u32 kRounds = 8, kBusyLanes = 14, kMostBlocks = 256;
+  constexpr u32 kRounds = 16, kBusyLanes = 14, kMostBlocks = 256;
   const std::vector<ir::Loop>& loops = graph.kernel.loops;
   if (loops.empty() || graph.blocks.size() > kMostBlocks) return false;
   std::vector<bool> innermost(loops.size(), true);

@@ -55,6 +55,19 @@ TEST(CodeQuality, GridStrideLoopOverVectorsHasNoGather) {
   EXPECT_EQ(report.gathers, 0U);
 }
 
+TEST(CodeQuality, ASparseRowThatIsNotUnrolledHasNoGather) {
+  const jit::Report report = reportOn(R"(
+    setp.ge.s32 %p, %i, %n; @%p ret;
+    mad.wide.s32 %d0, %i, 4, %a; ld.global.u32 %r3, [%d0]; ld.global.u32 %r4, [%d0 + 4];
+    mad.wide.s32 %d1, %r3, 4, %a; mad.wide.s32 %d2, %r3, 8, %a;
+    L: ld.global.u32 %r5, [%d1]; mad.wide.s32 %d3, %r5, 4, %a; ld.global.f32 %f1, [%d3];
+    ld.global.f32 %f2, [%d2]; fma.rn.f32 %f0, %f1, %f2, %f0;
+    add.s64 %d1, %d1, 4; add.s64 %d2, %d2, 8;
+    add.s32 %r3, %r3, 1; setp.lt.s32 %p, %r3, %r4; @%p bra L;
+    st.global.f32 [%d0 + 4096], %f0;)");
+  EXPECT_EQ(report.gathers, 0U);
+}
+
 TEST(CodeQuality, AdjacentFieldsAreGatheredTogether) {
   const jit::Report report = reportOn(R"(
     mul.lo.s32 %i, %i, %n; mad.wide.s32 %d0, %i, 4, %a;
