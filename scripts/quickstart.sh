@@ -3,7 +3,7 @@
 source "$(dirname "$0")/common.sh"
 
 configure "$@"
-build margay margay_samples
+build margay margay_api margay_samples
 echo
 echo '$ build/bin/margay run -- build/samples/vector_add'
 build/bin/margay run -- build/samples/vector_add
