@@ -45,11 +45,9 @@ struct Analysed {
 
 bool available() {
   // Every processor with AVX2 has these too, but a virtual machine may hide them.
-  u32 a = 0, b = 0, basic = 0, extended = 0, d = 0;
-  __get_cpuid(1, &a, &b, &basic, &d);
+  u32 a = 0, b = 0, extended = 0, d = 0;
   __get_cpuid(0x80000001, &a, &b, &extended, &d);
-  return machine::hostHasAvx2() && __builtin_cpu_supports("bmi") && (basic & bit_F16C) != 0 &&
-         (extended & bit_LZCNT) != 0;
+  return machine::hostHasAvx2() && __builtin_cpu_supports("bmi") && (extended & bit_LZCNT) != 0;
 }
 
 Compiled compile(const ir::Kernel& kernel, Dim3 block, bool clustered) {

@@ -1,6 +1,8 @@
 // Whole-row loops that the compiler turns into vector code.
 #pragma once
 
+#include <cpuid.h>
+
 #include <cstring>
 
 #include "emulator/machine/warp_op.h"
@@ -53,11 +55,17 @@ inline LaneMask trueLanes(const u32* predicates) {
   return mask;
 }
 
-/// Whether the host has AVX2 and the extensions that came with it.
+/// Whether the host has AVX2 and the extensions that came with it, which a virtual machine may
+/// hide.
 inline bool hostHasAvx2() {
-  __builtin_cpu_init();
-  return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
-         __builtin_cpu_supports("bmi2");
+  static const bool has = [] {
+    __builtin_cpu_init();
+    u32 a = 0, b = 0, basic = 0, d = 0;
+    __get_cpuid(1, &a, &b, &basic, &d);
+    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
+           __builtin_cpu_supports("bmi2") && (basic & bit_F16C) != 0;
+  }();
+  return has;
 }
 
 template <Handler body>
