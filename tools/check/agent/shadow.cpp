@@ -3,8 +3,9 @@
 #include <immintrin.h>
 
 #include <cstdlib>
-#include <fstream>
 #include <thread>
+
+#include "runtime/host/resources.h"
 
 namespace margay::tools::check {
 namespace {
@@ -17,31 +18,8 @@ constexpr u64 kReserve = u64{256} << 20;
 constinit std::atomic<u64> used = 0, granted = kStep;
 constinit u64 limit = 0;
 
-/// The number after a word in a file, or with no word the file's first.
-std::optional<u64> numberIn(const std::string& path, std::string_view label = "") {
-  std::ifstream file(path);
-  for (std::string word; !label.empty() && word != label && file >> word;) continue;
-  u64 number = 0;
-  return file >> number ? std::optional(number) : std::nullopt;
-}
-
 u64 availableBytes() {
-  const std::optional<u64> kilobytes = numberIn("/proc/meminfo", "MemAvailable:");
-  u64 available = kilobytes ? *kilobytes << 10 : ~u64{0};
-  const auto consider = [&](std::optional<u64> most, std::optional<u64> taken) {
-    if (most && taken) available = std::min(available, *most - std::min(*most, *taken));
-  };
-  const std::string root = "/sys/fs/cgroup";
-  consider(numberIn(root + "/memory/memory.limit_in_bytes"),
-           numberIn(root + "/memory/memory.stat", "total_rss"));
-  std::ifstream groups("/proc/self/cgroup");
-  for (std::string line; std::getline(groups, line);) {
-    if (!line.starts_with("0::/")) continue;
-    for (std::string group = root + line.substr(3); group.starts_with(root);
-         group.resize(group.rfind('/')))
-      consider(numberIn(group + "/memory.max"), numberIn(group + "/memory.stat", "anon"));
-  }
-  return available;
+  return std::min(runtime::availableHostMemory(), runtime::availableAddresses().value_or(~u64{0}));
 }
 
 bool mayGrowTo(u64 total, u64 bytes) {
