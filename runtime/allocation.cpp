@@ -12,7 +12,7 @@ DevicePtr retryingOnce(System& system, u64 size, Allocate attempt) {
   try {
     return attempt();
   } catch (const Error& error) {
-    if (error.status() != Status::MemoryAllocation || size > Specification::totalMemory()) throw;
+    if (error.status() != Status::MemoryAllocation || size > system.options().memory) throw;
   }
   system.pools().releaseUnused();
   return attempt();

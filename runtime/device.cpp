@@ -10,8 +10,8 @@ namespace margay::runtime {
 
 Device::Device(System& system, u32 ordinal)
     : system_(system),
-      specification_(system.options().architecture, system.options().threads, ordinal),
-      memory_(system.space(), Specification::totalMemory(), ordinal),
+      specification_(system.options(), ordinal),
+      memory_(system.space(), system.budget(), ordinal),
       services_(memory_),
       graphMemory_(memory_),
       imports_(memory_),

@@ -84,6 +84,7 @@ GridPlan planGrid(Device& device, KernelWork work, int priority) {
   launch.dynamicSharedBytes = static_cast<u32>(config.dynamicSharedBytes);
   launch.stackLimit = static_cast<u32>(device.limit(Limit::StackSize));
   launch.smCount = device.specification()[Attribute::MultiprocessorCount];
+  launch.warpsPerSm = device.specification().architecture().threadsPerSm / kWarpSize;
   launch.gridId = device.nextGridId();
   launch.banks[ir::kParamBank] = plan.parameters;
   launch.banks[ir::kUserBank] = kernel.constants();

@@ -1,13 +1,12 @@
 #include "runtime/options.h"
 
 #include <fmt/core.h>
-#include <sched.h>
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <charconv>
 #include <cstdlib>
-#include <fstream>
 #include <optional>
 #include <string>
 
@@ -65,6 +64,31 @@ void parseDevices(std::string_view value, Options& into) {
   into.devices = parseCount(value, "devices", Options::kMaxDevices);
 }
 
+void parseSms(std::string_view value, Options& into) {
+  into.sms = parseCount(value, "SMs", Options::kMaxSms);
+}
+
+/// Every spelling of a unit is a power of 1,024, as in Docker's and Slurm's sizes.
+void parseMemory(std::string_view value, Options& into) {
+  const size_t digits = std::min(value.find_first_not_of("0123456789."), value.size());
+  std::string unit(value.substr(digits));
+  std::erase(unit, ' ');
+  for (char& letter : unit) letter = static_cast<char>(std::toupper(static_cast<u8>(letter)));
+  double bytes = parseNumber<double>(value.substr(0, digits)).value_or(0);
+  bool known = unit.empty() || unit == "B";
+  for (const std::string prefix : {"K", "M", "G", "T"}) {
+    if (known) break;
+    bytes *= 1024;
+    known = unit == prefix || unit == prefix + "B" || unit == prefix + "IB";
+  }
+  if (!known || bytes < Options::kMinMemory || bytes > Options::kMaxMemory) {
+    throw OptionError(
+        fmt::format("'{}' is not a size of memory: use {}M to {}T, such as 512M or 1.5G", value,
+                    Options::kMinMemory >> 20, Options::kMaxMemory >> 40));
+  }
+  into.memory = static_cast<u64>(bytes);
+}
+
 void parseSeed(std::string_view value, Options& into) {
   into.seed = parseNumber<u64>(value);
   if (!into.seed) {
@@ -102,6 +126,10 @@ constexpr std::array kSettings{
     Setting{"--arch", "MARGAY_ARCH", "sm_NN", "The device presented (default: sm_90)",
             parseArchitecture},
     Setting{"--devices", "MARGAY_DEVICES", "N", "Emulated devices (default: 1)", parseDevices},
+    Setting{"--sms", "MARGAY_SMS", "N", "Multiprocessors of each device (default: 132)", parseSms},
+    Setting{"--memory", "MARGAY_MEMORY", "SIZE",
+            "Memory of each device, such as 8G (default: what the machine and cgroups allow)",
+            parseMemory},
     Setting{"--threads", "MARGAY_THREADS", "N",
             "Worker threads (default: the CPUs that affinity and cgroups allow)", parseThreads},
     Setting{"--seed", "MARGAY_SEED", "N",
@@ -117,37 +145,6 @@ constexpr std::array kSettings{
             "Name compiled kernels for perf, in /tmp/perf-PID.map", parseSwitch<&Options::perfMap>},
 };
 
-/// The CPUs that one cgroup's bandwidth limit amounts to, in either version's files.
-std::optional<u32> cpuQuota(const std::string& folder) {
-  s64 quota = 0;
-  s64 period = 0;
-  if (!(std::ifstream(folder + "/cpu.max") >> quota >> period)) {
-    std::ifstream(folder + "/cpu.cfs_quota_us") >> quota;
-    std::ifstream(folder + "/cpu.cfs_period_us") >> period;
-  }
-  if (quota <= 0 || period <= 0) return std::nullopt;
-  return static_cast<u32>(std::min<s64>((quota + period - 1) / period, Options::kMaxThreads));
-}
-
-/// The tightest limit among this process's cgroups and their ancestors.
-u32 cgroupCpus() {
-  u32 cpus = Options::kMaxThreads;
-  std::ifstream memberships("/proc/self/cgroup");
-  for (std::string line; std::getline(memberships, line);) {
-    const size_t first = line.find(':');
-    const size_t second = line.find(':', first + 1);
-    if (second == std::string::npos) continue;
-    const std::string controllers = line.substr(first + 1, second - first - 1);
-    if (!controllers.empty() && controllers.find("cpu") == std::string::npos) continue;
-    const std::string root = "/sys/fs/cgroup/" + controllers;
-    for (std::string path = line.substr(second + 1);; path.resize(path.rfind('/'))) {
-      cpus = std::min(cpus, cpuQuota(root + path).value_or(cpus));
-      if (path.find('/') == std::string::npos) break;
-    }
-  }
-  return cpus;
-}
-
 }  // namespace
 
 IsaChoice parseIsa(std::string_view value) {
@@ -155,12 +152,6 @@ IsaChoice parseIsa(std::string_view value) {
   if (value == "ptx") return IsaChoice::Ptx;
   if (value == "sass") return IsaChoice::Sass;
   throw OptionError(fmt::format("'{}' is not an instruction set: use auto, ptx or sass", value));
-}
-
-u32 availableCpus() {
-  cpu_set_t allowed;
-  const int count = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
-  return std::min(static_cast<u32>(count), cgroupCpus());
 }
 
 Options Options::fromEnvironment() {

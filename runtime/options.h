@@ -13,18 +13,19 @@ namespace margay::runtime {
 enum class Engine : u8 { Auto, Jit, Interp };
 enum class IsaChoice : u8 { Auto, Ptx, Sass };
 
-/// The CPUs that this process's affinity and cgroup allow it, at least 1.
-u32 availableCpus();
-
 struct Options {
   static constexpr u32 kMaxThreads = 1024;
   static constexpr u32 kMaxDevices = 16;
+  static constexpr u32 kMaxSms = 1024;
+  static constexpr u64 kMinMemory = u64{16} << 20, kMaxMemory = u64{1} << 40;
 
   Engine engine = Engine::Auto;
   IsaChoice isa = IsaChoice::Auto;
   u32 architecture = 90;  ///< 90 for sm_90.
   u32 threads = 0;        ///< 0 stands for availableCpus().
   u32 devices = 1;
+  u32 sms = 132;
+  u64 memory = 0;  ///< Of each device, in bytes. 0 stands for hostMemoryLimit().
   bool stats = false;
   bool perfMap = false;
   std::optional<u64> seed;

@@ -1,10 +1,10 @@
 #include "runtime/specification.h"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
 
+#include "runtime/host/resources.h"
 #include "runtime/status.h"
 
 namespace margay::runtime {
@@ -18,14 +18,15 @@ const Architecture& architectureNumbered(u32 number) {
 
 }  // namespace
 
-Specification::Specification(u32 architecture, u32 workers, u32 ordinal)
-    : architecture_(architectureNumbered(architecture)) {
+Specification::Specification(const Options& options, u32 ordinal)
+    : architecture_(architectureNumbered(options.architecture)),
+      totalMemory_(options.memory != 0 ? options.memory : hostMemoryLimit()) {
   using enum Attribute;
   set(PciBusId, ordinal);
   set(MultiGpuBoardGroupId, ordinal);
-  set(ComputeCapabilityMajor, architecture / 10);
-  set(ComputeCapabilityMinor, architecture % 10);
-  set(MultiprocessorCount, std::max(kMinSmCount, workers));
+  set(ComputeCapabilityMajor, architecture_.number / 10);
+  set(ComputeCapabilityMinor, architecture_.number % 10);
+  set(MultiprocessorCount, options.sms);
   set(MaxThreadsPerMultiprocessor, architecture_.threadsPerSm);
   set(MaxBlocksPerMultiprocessor, architecture_.blocksPerSm);
   set(MaxSharedMemoryPerMultiprocessor, architecture_.sharedKibPerSm * 1024);
@@ -43,10 +44,6 @@ std::array<u8, 16> Specification::uuid() const {
   std::array<u8, 16> bytes{'M', 'a', 'r', 'g', 'a', 'y'};
   bytes.back() = static_cast<u8>((*this)[Attribute::PciBusId]);
   return bytes;
-}
-
-u64 Specification::totalMemory() {
-  return static_cast<u64>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
 }
 
 std::optional<int> Specification::find(Attribute attribute) const {

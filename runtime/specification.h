@@ -1,4 +1,4 @@
-// The device that programs are shown: an H100's limits, adjusted to the architecture and the host.
+// The device that programs are shown: an H100's limits, adjusted to the options and the host.
 #pragma once
 
 #include <array>
@@ -6,6 +6,7 @@
 #include <string>
 
 #include "runtime/architecture.h"
+#include "runtime/options.h"
 
 namespace margay::runtime {
 
@@ -17,16 +18,12 @@ enum class Attribute : int {
 
 class Specification {
  public:
-  /// Enough for the largest portable cluster, and few enough that a full grid is quick.
-  static constexpr u32 kMinSmCount = 8;
-
-  Specification(u32 architecture, u32 workers, u32 ordinal = 0);
+  Specification(const Options& options, u32 ordinal);
 
   const Architecture& architecture() const { return architecture_; }
   std::string name() const;
   std::array<u8, 16> uuid() const;
-  /// That of the host.
-  static u64 totalMemory();
+  u64 totalMemory() const { return totalMemory_; }
 
   /// Nothing, if the number names no attribute.
   std::optional<int> find(Attribute attribute) const;
@@ -43,6 +40,7 @@ class Specification {
   };
 
   Architecture architecture_;
+  u64 totalMemory_;
   std::array<int, kH100.size()> values_ = kH100;
 };
 

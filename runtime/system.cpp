@@ -6,6 +6,7 @@
 #include "jit/compiler.h"
 #include "runtime/code/perf_map.h"
 #include "runtime/graph/graphs.h"
+#include "runtime/host/resources.h"
 #include "runtime/tool.h"
 
 namespace margay::runtime {
@@ -16,9 +17,10 @@ constexpr std::chrono::seconds kExitPatience{5};
 
 /// Replaces the defaults that depend on the host.
 Options resolve(Options options) {
-  if (options.threads == 0) options.threads = availableCpus();
+  if (options.threads == 0) options.threads = std::min(availableCpus(), Options::kMaxThreads);
+  if (options.memory == 0) options.memory = hostMemoryLimit();
   if (options.seed) {
-    // The number of SMs and the choice of an engine would otherwise depend on the machine.
+    // The order of tasks and the choice of an engine would otherwise depend on the machine.
     options.threads = 1;
     if (options.engine == Engine::Auto) options.engine = Engine::Interp;
   }
@@ -35,7 +37,8 @@ Options resolve(Options options) {
 System::System(const Options& options, HangHandler onHang)
     : options_(resolve(options)),
       onHang_(onHang),
-      space_(Specification::totalMemory()),
+      space_(options_.memory),
+      budget_(space_, options_.memory),
       pools_(*this),
       graphs_(std::make_unique<Graphs>(*this)),
       captures_(*graphs_),

@@ -37,6 +37,7 @@ class System {
   Device& contextOf(const Memory& memory) const;
 
   AddressSpace& space() { return space_; }
+  MemoryBudget& budget() { return budget_; }
   Workers& workers() { return workers_; }
   FiberPool& fibers() { return fibers_; }
   CallbackThread& callbacks() { return callbacks_; }
@@ -65,6 +66,7 @@ class System {
   const Options options_;
   const HangHandler onHang_;
   AddressSpace space_;
+  MemoryBudget budget_;
   Statistics statistics_;
   FiberPool fibers_;
   std::vector<std::unique_ptr<Device>> devices_;

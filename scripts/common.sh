@@ -7,7 +7,7 @@ build_packages=(
   g++ cmake ninja-build libboost-context-dev libtbb-dev libxbyak-dev libfmt-dev liblz4-dev
   libzstd-dev libedit-dev libdw-dev
 )
-test_packages=(python3 libgtest-dev libgmock-dev libbenchmark-dev)
+test_packages=(python3 libgtest-dev libgmock-dev libbenchmark-dev valgrind)
 
 # NVIDIA's own wheels of nvcc and what it needs.
 toolkit_wheels=(

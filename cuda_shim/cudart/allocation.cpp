@@ -154,7 +154,7 @@ Status pointerGetAttributes(PointerAttributes* attributes, const void* pointer) 
 Status memGetInfo(size_t* free, size_t* total) {
   return api([&](Device& device) {
     if (free != nullptr) *free = device.memory().freeBytes();
-    if (total != nullptr) *total = runtime::Specification::totalMemory();
+    if (total != nullptr) *total = device.specification().totalMemory();
   });
 }
 

@@ -13,7 +13,7 @@ using runtime::Attribute;
 using runtime::Specification;
 
 DeviceIdentity identityOf(const Specification& device) {
-  DeviceIdentity identity{.uuid = device.uuid(), .totalGlobalMem = Specification::totalMemory()};
+  DeviceIdentity identity{.uuid = device.uuid(), .totalGlobalMem = device.totalMemory()};
   device.name().copy(identity.name.data(), identity.name.size() - 1);
   return identity;
 }

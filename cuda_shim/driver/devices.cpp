@@ -27,10 +27,7 @@ Status deviceGetUuid(std::array<u8, 16>* uuid, int ordinal) {
 }
 
 Status deviceTotalMem(size_t* bytes, int ordinal) {
-  return guarded([&] {
-    deviceAt(ordinal);
-    deref(bytes) = runtime::Specification::totalMemory();
-  });
+  return guarded([&] { deref(bytes) = deviceAt(ordinal).specification().totalMemory(); });
 }
 
 Status deviceComputeCapability(u32* major, u32* minor, int ordinal) {

@@ -48,8 +48,12 @@ constexpr std::string_view kDriverRelease = "580.0.0";
 constinit std::atomic<int> users = 0;
 constinit std::atomic<u32> deviceCount = 0;
 constinit std::atomic<u32> architecture = 0;
+constinit std::atomic<u32> smCount = 0;
+constinit std::atomic<u64> memoryBytes = 0;
 
-Specification specificationOf(u32 ordinal) { return {architecture, 1, ordinal}; }
+Specification specificationOf(u32 ordinal) {
+  return {{.architecture = architecture, .sms = smCount, .memory = memoryBytes}, ordinal};
+}
 
 /// Runs the body if NVML has been started and no argument is null.
 template <class Body>
@@ -93,16 +97,14 @@ std::string busIdOf(u32 ordinal, int domainDigits) {
                      device[Attribute::PciBusId], device[Attribute::PciDeviceId]);
 }
 
-/// Only this process uses its devices.
+/// What other processes leave the host short of counts as used.
 MemoryInfo memoryOf(u32 ordinal) {
-  const u64 total = Specification::totalMemory();
-  u64 used = 0;
-  if (const runtime::System* system = runtime::startedSystem()) {
-    for (runtime::Device* context : system->contexts()) {
-      if (context->ordinal() == ordinal) used += total - context->memory().freeBytes();
-    }
-  }
-  return {total, total - std::min(used, total), used};
+  const u64 total = specificationOf(ordinal).totalMemory();
+  runtime::System* system = runtime::startedSystem();
+  const u64 free =
+      std::min(total, system != nullptr ? system->budget().freeBytes(ordinal)
+                                        : runtime::MemoryBudget::freeBytesAtStart(total));
+  return {total, free, total - free};
 }
 
 template <class Matches>
@@ -122,6 +124,8 @@ MARGAY_EXPORT Result nvmlInit_v2() {
     const auto options = runtime::Options::fromEnvironment();
     deviceCount = options.devices;
     architecture = options.architecture;
+    smCount = options.sms;
+    memoryBytes = runtime::Specification(options, 0).totalMemory();
   } catch (const runtime::OptionError& error) {
     runtime::report(error.what());
     return Result::DriverNotLoaded;

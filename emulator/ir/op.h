@@ -175,6 +175,7 @@ enum class Special : u8 {
   WarpId,
   SmId,
   SmCount,
+  WarpsPerSm,
   ExplicitCluster,  ///< 1 if the launch named a cluster size.
   DynamicSharedBytes,
   LocalBytes,     ///< The size of a thread's local memory, and so the top of its stack.

@@ -30,7 +30,7 @@ class Runner {
  public:
   virtual ~Runner() = default;
 
-  /// Both arguments must last until `unbind`. `slot` numbers the runners of a launch, for %smid.
+  /// Both arguments must last until `unbind`. `slot` is a place on the SMs, for %smid.
   virtual void bind(const Launch& launch, Parking& parking, u32 slot) = 0;
   /// Runs `count` clusters from number `first`, each to its end. Throws Fault.
   virtual void run(u64 first, u64 count) = 0;

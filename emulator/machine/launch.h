@@ -73,6 +73,7 @@ struct Launch {
   u32 dynamicSharedBytes = 0;
   u32 stackLimit = 1024;  ///< cudaLimitStackSize.
   u32 smCount = 1;
+  u32 warpsPerSm = 64;
   u64 gridId = 0;
   DevicePtr gridWorkspace = 0;
   std::array<std::span<const std::byte>, ir::kBankCount> banks;

@@ -67,7 +67,7 @@ void Scheduler::bind(const Launch& launch, Parking& parking, u32 slot) {
   const ir::Kernel& kernel = *cluster_.kernel;
   parking_ = &parking;
   cluster_.launch = &launch;
-  cluster_.sm = slot % launch.smCount;
+  cluster_.sm = static_cast<u32>(slot * launch.cluster.volume() % launch.smCount);
   cluster_.sharedBytes = alignUp(kernel.sharedBytes + launch.dynamicSharedBytes, kSharedUnit);
   cluster_.localBytes =
       alignUp(kernel.localBytes + (kernel.usesStack ? launch.stackLimit * kStackSlack : 0), 16U);

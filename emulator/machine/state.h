@@ -74,7 +74,7 @@ struct Block {
 struct Cluster {
   const ir::Kernel* kernel = nullptr;
   const Launch* launch = nullptr;
-  u32 sm = 0;
+  u32 sm = 0;           ///< That of the first block. The others are on the next ones.
   u32 sharedBytes = 0;  ///< For each block.
   u32 localBytes = 0;   ///< For each thread.
   std::vector<Block> blocks;

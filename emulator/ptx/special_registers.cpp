@@ -14,7 +14,6 @@ using ir::Op;
 using ir::Special;
 using Value = ir::Operand;
 
-constexpr u32 kWarpsPerMultiprocessor = 64;
 constexpr u32 kEnvironmentRegisters = 32;
 constexpr u32 kPerformanceCounters = 8;
 
@@ -114,7 +113,7 @@ Table makeTable() {
         Type::Pred}},
       {"%laneid", {direct<Special::LaneId>}},
       {"%warpid", {direct<Special::WarpId>}},
-      {"%nwarpid", {constant<kWarpsPerMultiprocessor>}},
+      {"%nwarpid", {direct<Special::WarpsPerSm>}},
       {"%smid", {direct<Special::SmId>}},
       {"%nsmid", {direct<Special::SmCount>}},
       {"%gridid", {direct<Special::GridId>, Type::U64}},

@@ -39,6 +39,12 @@ bool hasDeviceCall(const ir::Block& block) {
   });
 }
 
+bool hasSmId(const ir::Block& block) {
+  return std::ranges::any_of(block.insts, [](const ir::Inst& inst) {
+    return inst.op == ir::Op::Special && inst.mods.as<ir::Special>() == ir::Special::SmId;
+  });
+}
+
 }  // namespace
 
 std::unique_ptr<machine::Runner> KernelCode::takeRunner() {
@@ -74,6 +80,7 @@ Kernel::Kernel(LoadedModule& owner, const Module& module, const std::string& nam
   for (const ir::Block& block : ir_.blocks) instructionCount_ += block.insts.size() + 1;
   for (const ir::Loop& loop : ir_.loops) polling_ = std::max(polling_, loop.polling);
   callsDeviceRuntime_ = std::ranges::any_of(ir_.blocks, hasDeviceCall);
+  readsSmId_ = std::ranges::any_of(ir_.blocks, hasSmId);
   statistics_.addLowering(Clock::now() - start, format_.isa);
 }
 

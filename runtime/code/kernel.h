@@ -76,6 +76,7 @@ class Kernel {
   /// Whether it has preemption points, for a seeded schedule.
   bool preemptible() const { return preemptible_; }
   bool callsDeviceRuntime() const { return callsDeviceRuntime_; }
+  bool readsSmId() const { return readsSmId_; }
   KernelStatistics& statistics() const { return statistics_; }
 
   KernelSettings settings() const {
@@ -115,6 +116,7 @@ class Kernel {
   u64 instructionCount_ = 0;
   ir::Polling polling_ = ir::Polling::No;
   bool callsDeviceRuntime_ = false;
+  bool readsSmId_ = false;
 
   mutable SpinLock settingsMutex_;
   KernelSettings settings_;

@@ -5,9 +5,9 @@
 namespace margay::runtime {
 namespace {
 
-std::shared_ptr<const Mapping> pagesFor(u64 size) {
+std::shared_ptr<const Mapping> pagesFor(const Device& home, u64 size) {
   require(size != 0);
-  require(size <= Specification::totalMemory(), Status::MemoryAllocation);
+  require(size <= home.specification().totalMemory(), Status::MemoryAllocation);
   return std::make_shared<const Mapping>(alignUp(size, kHugePageBytes), size < kHugePageBytes
                                                                             ? Mapping::Use::Sparse
                                                                             : Mapping::Use::Data);
@@ -18,7 +18,7 @@ std::shared_ptr<const Mapping> pagesFor(u64 size) {
 GraphAllocation::GraphAllocation(Device& home, u64 size)
     : home_(home),
       size_(size),
-      region_(home.memory().space().map(pagesFor(size), MemoryKind::Device, access_)) {
+      region_(home.memory().space().map(pagesFor(home, size), MemoryKind::Device, access_)) {
   access_->set(home.ordinal(), Permission::ReadWrite);
 }
 
@@ -75,7 +75,7 @@ void GraphAllocation::abandonPages() const {
 void GraphMemory::reserveFor(u64 liveBytes) {
   const u64 needed = alignUp(liveBytes, MemoryPool::kSlabBytes);
   if (needed > reserved_.current) {
-    memory_.charge(needed - reserved_.current);
+    memory_.charge(MemoryKind::Device, needed - reserved_.current);
     reserved_.add(needed - reserved_.current);
   }
   if (needed > used_.current) used_.add(needed - used_.current);
@@ -103,7 +103,7 @@ void GraphMemory::setAttribute(GraphMemoryAttribute attribute, u64 value) {
 void GraphMemory::trim() {
   const std::lock_guard lock(mutex_);
   const u64 needed = alignUp(liveBytes_, MemoryPool::kSlabBytes);
-  memory_.refund(reserved_.current - needed);
+  memory_.refund(MemoryKind::Device, reserved_.current - needed);
   used_.current = reserved_.current = needed;
 }
 

@@ -2,6 +2,7 @@
 
 #include <mutex>
 
+#include "runtime/host/resources.h"
 #include "runtime/memory/advice.h"
 #include "runtime/memory/watcher.h"
 
@@ -11,6 +12,9 @@ namespace {
 /// Leaves room for fragmentation, for gaps, and for addresses that programs reserve.
 constexpr u64 kAddressesPerByte = 8;
 constexpr u64 kGapBytes = kHugePageBytes;
+/// Linux comes to these addresses last, from above or below, so a process that cannot map terabytes
+/// never gets them.
+constexpr DevicePtr kUnreservedBase = u64{1} << 46;
 
 /// The entry of a map by base address that contains `address`, or null.
 template <class T>
@@ -21,17 +25,29 @@ const T* containing(const std::map<DevicePtr, T>& ranges, DevicePtr address) {
   return address - range.base < range.size ? &range : nullptr;
 }
 
+/// Null under a limit on addresses, which it would use up, and under Valgrind, which has too few.
+std::unique_ptr<const Mapping> tryToReserve(u64 size) {
+  if (availableAddresses()) return nullptr;
+  try {
+    return std::make_unique<const Mapping>(size, Mapping::Use::AddressesOnly);
+  } catch (const Error&) {
+    return nullptr;
+  }
+}
+
 }  // namespace
 
 AddressSpace::AddressSpace(u64 capacity)
-    : addresses_(alignUp(capacity, kHugePageBytes) * kAddressesPerByte + (u64{1} << 32),
-                 Mapping::Use::AddressesOnly) {
+    : size_(alignUp(std::max(capacity, hostMemoryLimit()), kHugePageBytes) * kAddressesPerByte +
+            (u64{1} << 32)),
+      reservation_(tryToReserve(size_)),
+      base_(reservation_ ? reservation_->address() : kUnreservedBase) {
   const DevicePtr start = narrowBase() + kGapBytes;
-  freeAddresses_.give(start, addresses_.address() + addresses_.size() - start);
+  freeAddresses_.give(start, base_ + size_ - start);
 }
 
 DevicePtr AddressSpace::reserve(u64 size, u64 alignment) {
-  require(size <= addresses_.size() && alignment <= addresses_.size(), Status::MemoryAllocation);
+  require(size <= size_ && alignment <= size_, Status::MemoryAllocation);
   const std::unique_lock lock(mutex_);
   const DevicePtr base = freeAddresses_.take(size + kGapBytes, alignment).value_or(0);
   require(base != 0, Status::MemoryAllocation);
@@ -100,6 +116,15 @@ bool AddressSpace::covers(DevicePtr address, u64 bytes) const {
     address = region->base + region->size;
   }
   return true;
+}
+
+u64 AddressSpace::residentBytes() const {
+  u64 bytes = 0;
+  const std::shared_lock lock(mutex_);
+  for (const auto& [base, region] : regions_) {
+    if (region.owner) bytes += residentBytesOf({region.host, region.size});
+  }
+  return bytes;
 }
 
 Allocation AddressSpace::list(Allocation allocation) {

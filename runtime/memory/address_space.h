@@ -76,11 +76,9 @@ class AddressSpace {
   DevicePtr reserve(u64 size, u64 alignment = kHugePageBytes);
   void unreserve(DevicePtr base, u64 size);
   /// Whether this is a device address, allocated or not.
-  bool isDeviceAddress(DevicePtr address) const {
-    return address - addresses_.address() < addresses_.size();
-  }
+  bool isDeviceAddress(DevicePtr address) const { return address - base_ < size_; }
   /// Where device addresses start, for machine::NarrowAddresses.
-  DevicePtr narrowBase() const { return alignUp(addresses_.address(), u64{1} << 32); }
+  DevicePtr narrowBase() const { return alignUp(base_, u64{1} << 32); }
 
   /// Without an Access, every device may use it. Returns false if it overlaps another.
   bool addRegion(machine::Region region, std::shared_ptr<const Access> access);
@@ -95,6 +93,8 @@ class AddressSpace {
   std::optional<machine::Region> findRegion(DevicePtr address, u32 ordinal) const;
   /// Whether regions cover a range without a gap.
   bool covers(DevicePtr address, u64 bytes) const;
+  /// How much of the regions the host has committed, registered memory aside.
+  u64 residentBytes() const;
 
   Allocation list(Allocation allocation);
   /// Removes the allocation that starts at `base`. Of two threads that try, one gets nothing.
@@ -108,7 +108,9 @@ class AddressSpace {
     std::shared_ptr<const Access> access;
   };
 
-  const Mapping addresses_;
+  const u64 size_;
+  const std::unique_ptr<const Mapping> reservation_;  ///< Null if the host would not grant it.
+  const DevicePtr base_;
   mutable std::shared_mutex mutex_;
   RangeAllocator freeAddresses_;
   std::map<DevicePtr, GuardedRegion> regions_;

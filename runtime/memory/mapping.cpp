@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 
 #include "runtime/memory/descriptor.h"
 #include "runtime/status.h"
@@ -29,8 +30,21 @@ bool writeSparsely(int file, const std::byte* bytes, u64 size) {
 
 }  // namespace
 
+u64 residentBytesOf(std::span<std::byte> pages) {
+  std::array<u8, 4096> states{};
+  u64 count = 0;
+  while (!pages.empty()) {
+    const u64 bytes = std::min<u64>(pages.size(), states.size() * kPageBytes);
+    if (mincore(pages.data(), bytes, states.data()) != 0) break;
+    for (const u8 state : std::span(states).first(bytes / kPageBytes)) count += state & 1;
+    pages = pages.subspan(bytes);
+  }
+  return count * kPageBytes;
+}
+
 Mapping::Mapping(u64 size, Use use)
     : size_(size),
+      alignment_(use == Use::Stack ? kPageBytes : kHugePageBytes),
       outer_(mmap(nullptr, outerSize(), PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1,
                   0)) {
   require(outer_ != MAP_FAILED, Status::MemoryAllocation);
@@ -78,6 +92,6 @@ void Mapping::replaceWith(int file) const {
   ++sharedCount;
 }
 
-u64 Mapping::outerSize() const { return size_ + kHugePageBytes + kPageBytes; }
+u64 Mapping::outerSize() const { return size_ + alignment_ + kPageBytes; }
 
 }  // namespace margay::runtime

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <atomic>
+#include <span>
 
 #include "emulator/scalars.h"
 
@@ -12,7 +13,10 @@ inline constexpr u64 kHugePageBytes = u64{2} << 20;
 /// What the kernel calls the memory files that hold shared pages.
 inline constexpr const char* kMemoryFileName = "margay";
 
-/// Starts at a multiple of kHugePageBytes, and has inaccessible pages on both sides.
+/// How much of some whole pages the host has committed.
+u64 residentBytesOf(std::span<std::byte> pages);
+
+/// Has inaccessible pages on both sides. All but a stack start at a multiple of kHugePageBytes.
 class Mapping {
  public:
   enum class Use : u8 { AddressesOnly, Data, Sparse, Stack };
@@ -27,7 +31,7 @@ class Mapping {
   Mapping& operator=(const Mapping&) = delete;
 
   std::byte* data() const { return reinterpret_cast<std::byte*>(address()); }
-  u64 address() const { return alignUp(reinterpret_cast<u64>(outer_) + 1, kHugePageBytes); }
+  u64 address() const { return alignUp(reinterpret_cast<u64>(outer_) + 1, alignment_); }
   u64 size() const { return size_; }
 
   /// Moves the pages into a memory file that other processes can map, unless they are in one, and
@@ -44,6 +48,7 @@ class Mapping {
   void replaceWith(int file) const;
 
   u64 size_;
+  u64 alignment_;
   void* outer_;
   mutable std::atomic<int> file_ = -1;
 };

@@ -15,7 +15,13 @@ constexpr u64 kQuarantineBytes = u64{256} << 20;
 
 u64 roomFor(u64 size) { return alignUp(size + marginAfter(size), Memory::kAlignment); }
 bool sharesChunk(u64 room) { return room <= Memory::kChunkBytes / 2; }
-u64 ownRegionBytes(u64 room) { return sharesChunk(room) ? 0 : alignUp(room, Memory::kChunkBytes); }
+
+/// What the device gets back once an allocation has left the quarantine.
+u64 ownRegionBytes(const Allocation& allocation) {
+  const u64 room = roomFor(allocation.size);
+  if (allocation.kind != MemoryKind::Device || sharesChunk(room)) return 0;
+  return alignUp(room, Memory::kChunkBytes);
+}
 
 bool isMapped(u64 base, u64 size) {
   const u64 offset = base % static_cast<u64>(getpagesize());
@@ -24,14 +30,15 @@ bool isMapped(u64 base, u64 size) {
 
 }  // namespace
 
-Memory::Memory(AddressSpace& space, u64 capacity, u32 ordinal)
-    : space_(space), capacity_(capacity), ordinal_(ordinal) {
+Memory::Memory(AddressSpace& space, MemoryBudget& budget, u32 ordinal)
+    : space_(space), budget_(budget), ordinal_(ordinal) {
   access_->set(ordinal, Permission::ReadWrite);
 }
 
 Allocation Memory::allocate(const Request& request) {
   require(request.size != 0);
-  require(request.size <= capacity_ && request.alignment <= kChunkBytes, Status::MemoryAllocation);
+  require(request.size <= Options::kMaxMemory && request.alignment <= kChunkBytes,
+          Status::MemoryAllocation);
   DevicePtr base = 0;
   const machine::Region region = takeRoom(request, base);
   std::byte* host = region.host + (base - region.base);
@@ -55,11 +62,20 @@ machine::Region Memory::takeRoom(const Request& request, DevicePtr& base) {
     base = room.take(size, std::max(request.alignment, kAlignment)).value_or(0);
     if (base != 0) return space_.findRegion(base).value();
   }
-  if (size + kChunkBytes > capacity_ - used_) shrinkQuarantine(0, 0);
-  machine::Region region = addRegion(request, alignUp(size, kChunkBytes));
+  machine::Region region = addRegionSomehow(request, alignUp(size, kChunkBytes));
   base = region.base;
   if (sharesChunk(size)) room.give(base + size, kChunkBytes - size);
   return region;
+}
+
+machine::Region Memory::addRegionSomehow(const Request& request, u64 size) {
+  try {
+    return addRegion(request, size);
+  } catch (const Error&) {
+    if (quarantine_.empty()) throw;
+  }
+  shrinkQuarantine(0, 0);
+  return addRegion(request, size);
 }
 
 machine::Region Memory::addRegion(const Request& request, u64 size) {
@@ -73,26 +89,19 @@ machine::Region Memory::addRegion(const Request& request, u64 size) {
 machine::Region Memory::map(std::shared_ptr<const Mapping> pages, MemoryKind kind,
                             std::shared_ptr<const Access> access) {
   const u64 size = pages->size();
-  charge(size);
+  charge(kind, size);
   try {
     return space_.map(std::move(pages), kind, std::move(access));
   } catch (...) {
-    refund(size);
+    refund(kind, size);
     throw;
   }
 }
 
 machine::Region Memory::unmap(DevicePtr base) {
   machine::Region region = space_.unmap(base);
-  refund(region.size);
+  refund(isDeviceAddress(base) ? MemoryKind::Device : MemoryKind::Pinned, region.size);
   return region;
-}
-
-void Memory::charge(u64 bytes) {
-  u64 used = used_;
-  do {
-    require(bytes <= capacity_ - used, Status::MemoryAllocation);
-  } while (!used_.compare_exchange_weak(used, used + bytes));
 }
 
 void Memory::registerHost(void* host, u64 size, u32 flags, bool writable) {
@@ -125,7 +134,7 @@ void Memory::reclaim(const Allocation& allocation) {
   if (!sharesChunk(room) && !pages->isShared()) pages->abandon();
   quarantine_.push_back(allocation);
   quarantinedBytes_ += room;
-  quarantinedRegionBytes_ += ownRegionBytes(room);
+  quarantinedRegionBytes_ += ownRegionBytes(allocation);
   shrinkQuarantine(1, kQuarantineBytes);
 }
 
@@ -133,7 +142,7 @@ void Memory::shrinkQuarantine(size_t count, u64 bytes) {
   for (; quarantine_.size() > count && quarantinedBytes_ > bytes; quarantine_.pop_front()) {
     const u64 room = roomFor(quarantine_.front().size);
     quarantinedBytes_ -= room;
-    quarantinedRegionBytes_ -= ownRegionBytes(room);
+    quarantinedRegionBytes_ -= ownRegionBytes(quarantine_.front());
     giveRoom(quarantine_.front());
   }
 }

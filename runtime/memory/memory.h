@@ -4,7 +4,7 @@
 #include <deque>
 #include <mutex>
 
-#include "runtime/memory/address_space.h"
+#include "runtime/memory/budget.h"
 
 namespace margay::runtime {
 
@@ -23,7 +23,7 @@ class Memory {
     bool internal = false;  ///< Such memory is also zeroed.
   };
 
-  Memory(AddressSpace& space, u64 capacity, u32 ordinal = 0);
+  Memory(AddressSpace& space, MemoryBudget& budget, u32 ordinal = 0);
 
   AddressSpace& space() const { return space_; }
   u32 ordinal() const { return ordinal_; }
@@ -50,15 +50,15 @@ class Memory {
   }
   bool isDeviceAddress(DevicePtr address) const { return space_.isDeviceAddress(address); }
 
-  /// As AddressSpace's, but counting the pages against the capacity.
+  /// As AddressSpace's, but counting the pages against the budget.
   machine::Region map(std::shared_ptr<const Mapping> pages, MemoryKind kind,
                       std::shared_ptr<const Access> access);
   machine::Region unmap(DevicePtr base);
 
-  u64 freeBytes() const { return capacity_ - used_ + quarantinedRegionBytes_; }
-  /// Counts pages against the capacity. Throws Status::MemoryAllocation.
-  void charge(u64 bytes);
-  void refund(u64 bytes) { used_ -= bytes; }
+  u64 freeBytes() const { return budget_.freeBytes(ordinal_) + quarantinedRegionBytes_; }
+  /// Counts pages against the budget. Throws Status::MemoryAllocation.
+  void charge(MemoryKind kind, u64 bytes) { budget_.charge(ordinal_, kind, bytes); }
+  void refund(MemoryKind kind, u64 bytes) { budget_.refund(ordinal_, kind, bytes); }
 
  private:
   /// The chunks of one kind of memory. The runtime's are apart from the program's, which may be
@@ -69,6 +69,8 @@ class Memory {
   };
 
   machine::Region addRegion(const Request& request, u64 size);
+  /// Gives up the quarantine before it fails.
+  machine::Region addRegionSomehow(const Request& request, u64 size);
   machine::Region takeRoom(const Request& request, DevicePtr& base);
   void giveRoom(const Allocation& allocation);
   /// Gives back the room of the oldest, until only `count` are left or the rest fit in `bytes`.
@@ -78,10 +80,9 @@ class Memory {
   }
 
   AddressSpace& space_;
-  const u64 capacity_;
+  MemoryBudget& budget_;
   const u32 ordinal_;
   const std::shared_ptr<Access> access_ = std::make_shared<Access>();
-  std::atomic<u64> used_ = 0;
   std::mutex mutex_;
   std::array<std::array<Chunks, 2>, 3> chunks_;
   /// Freed while a MemoryWatcher looks on, and not to be used again yet. The oldest is first.

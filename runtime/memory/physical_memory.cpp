@@ -12,6 +12,10 @@ namespace {
 /// The size cannot change under a process that has mapped the file. This also marks it as ours.
 constexpr int kSeals = F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL;
 
+MemoryKind kindOf(PhysicalMemory::Properties properties) {
+  return properties.onHost ? MemoryKind::Pinned : MemoryKind::Device;
+}
+
 u64 importedSize(int file) {
   struct stat status {};
   require(fcntl(file, F_GET_SEALS) == kSeals && fstat(file, &status) == 0, Status::Unknown);
@@ -27,7 +31,7 @@ PhysicalMemory::PhysicalMemory(Memory& home, u64 size, Properties properties)
       properties_(properties),
       file_(memfd_create(kMemoryFileName, MFD_CLOEXEC | MFD_ALLOW_SEALING)),
       size_(size) {
-  require(size <= home.freeBytes() && ftruncate(file_.get(), static_cast<off_t>(size)) == 0 &&
+  require(size <= Options::kMaxMemory && ftruncate(file_.get(), static_cast<off_t>(size)) == 0 &&
               fcntl(file_.get(), F_ADD_SEALS, kSeals) == 0,
           Status::MemoryAllocation);
   mapFile();
@@ -45,14 +49,14 @@ PhysicalMemory::PhysicalMemory(Memory& home, int descriptor)
 
 PhysicalMemory::~PhysicalMemory() {
   munmap(pages_, size_);
-  home_.refund(size_);
+  home_.refund(kindOf(properties_), size_);
 }
 
 void PhysicalMemory::mapFile() {
-  home_.charge(size_);
+  home_.charge(kindOf(properties_), size_);
   pages_ = mmap(nullptr, size_, PROT_READ | PROT_WRITE, MAP_SHARED, file_.get(), 0);
   if (pages_ != MAP_FAILED) return;
-  home_.refund(size_);
+  home_.refund(kindOf(properties_), size_);
   throw Error(Status::MemoryAllocation);
 }
 

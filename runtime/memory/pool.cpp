@@ -23,7 +23,7 @@ MemoryPool::~MemoryPool() { trimTo(0); }
 
 DevicePtr MemoryPool::allocate(const DeviceStream& stream, u64 size) {
   require(properties_.sharing != Sharing::Imported);
-  require(size <= Specification::totalMemory(), Status::MemoryAllocation);
+  require(size <= Options::kMaxMemory, Status::MemoryAllocation);
   const std::lock_guard lock(mutex_);
   const DevicePtr base = take(stream, roomFor(size));
   const machine::Region& slab = std::prev(slabs_.upper_bound(base))->second;

@@ -9,8 +9,21 @@ namespace {
 
 namespace context = boost::context;
 
-/// A thread's usual stack, since the compiler may run here. Pages are committed as they are used.
-constexpr u64 kStackBytes = u64{8} << 20;
+/// Pages are committed as they are used.
+constexpr u64 kSmallStackBytes = u64{256} << 10, kUsualStackBytes = u64{8} << 20;
+
+/// Asks something of Valgrind, by the instructions that it watches for. Elsewhere they do nothing.
+u64 askValgrind(u64 request, u64 first, u64 second = 0) {
+  const std::array<u64, 6> words{request, first, second};
+  u64 answer = 0;
+  asm volatile("rol $3, %%rdi; rol $13, %%rdi; rol $61, %%rdi; rol $51, %%rdi; xchg %%rbx, %%rbx"
+               : "+d"(answer)
+               : "a"(words.data())
+               : "cc", "memory");
+  return answer;
+}
+
+constexpr u64 kRegisterStack = 0x1501, kDeregisterStack = 0x1502;
 
 /// Lends Boost a stack that outlives each function run on it.
 struct BorrowedStack {
@@ -28,12 +41,20 @@ struct BorrowedStack {
 }  // namespace
 
 struct Fiber::State {
-  Mapping stack{kStackBytes, Mapping::Use::Stack};
+  explicit State(u64 stackBytes) : stack(stackBytes, Mapping::Use::Stack) {}
+  ~State() { askValgrind(kDeregisterStack, stackId); }
+
+  Mapping stack;
+  /// Valgrind would take a switch to a nearby stack for a huge frame of uninitialised memory.
+  const u64 stackId = askValgrind(kRegisterStack, stack.address(), stack.address() + stack.size());
   context::fiber inside;
   context::fiber outside;
 };
 
-Fiber::Fiber() : state_(std::make_unique<State>()) {}
+Fiber::Fiber(Stack stack)
+    : stack_(stack),
+      state_(std::make_unique<State>(stack == Stack::Small ? kSmallStackBytes : kUsualStackBytes)) {
+}
 Fiber::~Fiber() = default;
 
 void Fiber::assign(std::function<void()> body) {
@@ -52,21 +73,21 @@ bool Fiber::resume() {
 
 void Fiber::suspend() { state_->outside = std::move(state_->outside).resume(); }
 
-std::unique_ptr<Fiber> FiberPool::take() {
+std::unique_ptr<Fiber> FiberPool::take(Fiber::Stack stack) {
   {
     const std::lock_guard lock(mutex_);
-    if (!idle_.empty()) {
-      std::unique_ptr<Fiber> fiber = std::move(idle_.back());
-      idle_.pop_back();
+    if (auto& idle = idle_.at(static_cast<size_t>(stack)); !idle.empty()) {
+      std::unique_ptr<Fiber> fiber = std::move(idle.back());
+      idle.pop_back();
       return fiber;
     }
   }
-  return std::make_unique<Fiber>();
+  return std::make_unique<Fiber>(stack);
 }
 
 void FiberPool::give(std::unique_ptr<Fiber> fiber) {
   const std::lock_guard lock(mutex_);
-  idle_.push_back(std::move(fiber));
+  idle_.at(static_cast<size_t>(fiber->stack())).push_back(std::move(fiber));
 }
 
 }  // namespace margay::runtime

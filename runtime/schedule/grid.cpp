@@ -1,16 +1,18 @@
 // A grid runs as tasks: each is a runner on a fiber, which takes clusters until none are left.
 // There is one task a worker at first. A kernel known to be brief gets only one, which starts on
 // the launching thread. When a cluster polls, its task steps aside and another is added, up to the
-// occupancy, so that the clusters it waits for get to run.
+// occupancy, so that the clusters it waits for get to run. Such extra tasks end with their
+// clusters, so no more are resident than must be.
 #include "runtime/schedule/grid.h"
 
 #include <utility>
 
-#include "runtime/device.h"
 #include "runtime/schedule/cluster_queue.h"
 #include "runtime/schedule/deadlock_watch.h"
 #include "runtime/schedule/grid_faults.h"
 #include "runtime/schedule/shuffled_grid.h"
+#include "runtime/schedule/sm_slots.h"
+#include "runtime/system.h"
 #include "runtime/tool.h"
 
 namespace margay::runtime {
@@ -66,9 +68,21 @@ class Grid : public std::enable_shared_from_this<Grid> {
   bool exhausted() const { return clusters_.empty(); }
   bool cancelled() const { return faults_.ended(); }
   bool hasOneTask() const { return liveTasks_ == 1; }
+  Fiber::Stack stack() const { return stackFor(device_, plan_); }
+  SmSlots& smSlots() { return smSlots_; }
+
+  /// Whether a task that has finished its clusters is to end, because each worker has another.
+  bool dismiss() {
+    u32 tasks = liveTasks_;
+    while (tasks > device_.workers().count()) {
+      if (liveTasks_.compare_exchange_weak(tasks, tasks - 1)) return true;
+    }
+    return false;
+  }
+
   /// `finished` is when the task last ran a cluster, if it did.
-  void endTask(Clock::duration worked, Clock::time_point finished) {
-    --liveTasks_;
+  void endTask(Clock::duration worked, Clock::time_point finished, bool dismissed) {
+    if (!dismissed) --liveTasks_;
     worked_ += worked.count();
     const Clock::rep elapsed = (finished - started_).count();
     for (Clock::rep seen = 0; seen < elapsed && !elapsed_.compare_exchange_weak(seen, elapsed);) {
@@ -125,15 +139,15 @@ class Grid : public std::enable_shared_from_this<Grid> {
   std::atomic<bool> promoted_ = false;
   std::atomic<bool> alone_ = false;
   std::atomic<bool> oneByOne_;
-  std::atomic<u32> slots_ = 0;
   std::atomic<u32> liveTasks_ = 0;
   ClusterQueue clusters_;
+  SmSlots smSlots_{plan_};
 };
 
 class GridTask final : public Task, machine::Parking {
  public:
-  GridTask(std::shared_ptr<Grid> grid, u32 slot) : grid_(std::move(grid)), slot_(slot) {}
-  ~GridTask() override { grid_->endTask(worked_, finished_); }
+  explicit GridTask(std::shared_ptr<Grid> grid) : grid_(std::move(grid)) {}
+  ~GridTask() override { grid_->endTask(worked_, finished_, dismissed_); }
 
   Outcome resume() noexcept override { return takeTurn(Clock::now(), false); }
 
@@ -150,7 +164,7 @@ class GridTask final : public Task, machine::Parking {
     FiberPool& fibers = grid_->device().fibers();
     if (!fiber_) {
       batch_ = grid_->take(1);
-      if (batch_.count != 0) grid_->guarded([&] { fiber_ = fibers.take(); });
+      if (batch_.count != 0) grid_->guarded([&] { fiber_ = fibers.take(grid_->stack()); });
       if (!fiber_) return Outcome::Done;
       fiber_->assign([this] { grid_->guarded([this] { runClusters(); }); });
     }
@@ -200,7 +214,7 @@ class GridTask final : public Task, machine::Parking {
       KernelCode& code = grid_->code();
       // A runner that a fault passes through is dropped, not pooled.
       std::unique_ptr<machine::Runner> runner = code.takeRunner();
-      runner->bind(grid_->launch(), *this, slot_);
+      runner->bind(grid_->launch(), *this, 0);
       runBatches(*runner, code);
       runner->unbind();
       if (!grid_->cancelled()) code.giveRunner(std::move(runner));
@@ -221,6 +235,8 @@ class GridTask final : public Task, machine::Parking {
       if (code.interpreted()) grid_->chargeInterpreter(spent);
       batch_ = {};
       if (grid_->exhausted()) return;
+      dismissed_ = grid_->dismiss();
+      if (dismissed_) return;
       yieldIfDue(now);
       if (!fiber_ && outcome_ == Outcome::Yielded) return;
       const auto fitting =
@@ -235,19 +251,19 @@ class GridTask final : public Task, machine::Parking {
     while (batch_.count != 0 && !grid_->cancelled()) {
       const u64 first = batch_.first;
       batch_ = {first + step, batch_.count - step};
-      runner.run(first, step);
+      grid_->smSlots().run(runner, grid_->launch(), *this, first, step);
       spinner_.reset();
     }
   }
 
   const std::shared_ptr<Grid> grid_;
-  const u32 slot_;
   std::unique_ptr<Fiber> fiber_;
   Batch batch_;  ///< Taken and not started.
   std::optional<Spinner> spinner_;
   Outcome outcome_ = Outcome::Done;
   bool progressed_ = false;  ///< Since it last polled.
   bool onLauncher_ = false;
+  bool dismissed_ = false;
   Clock::time_point turnStart_, finished_;
   Clock::duration worked_{};
   Clock::duration away_{};  ///< The time spent suspended during this batch.
@@ -255,23 +271,28 @@ class GridTask final : public Task, machine::Parking {
 
 /// Handing a grid to a worker and waiting for it would cost more than a brief one does.
 void Grid::startOnLauncher() {
-  slots_.store(1, std::memory_order_relaxed);
   liveTasks_.store(1, std::memory_order_relaxed);
-  auto task = std::make_unique<GridTask>(shared_from_this(), 0);
+  auto task = std::make_unique<GridTask>(shared_from_this());
   if (task->takeTurn(started_, true) != Task::Outcome::Done)
     device_.workers().add(std::move(task), plan_.priority);
 }
 
 void Grid::addTask() {
-  u32 slot = slots_;
+  u32 tasks = liveTasks_;
   do {
-    if (slot >= plan_.residentClusters) return;
-  } while (!slots_.compare_exchange_weak(slot, slot + 1));
-  ++liveTasks_;
-  device_.workers().add(std::make_unique<GridTask>(shared_from_this(), slot), plan_.priority);
+    if (tasks >= plan_.residentClusters) return;
+  } while (!liveTasks_.compare_exchange_weak(tasks, tasks + 1));
+  device_.workers().add(std::make_unique<GridTask>(shared_from_this()), plan_.priority);
 }
 
 }  // namespace
+
+Fiber::Stack stackFor(const Device& device, const GridPlan& plan) {
+  const bool mayCompile =
+      plan.kernel->callsDeviceRuntime() ||
+      (plan.code->interpreted() && device.system().options().engine == Engine::Auto);
+  return mayCompile || attachedTool() != nullptr ? Fiber::Stack::Usual : Fiber::Stack::Small;
+}
 
 Action gridAction(Device& device, GridPlan&& plan) {
   if (device.workers().seeded() != nullptr) return shuffledGridAction(device, std::move(plan));

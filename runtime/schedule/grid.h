@@ -4,6 +4,7 @@
 #include "runtime/code/kernel.h"
 #include "runtime/memory/memory.h"
 #include "runtime/schedule/deadline.h"
+#include "runtime/schedule/fiber.h"
 #include "runtime/schedule/timeline.h"
 
 namespace margay::runtime {
@@ -23,6 +24,9 @@ struct GridPlan {
   std::thread::id launcher;
   std::shared_ptr<Deadline> deadline;  ///< The launch's watchdog, if it has one.
 };
+
+/// What a fiber needs in order to run a plan's clusters.
+Fiber::Stack stackFor(const Device& device, const GridPlan& plan);
 
 /// The action that runs a plan. A fault becomes the device's sticky error.
 Action gridAction(Device& device, GridPlan&& plan);

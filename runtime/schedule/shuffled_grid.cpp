@@ -7,6 +7,7 @@
 #include "runtime/schedule/deadlock_watch.h"
 #include "runtime/schedule/grid_faults.h"
 #include "runtime/schedule/seeded_worker.h"
+#include "runtime/schedule/sm_slots.h"
 #include "runtime/system.h"
 #include "runtime/tool.h"
 
@@ -141,7 +142,7 @@ class ShuffledGrid final : public Task {
     seat.fiber->assign([this, &seat, cluster] {
       faults_.guarded([&] {
         std::unique_ptr<machine::Runner> runner = std::move(seat.runner);
-        runner->run(cluster, 1);
+        smSlots_.run(*runner, plan_.launch, seat, cluster, 1);
         seat.runner = std::move(runner);
       });
     });
@@ -149,9 +150,9 @@ class ShuffledGrid final : public Task {
 
   void addSeat() {
     auto seat = std::make_unique<Seat>();
-    seat->fiber = device_.fibers().take();
+    seat->fiber = device_.fibers().take(stackFor(device_, plan_));
     seat->runner = plan_.code->takeRunner();
-    seat->runner->bind(plan_.launch, *seat, static_cast<u32>(seats_.size()));
+    seat->runner->bind(plan_.launch, *seat, 0);
     vacant_.push_back(seats_.emplace_back(std::move(seat)).get());
   }
 
@@ -174,6 +175,7 @@ class ShuffledGrid final : public Task {
   machine::Dice dice_;
   const machine::Shuffling shuffling_;
   const u64 width_;  ///< How many clusters take turns, unless they wait.
+  SmSlots smSlots_{plan_};
   u64 admitted_ = 0;
   std::vector<u64> resident_;  ///< Those that have not started, in order.
   std::vector<std::unique_ptr<Seat>> seats_;

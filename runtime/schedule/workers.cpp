@@ -83,8 +83,9 @@ void Workers::add(std::unique_ptr<Task> task, int priority) {
   if (seeded_) return seeded_->add(std::move(task));
   {
     const std::lock_guard lock(mutex_);
-    const auto place =
-        std::ranges::find_if(queue_, [&](const Entry& entry) { return entry.priority > priority; });
+    // No priority is lower than the usual one, and a grid may have thousands of tasks queued.
+    const auto lower = [&](const Entry& entry) { return entry.priority > priority; };
+    const auto place = priority == 0 ? queue_.end() : std::ranges::find_if(queue_, lower);
     queue_.insert(place, {std::move(task), priority});
     queued_.store(queue_.size(), std::memory_order_relaxed);
     if (queue_.size() <= borrowed_ - busy_ || borrowed_ == count_) return;

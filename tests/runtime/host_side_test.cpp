@@ -46,7 +46,8 @@ TEST(RangeAllocator, AlignsAndMerges) {
 
 TEST(Memory, AChunkIsARegionUntilItsLastAllocationGoes) {
   AddressSpace space(16 * kMib);
-  Memory memory(space, 16 * kMib);
+  MemoryBudget budget(space, 16 * kMib);
+  Memory memory(space, budget);
   const DevicePtr first = memory.allocate({100}).base;
   const DevicePtr second = memory.allocate({100}).base;
   EXPECT_EQ(second - first, Memory::kAlignment);
@@ -61,7 +62,8 @@ TEST(Memory, AChunkIsARegionUntilItsLastAllocationGoes) {
 
 TEST(Memory, ExhaustionIsRecoverable) {
   AddressSpace space(16 * kMib);
-  Memory memory(space, 16 * kMib);
+  MemoryBudget budget(space, 16 * kMib);
+  Memory memory(space, budget);
   const DevicePtr most = memory.allocate({15 * kMib}).base;
   EXPECT_EQ(statusOf([&] { memory.allocate({1}); }), Status::MemoryAllocation);
   EXPECT_EQ(statusOf([&] { memory.allocate({~u64{0}}); }), Status::MemoryAllocation);
@@ -71,7 +73,8 @@ TEST(Memory, ExhaustionIsRecoverable) {
 
 TEST(Memory, RegistersExactlyTheBytesGiven) {
   AddressSpace space(16 * kMib);
-  Memory memory(space, 16 * kMib);
+  MemoryBudget budget(space, 16 * kMib);
+  Memory memory(space, budget);
   std::array<char, 64> host{};
   memory.registerHost(&host[8], 16, 0, true);
   EXPECT_TRUE(memory.findRegion(addressOf(&host[23])));
@@ -84,7 +87,8 @@ TEST(Memory, RegistersExactlyTheBytesGiven) {
 
 TEST(Heap, RunsOutAndRefusesABadFree) {
   AddressSpace space(16 * kMib);
-  Memory memory(space, 16 * kMib);
+  MemoryBudget budget(space, 16 * kMib);
+  Memory memory(space, budget);
   Heap heap(memory);
   heap.setCapacity(64);
   const DevicePtr block = heap.allocate(60);

@@ -5,6 +5,7 @@
 
 #include "cuda_shim/redirect/toolkits.h"
 #include "jit/compiler.h"
+#include "runtime/host/resources.h"
 #include "runtime/launch.h"
 #include "runtime/system.h"
 #include "tools/doctor/examinations.h"

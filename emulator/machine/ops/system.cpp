@@ -59,8 +59,9 @@ u64 blockSpecial(const Block& block, Special which) {
     case Special::ClusterDimX:
     case Special::ClusterDimY:
     case Special::ClusterDimZ: return launch.cluster[axisOf(which, Special::ClusterDimX)];
-    case Special::SmId: return cluster.sm;
+    case Special::SmId: return (cluster.sm + block.rank) % launch.smCount;
     case Special::SmCount: return launch.smCount;
+    case Special::WarpsPerSm: return launch.warpsPerSm;
     case Special::ExplicitCluster: return launch.explicitCluster ? 1 : 0;
     case Special::DynamicSharedBytes: return launch.dynamicSharedBytes;
     case Special::LocalBytes: return cluster.localBytes;

@@ -51,8 +51,8 @@ Expr placeInDevice(Context& context) {
 
 /// The multiprocessors, the warps of each, and the lanes of a warp.
 Expr deviceShape(Context& context) {
-  constexpr u32 kWarps = 64;
-  return direct<Special::SmCount>(context) << 20 | (kWarps << 8 | kWarpSize);
+  const Expr sms = direct<Special::SmCount>(context), warps = direct<Special::WarpsPerSm>(context);
+  return sms << 20 | warps << 8 | kWarpSize;
 }
 
 /// From sm_80 this counts the reserved part, which from sm_90 the kernel's variables already do.

@@ -30,9 +30,10 @@ assert cuda.cuDeviceGetPCIBusId(text, 96, 0) == 0
 assert nvml.nvmlDeviceGetHandleByPciBusId_v2(text, byref(found)) == 0
 assert nvml.nvmlDeviceGetIndex(found, byref(number)) == 0 and number.value == 0
 
-memory = (c_uint64 * 3)()
+before, memory = (c_uint64 * 3)(), (c_uint64 * 3)()
+assert nvml.nvmlDeviceGetMemoryInfo(device, before) == 0
 assert cuda.cuCtxCreate_v2(byref(found), 0, 1) == cuda.cuMemAlloc_v2(byref(found), 8 << 20) == 0
 assert nvml.nvmlDeviceGetMemoryInfo(device, memory) == 0
-assert memory[2] == memory[0] - memory[1] == 8 << 20
+assert memory[2] == memory[0] - memory[1] == before[2] + (8 << 20)
 assert (nvml.nvmlShutdown(), nvml.nvmlShutdown()) == (0, UNINITIALIZED)
 print("checked")
