@@ -30,15 +30,15 @@ runs:
       shell: bash
       run: |
         cd "$GITHUB_ACTION_PATH"
-        digest=$(find CMakeLists.txt cmake cuda_shim embed emulator include jit runtime tools \
-          /etc/os-release -xtype f -print0 | sort -z | xargs -0 sha256sum | sha256sum)
+        digest=$(find CMakeLists.txt cmake cuda_shim embed emulator include jit runtime scripts \
+          tools /etc/os-release -xtype f -print0 | sort -z | xargs -0 sha256sum | sha256sum)
         echo "digest=${digest%% *}" >>"$GITHUB_OUTPUT"
     - name: Restore an earlier build
       id: cache
       uses: actions/cache/restore@v4
       with:
         path: ${{ runner.temp }}/margay
-        key: margay-${{ steps.identity.outputs.digest }}
+        key: margay-${{ runner.arch }}-${{ steps.identity.outputs.digest }}
     - name: Install Margay
       shell: bash
       run: |
@@ -54,7 +54,7 @@ runs:
       uses: actions/cache/save@v4
       with:
         path: ${{ runner.temp }}/margay
-        key: margay-${{ steps.identity.outputs.digest }}
+        key: margay-${{ runner.arch }}-${{ steps.identity.outputs.digest }}
     - name: Run under Margay
       shell: bash
       working-directory: ${{ inputs.working-directory }}
