@@ -18,6 +18,7 @@ enum class Result : int {
   Success = 0,
   Uninitialized = 1,
   InvalidArgument = 2,
+  NotSupported = 3,
   NotFound = 6,
   InsufficientSize = 7,
   DriverNotLoaded = 9,
@@ -117,6 +118,12 @@ Result search(const char* text, DeviceHandle* handle, Matches matches) {
   });
 }
 
+[[gnu::noinline]] Result refuse(const char* name, std::atomic_flag& reported) {
+  if (!reported.test_and_set())
+    runtime::report(fmt::format("{} is not supported; it returns NVML_ERROR_NOT_SUPPORTED", name));
+  return Result::NotSupported;
+}
+
 }  // namespace
 
 MARGAY_EXPORT Result nvmlInit_v2() {
@@ -149,6 +156,7 @@ MARGAY_EXPORT const char* nvmlErrorString(Result result) {
     case Result::Success: return "Success";
     case Result::Uninitialized: return "Uninitialized";
     case Result::InvalidArgument: return "Invalid Argument";
+    case Result::NotSupported: return "Not Supported";
     case Result::NotFound: return "Not Found";
     case Result::InsufficientSize: return "Insufficient Size";
     case Result::DriverNotLoaded: return "Driver Not Loaded";
@@ -203,6 +211,10 @@ MARGAY_EXPORT Result nvmlDeviceGetHandleByPciBusId_v2(const char* id, DeviceHand
   });
 }
 
+MARGAY_EXPORT Result nvmlDeviceGetHandleByPciBusId(const char* id, DeviceHandle* handle) {
+  return nvmlDeviceGetHandleByPciBusId_v2(id, handle);
+}
+
 MARGAY_EXPORT Result nvmlDeviceGetIndex(DeviceHandle handle, u32* index) {
   return describe(handle, {index}, [&](u32 ordinal) { return give(index, ordinal); });
 }
@@ -250,5 +262,13 @@ MARGAY_EXPORT Result nvmlDeviceGetPciInfo_v3(DeviceHandle handle, PciInfo* pci) 
     return giveText(pci->busId.data(), pci->busId.size(), busIdOf(ordinal, 8));
   });
 }
+
+#define MARGAY_UNSUPPORTED_NVML(name)           \
+  MARGAY_EXPORT Result name() {                 \
+    static constinit std::atomic_flag reported; \
+    return refuse(#name, reported);             \
+  }
+#include "cuda_shim/nvml/unsupported.inc"
+#undef MARGAY_UNSUPPORTED_NVML
 
 }  // namespace margay::nvml

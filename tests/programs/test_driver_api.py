@@ -96,6 +96,17 @@ class ByName(ProgramTest):
     def test_nvml(self) -> None:
         self.check("nvml.py", "checked\n")
 
+    def test_nvml_names_what_it_lacks(self) -> None:
+        script = (
+            "import ctypes; nvml = ctypes.CDLL('libnvidia-ml.so.1'); nvml.nvmlInit_v2();"
+            "nvml.nvmlErrorString.restype = ctypes.c_char_p;"
+            "codes = [nvml.nvmlDeviceGetPowerUsage(None, None) for _ in range(2)];"
+            "print(codes, nvml.nvmlErrorString(codes[0]).decode())"
+        )
+        result = margay_run(sys.executable, "-c", script)
+        self.assertEqual(result.stdout, "[3, 3] Not Supported\n")
+        self.assertRegex(result.stderr, r"\Amargay: nvmlDeviceGetPowerUsage is not supported.*\n\Z")
+
     def test_cuda_11(self) -> None:
         self.check("cuda11.py", "checked\n")
 

@@ -31,6 +31,12 @@ constexpr const char* kImplemented[] = {
 #include "cuda_shim/driver/entry_points.inc"
 };
 
+constexpr const char* kUnsupportedInNvml[] = {
+#define MARGAY_UNSUPPORTED_NVML(name) #name,
+#include "cuda_shim/nvml/unsupported.inc"
+#undef MARGAY_UNSUPPORTED_NVML
+};
+
 bool isImplemented(std::string_view name) { return std::ranges::count(kImplemented, name) != 0; }
 
 /// The machine's examination has loaded Margay's library, which has the driver's name.
@@ -93,7 +99,7 @@ Names examineImports(const FileImage& image, Findings& findings) {
   for (const std::string_view name : image.imports()) {
     if (name.starts_with("nvml")) {
       apis.insert("NVML");
-      if (!isExported(name))
+      if (!isExported(name) || std::ranges::count(kUnsupportedInNvml, name) != 0)
         findings.problem(fmt::format("it needs {}, which is not supported", name));
     } else if (shim::findEntry(name)) {
       apis.insert("the shared CUDA runtime");
