@@ -15,6 +15,7 @@
 #include "tools/profile/report.h"
 #include "tools/watch/child.h"
 #include "tools/watch/folder.h"
+#include "tools/watch/sources.h"
 
 namespace margay::tools {
 namespace {
@@ -83,8 +84,16 @@ int run(Arguments arguments) {
   if (kernels.empty() && !started) return status;
   fmt::print(stderr, "{}", summaryOf(kernels));
   for (const Output& output : outputs) {
+    const std::string report = output.format->render(kernels);
+    // Only coverage can be empty, and the tools that read it refuse an empty file.
+    if (report.empty() && !kernels.empty()) {
+      fmt::print(stderr, "margay: cannot write '{}': no kernel has a line table; {}\n", output.path,
+                 kLineInfoHint);
+      status = static_cast<int>(Failure::Status::Internal);
+      continue;
+    }
     std::ofstream file(output.path);
-    file << output.format->render(kernels);
+    file << report;
     file.close();
     if (file) continue;
     fmt::print(stderr, "margay: cannot write '{}': {}\n", output.path, std::strerror(errno));

@@ -7,7 +7,7 @@ import unittest
 from pathlib import Path
 from typing import Any
 
-from harness import MARGAY, Result, Word, main, run
+from harness import MARGAY, SOURCES, Result, Word, main, nvcc, run
 from tool_harness import ISAS, ToolTest, line_of, with_lines
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
@@ -87,6 +87,12 @@ class Profile(ToolTest):
                 self.assertIn(f"DA:{line_of('profiled', 'body')},{8 * WARPS * TRIPS}\n", text)
                 self.assertIn(f"DA:{line_of('profiled', 'unused')},0\n", text)
                 self.assertIn("FNF:6\nFNH:5\n", text)
+
+    def test_coverage_needs_a_line_table(self) -> None:
+        path = self.scratch() / "coverage.info"
+        result = run([MARGAY, "profile", "--lcov", path, nvcc("plain", SOURCES / "profiled.cu")])
+        self.assertRegex(result.stderr, r"cannot write .*coverage.info.*-lineinfo")
+        self.assertEqual((result.returncode, path.exists()), (125, False))
 
     @unittest.skipUnless(shutil.which("genhtml"), "there is no genhtml")
     def test_genhtml_accepts_the_coverage(self) -> None:
