@@ -33,9 +33,9 @@ margay::Dim3 inner(Dim3 size) { return {size.x, size.y, size.z}; }
 }  // namespace
 
 Module Device::loadFile(const std::string& path) const {
-  return load(guarded("load a file",
-                      [&] { return tools::readInputFile(path, runtime::Binary::kMaxBytes); }),
-              path);
+  return load(
+      guarded("load a file", [&] { return tools::readCodeFile(path, runtime::Binary::kMaxBytes); }),
+      path);
 }
 
 Module Device::load(std::string contents, const std::string& name) const {

@@ -29,7 +29,7 @@ constexpr const char* kHelp =
 class Side {
  public:
   Side(const std::string& path, const dump::Filter& filter)
-      : bytes_(readInputFile(path, dump::kMaxFileBytes)) {
+      : bytes_(readCodeFile(path, dump::kMaxFileBytes)) {
     session.path = path;
     try {
       images = findImages(bytes_, filter);

@@ -132,7 +132,7 @@ int run(Arguments arguments) {
   if (paths.size() != 1) refuse(paths.empty() ? "no file to dump" : "more than one file");
   request.session.path = paths[0];
   try {
-    printAll(readInputFile(paths[0], dump::kMaxFileBytes), request);
+    printAll(readCodeFile(paths[0], dump::kMaxFileBytes), request);
   } catch (const CodeError& error) {
     request.session.report(error);
   }

@@ -7,9 +7,26 @@
 #include <filesystem>
 #include <memory>
 
+#include "emulator/binary/elf.h"
+#include "emulator/binary/fatbin.h"
+#include "emulator/binary/host_file.h"
+#include "emulator/binary/module.h"
+#include "emulator/plain_text.h"
 #include "tools/command.h"
 
 namespace margay::tools {
+namespace {
+
+template <class Convert>
+auto converted(const std::string& path, std::string_view contents, Convert convert) {
+  try {
+    return convert(contents);
+  } catch (const CodeError& error) {
+    throw Failure(Failure::Status::Usage, fmt::format("{}: {}", path, error.what()));
+  }
+}
+
+}  // namespace
 
 std::string readInputFile(const std::string& path, size_t limit) {
   const auto check = [&](size_t size) {
@@ -34,6 +51,22 @@ std::string readInputFile(const std::string& path, size_t limit) {
     throw Failure(Failure::Status::Usage,
                   fmt::format("cannot read {}: {}", path, std::strerror(errno)));
   }
+  return contents;
+}
+
+std::vector<std::string> readLines(const std::string& path, size_t limit) {
+  return converted(path, readInputFile(path, limit), plainLines);
+}
+
+bool isBinary(std::string_view bytes) {
+  const std::span file = std::as_bytes(std::span(bytes));
+  return elf::hasMagic(file) || isArchive(file) ||
+         (file.size() >= sizeof(u32) && fatbin::hasMagic(file));
+}
+
+std::string readCodeFile(const std::string& path, size_t limit) {
+  std::string contents = readInputFile(path, limit);
+  if (!isBinary(contents)) contents = converted(path, contents, plainText);
   return contents;
 }
 

@@ -77,6 +77,12 @@ def margay_run(*command: Word, engine: str = "auto", variables: Mapping[str, Wor
     return run([MARGAY, "run", "--engine", engine, "--", *command], variables)
 
 
+def as_saved(text: str) -> list[bytes]:
+    """A text as editors and shells save it, with each line end and byte-order mark."""
+    forms = [("\r", "utf-8"), ("\r\n", "utf-8-sig"), ("\r\n", "utf-16")]
+    return [text.replace("\n", end).encode(encoding) for end, encoding in forms]
+
+
 class ProgramTest(unittest.TestCase):
     maxDiff = None
 

@@ -10,7 +10,7 @@ import unittest
 from pathlib import Path
 from xml.etree import ElementTree
 
-from harness import HERE, MARGAY, Result, Word, main, nvcc, run
+from harness import HERE, MARGAY, Result, Word, as_saved, main, nvcc, run
 from planted_harness import faults_of, planted
 from tool_harness import ToolTest
 
@@ -199,7 +199,7 @@ class Processes(ToolTest):
 
 
 class Suppressions(ToolTest):
-    def status_with(self, rules: str) -> int:
+    def status_with(self, rules: str | bytes) -> int:
         result = check("--suppressions", self.write("rules", rules), planted(RACES), "two_streams")
         self.assertEqual(result.stderr == "", result.returncode == 0, result.stderr)
         return result.returncode
@@ -224,6 +224,10 @@ class Suppressions(ToolTest):
         ):
             self.assertEqual(self.status_with(rule), 1, rule)
 
+    def test_any_line_ends_and_byte_order_mark(self) -> None:
+        for rules in as_saved("# A comment.\nmemcheck\nracecheck kernel=write\n"):
+            self.assertEqual(self.status_with(rules), 0, rules)
+
     def test_reports_keep_what_was_suppressed(self) -> None:
         report = self.scratch() / "report.json"
         check(
@@ -240,6 +244,7 @@ class Suppressions(ToolTest):
     def test_a_mistake_has_its_position(self) -> None:
         for text, position in {
             "memcheck\nrace": "2:1",
+            "memcheck\r\r\nrace": "3:1",
             "incomplete": "1:1",
             "* kernal=a": "1:3",
             "* kernel": "1:3",

@@ -7,7 +7,7 @@ import select
 import subprocess
 import time
 
-from harness import MARGAY, SOURCES, TIMEOUT_SECONDS, Result, main, run
+from harness import MARGAY, SOURCES, TIMEOUT_SECONDS, Result, as_saved, main, run
 from tool_harness import ToolTest, line_of, on_both, script, with_lines
 
 OUTPUT = "counted 16\ncudaSuccess 163 11 292\n"
@@ -273,6 +273,13 @@ class Debug(ToolTest):
             timeout=TIMEOUT_SECONDS,
         )
         self.assertEqual(result.stdout, OUTPUT + "read k\n")
+
+    def test_a_script_with_any_line_ends_and_byte_order_mark(self) -> None:
+        for saved in as_saved("# A comment\nbreak reverse\nrun\ncontinue\n"):
+            commands = self.write("commands", saved)
+            result = run([MARGAY, "debug", "--batch", "-x", commands, with_lines("stepped")])
+            self.assertIn("thread (0,0,0) in reverse", result.stderr)
+            self.assertEqual((result.stdout, result.returncode), (OUTPUT, 0))
 
     def test_the_reference_has_every_command(self) -> None:
         reference = (SOURCES.parents[2] / "docs" / "debugger.md").read_text()

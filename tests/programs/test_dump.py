@@ -4,7 +4,7 @@ import re
 import struct
 from pathlib import Path
 
-from harness import HERE, MARGAY, ProgramTest, Result, Word, main, make, run
+from harness import HERE, MARGAY, ProgramTest, Result, Word, as_saved, main, make, run
 
 FATBIN = HERE.parent / "cubin" / "fixtures" / "kernels.fatbin"
 CUBIN = HERE.parent / "fuzz" / "seeds" / "cubin" / "sm_90.cubin"
@@ -65,6 +65,13 @@ class Dump(ProgramTest):
         one = self.output("--ptx", "--kernel", "table", self.write("k.ptx", whole.encode()))
         self.assertRegex(one, r"(?s)\A// table, for sm_70\n.visible .entry table\(.*ret;\s*}\n\Z")
         self.assertEqual(one.count(".entry"), 1)
+
+    def test_ptx_with_any_line_ends_and_byte_order_mark(self) -> None:
+        text = "// A comment\n.version 7.8\n.target sm_75\n.entry first() { // More\nret;\n}\n"
+        expected = self.output(self.write("plain.ptx", text.encode()))
+        self.assertIn("ret;", expected)
+        for saved in as_saved(text):
+            self.assertEqual(self.output(self.write("saved.ptx", saved)), expected)
 
     def test_ir_is_of_the_code_that_would_run(self) -> None:
         for flags, source in [

@@ -47,7 +47,7 @@ class ToolTest(ProgramTest):
             self.assertIn(part, rest, f"in:\n{text}")
             rest = rest[rest.index(part) + len(part) :]
 
-    def write(self, name: Word, text: str) -> Path:
+    def write(self, name: Word, text: str | bytes) -> Path:
         path = self.scratch() / name
-        path.write_text(text)
+        path.write_bytes(text.encode() if isinstance(text, str) else text)
         return path

@@ -23,11 +23,6 @@ constexpr std::string_view kFragmentName = "listing";
   throw Failure(Failure::Status::Usage, message);
 }
 
-bool isBinary(std::string_view bytes) {
-  return bytes.starts_with("\177ELF") || (bytes.size() >= fatbin::kHeaderBytes &&
-                                          fatbin::hasMagic(std::as_bytes(std::span(bytes))));
-}
-
 /// cuobjdump can print PTX beside a listing, under the same headings.
 bool isPtx(std::string_view text) {
   const auto holds = [&](std::string_view part) { return text.find(part) != text.npos; };

@@ -2,8 +2,8 @@
 
 #include <sys/stat.h>
 
-#include <fstream>
-
+#include "tools/command.h"
+#include "tools/input_file.h"
 #include "tools/watch/text.h"
 
 namespace margay::tools {
@@ -17,7 +17,6 @@ bool isUsable(const std::string& path) {
 
 std::string tidy(std::string_view line) {
   constexpr size_t kTabWidth = 8;
-  if (line.ends_with('\r')) line.remove_suffix(1);
   std::string result;
   for (const char c : line) {
     result.append(c == '\t' ? kTabWidth - result.size() % kTabWidth : 1, c == '\t' ? ' ' : c);
@@ -31,8 +30,13 @@ const std::vector<std::string>& Sources::lines(const std::string& path) {
   const auto [entry, fresh] = files_.try_emplace(path);
   if (!fresh) return entry->second;
   if (const std::string found(isUsable(path) ? path : baseName(path)); isUsable(found)) {
-    std::ifstream file(found);
-    for (std::string line; std::getline(file, line);) entry->second.push_back(tidy(line));
+    try {
+      for (const std::string& line : readLines(found, kMaxFileBytes))
+        entry->second.push_back(tidy(line));
+    } catch (const Failure&) {
+      // With no lines, it is shown as a file that cannot be read.
+      entry->second.clear();
+    }
   }
   return entry->second;
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "emulator/binary/module.h"
+#include "emulator/plain_text.h"
 #include "emulator/sass/listing/spelling.h"
 #include "emulator/sass/listing/text.h"
 
@@ -23,27 +24,13 @@ struct Replacement {
 };
 
 constexpr Replacement kReplacements[] = {
-    {"\r\n", "\n"},  {"\r", "\n"},      {"\u2028", "\n"}, {"\t", " "},      {"\f", " "},
-    {"\v", " "},     {"\x1a", ""},      {"\ufeff", ""},   {"\u200b", ""},   {"\u200e", ""},
-    {"\u2060", ""},  {"\u00ad", ""},    {"\u00a0", " "},  {"\u2002", " "},  {"\u2003", " "},
-    {"\u2007", " "}, {"\u2009", " "},   {"\u202f", " "},  {"\u3000", " "},  {"\xa0", " "},
-    {"&nbsp;", " "}, {"\u2010", "-"},   {"\u2011", "-"},  {"\u2013", "-"},  {"\u2212", "-"},
-    {"\u00d7", "x"}, {"\u2026", "..."}, {"\u201c", "\""}, {"\u201d", "\""},
+    {"\u2028", "\n"}, {"\t", " "},      {"\f", " "},     {"\v", " "},     {"\x1a", ""},
+    {"\ufeff", ""},   {"\u200b", ""},   {"\u200e", ""},  {"\u2060", ""},  {"\u00ad", ""},
+    {"\u00a0", " "},  {"\u2002", " "},  {"\u2003", " "}, {"\u2007", " "}, {"\u2009", " "},
+    {"\u202f", " "},  {"\u3000", " "},  {"\xa0", " "},   {"&nbsp;", " "}, {"\u2010", "-"},
+    {"\u2011", "-"},  {"\u2013", "-"},  {"\u2212", "-"}, {"\u00d7", "x"}, {"\u2026", "..."},
+    {"\u201c", "\""}, {"\u201d", "\""},
 };
-
-/// PowerShell's `>` writes UTF-16. Only what a listing can hold is kept exactly.
-std::string fromUtf16(std::string_view units, bool bigEndian) {
-  std::string result;
-  for (size_t i = 0; i + 1 < units.size(); i += 2) {
-    const u32 unit = static_cast<u8>(units[i + (bigEndian ? 1 : 0)]) |
-                     u32{static_cast<u8>(units[i + (bigEndian ? 0 : 1)])} << 8;
-    const auto append = [&](u32 byte) { result += static_cast<char>(byte); };
-    if (unit >= 0x800) append(0xe0 | unit >> 12);
-    if (unit >= 0x80) append(unit >= 0x800 ? 0x80 | (unit >> 6 & 0x3f) : 0xc0 | unit >> 6);
-    append(unit >= 0x80 ? 0x80 | (unit & 0x3f) : unit);
-  }
-  return result;
-}
 
 std::optional<u64> toWord(std::string_view token) {
   return token.starts_with("0x") && token.size() == 2 + kWordDigits ? toNumber(token)
@@ -296,9 +283,8 @@ std::string cleanText(std::string_view raw) {
     throw CodeError(CodeError::Kind::BadImage,
                     fmt::format("a listing may have at most {} MiB", kMaxListingBytes >> 20));
   }
-  std::string converted;
-  if (raw.starts_with("\xff\xfe") || raw.starts_with("\xfe\xff"))
-    raw = converted = fromUtf16(raw, raw.starts_with('\xfe'));
+  const std::string plain = plainText(raw);
+  raw = plain;
   if (raw.find('\0') != kNowhere)
     throw CodeError(CodeError::Kind::BadImage, "it is not text, nor a cubin");
   std::string result;

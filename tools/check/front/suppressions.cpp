@@ -50,7 +50,7 @@ class LineParser {
       : path_(path), number_(number), line_(line) {}
 
   std::optional<Rule> parse() {
-    const auto control = [](char c) { return static_cast<u8>(c) < ' ' && c != '\t' && c != '\r'; };
+    const auto control = [](char c) { return static_cast<u8>(c) < ' ' && c != '\t'; };
     if (const auto* bad = std::ranges::find_if(line_, control); bad != line_.end())
       fail(static_cast<size_t>(bad - line_.begin()), "this is not text");
     if (!advance()) return std::nullopt;
@@ -68,7 +68,7 @@ class LineParser {
   }
 
  private:
-  static constexpr std::string_view kSpaces = " \t\r";
+  static constexpr std::string_view kSpaces = " \t";
 
   static std::string excerpt(std::string_view text) { return printable(text.substr(0, 40)); }
 
@@ -107,7 +107,7 @@ class LineParser {
 
   void parseCondition(Rule& rule) {
     const size_t start = at_;
-    const std::string_view key = takeUntil(" \t\r=");
+    const std::string_view key = takeUntil(" \t=");
     std::optional<std::string>* pattern = key == "kernel"       ? &rule.kernel
                                           : key == "file"       ? &rule.file
                                           : key == "allocation" ? &rule.allocation
@@ -138,14 +138,10 @@ class LineParser {
 }  // namespace
 
 void Suppressions::read(const std::string& path) {
-  const std::string contents = readInputFile(path, kMaxFileBytes);
-  std::string_view text = contents;
-  if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
-  for (size_t number = 1; !text.empty(); ++number) {
-    const std::string_view line = text.substr(0, text.find('\n'));
-    if (std::optional<Rule> rule = LineParser(path, number, line).parse())
+  size_t number = 0;
+  for (const std::string& line : readLines(path, kMaxFileBytes)) {
+    if (std::optional<Rule> rule = LineParser(path, ++number, line).parse())
       rules_.push_back(*std::move(rule));
-    text.remove_prefix(std::min(line.size() + 1, text.size()));
   }
 }
 

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cstdlib>
-#include <sstream>
 
 #include "runtime/options.h"
 #include "tools/debug/front/commands.h"
@@ -133,8 +133,8 @@ bool Script::takeFlag(Arguments& arguments) {
   } else if (flag == "-ex" || flag == "--ex") {
     commands.push_back(takeValue(arguments, "COMMAND"));
   } else if (flag == "-x") {
-    std::istringstream lines(readInputFile(takeValue(arguments, "FILE"), kMaxScriptBytes));
-    for (std::string line; std::getline(lines, line);) commands.push_back(line);
+    std::ranges::move(readLines(takeValue(arguments, "FILE"), kMaxScriptBytes),
+                      std::back_inserter(commands));
   } else {
     return false;
   }
