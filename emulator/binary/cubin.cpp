@@ -78,7 +78,7 @@ void findData(Cubin& cubin) {
 
 void findFunctions(Cubin& cubin) {
   for (const elf::Symbol& symbol : cubin.symbols) {
-    if (symbol.type != STT_FUNC || symbol.section == 0) continue;
+    if (symbol.type != STT_FUNC || symbol.section == 0 || isDiscardedCopy(symbol)) continue;
     const elf::Section& section = cubin.section(symbol.section);
     if (!cubin.texts.contains(symbol.section) || symbol.value >= section.size) {
       section.fail(fmt::format("it does not hold the code of {}", symbol.name));

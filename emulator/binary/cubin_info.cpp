@@ -62,7 +62,7 @@ void readMeasure(Cubin& cubin, Cursor& payload, u32 Function::*field, u64 limit)
   const elf::Symbol& symbol = readSymbol(cubin, payload);
   const auto value = payload.read<u32>();
   const auto found = cubin.functions.find({symbol.section, symbol.value});
-  if (found == cubin.functions.end() || value == kUnknownSize) return;
+  if (found == cubin.functions.end() || value == kUnknownSize || isDiscardedCopy(symbol)) return;
   if (value > limit) {
     payload.fail(fmt::format("{} asks for {}, and the limit is {}", symbol.name, value, limit));
   }
@@ -142,6 +142,10 @@ Text& ownerOf(Cubin& cubin, const elf::Section& section) {
     section.fail(fmt::format("it belongs to section {}, which holds no code", section.info));
   }
   return found->second;
+}
+
+bool isDiscardedCopy(const elf::Symbol& symbol) {
+  return symbol.name.starts_with('$') && symbol.value == 0 && symbol.size == 0;
 }
 
 void readInfo(Cubin& cubin) {

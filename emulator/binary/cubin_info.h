@@ -8,6 +8,10 @@ namespace margay::cubin {
 /// The code that a section belongs to. Throws CodeError if it names none.
 Text& ownerOf(Cubin& cubin, const elf::Section& section);
 
+/// Whether the symbol is all that is left of a function that ptxas meant to copy into a kernel's
+/// section, and then found no use for. It has the kernel's own address.
+bool isDiscardedCopy(const elf::Symbol& symbol);
+
 /// Completes the functions and texts that `cubin` has. Throws CodeError.
 void readInfo(Cubin& cubin);
 

@@ -127,6 +127,24 @@ TEST_F(Damage, UnknownOpcodeFailsOnlyItsKernel) {
   EXPECT_EQ(lower(bytes, "table").program.name, "table");
 }
 
+// ptxas 12.6 leaves such a symbol when it finds that a function is never called.
+TEST_F(Damage, DiscardedFunctionDoesNotHideItsKernel) {
+  const cubin::Cubin before = cubin::read(std::as_bytes(std::span(original)));
+  const auto copy = std::ranges::find_if(before.symbols, [](const elf::Symbol& symbol) {
+    return symbol.name.starts_with("$recursion$");
+  });
+  ASSERT_NE(copy, before.symbols.end());
+  const size_t at = contentsOf(".symtab") + (copy - before.symbols.begin()) * sizeof(Elf64_Sym);
+  put<u64>(at + offsetof(Elf64_Sym, st_value), 0);
+  put<u64>(at + offsetof(Elf64_Sym, st_size), 0);
+
+  const cubin::Cubin after = cubin::read(std::as_bytes(std::span(bytes)));
+  const cubin::Function& kernel = after.functions.at({copy->section, 0});
+  EXPECT_EQ(kernel.name, "recursion");
+  EXPECT_TRUE(kernel.kernel);
+  EXPECT_EQ(kernel.frameBytes, before.functions.at({copy->section, 0}).frameBytes);
+}
+
 TEST_F(Damage, UnknownBitIsNotSkipped) {
   bytes[contentsOf(".text.shape") + 12] |= 1;
   EXPECT_TRUE(mentions(complaint(), "unknown bit of LDC (96)"));
