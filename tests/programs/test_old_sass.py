@@ -58,6 +58,18 @@ class Carries(ExecTest):
         text = "IADD3 R1.CC, R0, R0, R0; IADD3.X R2, RZ, RZ, RZ"
         self.assert_computes(52, text, {"R0": -1}, {"R1": -3, "R2": 2})
 
+    def test_a_half_product_takes_both_carries(self) -> None:
+        text = "IADD3 R1.CC, R0, R0, R0; XMAD.X R2, R3, R3, RZ"
+        self.assert_computes(52, text, {"R0": -1, "R3": 3}, {"R2": 11})
+
+    def test_what_is_shifted_out_to_the_left_is_carried(self) -> None:
+        text = "IADD3.LS R1.CC, R0.H0, R0.H0, R0; IADD3.X R2, RZ, RZ, RZ"
+        self.assert_computes(52, text, {"R0": -1}, {"R1": 0xFFFDFFFF, "R2": 2})
+
+    def test_the_immediate_of_three_terms_has_a_sign(self) -> None:
+        text = "IADD3 R1, R0, 0xfffe1, R0; IADD3 R2, R0, 0x7ffff, R0"
+        self.assert_computes(52, text, {"R0": 10}, {"R1": -11, "R2": 0x80013})
+
     def test_wide_comparisons(self) -> None:
         text = "ISUB RZ.CC, R0, R2;" + "".join(
             f"ISETP.{how}.X.AND P{number}, PT, R1, R3, PT;"

@@ -104,20 +104,22 @@ Addend nextPartAddend(Context& context) {
   return addend;
 }
 
-/// .RS and .LS shift the sum of the first two by 16 bits. It keeps its carry for that.
+/// .RS and .LS shift the sum of the first two by 16 bits. What .LS shifts out of the word is
+/// carried, and .RS shifts in the carry of that sum.
 void lowerAddThree(Context& context) {
   Adder adder(context, true);
   const Addend a = nextPartAddend(context), b = nextPartAddend(context);
   const Addend c = nextPartAddend(context);
-  const bool right = context.take("RS");
-  if (!right && !context.take("LS")) return adder.add({a, b, c});
+  const auto shiftedLeft = [&](const Addend& addend) {
+    return Addend{addend.spelling, (valueOf(context, addend) << kHalfBits).operand()};
+  };
+  if (context.take("LS")) return adder.add({shiftedLeft(a), shiftedLeft(b), c});
+  if (!context.take("RS")) return adder.add({a, b, c});
   const auto signedValue = [&](const Addend& addend) {
     return addend.spelling.negated ? -valueOf(context, addend) : valueOf(context, addend);
   };
   const Expr first = signedValue(a), both = first + signedValue(b);
-  const Expr shifted = right
-                           ? both >> kHalfBits | (both < first).select(both.like(1 << kHalfBits), 0)
-                           : both << kHalfBits;
+  const Expr shifted = both >> kHalfBits | (both < first).select(both.like(1 << kHalfBits), 0);
   adder.add({{{}, shifted.operand()}, c});
 }
 
@@ -219,9 +221,9 @@ Expr takeHalfAddend(Context& context, const Factor& a, const Factor& b) {
   return c;
 }
 
-/// Maxwell and Pascal multiply 16 bits at a time.
+/// Maxwell and Pascal multiply 16 bits at a time. A long product's carries come from IADD3.
 void lowerHalfMultiplyAdd(Context& context) {
-  Adder adder(context);
+  Adder adder(context, true);
   const Factor a = nextFactor(context), b = nextFactor(context);
   const Expr product = a.half.asUnsigned() * b.half;
   const Expr shifted = context.take("PSL") ? product << kHalfBits : product;

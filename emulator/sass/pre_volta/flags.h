@@ -11,7 +11,7 @@ enum class Flag : u8 {
   Sign,
   Carry,
   Overflow,
-  SecondCarry,  ///< IADD3 can carry twice. Only IADD3.X reads this.
+  SecondCarry,  ///< IADD3 can carry twice. IADD3.X and XMAD.X read this.
 };
 
 Operand operandOf(Flag flag);

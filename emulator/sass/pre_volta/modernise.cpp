@@ -57,6 +57,15 @@ void rewriteBarrier(Rewriting& r) {
   if (isPredicate(r.operands.back().kind)) r.operands.pop_back();
 }
 
+/// The immediate of IADD3 has 20 bits and a sign, although the tools print it without one.
+void rewriteAddThree(Rewriting& r) {
+  constexpr s64 kSpan = 1 << 20;
+  for (Operand& operand : r.operands) {
+    if (operand.kind == OperandKind::Integer && operand.value >= kSpan / 2 && operand.value < kSpan)
+      operand.value -= kSpan;
+  }
+}
+
 /// A shift to the left gives the high word.
 void rewriteFunnelShift(Rewriting& r) {
   if (r.has("L") && !r.has("HI")) r.modifiers.push_back("HI");
@@ -97,6 +106,7 @@ constexpr Rule kRules[] = {
     {"RED", "RED", rewriteAtomic},
     {"MEMBAR", "MEMBAR", rewriteFence},
     {"BAR", "BAR", rewriteBarrier},
+    {"IADD3", "IADD3", rewriteAddThree},
     {"SHF", "SHF", rewriteFunnelShift},
     {"F2I", "F2I", rewriteFloatToInteger},
     {"MUFU", "MUFU", rewriteSpecialFunction},
