@@ -12,6 +12,10 @@ void verify(const Program& program);
 /// named register, so that a debugger still sees it.
 void simplify(Body& body);
 
+/// Within this many loops only short ones are still loops of their own, and within twice as many
+/// none are.
+inline constexpr u32 kFaithfulDepth = 32;
+
 /// Makes every loop single-entry and orders the blocks as Kernel describes. Drops unreachable ones.
 void structure(Kernel& kernel);
 

@@ -1,7 +1,6 @@
 // Guesses which loops wait for other threads. Nothing in the guest marks them. The guess only sets
 // how soon a loop yields, except that a loop that never branches on memory keeps its warp whole.
 #include <algorithm>
-#include <unordered_map>
 
 #include "emulator/ir/passes.h"
 
@@ -22,41 +21,68 @@ Polling strengthOf(const Inst& inst) {
   return inst.mods.has(kVolatile) ? Polling::Probably : Polling::Possibly;
 }
 
-/// For each register, the strongest observation inside a loop that flows into it there.
-std::unordered_map<RegId, Polling> taint(std::span<const Block> loop) {
-  std::unordered_map<RegId, Polling> level;
-  std::unordered_multimap<RegId, const Inst*> readers;
-  std::vector<RegId> raised;
-  const auto raise = [&](const Inst& inst, Polling to) {
-    for (const Operand& dst : inst.dsts) {
-      if (to == Polling::No || level[dst.id()] >= to) continue;
-      level[dst.id()] = to;
-      raised.push_back(dst.id());
-    }
-  };
-  for (const Block& block : loop) {
-    for (const Inst& inst : block.insts) {
-      raise(inst, strengthOf(inst));
-      for (const Operand& src : inst.srcs) {
-        if (src.isReg) readers.emplace(src.id(), &inst);
+/// For each register, the strongest observation inside one loop that flows into it there.
+class Taint {
+ public:
+  explicit Taint(const Kernel& kernel)
+      : readers_(kernel.registers.size()), levels_(kernel.registers.size()) {
+    for (BlockId id = 0; id < kernel.blocks.size(); ++id) {
+      if (kernel.loopOf[id] == kNone) continue;
+      for (const Inst& inst : kernel.blocks[id].insts) {
+        if (strengthOf(inst) != Polling::No) observations_.push_back({id, &inst});
+        for (const Operand& src : inst.srcs) {
+          if (src.isReg) readers_[src.id()].push_back({id, &inst});
+        }
       }
     }
   }
-  while (!raised.empty()) {
-    const RegId reg = raised.back();
-    raised.pop_back();
-    for (auto [reader, end] = readers.equal_range(reg); reader != end; ++reader)
-      raise(*reader->second, level[reg]);
+
+  Polling operator[](RegId reg) const { return levels_[reg]; }
+
+  void follow(const Loop& loop) {
+    for (const RegId reg : raised_) levels_[reg] = Polling::No;
+    raised_.clear();
+    for (const Placed& source : within(loop, observations_))
+      raise(*source.inst, strengthOf(*source.inst));
+    for (size_t next = 0; next != raised_.size();) {
+      const RegId reg = raised_[next++];
+      for (const Placed& reader : within(loop, readers_[reg])) raise(*reader.inst, levels_[reg]);
+    }
   }
-  return level;
-}
+
+ private:
+  struct Placed {
+    BlockId block;
+    const Inst* inst;
+  };
+
+  static std::span<const Placed> within(const Loop& loop, std::span<const Placed> all) {
+    return {std::ranges::lower_bound(all, loop.header, {}, &Placed::block),
+            std::ranges::upper_bound(all, loop.latch, {}, &Placed::block)};
+  }
+
+  void raise(const Inst& inst, Polling to) {
+    for (const Operand& dst : inst.dsts) {
+      if (levels_[dst.id()] >= to) continue;
+      levels_[dst.id()] = to;
+      raised_.push_back(dst.id());
+    }
+  }
+
+  std::vector<Placed> observations_;
+  std::vector<std::vector<Placed>> readers_;
+  std::vector<Polling> levels_;
+  std::vector<RegId> raised_;
+};
 
 }  // namespace
 
 void findPolling(Kernel& kernel) {
+  if (kernel.loops.empty()) return;
+  Taint level(kernel);
   for (Loop& loop : kernel.loops) {
     const auto blocks = std::span(kernel.blocks).subspan(loop.header, loop.latch - loop.header + 1);
-    std::unordered_map<RegId, Polling> level = taint(blocks);
+    level.follow(loop);
     for (const Block& block : blocks) {
       if (std::ranges::count(block.insts, Op::Sleep, &Inst::op) != 0)
         loop.polling = Polling::Probably;

@@ -1,19 +1,19 @@
 // Finds the loops of any control-flow graph and gives each one entry, one latch and exits of its
 // own. A cycle with several entries gets a new header, which dispatches on a register that each
 // edge sets. That covers `goto`, and also calls that were not inlined, whose returns are jumps.
-#include <fmt/core.h>
-
+// Loops that nest very deeply become one loop in the same way, since every later pass takes time in
+// proportion to the depth.
 #include <algorithm>
 #include <queue>
 
-#include "emulator/binary/module.h"
 #include "emulator/ir/builder.h"
 #include "emulator/ir/passes.h"
 
 namespace margay::ir {
 namespace {
 
-constexpr u32 kMaxLoopDepth = 1024;
+/// In blocks, once round.
+constexpr u32 kShortLoop = 32;
 
 class Structurer {
  public:
@@ -27,12 +27,7 @@ class Structurer {
       const Level level = std::move(levels.back());
       levels.pop_back();
       for (std::vector<BlockId>& cycle : cyclesIn(level)) {
-        if (level.depth == kMaxLoopDepth) {
-          throw CodeError(CodeError::Kind::Unsupported,
-                          fmt::format("{} nests loops and calls more than {} deep", kernel_.name,
-                                      kMaxLoopDepth));
-        }
-        const u32 loop = makeLoop(cycle, level.loop);
+        const u32 loop = makeLoop(cycle, level);
         levels.push_back({loop, level.depth + 1, std::move(cycle)});
       }
     }
@@ -46,6 +41,13 @@ class Structurer {
     u32 loop = kNone;
     std::vector<BlockId> predecessors;  ///< May list blocks that no longer lead here.
     u32 visit = 0, lowest = 0;          ///< For Tarjan's algorithm; 0 is unvisited.
+    u32 depth = 0, finish = 0;          ///< In that search.
+  };
+
+  /// A block that a dispatcher leads to, and the blocks that must go through that to reach it.
+  struct Case {
+    BlockId target;
+    std::vector<BlockId> sources;
   };
 
   /// The blocks of one loop, or of the whole kernel, whose inner loops are still to be found.
@@ -98,12 +100,15 @@ class Structurer {
     u32 clock = 0;
     const auto enter = [&](BlockId id) {
       nodes_[id].visit = nodes_[id].lowest = ++clock;
+      nodes_[id].depth = static_cast<u32>(path.size());
       open.push_back(id);
       path.emplace_back(id, 0);
     };
     for (BlockId id : level.blocks) nodes_[id].visit = 0;
+    // Only a search from the header finds the guest's own back edges.
+    if (level.depth >= kFaithfulDepth) enter(header);
     for (BlockId root : level.blocks) {
-      if (nodes_[root].visit == 0) enter(root);
+      if (path.empty() && nodes_[root].visit == 0) enter(root);
       while (!path.empty()) {
         const auto [id, edge] = path.back();
         Node& node = nodes_[id];
@@ -119,6 +124,7 @@ class Structurer {
           continue;
         }
         path.pop_back();
+        node.finish = ++clock;
         if (node.lowest != node.visit) {
           u32& parent = nodes_[path.back().first].lowest;
           parent = std::min(parent, node.lowest);
@@ -138,17 +144,29 @@ class Structurer {
     return cycles;
   }
 
+  /// Whether an edge inside a cycle closes a loop that is too deep to be one of its own.
+  bool closesDeepLoop(const Level& level, BlockId from, BlockId to) const {
+    if (level.depth < kFaithfulDepth || nodes_[to].finish < nodes_[from].finish) return false;
+    return level.depth >= 2 * kFaithfulDepth || nodes_[from].depth - nodes_[to].depth > kShortLoop;
+  }
+
   /// Makes a loop of a cycle, and adds the blocks that this takes to the cycle.
-  u32 makeLoop(std::vector<BlockId>& cycle, u32 parent) {
-    const auto loop = static_cast<u32>(kernel_.loops.size());
+  u32 makeLoop(std::vector<BlockId>& cycle, const Level& level) {
+    const u32 loop = static_cast<u32>(kernel_.loops.size()), parent = level.loop;
     for (BlockId id : cycle) nodes_[id].loop = loop;
     const auto inside = [&](BlockId id) { return nodes_[id].loop == loop; };
-    std::vector<BlockId> entries;
+    std::vector<Case> entries;
     for (BlockId id : cycle) {
-      if (!std::ranges::all_of(predecessors(id), inside)) entries.push_back(id);
+      if (level.depth < kFaithfulDepth && std::ranges::all_of(nodes_[id].predecessors, inside))
+        continue;
+      std::vector<BlockId> sources = predecessors(id);
+      if (std::ranges::all_of(sources, inside))
+        std::erase_if(sources, [&](BlockId from) { return !closesDeepLoop(level, from, id); });
+      if (!sources.empty()) entries.push_back({id, std::move(sources)});
     }
     const auto firstNew = static_cast<BlockId>(nodes_.size());
-    const BlockId header = entries.size() == 1 ? entries[0] : addDispatcher(entries, loop, parent);
+    const BlockId header =
+        entries.size() == 1 ? entries[0].target : addDispatcher(entries, loop, parent);
 
     const std::vector<BlockId> sources = predecessors(header);
     const BlockId preheader = addJump(header, parent, nodes_[header].rank);
@@ -165,15 +183,15 @@ class Structurer {
     return loop;
   }
 
-  BlockId addDispatcher(const std::vector<BlockId>& entries, u32 loop, u32 parent) {
+  BlockId addDispatcher(const std::vector<Case>& entries, u32 loop, u32 parent) {
     const Operand choice = builder_.reg(RegClass::B32);
-    const u32 rank = nodes_[entries[0]].rank;
+    const u32 rank = nodes_[entries[0].target].rank;
     const BlockId header = builder_.newBlock();
     nodes_.push_back({.rank = rank, .loop = loop});
     std::vector<std::pair<u64, BlockId>> cases;
-    for (BlockId entry : entries) {
+    for (const auto& [entry, sources] : entries) {
       const auto key = static_cast<u32>(cases.size());
-      for (BlockId from : predecessors(entry)) {
+      for (BlockId from : sources) {
         const BlockId setter =
             addJump(header, nodes_[from].loop == loop ? loop : parent, nodes_[from].rank);
         builder_.assign(choice, imm32(key));
@@ -184,7 +202,7 @@ class Structurer {
     cases.pop_back();
     const auto firstTest = static_cast<BlockId>(nodes_.size());
     builder_.moveTo(header);
-    builder_.dispatch(choice, std::move(cases), entries.back());
+    builder_.dispatch(choice, std::move(cases), entries.back().target);
     nodes_.resize(kernel_.blocks.size(), {.rank = rank, .loop = loop});
     for (BlockId target : successors(header)) nodes_[target].predecessors.push_back(header);
     for (BlockId test = firstTest; test < nodes_.size(); ++test) {
