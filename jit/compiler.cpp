@@ -2,6 +2,7 @@
 
 #include <cpuid.h>
 
+#include "emulator/ir/passes.h"
 #include "emulator/machine/ops/rows.h"
 #include "jit/lower/lowering.h"
 #include "jit/passes/build_graph.h"
@@ -22,14 +23,14 @@ struct CompiledKernel final : machine::Executable {
     return jit::makeRunner(*kernel, image);
   }
 
-  /// Takes what a pass made of the kernel. Returns whether it made anything.
-  bool adopt(std::optional<ir::Kernel> result) {
-    if (result) kernel = &rewritten.emplace(std::move(*result));
-    return result.has_value();
+  /// Takes what a pass made of the kernel.
+  void adopt(std::unique_ptr<ir::Kernel> result) {
+    rewritten = std::move(result);
+    kernel = rewritten.get();
   }
 
   const ir::Kernel* kernel;
-  std::optional<ir::Kernel> rewritten;
+  std::unique_ptr<ir::Kernel> rewritten;
   Image image;
 };
 
@@ -37,9 +38,31 @@ struct Analysed {
   Analysed(const ir::Kernel& kernel, Dim3 block, bool clustered)
       : graph(buildGraph(kernel, block, clustered)), shapes(graph) {}
 
+  /// Whether every value that is uniform by construction is known to be.
+  bool isThorough() const { return !graph.hasVariables && !shapes.gaveUp(); }
+
   Graph graph;
   Shapes shapes;
 };
+
+/// Whether a pass may rewrite the kernel, add a loop to it and prepare it again. In a deep nest
+/// that would merge loops, and so change where lanes meet.
+bool mayRewrite(const ir::Kernel& kernel) {
+  std::vector<u32> depths;
+  for (const ir::Loop& loop : kernel.loops) {
+    depths.push_back(loop.parent == kNone ? 1 : depths[loop.parent] + 1);
+    if (depths.back() >= ir::kFaithfulDepth) return false;
+  }
+  return true;
+}
+
+/// The kernel with serial code wherever that is faster; or null.
+std::unique_ptr<ir::Kernel> withSerialCode(const Analysed& analysed) {
+  if (!analysed.isThorough() || !mayRewrite(analysed.graph.kernel)) return nullptr;
+  std::optional<ir::Kernel> result = serialiseLanes(analysed.graph, analysed.shapes);
+  if (!result) result = addSerialLoops(analysed.graph, analysed.shapes);
+  return result ? std::make_unique<ir::Kernel>(std::move(*result)) : nullptr;
+}
 
 }  // namespace
 
@@ -52,11 +75,17 @@ bool available() {
 
 Compiled compile(const ir::Kernel& kernel, Dim3 block, bool clustered) {
   auto compiled = std::make_unique<CompiledKernel>(kernel, block);
-  compiled->adopt(joinGuardRegions(kernel));
+  if (std::optional<ir::Kernel> joined =
+          mayRewrite(kernel) ? joinGuardRegions(kernel) : std::nullopt)
+    compiled->adopt(std::make_unique<ir::Kernel>(std::move(*joined)));
   std::optional<Analysed> analysed(std::in_place, *compiled->kernel, block, clustered);
-  if (compiled->adopt(serialiseLanes(analysed->graph, analysed->shapes)) ||
-      compiled->adopt(addSerialLoops(analysed->graph, analysed->shapes))) {
-    analysed.emplace(*compiled->kernel, block, clustered);
+  if (std::unique_ptr<ir::Kernel> serial = withSerialCode(*analysed)) {
+    // Serial code is right only if the number of its lane is seen to be uniform.
+    if (analysed.emplace(*serial, block, clustered).isThorough()) {
+      compiled->adopt(std::move(serial));
+    } else {
+      analysed.emplace(*compiled->kernel, block, clustered);
+    }
   }
   orderByNeed(analysed->graph);
   x64::Function function;

@@ -24,6 +24,8 @@ struct Node {
 
   bool is(ir::Op which) const { return kind == Kind::Pure && op == which; }
   bool isConstant() const { return kind == Kind::Constant; }
+  /// Whether it reads the variable `mods.aux`, or if it has an argument, writes that to it.
+  bool usesVariable() const { return kind == Kind::Effect && op == ir::Op::Mov; }
   bool isFloatOp() const {
     return kind == Kind::Pure && (ir::isFloat(mods.type) || op == ir::Op::Convert);
   }
@@ -45,7 +47,7 @@ struct GraphBlock {
   std::span<const BlockId> successors() const { return end.successors(); }
 
   bool reachable = false;
-  std::vector<BlockId> predecessors;
+  std::vector<BlockId> predecessors;  ///< Ascending.
   std::vector<ValueId> phis;
   std::vector<ValueId> nodes;  ///< Pure and Effect nodes, in order.
   ir::Terminator end;
@@ -98,6 +100,9 @@ struct Graph {
   std::vector<Node> nodes;
   std::vector<GraphBlock> blocks;
   bool clustered = true;  ///< If not, every cluster is one block.
+  /// Whether some registers are variables, which each lane overwrites, because as values they would
+  /// need too many phis.
+  bool hasVariables = false;
 };
 
 }  // namespace margay::jit

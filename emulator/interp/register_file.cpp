@@ -15,25 +15,39 @@ struct Interval {
 };
 
 /// Where in the order of the blocks each register may hold something.
-std::vector<Interval> intervalsOf(const ir::Kernel& kernel,
-                                  const std::vector<std::vector<ir::RegId>>& live) {
+std::vector<Interval> intervalsOf(const ir::Kernel& kernel, ir::LiveRegisters& live) {
   std::vector<Interval> intervals(kernel.registers.size());
+  const auto touch = [&](ir::RegId reg, size_t time) {
+    intervals[reg] = {std::min(intervals[reg].first, time), std::max(intervals[reg].last, time)};
+  };
+  // The times at which a block is entered or jumped to, when all that is live in it is needed.
+  std::vector<size_t> times;
+  std::vector<ir::BlockId> entered;
   size_t now = 0;
-  const auto touch = [&](ir::RegId reg) {
-    intervals[reg] = {std::min(intervals[reg].first, now), now};
+  const auto enter = [&](ir::BlockId id) {
+    times.push_back(now);
+    entered.push_back(id);
   };
   for (ir::BlockId id = 0; id < kernel.blocks.size(); ++id, ++now) {
     const ir::Block& block = kernel.blocks[id];
-    std::ranges::for_each(live[id], touch);
+    enter(id);
     for (const ir::Inst& inst : block.insts) {
       for (const ir::Operand& src : inst.srcs) {
-        if (src.isReg) touch(src.id());
+        if (src.isReg) touch(src.id(), now);
       }
-      for (const ir::Operand& dst : inst.dsts) touch(dst.id());
+      for (const ir::Operand& dst : inst.dsts) touch(dst.id(), now);
       ++now;
     }
-    if (block.end.condition.isReg) touch(block.end.condition.id());
-    for (ir::BlockId target : block.end.successors()) std::ranges::for_each(live[target], touch);
+    if (block.end.condition.isReg) touch(block.end.condition.id(), now);
+    std::ranges::for_each(block.end.successors(), enter);
+  }
+  for (u32 direction = 0; direction < 2; ++direction) {
+    for (ir::RegId reg = 0; const u32 index : live.firstLive(entered)) {
+      if (index != ir::kNone) touch(reg, times[index]);
+      ++reg;
+    }
+    std::ranges::reverse(times);
+    std::ranges::reverse(entered);
   }
   return intervals;
 }
@@ -41,9 +55,9 @@ std::vector<Interval> intervalsOf(const ir::Kernel& kernel,
 }  // namespace
 
 RegisterFile layOutRegisters(const ir::Kernel& kernel, DeadRegisters dead) {
-  const auto live = ir::liveRegisters(kernel);
+  ir::LiveRegisters live(kernel);
   std::vector<Interval> intervals = intervalsOf(kernel, live);
-  RegisterFile file{std::vector<size_t>(intervals.size()), live[0]};
+  RegisterFile file{std::vector<size_t>(intervals.size()), live.at(0)};
   for (ir::RegId reg = 0; dead == DeadRegisters::Kept && reg < intervals.size(); ++reg) {
     if (kernel.registers[reg].name.empty()) continue;
     intervals[reg] = {0, SIZE_MAX};

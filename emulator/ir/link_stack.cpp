@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "emulator/binary/module.h"
+#include "emulator/ir/live_registers.h"
 
 namespace margay::ir {
 namespace {
@@ -52,69 +53,22 @@ std::vector<CallSite> isolateCalls(Function& function, const std::function<bool(
   return sites;
 }
 
-/// For each register, the blocks that read it before writing it, and those that write it.
-struct Occurrences {
-  std::vector<std::vector<BlockId>> reads, writes;
-
-  Occurrences(const Function& function, Operand alsoLive)
-      : reads(function.registers.size()), writes(function.registers.size()) {
-    for (BlockId id = 0; id < function.blocks.size(); ++id) {
-      const Block& block = function.blocks[id];
-      for (const Inst& inst : block.insts) {
-        for (const Operand& src : inst.srcs) noteRead(src, id);
-        for (const Operand& dst : inst.dsts) writes[dst.id()].push_back(id);
-      }
-      if (block.end.kind == Terminator::Kind::Branch) noteRead(block.end.condition, id);
-      if (block.end.kind != Terminator::Kind::Return) continue;
-      for (const Operand& result : function.results) noteRead(result, id);
-      noteRead(alsoLive, id);
-    }
-  }
-
-  void noteRead(Operand operand, BlockId block) {
-    if (!operand.isReg) return;
-    const std::vector<BlockId>& written = writes[operand.id()];
-    if (written.empty() || written.back() != block) reads[operand.id()].push_back(block);
-  }
-};
-
-/// Follows each register back from its reads, which takes time in proportion to its live range.
 void findLive(const Function& function, Operand alsoLive, const Stack& stack,
               std::vector<CallSite>& sites) {
-  const size_t blockCount = function.blocks.size();
-  std::vector<std::vector<BlockId>> predecessors(blockCount);
-  for (BlockId id = 0; id < blockCount; ++id) {
-    const Terminator& end = function.blocks[id].end;
-    for (u32 edge = 0; edge < end.targetCount(); ++edge) {
-      predecessors[end.targets[edge]].push_back(id);
-    }
-  }
-  std::vector<CallSite*> siteBefore(blockCount);
-  for (CallSite& site : sites) siteBefore[function.blocks[site.block].end.targets[0]] = &site;
-
-  Occurrences occurrences(function, alsoLive);
-  std::vector<RegId> liveIn(blockCount, kNone), writtenIn(blockCount, kNone);
+  std::vector<Operand> returned = function.results;
+  returned.push_back(alsoLive);
+  const LiveRegisters live(function, returned);
   size_t saves = 0;
-  for (RegId reg = 0; reg < function.registers.size(); ++reg) {
-    if (reg == stack.pointer.id() || reg == stack.floor.id() || function.sharesRegister(reg))
-      continue;
-    if (function.machineStackTop && reg == function.machineStackTop->id()) continue;
-    for (const BlockId block : occurrences.writes[reg]) writtenIn[block] = reg;
-    for (std::vector<BlockId>& pending = occurrences.reads[reg]; !pending.empty();) {
-      const BlockId block = pending.back();
-      pending.pop_back();
-      if (std::exchange(liveIn[block], reg) == reg) continue;
-      if (CallSite* site = siteBefore[block]) {
-        site->live.push_back(Operand::reg(function.registers[reg].cls, reg));
-        if (++saves > kMaxSaves) {
-          throw CodeError(
-              CodeError::Kind::Unsupported,
-              "too many registers are live across the recursive calls of " + function.name);
-        }
-      }
-      for (const BlockId before : predecessors[block]) {
-        if (writtenIn[before] != reg) pending.push_back(before);
-      }
+  for (CallSite& site : sites) {
+    for (const RegId reg : live.at(function.blocks[site.block].end.targets[0])) {
+      if (reg == stack.pointer.id() || reg == stack.floor.id() || function.sharesRegister(reg))
+        continue;
+      if (function.machineStackTop && reg == function.machineStackTop->id()) continue;
+      site.live.push_back(Operand::reg(function.registers[reg].cls, reg));
+    }
+    if ((saves += site.live.size()) > kMaxSaves) {
+      throw CodeError(CodeError::Kind::Unsupported,
+                      "too many registers are live across the recursive calls of " + function.name);
     }
   }
 }

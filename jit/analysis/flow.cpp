@@ -1,20 +1,11 @@
 #include "jit/analysis/flow.h"
 
 namespace margay::jit {
-namespace {
 
-/// Returns whether `into` grew.
-bool unite(std::vector<BlockId>& into, std::span<const BlockId> more) {
-  if (std::ranges::includes(into, more)) return false;
-  std::vector<BlockId> all;
-  std::ranges::set_union(into, more, std::back_inserter(all));
-  into = std::move(all);
-  return true;
-}
+static_assert(ir::SharedSets::kNoMember == kNone);
 
-}  // namespace
-
-Flow::Flow(const Graph& graph) : graph_(graph), blocks_(graph.blocks.size()) {
+Flow::Flow(const Graph& graph)
+    : graph_(graph), sets_(graph.blocks.size()), blocks_(graph.blocks.size()) {
   for (auto id = static_cast<BlockId>(blocks_.size()); id-- > 1;) {
     const GraphBlock& block = graph.blocks[id];
     const bool jumpsToExit =
@@ -24,26 +15,37 @@ Flow::Flow(const Graph& graph) : graph_(graph), blocks_(graph.blocks.size()) {
   }
 }
 
-bool Flow::propagate(BlockId block, bool divergent) {
-  if (onlyExits(block)) return false;
+std::span<const BlockId> Flow::propagate(BlockId block, bool divergent) {
+  learners_.clear();
+  if (onlyExits(block)) return {};
   const std::span<const BlockId> targets = graph_.blocks[block].successors();
   if (mayBeEmpty(block)) flowOn(block, {});
-  if (divergent || targets.size() < 2) return flowOn(block, targets);
-  flowOn(block, targets.first(1));
-  return flowOn(block, targets.last(1));
+  if (divergent || targets.size() < 2) {
+    flowOn(block, targets);
+  } else {
+    flowOn(block, targets.first(1));
+    flowOn(block, targets.last(1));
+  }
+  return learners_;
 }
 
 /// The active lanes divide among `targets`, and the earliest block with lanes runs next.
-bool Flow::flowOn(BlockId block, std::span<const BlockId> targets) {
-  std::vector<BlockId> all = blocks_[block].waiting;
-  for (const BlockId& target : targets) {
-    if (!onlyExits(target)) unite(all, {&target, 1});
+void Flow::flowOn(BlockId block, std::span<const BlockId> targets) {
+  ir::SharedSets::Set rest = blocks_[block].waiting;
+  BlockId next = firstWaiting(block);
+  for (BlockId target : targets) next = onlyExits(target) ? next : std::min(next, target);
+  if (next == kNone) return;
+  if (waitsDuring(next, block)) rest = sets_.subtract(rest, sets_.of(next));
+  for (BlockId target : targets) {
+    if (target == next || onlyExits(target)) continue;
+    blocks_[target].gathers = true;
+    if (!sets_.contains(rest, target)) rest = sets_.unite(rest, sets_.of(target));
   }
-  if (all.empty()) return false;
-  const BlockId next = all[0];
-  for (BlockId target : targets) blocks_[target].gathers |= target != next && !onlyExits(target);
-  blocks_[next].mayBeEmpty |= targets.size() != 1 || targets[0] != next;
-  return unite(blocks_[next].waiting, std::span(all).subspan(1)) && next <= block;
+  Facts& facts = blocks_[next];
+  const Facts old = facts;
+  facts.mayBeEmpty |= targets.size() != 1 || targets[0] != next;
+  facts.waiting = sets_.unite(facts.waiting, rest);
+  if (facts.waiting != old.waiting || facts.mayBeEmpty != old.mayBeEmpty) learners_.push_back(next);
 }
 
 }  // namespace margay::jit

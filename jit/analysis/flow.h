@@ -1,6 +1,7 @@
 // Where a warp's lanes may be waiting while each block runs.
 #pragma once
 
+#include "emulator/ir/shared_sets.h"
 #include "jit/graph.h"
 
 namespace margay::jit {
@@ -12,8 +13,9 @@ class Flow {
  public:
   explicit Flow(const Graph& graph);
 
-  /// Adds what follows from a block's ending. Returns whether an earlier block learned something.
-  bool propagate(BlockId block, bool divergent);
+  /// Adds what follows from a block's ending. Returns the blocks that learned something, of
+  /// which the same must then be asked again.
+  std::span<const BlockId> propagate(BlockId block, bool divergent);
 
   /// Whether nothing is left to do from this block on. Lanes bound for it exit at once.
   bool onlyExits(BlockId block) const { return blocks_[block].onlyExits; }
@@ -22,23 +24,23 @@ class Flow {
   /// Whether lanes may be waiting for `target` while `block` runs. Then the edge between the two
   /// must blend into the target's phis, which therefore vary.
   bool waitsDuring(BlockId target, BlockId block) const {
-    return std::ranges::binary_search(blocks_[block].waiting, target);
+    return sets_.contains(blocks_[block].waiting, target);
   }
   /// The earliest block that lanes may be waiting for while `block` runs, or kNone.
-  BlockId firstWaiting(BlockId block) const {
-    return blocks_[block].waiting.empty() ? kNone : blocks_[block].waiting[0];
-  }
+  BlockId firstWaiting(BlockId block) const { return sets_.first(blocks_[block].waiting); }
 
  private:
   struct Facts {
-    std::vector<BlockId> waiting;  ///< Ascending.
+    ir::SharedSets::Set waiting = ir::SharedSets::Set::Empty;
     bool onlyExits = false, gathers = false, mayBeEmpty = false;
   };
 
-  bool flowOn(BlockId block, std::span<const BlockId> targets);
+  void flowOn(BlockId block, std::span<const BlockId> targets);
 
   const Graph& graph_;
+  ir::SharedSets sets_;
   std::vector<Facts> blocks_;
+  std::vector<BlockId> learners_;
 };
 
 }  // namespace margay::jit

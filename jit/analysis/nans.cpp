@@ -1,6 +1,7 @@
 #include "jit/analysis/nans.h"
 
 #include "jit/analysis/emitters.h"
+#include "jit/analysis/users.h"
 
 namespace margay::jit {
 namespace {
@@ -32,23 +33,18 @@ bool isNumber(const Node& node) {
   return node.isConstant() && (node.bits & lowBits(31)) <= 0x7f800000;
 }
 
-/// Applies `step` to every used node until it changes nothing.
-template <class Step>
-void settle(const Graph& graph, Step step) {
-  for (bool again = true; again;) {
-    again = false;
-    const auto count = static_cast<ValueId>(graph.nodes.size());
-    for (ValueId id = 0; id < count; ++id) again |= graph[id].uses != 0 && step(id, graph[id]);
-    for (ValueId id = count; again && id-- > 0;) {
-      if (graph[id].uses != 0) step(id, graph[id]);
+/// Calls `visit(id, open)` for each used node, and again for each that a call adds to `open`.
+template <class Visit>
+void spread(const Graph& graph, Visit visit) {
+  std::vector<ValueId> open;
+  for (ValueId first = 0; first < graph.nodes.size(); ++first) {
+    if (graph[first].uses != 0) open.push_back(first);
+    while (!open.empty()) {
+      const ValueId id = open.back();
+      open.pop_back();
+      visit(id, open);
     }
   }
-}
-
-bool change(std::vector<bool>& flags, ValueId id, bool to) {
-  if (flags[id] == to) return false;
-  flags[id] = to;
-  return true;
 }
 
 }  // namespace
@@ -61,24 +57,27 @@ Nans::Nans(const Graph& graph) : loose_(graph.nodes.size()), takesLoose_(graph.n
     keepsBits[id] = !loose_[id] && !isNumber(graph[id]) && choices(graph[id]).empty();
     takesLoose_[id] = ignoresNanBits(graph[id]) || !choices(graph[id]).empty();
   }
-  const auto anyOf = [](const Node& node, const std::vector<bool>& flags) {
-    return std::ranges::any_of(choices(node), [&](ValueId arg) { return flags[arg]; });
+  const Users users(graph);
+  const auto passToChoices = [&](std::vector<bool>& flags) {
+    spread(graph, [&](ValueId id, std::vector<ValueId>& open) {
+      if (!flags[id] || graph[id].cls != ir::RegClass::B32) return;
+      for (ValueId user : users.of(id)) {
+        if (flags[user] || keepsBits[user] || choices(graph[user]).empty()) continue;
+        flags[user] = true;
+        open.push_back(user);
+      }
+    });
   };
-  settle(graph, [&](ValueId id, const Node& node) {
-    return anyOf(node, keepsBits) && change(keepsBits, id, true);
-  });
-  settle(graph, [&](ValueId id, const Node& node) {
-    return !keepsBits[id] && anyOf(node, loose_) && change(loose_, id, true);
-  });
-
+  passToChoices(keepsBits);
+  passToChoices(loose_);
   // Any other choice may still pass loose NaNs on, if nothing downstream looks at their bits.
-  settle(graph, [&](ValueId id, const Node& node) {
-    bool changed = false;
-    for (ValueId arg : node.args) {
-      if (!takesLoose_[id] && !loose_[arg] && !choices(graph[arg]).empty())
-        changed |= change(takesLoose_, arg, false);
+  spread(graph, [&](ValueId id, std::vector<ValueId>& open) {
+    if (takesLoose_[id]) return;
+    for (ValueId arg : graph[id].args) {
+      if (loose_[arg] || !takesLoose_[arg] || choices(graph[arg]).empty()) continue;
+      takesLoose_[arg] = false;
+      open.push_back(arg);
     }
-    return changed;
   });
 }
 

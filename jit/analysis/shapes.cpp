@@ -1,9 +1,13 @@
 #include "jit/analysis/shapes.h"
 
 #include <bit>
+#include <unordered_map>
+#include <utility>
 
+#include "emulator/ir/sweeps.h"
 #include "emulator/machine/memory.h"
 #include "jit/analysis/emitters.h"
+#include "jit/analysis/users.h"
 
 namespace margay::jit {
 namespace {
@@ -70,43 +74,117 @@ ir::Space likelySpace(const Graph& graph, const Node& access) {
   return local ? ir::Space::Local : access.mods.space;
 }
 
-Shapes::Shapes(const Graph& graph) : graph_(graph), flow_(graph), shapes_(graph.nodes.size()) {
-  for (ValueId id = 0; id < shapes_.size(); ++id) {
-    if (graph[id].isConstant()) shapes_[id] = flat(false, trailingZeros(graph[id].bits));
-  }
-  for (bool again = true; again;) {
-    again = false;
-    for (BlockId id = 0; id < graph.blocks.size(); ++id) {
-      const GraphBlock& block = graph.blocks[id];
-      if (!block.reachable) continue;
-      for (ValueId phi : block.phis) shapes_[phi] = ofPhi(phi);
-      for (ValueId value : block.nodes) {
-        const Node& node = graph[value];
-        if (node.kind != Node::Kind::Effect)
-          shapes_[value] = node.kind == Node::Kind::Bank ? flat(false) : ofPure(node);
-        for (u32 i = 0; node.kind == Node::Kind::Effect && i < node.bits; ++i)
-          shapes_[value + 1 + i] = ofResult(node, i);
+/// Visits phis, nodes and the endings of blocks in the order of the code, until nothing changes.
+class Shapes::Solver {
+ public:
+  explicit Solver(Shapes& shapes)
+      : out_(shapes),
+        graph_(shapes.graph_),
+        users_(graph_),
+        places_(graph_.nodes.size(), kNone),
+        endings_(graph_.blocks.size()),
+        arguments_(graph_.nodes.size()),
+        blends_(graph_.blocks.size()),
+        items_(listItems()),
+        sweeps_(items_.size()) {}
+
+  void run() {
+    // Only a shape that spreads a step at a time, and each time parts many lanes, takes this long.
+    constexpr u64 kMostVisits = 64;
+    for (ValueId id = 0; id < graph_.nodes.size(); ++id) {
+      if (graph_[id].isConstant()) update(id, flat(false, trailingZeros(graph_[id].bits)));
+    }
+    while (const std::optional<u32> place = sweeps_.next()) {
+      const auto [id, isEnding] = items_[*place];
+      isEnding ? visitEnding(id) : visitNode(id);
+      if (sweeps_.visits() != kMostVisits * items_.size()) continue;
+      out_.gaveUp_ = true;
+      for (const GraphBlock& block : graph_.blocks) {
+        for (ValueId phi : block.phis) addArgument(phi, varying());
       }
-      again |=
-          flow_.propagate(id, block.condition != kNone && !shapes_[block.condition].isUniform());
-      if (!graph.isLatch(id)) continue;
-      for (ValueId phi : graph.blocks[block.end.targets[0]].phis)
-        again |= ofPhi(phi) != shapes_[phi];
     }
   }
-}
 
-Shape Shapes::ofPhi(ValueId id) const {
-  const Node& phi = graph_[id];
-  Shape shape = shapes_[id];
-  bool blends = false;
-  for (size_t i = 0; i < phi.args.size(); ++i) {
-    shape = join(shape, shapes_[phi.args[i]]);
-    blends |= flow_.waitsDuring(phi.block, graph_.blocks[phi.block].predecessors[i]);
+ private:
+  struct Item {
+    u32 id;  ///< Of a value, or else of the block that it ends.
+    bool isEnding;
+  };
+
+  std::vector<Item> listItems() {
+    std::vector<Item> items;
+    for (BlockId id = 0; id < graph_.blocks.size(); ++id) {
+      const GraphBlock& block = graph_.blocks[id];
+      if (!block.reachable) continue;
+      for (const auto* values : {&block.phis, &block.nodes}) {
+        for (ValueId value : *values) {
+          places_[value] = static_cast<u32>(items.size());
+          items.push_back({value, false});
+        }
+      }
+      endings_[id] = static_cast<u32>(items.size());
+      items.push_back({id, true});
+      if (block.condition != kNone) branches_.emplace(block.condition, id);
+    }
+    return items;
   }
-  const bool losesTerm =
-      shape.term != kNone && !graph_.inLoopsOf(graph_[shape.term].block, phi.block);
-  return blends || losesTerm ? varying(shape.laneAlignment()) : shape;
+
+  void addArgument(ValueId phi, const Shape& shape) {
+    arguments_[phi] = join(arguments_[phi], shape);
+    sweeps_.mark(places_[phi]);
+  }
+
+  void update(ValueId id, const Shape& shape) {
+    if (std::exchange(out_.shapes_[id], shape) == shape) return;
+    for (const ValueId user : users_.of(id)) {
+      graph_[user].kind == Node::Kind::Phi ? addArgument(user, shape) : sweeps_.mark(places_[user]);
+    }
+    if (graph_[id].cls != RegClass::Pred) return;
+    for (auto [branch, end] = branches_.equal_range(id); branch != end; ++branch)
+      sweeps_.mark(endings_[branch->second]);
+  }
+
+  void visitNode(ValueId id) {
+    const Node& node = graph_[id];
+    if (node.kind == Node::Kind::Phi) return update(id, ofPhi(id));
+    if (node.kind == Node::Kind::Bank) return update(id, flat(false));
+    if (node.kind == Node::Kind::Pure) return update(id, out_.ofPure(node));
+    for (u32 i = 0; i < node.bits; ++i) update(id + 1 + i, out_.ofResult(node, i));
+  }
+
+  Shape ofPhi(ValueId id) const {
+    const BlockId block = graph_[id].block;
+    const Shape shape = join(out_[id], arguments_[id]);
+    const bool losesTerm =
+        shape.term != kNone && !graph_.inLoopsOf(graph_[shape.term].block, block);
+    return blends_[block] || losesTerm ? varying(shape.laneAlignment()) : shape;
+  }
+
+  void visitEnding(BlockId id) {
+    const GraphBlock& block = graph_.blocks[id];
+    const bool divergent = block.condition != kNone && !out_[block.condition].isUniform();
+    for (const BlockId learner : out_.flow_.propagate(id, divergent))
+      sweeps_.mark(endings_[learner]);
+    for (const BlockId target : block.successors()) {
+      if (blends_[target] || !out_.flow_.waitsDuring(target, id)) continue;
+      blends_[target] = true;
+      for (ValueId phi : graph_.blocks[target].phis) sweeps_.mark(places_[phi]);
+    }
+  }
+
+  Shapes& out_;
+  const Graph& graph_;
+  const Users users_;
+  std::vector<u32> places_, endings_;                   ///< Among the items, by value and by block.
+  std::unordered_multimap<ValueId, BlockId> branches_;  ///< By condition.
+  std::vector<Shape> arguments_;  ///< For each phi, the join of all that its arguments have been.
+  std::vector<bool> blends_;      ///< By block: whether some edge blends into its phis.
+  const std::vector<Item> items_;
+  ir::Sweeps sweeps_;
+};
+
+Shapes::Shapes(const Graph& graph) : graph_(graph), flow_(graph), shapes_(graph.nodes.size()) {
+  Solver(*this).run();
 }
 
 /// How many low bits the columns of an affine value occupy, if its base has none of those bits set,

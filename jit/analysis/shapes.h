@@ -45,9 +45,12 @@ class Shapes {
 
   /// Whether a 32-bit affine value rises along its row without wrapping, signed or unsigned.
   bool neverWraps(ValueId id) const;
+  /// Whether the search went on for so long that every phi was taken to vary.
+  bool gaveUp() const { return gaveUp_; }
 
  private:
-  Shape ofPhi(ValueId id) const;
+  class Solver;
+
   Shape ofPure(const Node& node) const;
   Shape ofSpecial(const Node& node) const;
   Shape ofLinearOp(const Node& node) const;
@@ -59,6 +62,7 @@ class Shapes {
   const Graph& graph_;
   Flow flow_;
   std::vector<Shape> shapes_;
+  bool gaveUp_ = false;
 };
 
 /// The space that an access is probably in. A generic address is taken to be local if its constant

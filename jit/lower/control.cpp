@@ -287,7 +287,8 @@ class ControlLowering {
 
   std::vector<x64::PhiMove> movesOf(ValueId phi) {
     const std::vector<BlockId>& sources = graph_.blocks[graph_[phi].block].predecessors;
-    const auto edge = static_cast<size_t>(std::ranges::find(sources, l_.block) - sources.begin());
+    const auto edge =
+        static_cast<size_t>(std::ranges::lower_bound(sources, l_.block) - sources.begin());
     std::vector<x64::PhiMove> moves;
     for (Reg source : regsOf(phi, graph_[phi].args[edge]))
       moves.push_back({phiRegs(phi)[moves.size()], source});
@@ -304,27 +305,8 @@ class ControlLowering {
   void blendPhis(const Edge& edge) {
     const Slices masks =
         edge.lanes == kActive ? l_.values.active() : l_.values.predicateOf(edge.lanes);
-    for (ValueId phi : graph_.blocks[edge.target].phis) {
-      const std::vector<x64::PhiMove> moves = movesOf(phi);
-      if (graph_[phi].cls == ir::RegClass::Pred) {
-        const Reg kept = b_.scalar(Code::AndNot, 4, edge.lanes, moves[0].phi);
-        b_.move(moves[0].phi,
-                b_.scalar(Code::Or, 4, kept, b_.scalar(Code::And, 4, moves[0].source, edge.lanes)));
-        continue;
-      }
-      l_.eachSlice([&](size_t s) {
-        const u8 size = l_.values.sizeOf(phi);
-        const Slice mask = size == 8 ? widenWords(b_, masks[s].low, true) : masks[s];
-        for (size_t half = 0; half < size / 4U; ++half) {
-          const auto [into, source] = moves[s * size / 4 + half];
-          b_.emit({.code = Code::Blend,
-                   .size = size,
-                   .dst = into,
-                   .src = {into, source, half == 0 ? mask.low : mask.high, kNone}});
-        }
-        return mask;
-      });
-    }
+    for (ValueId phi : graph_.blocks[edge.target].phis)
+      blend(l_, phi, movesOf(phi), edge.lanes, masks);
   }
 
   Lowering& l_;

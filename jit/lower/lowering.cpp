@@ -201,6 +201,7 @@ void lowerNode(Lowering& l, ValueId id) {
   const Node& node = l.graph[id];
   if (node.kind == Node::Kind::Bank) return lowerLaunchValue(l, id);
   if (node.is(Op::Special)) return lowerSpecial(l, id);
+  if (node.usesVariable()) return lowerVariable(l, id);
   if (node.kind == Node::Kind::Pure && hasEmitter(node)) return lowerPure(l, id);
   if (node.kind == Node::Kind::Effect && lowerEffect(l, id)) return;
   // Traps, clocks and services are calls by their nature, so they are no news.

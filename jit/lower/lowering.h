@@ -62,6 +62,7 @@ struct Lowering {
   Values values;
   std::vector<bool> wantsScalar;  ///< By value: whether something reads it as a scalar.
   std::unordered_map<ValueId, Heritage> heritages;  ///< By leader.
+  std::unordered_map<u32, std::vector<Reg>> variables;
   std::set<std::string> slowOps;
 
   BlockId block = 0;  ///< The label of block n is n.
@@ -78,6 +79,11 @@ std::vector<std::string> lower(const Graph& graph, const Shapes& shapes, x64::Fu
 void lowerControl(Lowering& lowering);
 void lowerNode(Lowering& lowering, ValueId id);
 void lowerPure(Lowering& lowering, ValueId id);
+void lowerVariable(Lowering& lowering, ValueId id);
+/// Makes the moves for a value of `like`'s class, in only some lanes. `masks` has them as a
+/// predicate.
+void blend(Lowering& lowering, ValueId like, std::span<const x64::PhiMove> moves, Reg lanes,
+           const Slices& masks);
 
 // Each of these returns false, having emitted nothing, if it has no code for the node.
 bool lowerScalar(Lowering& lowering, ValueId id);

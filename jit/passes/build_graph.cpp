@@ -3,6 +3,8 @@
 
 #include "emulator/ir/live_registers.h"
 #include "jit/passes/folder.h"
+#include "jit/passes/register_homes.h"
+#include "jit/passes/snapshots.h"
 #include "jit/passes/word_pairs.h"
 
 namespace margay::jit {
@@ -13,41 +15,107 @@ bool areWords(std::span<const ir::Operand> values) {
   return std::ranges::count(values, ir::RegClass::B32, &ir::Operand::cls) == std::ssize(values);
 }
 
+/// Work is counted in steps through snapshots, and an argument of a phi is this many.
+constexpr u64 kArgumentWork = 32;
+
+/// Phis can need as many arguments as there are registers times edges, for instance where each case
+/// of a switch writes a register of its own. Ordinary kernels need far fewer than this allows.
+u64 workAllowedFor(const ir::Kernel& kernel) {
+  constexpr u64 kArgumentsPerInstruction = 8, kFreeArguments = 2048;
+  u64 size = 0;
+  for (const ir::Block& block : kernel.blocks) size += block.insts.size() + 1;
+  return (kFreeArguments + size * kArgumentsPerInstruction) * kArgumentWork;
+}
+
+/// What every attempt at a kernel's graph starts from.
+struct Plan {
+  const ir::LiveRegisters live;
+  std::vector<RegisterHome> homes;
+  u64 allowedWork;
+  WordPairs pairs;
+};
+
 class GraphBuilder {
  public:
-  GraphBuilder(Graph& graph, const WordPairs& pairs)
+  GraphBuilder(Graph& graph, const Plan& plan)
       : graph_(graph),
-        pairs_(pairs),
         kernel_(graph.kernel),
+        plan_(plan),
         folder_(graph),
-        live_(ir::liveRegisters(kernel_)),
-        incoming_(kernel_.blocks.size()),
-        writers_(kernel_.registers.size()),
-        current_(kernel_.registers.size()) {
-    for (BlockId id = 0; id < kernel_.blocks.size(); ++id) {
-      for (const ir::Inst& inst : kernel_.blocks[id].insts) {
-        for (const ir::Operand& dst : inst.dsts) writers_[dst.id()].push_back(id);
-      }
-    }
-  }
+        snapshots_(kernel_.registers.size()),
+        atEnd_(kernel_.blocks.size()),
+        held_(kernel_.registers.size()) {}
 
-  void run() {
-    for (ir::RegId reg : live_[0]) current_[reg] = folder_.constant(kernel_.registers[reg].cls, 0);
+  /// Returns false if that takes more work than the plan allows.
+  bool run() {
+    for (ir::RegId reg : plan_.live.at(0)) {
+      if (plan_.homes[reg] == RegisterHome::Variable) continue;
+      assign(reg, folder_.constant(kernel_.registers[reg].cls, 0));
+    }
     graph_.blocks[0].reachable = true;
-    for (BlockId id = 0; id < kernel_.blocks.size(); ++id) {
+    for (BlockId id = 0; id < kernel_.blocks.size() && !isOverworked(); ++id) {
       if (!graph_.blocks[id].reachable) continue;
-      folder_.moveTo(id);
+      folder_.moveTo(block_ = id);
       if (id != 0) enter(id);
+      if (isOverworked()) break;
       for (const ir::Inst& inst : kernel_.blocks[id].insts) translate(id, inst);
       leave(id);
     }
+    return !isOverworked();
   }
 
  private:
+  /// A register's value, as some block last read or wrote it.
+  struct Held {
+    ValueId value = kNone;
+    BlockId seenIn = kNone, writtenIn = kNone;
+  };
+
+  bool isOverworked() const {
+    return snapshots_.steps() + arguments_ * kArgumentWork > plan_.allowedWork;
+  }
+
+  ValueId read(ir::RegId reg) {
+    Held& held = held_[reg];
+    const RegisterHome home = plan_.homes[reg];
+    if (home == RegisterHome::Fixed || std::exchange(held.seenIn, block_) == block_)
+      return held.value;
+    return held.value =
+               home == RegisterHome::Phis
+                   ? snapshots_.get(atStart_, reg)
+                   : folder_.readVariable(ir::Operand::reg(kernel_.registers[reg].cls, reg));
+  }
+
+  void assign(ir::RegId reg, ValueId value) {
+    if (held_[reg].writtenIn != block_ && plan_.homes[reg] != RegisterHome::Fixed)
+      written_.push_back(reg);
+    held_[reg] = {value, block_, block_};
+  }
+
+  /// Hands what the block wrote to those after it.
+  void publish(std::span<const BlockId> successors) {
+    Snapshots::Snapshot snapshot = atStart_;
+    for (const ir::RegId reg : written_) {
+      const auto reads = [&](BlockId target) { return plan_.live.contains(target, reg); };
+      if (std::ranges::none_of(successors, reads)) continue;
+      if (plan_.homes[reg] == RegisterHome::Phis) {
+        snapshots_.set(snapshot, reg, held_[reg].value);
+      } else {
+        folder_.writeVariable(reg, held_[reg].value);
+      }
+    }
+    written_.clear();
+    atEnd_[block_] = snapshot;
+    snapshots_.freeze();
+  }
+
   void findDominator(GraphBlock& block) {
     BlockId common = block.predecessors[0];
     for (BlockId other : block.predecessors) {
-      while (!graph_.dominates(common, other)) common = graph_.blocks[common].dominator;
+      while (!graph_.dominates(common, other)) {
+        const GraphBlock& below = graph_.blocks[common];
+        common = graph_.dominates(below.farDominator, other) ? below.dominator : below.farDominator;
+      }
     }
     const GraphBlock &parent = graph_.blocks[common], &far = graph_.blocks[parent.farDominator];
     const bool doubles =
@@ -57,45 +125,85 @@ class GraphBuilder {
     block.depth = parent.depth + 1;
   }
 
-  bool writtenIn(const ir::Loop& loop, ir::RegId reg) const {
-    const auto writer = std::ranges::lower_bound(writers_[reg], loop.header);
-    return writer != writers_[reg].end() && *writer <= loop.latch;
+  /// The low word and the high word of each pair that shares a phi in a block.
+  std::vector<std::pair<ir::RegId, ir::RegId>> pairsAt(BlockId id) const {
+    std::vector<std::pair<ir::RegId, ir::RegId>> pairs;
+    const auto& all = plan_.pairs.highOf;
+    for (auto at = all.lower_bound({id, 0}); at != all.end() && at->first.first == id; ++at)
+      pairs.emplace_back(at->first.second, at->second);
+    return pairs;
+  }
+
+  /// Adds the registers that a loop writes and that are live at its header.
+  void findCarried(const ir::Loop& loop, std::vector<ir::RegId>& found) const {
+    for (BlockId id = loop.header; id <= loop.latch; ++id) {
+      for (const ir::Inst& inst : kernel_.blocks[id].insts) {
+        for (const ir::Operand& dst : inst.dsts) {
+          if (plan_.homes[dst.id()] == RegisterHome::Phis &&
+              plan_.live.contains(loop.header, dst.id())) {
+            found.push_back(dst.id());
+          }
+        }
+      }
+    }
+  }
+
+  /// The registers that may need a phi in a block, in ascending order.
+  std::vector<ir::RegId> findCandidates(BlockId id) {
+    std::vector<ir::RegId> found;
+    for (const auto& pair : pairsAt(id)) found.push_back(pair.first);
+    if (graph_.isHeader(id)) findCarried(*graph_.loopOf(id), found);
+
+    // If the block is where loops are left, what they wrote differs from before them.
+    const std::vector<BlockId>& sources = graph_.blocks[id].predecessors;
+    BlockId previous = sources[0];
+    while (!graph_.inLoopsOf(previous, id)) previous = graph_.loopOf(previous)->header - 1;
+    for (const BlockId source : sources) {
+      snapshots_.findDifferences(atEnd_[std::exchange(previous, source)], atEnd_[source],
+                                 plan_.live, id, found);
+      if (isOverworked()) return {};
+    }
+    std::ranges::sort(found);
+    found.erase(std::unique(found.begin(), found.end()), found.end());
+    return found;
   }
 
   void enter(BlockId id) {
     findDominator(graph_.blocks[id]);
-    const std::vector<std::vector<ValueId>> edges = std::move(incoming_[id]);
+    const std::vector<BlockId>& sources = graph_.blocks[id].predecessors;
+    atStart_ = atEnd_[sources[0]];
     std::vector<ValueId> values;
-    for (size_t i = 0; i < live_[id].size(); ++i) {
-      const ir::RegId reg = live_[id][i];
-      if (pairs_.highs.contains({id, reg})) continue;
+    for (const ir::RegId reg : findCandidates(id)) {
+      if (plan_.pairs.highs.contains({id, reg})) continue;
+      arguments_ += sources.size();
+      if (isOverworked()) return;
       const ir::RegId high = highOf(id, reg);
       values.clear();
-      for (const std::vector<ValueId>& edge : edges) values.push_back(edge[i]);
-      const bool needsPhi = graph_.isHeader(id)
-                                ? high != kNone || writtenIn(*graph_.loopOf(id), reg)
-                                : std::ranges::count(values, values[0]) != std::ssize(values) ||
-                                      !graph_.inLoopsOf(graph_[values[0]].block, id);
-      current_[reg] = needsPhi ? folder_.phi(values, reg) : values[0];
-      if (high == kNone) continue;
-      current_[high] = folder_.word(current_[reg], 1);
-      current_[reg] = folder_.word(current_[reg], 0);
+      if (high != kNone) values = std::move(packs_[{id, reg}]);
+      for (size_t edge = values.size(); edge < sources.size(); ++edge)
+        values.push_back(snapshots_.get(atEnd_[sources[edge]], reg));
+      const bool needsPhi = graph_.isHeader(id) ||
+                            std::ranges::count(values, values[0]) != std::ssize(values) ||
+                            !graph_.inLoopsOf(graph_[values[0]].block, id);
+      const ValueId value = needsPhi ? folder_.phi(values, reg) : values[0];
+      if (high != kNone) assign(high, folder_.word(value, 1));
+      assign(reg, high != kNone ? folder_.word(value, 0) : value);
     }
   }
 
   ir::RegId highOf(BlockId block, ir::RegId reg) const {
-    const auto found = pairs_.highOf.find({block, reg});
-    return found == pairs_.highOf.end() ? kNone : found->second;
+    const auto found = plan_.pairs.highOf.find({block, reg});
+    return found == plan_.pairs.highOf.end() ? kNone : found->second;
   }
 
   /// What a register brings to its phi in `target`.
   ValueId outgoing(BlockId target, ir::RegId reg) {
     const ir::RegId high = highOf(target, reg);
-    return high == kNone ? current_[reg] : folder_.pack(current_[reg], current_[high]);
+    return high == kNone ? read(reg) : folder_.pack(read(reg), read(high));
   }
 
   ValueId valueOf(const ir::Operand& operand) {
-    return operand.isReg ? current_[operand.id()] : folder_.constant(operand.cls, operand.bits);
+    return operand.isReg ? read(operand.id()) : folder_.constant(operand.cls, operand.bits);
   }
 
   /// A copy of one whole piece, as `cp.async` usually is, becomes a load and a store.
@@ -125,11 +233,11 @@ class GraphBuilder {
     if (inst.op == ir::Op::Copy && copyThroughRegisters(inst, args)) return;
     if (inst.op == ir::Op::Store && storePairs(inst, args)) return;
     const bool paired = inst.op == ir::Op::Load && movesWordPairs(inst.mods, inst.dsts.size()) &&
-                        areWords(inst.dsts) && pairs_.loads.contains({block, inst.origin});
+                        areWords(inst.dsts) && plan_.pairs.loads.contains({block, inst.origin});
     const std::vector<ValueId> results =
         folder_.instruction(paired ? widened(inst) : inst, std::move(args));
     for (u32 i = 0; i < inst.dsts.size(); ++i)
-      current_[inst.dsts[i].id()] = paired ? folder_.word(results[i / 2], i % 2) : results[i];
+      assign(inst.dsts[i].id(), paired ? folder_.word(results[i / 2], i % 2) : results[i]);
   }
 
   /// Only the modifiers of an access and the classes of its results matter to the folder.
@@ -178,19 +286,26 @@ class GraphBuilder {
         }
         continue;
       }
-      std::vector<ValueId>& values = incoming_[target].emplace_back();
-      for (ir::RegId reg : live_[target]) values.push_back(outgoing(target, reg));
+      for (const auto& [low, high] : pairsAt(target))
+        packs_[{target, low}].push_back(outgoing(target, low));
     }
+    publish(block.successors());
   }
 
   Graph& graph_;
-  const WordPairs& pairs_;
   const ir::Kernel& kernel_;
+  const Plan& plan_;
   Folder folder_;
-  std::vector<std::vector<ir::RegId>> live_;
-  std::vector<std::vector<std::vector<ValueId>>> incoming_;  ///< By block, edge and live register.
-  std::vector<std::vector<BlockId>> writers_;
-  std::vector<ValueId> current_;
+  Snapshots snapshots_;
+  std::vector<Snapshots::Snapshot> atEnd_;  ///< By block.
+  /// By block and low word: the value of a pair on each edge so far.
+  std::map<std::pair<BlockId, ir::RegId>, std::vector<ValueId>> packs_;
+  u64 arguments_ = 0;
+
+  BlockId block_ = 0;
+  Snapshots::Snapshot atStart_ = Snapshots::kBlank;
+  std::vector<Held> held_;
+  std::vector<ir::RegId> written_;
 };
 
 /// Counts uses, and drops what no effect or branch depends on. A load stays, since it may fault.
@@ -217,21 +332,28 @@ void prune(Graph& graph) {
   }
 }
 
-Graph buildWith(const ir::Kernel& kernel, Dim3 block, bool clustered, const WordPairs& pairs) {
-  Graph graph{
-      kernel, Geometry(block), {}, std::vector<GraphBlock>(kernel.blocks.size()), clustered};
-  GraphBuilder(graph, pairs).run();
-  prune(graph);
-  return graph;
-}
-
 }  // namespace
 
 Graph buildGraph(const ir::Kernel& kernel, Dim3 block, bool clustered) {
-  Graph graph = buildWith(kernel, block, clustered, {});
-  const WordPairs pairs = findWordPairs(graph);
-  if (pairs.empty()) return graph;
-  return buildWith(kernel, block, clustered, pairs);
+  Plan plan{ir::LiveRegisters(kernel), {}, workAllowedFor(kernel)};
+  plan.homes = chooseHomes(kernel, plan.live);
+  Graph graph{kernel, Geometry(block), {}, {}, clustered};
+  const auto build = [&] {
+    graph.nodes.clear();
+    graph.blocks.assign(kernel.blocks.size(), {});
+    if (!GraphBuilder(graph, plan).run()) return false;
+    prune(graph);
+    return true;
+  };
+  graph.hasVariables = !build();
+  plan.allowedWork = ~u64{0};
+  if (graph.hasVariables) {
+    makeVariables(kernel, plan.homes);
+    build();
+  }
+  plan.pairs = findWordPairs(graph);
+  if (!plan.pairs.empty()) build();
+  return graph;
 }
 
 }  // namespace margay::jit

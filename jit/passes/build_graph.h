@@ -5,7 +5,8 @@
 
 namespace margay::jit {
 
-/// The graph is folded, free of repeated and unused values, and has loop invariants hoisted.
+/// The graph is folded, free of repeated and unused values, and has loop invariants hoisted. Its
+/// size is linear in the kernel's.
 Graph buildGraph(const ir::Kernel& kernel, Dim3 block, bool clustered);
 
 }  // namespace margay::jit

@@ -105,14 +105,26 @@ std::vector<ValueId> Folder::instruction(const ir::Inst& inst, std::vector<Value
         return readBank(inst, offset);
     }
   }
-  const ValueId effect = add({.kind = Node::Kind::Effect,
-                              .op = inst.op,
-                              .mods = inst.mods,
-                              .block = block_,
-                              .bits = inst.dsts.size(),
-                              .args = std::move(args),
-                              .origin = inst.origin});
-  graph_.blocks[block_].nodes.push_back(effect);
+  return effect(inst, std::move(args));
+}
+
+ValueId Folder::readVariable(const ir::Operand& reg) {
+  return effect({Op::Mov, {.aux = reg.id()}, {reg}}, {})[0];
+}
+
+void Folder::writeVariable(ir::RegId reg, ValueId value) {
+  effect({Op::Mov, {.aux = reg}}, {value});
+}
+
+std::vector<ValueId> Folder::effect(const ir::Inst& inst, std::vector<ValueId> args) {
+  const ValueId id = add({.kind = Node::Kind::Effect,
+                          .op = inst.op,
+                          .mods = inst.mods,
+                          .block = block_,
+                          .bits = inst.dsts.size(),
+                          .args = std::move(args),
+                          .origin = inst.origin});
+  graph_.blocks[block_].nodes.push_back(id);
   std::vector<ValueId> results;
   results.reserve(inst.dsts.size());
   for (const ir::Operand& dst : inst.dsts) {
@@ -121,7 +133,7 @@ std::vector<ValueId> Folder::instruction(const ir::Inst& inst, std::vector<Value
                            .op = inst.op,
                            .mods = inst.mods,
                            .block = block_,
-                           .args = {effect}}));
+                           .args = {id}}));
   }
   return results;
 }

@@ -20,6 +20,8 @@ class Folder {
   ValueId phi(const std::vector<ValueId>& values, ir::RegId reg);
   /// Returns the value of each result.
   std::vector<ValueId> instruction(const ir::Inst& inst, std::vector<ValueId> args);
+  ValueId readVariable(const ir::Operand& reg);
+  void writeVariable(ir::RegId reg, ValueId value);
   ValueId pack(ValueId low, ValueId high) {
     return pure(ir::Op::Pack, {.type = ir::Type::U64}, {low, high});
   }
@@ -34,6 +36,7 @@ class Folder {
   ValueId pure(ir::Op op, const ir::Mods& mods, std::vector<ValueId> args);
   ValueId expanded(Node node);
   ValueId withConstant(ir::Op op, ir::Type type, ValueId value, u64 bits);
+  std::vector<ValueId> effect(const ir::Inst& inst, std::vector<ValueId> args);
   ValueId special(const ir::Inst& inst);
   std::vector<ValueId> readBank(const ir::Inst& inst, u64 offset);
 

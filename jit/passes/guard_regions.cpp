@@ -115,14 +115,14 @@ class Joiner {
 
   /// Joins what follows a block for as long as that is right. Returns the block after the last.
   BlockId joinFrom(BlockId first) {
-    constexpr size_t kLongest = 64;
+    constexpr size_t kLongest = 64, kMostGuards = 64;
     if (!skipsOneBlock(first)) return first;
     const Block& head = kernel_.blocks[first];
     const Guard guard = guardOf(head.end.condition, head.insts);
     Region region, best;
     BlockId after = head.end.targets[1], bestAfter = ir::kNone;
     unguarded_.clear();
-    for (BlockId id = first;; id = after) {
+    for (BlockId id = first, guards = 0; guards <= kMostGuards; id = after, ++guards) {
       for (const Inst& inst : kernel_.blocks[kernel_.blocks[id].end.targets[0]].insts)
         region.include(inst);
       after = kernel_.blocks[id].end.targets[1];
@@ -144,10 +144,9 @@ class Joiner {
 
   /// What had no guard may go under one only if nothing after the region reads it.
   bool noneLive(BlockId after) {
-    if (live_.empty()) live_ = ir::liveRegisters(kernel_);
-    return std::ranges::none_of(unguarded_, [&](const Operand& reg) {
-      return std::ranges::binary_search(live_[after], reg.id());
-    });
+    if (!live_) live_.emplace(kernel_);
+    return std::ranges::none_of(
+        unguarded_, [&](const Operand& reg) { return live_->contains(after, reg.id()); });
   }
 
   void rewrite(BlockId first, Region region, BlockId after) {
@@ -167,7 +166,7 @@ class Joiner {
 
   const ir::Kernel& kernel_;
   const std::vector<std::vector<BlockId>> sources_;
-  std::vector<std::vector<RegId>> live_;
+  std::optional<ir::LiveRegisters> live_;
   std::vector<Operand> unguarded_;
   std::optional<ir::Program> program_;
 };

@@ -64,7 +64,7 @@ std::optional<ir::Kernel> serialiseLanes(const Graph& graph, const Shapes& shape
   b.branch(b.compare(Compare::Ne, Type::U32, left, imm32(0)), pick, done);
 
   b.moveTo(enter);
-  const std::vector<ir::RegId> unset = ir::liveRegisters(kernel)[0];
+  const std::vector<ir::RegId> unset = ir::LiveRegisters(kernel).at(0);
   for (ir::RegId reg : unset) {
     const ir::RegClass cls = kernel.registers[reg].cls;
     b.assign(Operand::reg(cls, reg), Operand::imm(cls, 0));

@@ -38,8 +38,8 @@ BreakEven breakEven(const Graph& graph, const Shapes& shapes, const ir::Loop& lo
 
 class SerialCopy {
  public:
-  SerialCopy(const ir::Kernel& kernel, const std::vector<std::vector<ir::RegId>>& live,
-             const ir::Loop& loop, ir::Program& program)
+  SerialCopy(const ir::Kernel& kernel, const ir::LiveRegisters& live, const ir::Loop& loop,
+             ir::Program& program)
       : kernel_(kernel), live_(live), loop_(loop), b_(program) {}
 
   void add(BreakEven most) {
@@ -115,14 +115,14 @@ class SerialCopy {
         target = loop_.contains(target) ? first + target - loop_.header : exitTo(target);
       b_.body().blocks[first + id - loop_.header].end = end;
     }
-    for (ir::RegId reg : live_[loop_.header]) {
-      if (!copies_.contains(reg)) continue;
+    for (const auto& [reg, copy] : copies_) {
+      if (!live_.contains(loop_.header, reg)) continue;
       // Kept apart from the register, which lanes that have finished write their results to.
-      const Operand start = b_.reg(copies_[reg].cls);
+      const Operand start = b_.reg(copy.cls);
       b_.moveTo(setUp);
       b_.assign(start, Operand::reg(start.cls, reg));
       b_.moveTo(enter);
-      readLane(copies_[reg], start);
+      readLane(copy, start);
     }
     b_.moveTo(enter);
     b_.jump(first);
@@ -143,8 +143,8 @@ class SerialCopy {
   BlockId exitTo(BlockId target) {
     const BlockId block = b_.newBlock();
     b_.moveTo(block);
-    for (ir::RegId reg : live_[target]) {
-      if (written_.contains(reg)) b_.assign(Operand::reg(copies_[reg].cls, reg), copies_[reg]);
+    for (ir::RegId reg : written_) {
+      if (live_.contains(target, reg)) b_.assign(Operand::reg(copies_[reg].cls, reg), copies_[reg]);
     }
     b_.assign(way_, imm32(static_cast<u32>(exits_.size())));
     exits_.emplace_back(exits_.size(), target);
@@ -153,7 +153,7 @@ class SerialCopy {
   }
 
   const ir::Kernel& kernel_;
-  const std::vector<std::vector<ir::RegId>>& live_;
+  const ir::LiveRegisters& live_;
   const ir::Loop& loop_;
   ir::Builder b_;
   BlockId next_ = 0;
@@ -168,15 +168,15 @@ class SerialCopy {
 std::optional<ir::Kernel> addSerialLoops(const Graph& graph, const Shapes& shapes) {
   const ir::Kernel& kernel = graph.kernel;
   std::optional<ir::Program> program;
-  std::vector<std::vector<ir::RegId>> live;
+  std::optional<ir::LiveRegisters> live;
   for (const ir::Loop& loop : kernel.loops) {
     const BreakEven most = breakEven(graph, shapes, loop);
     if (most.often == 0 || !graph.blocks[loop.latch].reachable) continue;
     if (!program) {
       program = static_cast<const ir::Program&>(kernel);
-      live = ir::liveRegisters(kernel);
+      live.emplace(kernel);
     }
-    SerialCopy(kernel, live, loop, *program).add(most);
+    SerialCopy(kernel, *live, loop, *program).add(most);
   }
   return program ? std::optional(ir::prepare(std::move(*program))) : std::nullopt;
 }

@@ -71,7 +71,7 @@ struct Pause {
   u32 site = ir::kNone;
   u32 loop = ir::kNone;  ///< The innermost one around it.
   size_t skip = 0;       ///< Where in the code a strand split from this one starts.
-  std::vector<LiveSlot> live;
+  std::vector<std::span<const LiveSlot>> live;  ///< Groups of Image::liveSlots.
 };
 
 /// A value that is fixed for a launch. The context holds it as a scalar, after a vector of it.
@@ -101,6 +101,7 @@ struct Image {
   std::vector<CacheSpec> caches;
   std::deque<Site> sites;
   std::vector<Pause> pauses;
+  std::vector<std::vector<LiveSlot>> liveSlots;  ///< Each group is live at a run of pauses.
   std::deque<ir::Inst> insts;
   machine::StepPool steps;
 

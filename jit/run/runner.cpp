@@ -245,10 +245,12 @@ class BlockRunner final : public machine::Scheduler {
     Frame& frame = frameOf(into);
     std::byte *ours = bytesOf(&frame), *theirs = bytesOf(from.frame);
     const Pause& pause = pauseOf(frame);
-    for (const LiveSlot& slot : pause.live) {
-      if (slot.role == LiveSlot::Role::Common &&
-          std::memcmp(ours + slot.offset, theirs + slot.offset, slot.bytes) != 0)
-        return false;
+    for (const std::span<const LiveSlot> group : pause.live) {
+      for (const LiveSlot& slot : group) {
+        if (slot.role == LiveSlot::Role::Common &&
+            std::memcmp(ours + slot.offset, theirs + slot.offset, slot.bytes) != 0)
+          return false;
+      }
     }
     const Site& site = image_.sites[pause.site];
     const machine::WarpOp ourOp(site.step, *frame.warp, into.registers, into.lanes),
@@ -261,8 +263,10 @@ class BlockRunner final : public machine::Scheduler {
     for (u32 i = 0; i < ourOp.dstCount(); ++i) {
       for (u32 lane : theirOp.lanes()) ourOp.setDst(i, lane, theirOp.dst(i, lane));
     }
-    for (const LiveSlot& slot : pause.live)
-      mergeSlot(slot, ours + slot.offset, theirs + slot.offset, from.lanes);
+    for (const std::span<const LiveSlot> group : pause.live) {
+      for (const LiveSlot& slot : group)
+        mergeSlot(slot, ours + slot.offset, theirs + slot.offset, from.lanes);
+    }
     frame.active = frame.lanes |= from.lanes;
     return true;
   }

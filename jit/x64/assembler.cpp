@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstring>
 #include <map>
+#include <utility>
 
 namespace margay::jit::x64 {
 namespace {
@@ -97,22 +98,36 @@ void Assembler::transfer(const Place& to, const Place& from) {
 void Assembler::transferAll(std::vector<Transfer> transfers) {
   std::erase_if(transfers, [](const Transfer& t) { return t.to == t.from; });
   if (transfers.size() == 1) return transfer(transfers[0].to, transfers[0].from);
-  std::map<Place, u32> readers;
-  for (const Transfer& t : transfers) ++readers[t.from];
-  while (!transfers.empty()) {
-    const size_t done = std::erase_if(transfers, [&](const Transfer& t) {
-      if (readers[t.to] != 0) return false;
-      transfer(t.to, t.from);
-      --readers[t.from];
-      return true;
-    });
-    if (done != 0) continue;
-    // Only cycles are left. Opening one lets all of it go before the spare is needed again.
-    Place& from = transfers[0].from;
-    const Place spare{Place::Kind::Context, from.vector, offsetof(Context, spare)};
-    transfer(spare, from);
-    --readers[from];
-    ++readers[from = spare];
+  struct Use {
+    u32 readers = 0;
+    Transfer* waiting = nullptr;  ///< The transfer to it, if that is held up.
+  };
+  std::map<Place, Use> uses;
+  for (const Transfer& t : transfers) ++uses[t.from].readers;
+  // Makes the transfers that waited for a place to be read, and those that waited for them.
+  const auto release = [&](Place place) {
+    while (--uses[place].readers == 0) {
+      const Transfer* next = std::exchange(uses[place].waiting, nullptr);
+      if (next == nullptr) return;
+      transfer(next->to, next->from);
+      place = next->from;
+    }
+  };
+  for (Transfer& t : transfers) {
+    if (Use& use = uses[t.to]; use.readers != 0) {
+      use.waiting = &t;
+      continue;
+    }
+    transfer(t.to, t.from);
+    release(t.from);
+  }
+  // Only cycles are left. Opening one lets all of it go before the spare is needed again.
+  for (Transfer& t : transfers) {
+    if (uses[t.to].waiting == nullptr) continue;
+    const Place spare{Place::Kind::Context, t.from.vector, offsetof(Context, spare)};
+    transfer(spare, t.from);
+    ++uses[spare].readers;
+    release(std::exchange(t.from, spare));
   }
 }
 

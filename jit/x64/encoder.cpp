@@ -205,22 +205,37 @@ class Encoder : Assembler {
     }
   }
 
-  /// Lists the slots that are live at each pause where strands may merge.
+  /// Lists the slots that are live at each pause where strands may merge. The groups are the nodes
+  /// of a segment tree over those pauses, so that a slot is in few however many it outlasts.
   void describePauses() {
-    std::map<u32, Pause*> byPlace;
+    std::vector<u32> places;
+    const auto pauseAt = [&](u32 place) -> Pause& {
+      return image_.pauses[static_cast<size_t>(function_.code[place].imm)];
+    };
     for (u32 place = 0; place < function_.code.size(); ++place) {
-      const Inst& inst = function_.code[place];
-      if (inst.code != Code::Pause) continue;
-      Pause& pause = image_.pauses[static_cast<size_t>(inst.imm)];
-      if (pause.site != kNone) byPlace[place] = &pause;
+      if (function_.code[place].code == Code::Pause && pauseAt(place).site != kNone)
+        places.push_back(place);
     }
+    const auto leafFrom = [&](u32 place) {
+      return places.size() +
+             static_cast<size_t>(std::ranges::lower_bound(places, place) - places.begin());
+    };
+    std::vector<std::vector<LiveSlot>>& groups = image_.liveSlots;
+    groups.resize(2 * places.size());
     for (Reg reg = kPinnedCount; reg < function_.regs.size(); ++reg) {
       if (regs_.slotOf(reg) == kNone) continue;
       const RegInfo& info = function_.regs[reg];
-      for (auto at = byPlace.lower_bound(lifetimes_[reg].start);
-           at != byPlace.end() && at->first < lifetimes_[reg].end; ++at) {
-        at->second->live.push_back(
-            {regs_.slotOf(reg), static_cast<u8>(info.vector ? 32 : 8), info.role, info.firstLane});
+      const LiveSlot slot{regs_.slotOf(reg), static_cast<u8>(info.vector ? 32 : 8), info.role,
+                          info.firstLane};
+      for (size_t first = leafFrom(lifetimes_[reg].start), end = leafFrom(lifetimes_[reg].end);
+           first < end; first /= 2, end /= 2) {
+        if (first % 2 != 0) groups[first++].push_back(slot);
+        if (end % 2 != 0) groups[--end].push_back(slot);
+      }
+    }
+    for (const u32 place : places) {
+      for (size_t node = leafFrom(place); node != 0; node /= 2) {
+        if (!groups[node].empty()) pauseAt(place).live.emplace_back(groups[node]);
       }
     }
   }

@@ -38,7 +38,7 @@ struct Uses {
 class Analysis {
  public:
   explicit Analysis(CheckedKernel& checked)
-      : checked_(checked), kernel_(checked.ir()), live_(ir::liveRegisters(kernel_)) {}
+      : checked_(checked), kernel_(checked.ir()), live_(kernel_) {}
 
   void run() {
     forEachSite([&](Site& site) {
@@ -197,7 +197,7 @@ class Analysis {
     }
     const ir::Terminator& end = kernel_.blocks[block_].end;
     return end.condition == result || std::ranges::any_of(end.successors(), [&](ir::BlockId next) {
-             return std::ranges::binary_search(live_[next], result.id());
+             return live_.contains(next, result.id());
            });
   }
 
@@ -274,7 +274,7 @@ class Analysis {
         uses.branch |= decides;
         uses.leavesLoop |= decides && loop != ir::kNone && kernel_.loops[loop].contains(id) &&
                            !kernel_.loops[loop].contains(target);
-        if (std::ranges::binary_search(live_[target], value.id()) &&
+        if (live_.contains(target, value.id()) &&
             seen.emplace(&kernel_.blocks[target], value.id()).second)
           open.push_back({target, kernel_.blocks[target].insts, value});
       }
@@ -286,7 +286,7 @@ class Analysis {
   const ir::Kernel& kernel_;
   std::map<std::pair<u32, u64>, std::string_view>
       machineCode_;  ///< Opcodes, by function and address.
-  const std::vector<std::vector<ir::RegId>> live_;
+  const ir::LiveRegisters live_;
   ir::BlockId block_ = 0;  ///< Of the site being visited.
   bool hasCas_ = false;
   std::set<std::string_view> monotonic_;  ///< The addresses of atomics that may change nothing.
