@@ -1,0 +1,120 @@
+"""Large kernels of every shape give the right values, and many kernels fit in one process."""
+
+import re
+import subprocess
+import sys
+from collections import defaultdict
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from exec_harness import WORD, ExecTest, lines
+from harness import HERE, NVCC, main, make
+
+KERNELS = HERE.parent.parent / "bench" / "large_kernels.py"
+THREADS = 32
+#: The input is the numbers from 0 up, at address 0.
+INPUT = [f"--block={THREADS}", "--arg=u32[1024]=iota", f"--arg=u32[{THREADS}]", "--print=1"]
+
+OPERATIONS: dict[str, Callable[..., int]] = {
+    "mov.u32": lambda a: a,
+    "cvt.u32.u64": lambda a: a & WORD,
+    "add.u32": lambda a, b: (a + b) & WORD,
+    "sub.u32": lambda a, b: (a - b) & WORD,
+    "mul.lo.u32": lambda a, b: a * b & WORD,
+    "mad.lo.u32": lambda a, b, c: (a * b + c) & WORD,
+    "mad.wide.u32": lambda a, b, c: a * b + c,
+    "rem.u32": lambda a, b: a % b,
+    "and.b32": lambda a, b: a & b,
+    "xor.b32": lambda a, b: a ^ b,
+    "shr.u64": lambda a, b: a >> b,
+    "setp.eq.u32": lambda a, b: a == b,
+    "setp.ne.u32": lambda a, b: a != b,
+    "setp.gt.u32": lambda a, b: a > b,
+    "setp.gt.s32": lambda a, b: a ^ 1 << 31 > b ^ 1 << 31,
+    "ld.param.u64": lambda _: 0,
+    "ld.global.u32": lambda base, offset=0: (base + offset) // 4,
+}
+
+
+class Statement(NamedTuple):
+    guard: str
+    opcode: str
+    operands: list[str]
+
+
+class Reference:
+    """Evaluates the few instructions that these kernels have, for one thread at a time."""
+
+    def __init__(self, ptx: str) -> None:
+        self.code: list[Statement] = []
+        self.places: dict[tuple[str, str], int] = {}
+        self.table: list[str] = []
+        self.numbers = {number: int(number) for number in re.findall(r"\b\d+\b", ptx)}
+        function = ""
+        for line in ptx.splitlines():
+            words = re.findall(r"[@%.\w]+", line)
+            if line.endswith("{"):
+                function = re.findall(r"(\w+)\(", line)[0]
+                self.places[function, ""] = len(self.code)
+            elif line.endswith(":"):
+                self.places[function, words[0]] = len(self.code)
+            elif ".branchtargets" in words:
+                self.table = words[2:]
+            elif line[0] not in ".}":
+                guard = words.pop(0)[1:] if line[0] == "@" else ""
+                self.code.append(Statement(guard, words[0], words[1:]))
+
+    def run(self, function: str, given: dict[str, int]) -> int:
+        """Returns what a function returns, or the kernel last stores."""
+        values = defaultdict(int, given)
+        place = self.places[function, ""]
+        while True:
+            guard, opcode, operands = self.code[place]
+            place += 1
+            if guard and not values[guard]:
+                continue
+            if opcode in OPERATIONS:
+                sources = [self.numbers.get(name) or values[name] for name in operands[1:]]
+                values[operands[0]] = OPERATIONS[opcode](*sources)
+            elif opcode == "bra":
+                place = self.places[function, operands[0]]
+            elif opcode == "brx.idx":
+                place = self.places[function, self.table[values[operands[0]]]]
+            elif opcode == "call":
+                values[operands[0]] = self.run(operands[1], {"%q": values[operands[2]]})
+            elif opcode == "st.global.u32":
+                values["%r"] = values[operands[1]]
+            elif opcode == "ret":
+                return values["%r"]
+            else:
+                assert opcode == "bar.sync", opcode
+
+
+def generate(*words: str) -> str:
+    return subprocess.check_output([sys.executable, KERNELS, *words], text=True)
+
+
+class LargeKernels(ExecTest):
+    def assert_shapes_compute(self, size: int, convert: Callable[[Path], Path]) -> None:
+        sys.setrecursionlimit(max(size, sys.getrecursionlimit()))
+        for shape in generate().split():
+            with self.subTest(shape=shape):
+                ptx = generate(shape, str(size))
+                reference = Reference(ptx)
+                results = [reference.run("k", {"%tid.x": thread}) for thread in range(THREADS)]
+                self.assertGreater(len(set(results)), 1)
+                self.assert_on_engines(lines(*results), convert(self.write(ptx)), *INPUT)
+
+    def test_ptx(self) -> None:
+        self.assert_shapes_compute(10_000, lambda ptx: ptx)
+
+    def test_machine_code(self) -> None:
+        if not NVCC:
+            self.skipTest("there is no nvcc")
+        ptxas = str(Path(NVCC).with_name("ptxas"))
+        self.assert_shapes_compute(700, lambda ptx: make("k.cubin", ptxas, "-arch=sm_90", ptx))
+
+
+if __name__ == "__main__":
+    main(needs_nvcc=False)
