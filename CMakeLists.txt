@@ -60,6 +60,8 @@ endif()
 
 add_subdirectory(emulator)
 add_subdirectory(jit)
+add_subdirectory(thread_pool)
+include(cmake/self_contained.cmake)
 if(MARGAY_TSAN)
   # Fibers move between threads, which would corrupt the sanitizer's record of calls.
   add_compile_options(-g1 -fsanitize=thread --param=tsan-instrument-func-entry-exit=0)
@@ -73,7 +75,7 @@ add_subdirectory(embed)
 
 # Generators with several configurations would add a folder for each, but not to an expression.
 foreach(target margay margay_api margay_shim margay_tools margay_cudart11 margay_cudart12
-               margay_cudart13)
+               margay_cudart13 margay_thread_pool margay_tbb_imports)
   foreach(property RUNTIME_OUTPUT_DIRECTORY LIBRARY_OUTPUT_DIRECTORY)
     set_property(TARGET ${target} APPEND_STRING PROPERTY ${property} $<0:>)
   endforeach()

@@ -4,7 +4,9 @@ include(CMakePackageConfigHelpers)
 
 install(TARGETS margay margay_api EXPORT MargayTargets RUNTIME DESTINATION bin LIBRARY DESTINATION lib)
 install(TARGETS margay_shim margay_tools margay_cudart11 margay_cudart12 margay_cudart13
+                margay_thread_pool margay_tbb_imports
         LIBRARY DESTINATION lib/margay)
+install(FILES ${MARGAY_TBB_COPY} DESTINATION lib/margay)
 install(SCRIPT cmake/install_links.cmake)
 install(DIRECTORY include/ DESTINATION include)
 install(FILES README.md DESTINATION share/doc/margay)

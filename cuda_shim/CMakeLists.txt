@@ -20,8 +20,9 @@ target_link_libraries(margay_shim PRIVATE margay_runtime margay_finders ${CMAKE_
 set_target_properties(margay_shim PROPERTIES OUTPUT_NAME margay NO_SONAME ON
                       LINK_DEPENDS ${version_script})
 target_link_options(margay_shim PRIVATE
-  LINKER:-soname,libcuda.so.1 LINKER:--version-script=${version_script} LINKER:--exclude-libs,ALL
-  LINKER:-z,defs LINKER:-z,nodelete LINKER:--as-needed LINKER:-Bsymbolic-functions)
+  LINKER:-soname,libcuda.so.1 LINKER:--version-script=${version_script} LINKER:-z,nodelete
+  LINKER:-Bsymbolic-functions)
+margay_self_contained(margay_shim)
 
 # What `margay run` puts on the library path, for programs that need NVIDIA's libraries by name.
 set(stand_ins ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/margay)

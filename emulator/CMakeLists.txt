@@ -1,8 +1,8 @@
-find_library(ZSTD_LIBRARY zstd REQUIRED)
-find_library(LZ4_LIBRARY lz4 REQUIRED)
+find_library(ZSTD_ARCHIVE libzstd.a REQUIRED)
+find_library(LZ4_ARCHIVE liblz4.a REQUIRED)
 
 margay_library(margay_emulator)
-target_link_libraries(margay_emulator PRIVATE ${ZSTD_LIBRARY} ${LZ4_LIBRARY})
+target_link_libraries(margay_emulator PRIVATE ${ZSTD_ARCHIVE} ${LZ4_ARCHIVE})
 
 # These are short loops over lanes, texels or channels, which -O2 neither unrolls nor vectorises.
 if(NOT MARGAY_FUZZ)

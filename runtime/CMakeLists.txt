@@ -1,8 +1,9 @@
-find_package(TBB REQUIRED)
+set(Boost_USE_STATIC_LIBS ON)
 find_package(Boost REQUIRED COMPONENTS context)
 find_package(Threads REQUIRED)
 
 margay_library(margay_runtime)
 target_link_libraries(margay_runtime
   PUBLIC margay_emulator $<TARGET_NAME_IF_EXISTS:margay_jit>
-  PRIVATE TBB::tbb Boost::context Threads::Threads)
+  PRIVATE Boost::context Threads::Threads ${CMAKE_DL_LIBS})
+add_dependencies(margay_runtime margay_thread_pool)

@@ -11,8 +11,10 @@ target_link_libraries(margay_tool_code PUBLIC margay_runtime PRIVATE margay_find
 add_library(margay_tools MODULE tool_library.cpp)
 margay_strict(margay_tools)
 target_link_libraries(margay_tools PRIVATE margay_tool_code)
-target_link_options(margay_tools PRIVATE LINKER:--exclude-libs,ALL LINKER:-z,defs LINKER:--as-needed)
-set_target_properties(margay_tools PROPERTIES
+margay_self_contained(margay_tools)
+set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+target_link_options(margay_tools PRIVATE LINKER:--version-script=${exports})
+set_target_properties(margay_tools PROPERTIES LINK_DEPENDS ${exports}
                       LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/margay)
 
 add_executable(margay main.cpp)

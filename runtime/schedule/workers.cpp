@@ -1,11 +1,10 @@
 #include "runtime/schedule/workers.h"
 
-#include <oneapi/tbb/global_control.h>
-#include <oneapi/tbb/task_arena.h>
-
 #include <algorithm>
 #include <optional>
 
+#include "runtime/host/isolation.h"
+#include "runtime/host/thread_pools.h"
 #include "runtime/schedule/seeded_worker.h"
 
 namespace margay::runtime {
@@ -50,21 +49,9 @@ class Backoff {
 
 }  // namespace
 
-struct Workers::Arena {
-  explicit Arena(u32 count) : arena(static_cast<int>(count), 0) {
-    // TBB keeps one of its threads' places for a caller that joins in, and none does here. The
-    // limit is only ever raised, because the program may use TBB too.
-    constexpr auto kLimit = tbb::global_control::max_allowed_parallelism;
-    if (tbb::global_control::active_value(kLimit) <= count) limit.emplace(kLimit, count + 1);
-  }
-
-  std::optional<tbb::global_control> limit;
-  tbb::task_arena arena;
-};
-
 Workers::Workers(u32 count, std::optional<u64> seed)
     : count_(count),
-      arena_(std::make_unique<Arena>(count)),
+      pool_(makeThreadPool(count)),
       seeded_(seed ? std::make_unique<SeededWorker>(*seed) : nullptr) {}
 
 Workers::~Workers() {
@@ -91,10 +78,12 @@ void Workers::add(std::unique_ptr<Task> task, int priority) {
     if (queue_.size() <= borrowed_ - busy_ || borrowed_ == count_) return;
     ++borrowed_;
   }
-  arena_->arena.enqueue([this] { work(); });
+  const BlockedSignals blocked;
+  pool_->enqueue([](void* self) { static_cast<Workers*>(self)->work(); }, this);
 }
 
 void Workers::work() {
+  const Isolation isolation;
   Backoff backoff;
   std::unique_lock lock(mutex_);
   for (;;) {

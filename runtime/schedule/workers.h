@@ -10,6 +10,7 @@
 
 #include "emulator/scalars.h"
 #include "runtime/clock.h"
+#include "thread_pool/thread_pool.h"
 
 namespace margay::runtime {
 
@@ -38,7 +39,7 @@ class Task {
   static inline constinit std::atomic<size_t> alive = 0;
 };
 
-/// Tasks take turns, so all of them progress even on one worker. The threads are TBB's, borrowed
+/// Tasks take turns, so all of them progress even on one worker. The threads are borrowed from TBB
 /// while there is work.
 class Workers {
  public:
@@ -61,7 +62,6 @@ class Workers {
   bool waitUntilIdle(Clock::duration patience);
 
  private:
-  struct Arena;
   struct Entry {
     std::unique_ptr<Task> task;
     int priority = 0;
@@ -76,7 +76,7 @@ class Workers {
   std::atomic<size_t> queued_ = 0;
   u32 borrowed_ = 0;  ///< Threads that are in `work`, or on their way.
   u32 busy_ = 0;      ///< Those of them that are running a task.
-  std::unique_ptr<Arena> arena_;
+  std::unique_ptr<ThreadPool> pool_;
   std::unique_ptr<SeededWorker> seeded_;
 };
 

@@ -1,1 +1,1 @@
-margay_unit_tests(binary margay_emulator ${ZSTD_LIBRARY} ${LZ4_LIBRARY})
+margay_unit_tests(binary margay_emulator ${ZSTD_ARCHIVE} ${LZ4_ARCHIVE})

@@ -53,9 +53,9 @@ class Packages(InstallTest):
     def test_the_deb(self) -> None:
         package, root = self.package("DEB", "margay_*_amd64.deb"), self.scratch()
         needs = self.must("dpkg-deb", "--field", package, "Depends")
-        for library in ("libc6", "libstdc++6", "libtbb", "libfmt", "libzstd", "liblz4", "libedit"):
+        for library in ("libc6", "libstdc++6", "libfmt", "libedit"):
             self.assertIn(library, needs)
-        self.assertNotRegex(needs, "cuda|nvidia")
+        self.assertNotRegex(needs, "cuda|nvidia|tbb")
         self.must("dpkg-deb", "--extract", package, root)
         self.check_prefix(root / "usr")
         # Other programs must not find it as the driver.
