@@ -2,6 +2,7 @@
 #pragma once
 
 #include "include/margay/margay.h"
+#include "runtime/host/isolation.h"
 #include "runtime/launch.h"
 #include "runtime/system.h"
 
@@ -9,7 +10,10 @@ namespace margay::api {
 
 struct Device::State {
   explicit State(const runtime::Options& options) : system(options) {}
-  ~State() { system.shutDown(); }
+  ~State() {
+    const runtime::Isolation isolation;
+    system.shutDown();
+  }
 
   runtime::Device& device() const { return system.device(0); }
 
@@ -51,6 +55,7 @@ struct Kernel::State {
 
 template <class Body>
 auto guarded(const std::string& action, Body body) {
+  const runtime::Isolation isolation;
   try {
     return body();
   } catch (...) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runtime/graph/graph_exec.h"
+#include "runtime/host/isolation.h"
 #include "runtime/schedule/seeded_worker.h"
 #include "runtime/system.h"
 
@@ -136,8 +137,12 @@ bool Device::query(const std::vector<Ticket>& tickets) {
 
 Action Device::hostAction(std::function<void(Status)> function) {
   auto call = [this, function = std::move(function)] {
-    services_.flushOutput();
+    {
+      const Isolation isolation;
+      services_.flushOutput();
+    }
     function(stickyError_.raised());
+    Isolation::publish();
   };
   return [this, call = std::move(call)](Completion completion) {
     if (const auto trail = completion.trail()) trail->reachesHost();

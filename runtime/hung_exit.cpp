@@ -10,6 +10,7 @@
 #include <cstring>
 
 #include "runtime/device.h"
+#include "runtime/host/isolation.h"
 #include "runtime/memory/descriptor.h"
 
 namespace margay::runtime {
@@ -44,7 +45,8 @@ void exitAgain() {
 
 void failProcess(Device& device) {
   if (failed.exchange(getpid()) == 0 && !divertExit()) std::atexit(exitAgain);
-  std::thread([&device] {
+  startThread([&device] {
+    const Isolation isolation;
     std::this_thread::sleep_for(kGrace);
     if (device.stickyError().raised() != Status::LaunchTimeout) return;
     device.services().flushOutput();

@@ -2,6 +2,10 @@
 
 #include <pthread.h>
 
+#include <cstdlib>
+
+#include "runtime/host/isolation.h"
+#include "runtime/host/thread_pools.h"
 #include "runtime/hung_exit.h"
 
 namespace margay::runtime {
@@ -10,6 +14,7 @@ namespace {
 // The system is never destroyed: the program's own destructors and threads may still call it.
 constinit std::atomic<System*> instance = nullptr;
 constinit std::atomic<bool> forked = false;
+constinit std::atomic<bool> watchingExit = false, unloaded = false;
 constinit std::mutex startMutex;
 constinit bool badOptions = false;
 constinit thread_local Device* chosen = nullptr;
@@ -21,6 +26,8 @@ void disownInChild() {
 
 System& start() {
   require(!forked, Status::InitializationError);
+  watchForExit();
+  loadThreadPools();
   const std::lock_guard lock(startMutex);
   if (instance == nullptr && !badOptions) {
     try {
@@ -37,12 +44,21 @@ System& start() {
 
 /// Runs after the program's `atexit` functions and the destructors of its statics.
 [[gnu::destructor]] void shutDownAtExit() {
+  const Isolation isolation;
   if (System* started = startedSystem()) started->shutDown();
 }
 
 }  // namespace
 
+void watchForExit() {
+  if (!watchingExit.load(std::memory_order_relaxed) && !watchingExit.exchange(true))
+    std::atexit([] { unloaded = true; });
+}
+
+bool driverUnloaded() { return unloaded.load(std::memory_order_relaxed); }
+
 System& processSystem() {
+  require(!driverUnloaded(), Status::CudartUnloading);
   System* started = startedSystem();
   return started != nullptr ? *started : start();
 }

@@ -5,8 +5,16 @@
 
 namespace margay::runtime {
 
+/// NVIDIA's driver registers an exit handler at cuInit, or at the first call of the runtime API.
+/// The program's later handlers and statics go before it and can use CUDA, and its earlier ones
+/// cannot.
+void watchForExit();
+/// Whether that handler has run.
+bool driverUnloaded();
+
 /// Creates the system at the first call, from the MARGAY_ variables. Throws
-/// Status::InitializationError if they are bad, and in a child forked after the first call.
+/// Status::InitializationError if they are bad, and in a child forked after the first call, and
+/// Status::CudartUnloading once the driver is unloaded.
 System& processSystem();
 
 /// The system if it exists and can be used, or else null. Safe before any constructor has run.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cuda_shim/cudart/api.h"
+#include "runtime/host/isolation.h"
 #include "runtime/process.h"
 
 namespace margay::cudart {
@@ -29,9 +30,14 @@ class DriverCall {
 /// Makes a context current and active, as the runtime API does when it first needs one.
 void takeUp(Device& context);
 
+/// Any call of the runtime API fixes the driver's place among the exit handlers.
+void noteCall();
+
 /// For a call that needs no device.
 template <class Body>
 Status guarded(Body body) noexcept {
+  const runtime::Isolation isolation;
+  noteCall();
   try {
     body();
     return Status::Success;

@@ -69,8 +69,12 @@ Status driverGetVersion(int* version) { return runtimeGetVersion<Abi::Cuda13>(ve
 
 Status getDeviceCount(int* count) {
   if (count != nullptr) *count = 0;
-  return query(
-      [&](Device& device) { deref(count) = static_cast<int>(device.system().deviceCount()); });
+  return guarded([&] {
+    // The runtime remembers the count, so it has an answer even after the driver is unloaded.
+    const runtime::System* started = runtime::startedSystem();
+    const runtime::System& system = started != nullptr ? *started : runtime::processSystem();
+    deref(count) = static_cast<int>(system.deviceCount());
+  });
 }
 
 Status getDevice(int* ordinal) {

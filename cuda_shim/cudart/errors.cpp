@@ -32,6 +32,10 @@ Status statusOfException() noexcept {
 DriverCall::DriverCall() : nested_(std::exchange(servingDriver, true)) {}
 DriverCall::~DriverCall() { servingDriver = nested_; }
 
+void noteCall() {
+  if (!servingDriver) runtime::watchForExit();
+}
+
 void takeUp(Device& context) {
   if (servingDriver) return;
   runtime::chooseDevice(&context);
@@ -46,8 +50,17 @@ Status recordException() noexcept {
 
 int recordNotSupported() { return static_cast<int>(lastError = Status::NotSupported); }
 
-Status peekAtLastError() { return lastError; }
-Status getLastError() { return std::exchange(lastError, Status::Success); }
+Status peekAtLastError() {
+  noteCall();
+  return lastError;
+}
+
+Status getLastError() {
+  const Status status = peekAtLastError();
+  lastError = Status::Success;
+  return status;
+}
+
 const char* getErrorName(Status status) { return runtime::nameOf(status); }
 const char* getErrorString(Status status) { return runtime::descriptionOf(status); }
 

@@ -200,6 +200,7 @@ void registerManagedVar(Registration* registration, void** host, const char*, co
 
 void unregisterFatBinary(Registration* registration) {
   if (registration == nullptr || runtime::forkedAfterStart()) return;
+  const runtime::Isolation isolation;
   const std::lock_guard lock(mutex);
   Registration** link = &registrations;
   while (*link != nullptr && *link != registration) link = &(*link)->next;

@@ -1,5 +1,7 @@
 #include "cuda_shim/driver/contexts.h"
 
+#include <pthread.h>
+
 #include <bit>
 
 #include "cuda_shim/cudart/libraries.h"
@@ -21,7 +23,24 @@ struct Context {
 using ContextPtr = std::shared_ptr<Context>;
 
 /// A destroyed context's Device is used again, so a thread keeps the Context itself.
-thread_local std::vector<ContextPtr> stack;
+using Stack = std::vector<ContextPtr>;
+
+/// A thread_local would be gone before the program's exit handlers and some of its own
+/// thread_locals, which use contexts. A key's destructor runs after those, and never at exit.
+Stack& threadStack() {
+  static const pthread_key_t key = [] {
+    pthread_key_t made = 0;
+    const auto destroy = [](void* stack) {
+      const runtime::Isolation isolation;
+      delete static_cast<Stack*>(stack);
+    };
+    require(pthread_key_create(&made, destroy) == 0, Status::OperatingSystem);
+    return made;
+  }();
+  if (pthread_getspecific(key) == nullptr)
+    require(pthread_setspecific(key, new Stack) == 0, Status::MemoryAllocation);
+  return *static_cast<Stack*>(pthread_getspecific(key));
+}
 
 struct Registry {
   std::recursive_mutex mutex;
@@ -58,6 +77,7 @@ Registry& registry() {
 Context* current() {
   Device* chosen = runtime::chosenDevice();
   if (chosen == nullptr) return nullptr;
+  Stack& stack = threadStack();
   if (stack.empty()) stack.push_back(registry().of(*chosen));
   if (&stack.back()->device != chosen) stack.back() = registry().of(*chosen);
   return stack.back().get();
@@ -65,12 +85,14 @@ Context* current() {
 
 void push(ContextPtr context) {
   current();
+  Stack& stack = threadStack();
   require(stack.size() < kMaxStackDepth, Status::MemoryAllocation);
   stack.push_back(std::move(context));
   runtime::chooseDevice(&stack.back()->device);
 }
 
 void pop() {
+  Stack& stack = threadStack();
   if (current() != nullptr) stack.pop_back();
   runtime::chooseDevice(stack.empty() ? nullptr : &stack.back()->device);
 }

@@ -9,6 +9,7 @@ namespace {
 enum class Needs : u8 { Nothing, Init, Context };
 
 [[gnu::noinline]] Status checkNeeds(Needs needs) {
+  if (runtime::driverUnloaded()) return Status::CudartUnloading;
   if (needs == Needs::Nothing) return Status::Success;
   if (runtime::startedSystem() == nullptr) return Status::InitializationError;
   return needs == Needs::Context ? checkCurrentContext() : Status::Success;

@@ -6,6 +6,7 @@
 
 #include "cuda_shim/driver/abi.h"
 #include "cuda_shim/exports/export.h"
+#include "runtime/host/isolation.h"
 #include "runtime/process.h"
 
 namespace margay::nvml {
@@ -59,6 +60,7 @@ Specification specificationOf(u32 ordinal) {
 /// Runs the body if NVML has been started and no argument is null.
 template <class Body>
 Result answer(std::initializer_list<const void*> pointers, Body body) {
+  const runtime::Isolation isolation;
   if (users == 0) return Result::Uninitialized;
   for (const void* pointer : pointers) {
     if (pointer == nullptr) return Result::InvalidArgument;
@@ -127,6 +129,7 @@ Result search(const char* text, DeviceHandle* handle, Matches matches) {
 }  // namespace
 
 MARGAY_EXPORT Result nvmlInit_v2() {
+  const runtime::Isolation isolation;
   try {
     const auto options = runtime::Options::fromEnvironment();
     deviceCount = options.devices;

@@ -4,6 +4,14 @@
 
 #include "runtime/memory/mapping.h"
 
+// Null unless the program has AddressSanitizer.
+extern "C" {
+[[gnu::weak, gnu::visibility("default")]] void __sanitizer_start_switch_fiber(void**, const void*,
+                                                                              size_t);
+[[gnu::weak, gnu::visibility("default")]] void __sanitizer_finish_switch_fiber(void*, const void**,
+                                                                               size_t*);
+}
+
 namespace margay::runtime {
 namespace {
 
@@ -24,6 +32,18 @@ u64 askValgrind(u64 request, u64 first, u64 second = 0) {
 }
 
 constexpr u64 kRegisterStack = 0x1501, kDeregisterStack = 0x1502;
+
+/// Tells AddressSanitizer which stack the thread is on, or it would warn at each exception. Returns
+/// the one that it had.
+std::span<const std::byte> announceStack(std::span<const std::byte> stack) {
+  if (&__sanitizer_start_switch_fiber == nullptr) return {};
+  void* frames = nullptr;
+  const void* bottom = nullptr;
+  size_t size = 0;
+  __sanitizer_start_switch_fiber(&frames, stack.data(), stack.size());
+  __sanitizer_finish_switch_fiber(frames, &bottom, &size);
+  return {static_cast<const std::byte*>(bottom), size};
+}
 
 /// Lends Boost a stack that outlives each function run on it.
 struct BorrowedStack {
@@ -67,7 +87,9 @@ void Fiber::assign(std::function<void()> body) {
 }
 
 bool Fiber::resume() {
+  const auto outside = announceStack({state_->stack.data(), state_->stack.size()});
   state_->inside = std::move(state_->inside).resume();
+  announceStack(outside);
   return !state_->inside;
 }
 

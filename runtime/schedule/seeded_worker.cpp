@@ -4,6 +4,7 @@
 #include <future>
 
 #include <utility>
+#include "runtime/host/isolation.h"
 #include "runtime/schedule/callback_thread.h"
 #include "runtime/schedule/host_threads.h"
 
@@ -82,7 +83,7 @@ SeededWorker::Demand::~Demand() {
 }
 
 SeededWorker::SeededWorker(u64 seed)
-    : dice_(seed), patience_(kPatience), thread_([this] { work(); }) {
+    : dice_(seed), patience_(kPatience), thread_(startThread([this] { work(); })) {
   ++workerCount;
 }
 
@@ -167,6 +168,7 @@ void SeededWorker::takeTurn(std::unique_lock<std::mutex>& lock) {
 }
 
 void SeededWorker::work() {
+  const Isolation isolation;
   std::unique_lock lock(host().mutex);
   for (;;) {
     host().changed.wait(lock, [this] { return stopping_ || !tasks_.empty(); });

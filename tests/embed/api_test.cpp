@@ -3,6 +3,8 @@
 #include <gtest/gtest.h>
 #include <margay/margay.h>
 
+#include <cfenv>
+
 namespace margay::api {
 namespace {
 
@@ -47,6 +49,12 @@ wait:
   setp.lt.u32 %again, %seen, %goal;
   @%again bra wait;
 }
+.entry literal(.param .u64 out) {
+  .reg .b64 %out; .reg .f32 %x;
+  ld.param.u64 %out, [out];
+  add.rn.f32 %x, 0.7, 1e-9;
+  st.global.f32 [%out], %x;
+}
 .entry forever() { again: bra again; }
 .entry broken() { frobnicate; }
 )";
@@ -71,13 +79,27 @@ class Api : public testing::Test {
 };
 
 TEST_F(Api, LaunchesWithBuffersValuesAndVariables) {
-  EXPECT_THAT(module_.kernels(), ElementsAre("broken", "forever", "meet", "swap"));
+  EXPECT_THAT(module_.kernels(), ElementsAre("broken", "forever", "literal", "meet", "swap"));
   const Buffer<unsigned> bias = module_.variable<unsigned>("bias");
   EXPECT_THAT(bias.read(), ElementsAre(100));
   bias.write({1000});
   swap_.launch({1, 64}, {out_, 3});
   for (unsigned thread = 0; thread < 64; ++thread)
     EXPECT_EQ(out_.read()[thread], 1000 + 3 * (thread ^ 32));
+}
+
+TEST(FloatMode, ReachesNoKernelAndIsKept) {
+  std::fenv_t saved;
+  std::feholdexcept(&saved);
+  std::fesetround(FE_UPWARD);
+  feenableexcept(FE_ALL_EXCEPT);
+  const Device device({"--engine=jit", "--timeout=99.9", "--sms=2", "--memory=0.1G"});
+  const Buffer<unsigned> out = device.allocate<unsigned>(1);
+  device.load(kPtx).kernel("literal").launch({}, {out});
+  const std::tuple mode(std::fegetround(), fegetexcept(), std::fetestexcept(FE_ALL_EXCEPT));
+  std::fesetenv(&saved);
+  EXPECT_EQ(mode, std::tuple(FE_UPWARD, FE_ALL_EXCEPT, 0));
+  EXPECT_THAT(out.read(), ElementsAre(0x3f333333));
 }
 
 TEST_F(Api, StepsThroughWarpsInTurn) {

@@ -28,7 +28,8 @@ u16 fusionHint(const Context& context, u16 flag) { return context.target().debug
 }  // namespace arithmetic
 
 std::span<const Opcode> arithmeticOpcodes() {
-  static const std::vector<Opcode> opcodes = [] {
+  // Never destroyed: programs load code while they exit.
+  static const std::vector<Opcode>& opcodes = *new std::vector<Opcode>([] {
     using namespace arithmetic;
     std::vector<Opcode> all;
     for (const std::span<const Opcode> family :
@@ -37,7 +38,7 @@ std::span<const Opcode> arithmeticOpcodes() {
       all.insert(all.end(), family.begin(), family.end());
     }
     return all;
-  }();
+  }());
   return opcodes;
 }
 

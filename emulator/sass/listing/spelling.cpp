@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <map>
+#include <mutex>
 
 #include "emulator/binary/module.h"
 #include "emulator/sass/listing/architecture.h"
@@ -19,7 +20,10 @@ using namespace text;
 
 /// The modifiers that a mnemonic can have; null if it is unknown.
 const Words* findModifiers(u32 architecture, std::string_view mnemonic) {
-  thread_local std::map<u32, std::map<std::string_view, std::optional<Words>>> known;
+  // Never destroyed: programs load code while they exit.
+  static auto& known = *new std::map<u32, std::map<std::string_view, std::optional<Words>>>;
+  static constinit std::mutex mutex;
+  const std::lock_guard lock(mutex);
   const auto [mnemonics, fresh] = known.try_emplace(architecture);
   const Table& table = tableOf(architecture);
   if (fresh) {
