@@ -19,6 +19,7 @@ class RoutineWriter : RoutineRows {
     as_.push(as_.rsi);
     keepVectors(true);
     if (!routine_.stride && routine_.count == 1 && routine_.size >= 4) tryConsecutive();
+    if (routine_.kind == Kind::Load && !routine_.stride && !routine_.unshared) tryOneAddress();
     Xbyak::Label few;
     routine_.kind == Kind::Load ? load(few) : store(few);
     leave();
@@ -122,6 +123,43 @@ class RoutineWriter : RoutineRows {
   }
 
   // ---- Loads ----
+
+  /// Lanes that all load from one address get one value, whatever other workers store meanwhile.
+  /// Code that runs a thread in every lane, as GCC's OpenMP does, would otherwise diverge.
+  void tryOneAddress() {
+    const Ymm different = temporary(0), offset = temporary(1);
+    Xbyak::Label several;
+    as_.blsr(as_.ecx, as_.edx);
+    as_.jz(several);
+    as_.bsr(as_.esi, as_.edx);
+    as_.tzcnt(as_.ecx, as_.edx);
+    as_.mov(as_.esi, as_.ptr[offsets(0) + as_.rsi * 4]);
+    as_.cmp(as_.esi, as_.ptr[offsets(0) + as_.rcx * 4]);
+    as_.jne(several);
+    redirectInactive();
+    as_.vpbroadcastd(offset, as_.ptr[offsets(firstLane())]);
+    for (u32 slice : slices()) {
+      as_.vpxor(different, offset, as_.ptr[offsets(slice * kSliceLanes)]);
+      as_.vptest(different, different);
+      as_.jnz(several);
+    }
+    broadcastFrom(as_.ptr[memoryOf(firstLane())]);
+    leave();
+    as_.L(several);
+  }
+
+  void broadcastFrom(const Xbyak::Address& memory) {
+    const Ymm value = temporary(0), whole = temporary(1);
+    const u32 bytes = routine_.valueSize() * routine_.count;
+    bytes == 4   ? as_.vbroadcastss(whole, memory)
+    : bytes == 8 ? as_.vbroadcastsd(whole, memory)
+                 : as_.vbroadcastf128(whole, memory);
+    for (u32 row = 0; row < routine_.count; ++row) {
+      if (routine_.count > 1) as_.vpshufd(value, whole, static_cast<u8>(row * 0x55));
+      for (u32 at = 0; at < routine_.slices * kSliceLanes * routine_.valueSize(); at += 32)
+        as_.vmovups(as_.ptr[values(row, firstLane()) + at], routine_.count > 1 ? value : whole);
+    }
+  }
 
   void load(const Xbyak::Label& few) {
     constexpr u32 kFewLanes = 6;

@@ -52,12 +52,19 @@ void loadOne(const WarpOp& op) {
     return host != nullptr;
   };
   if (loadRun(0) && loadRun(kRunLanes)) return commit(results, values, op.mask());
+  // Lanes that share an address get one value, whatever other workers store meanwhile.
+  std::array<std::byte, sizeof(T)> copy{};
+  const std::byte* copied = nullptr;
   for (u32 lane : op.lanes()) {
     const u64 address = memory.address(lane);
-    std::array<std::byte, sizeof(T)> checked;
     const std::byte* host = memory.find(address);
-    if (host == nullptr) op.read(lane, op.mods().space, address, checked);
-    results[lane] = widen(elementAt<T>(host != nullptr ? host : checked.data(), 0));
+    if (host == nullptr) {
+      op.read(lane, op.mods().space, address, copy);
+    } else if (host != copied) {
+      std::memcpy(copy.data(), host, sizeof(T));
+    }
+    copied = host;
+    results[lane] = widen(elementAt<T>(copy.data(), 0));
   }
 }
 
@@ -65,21 +72,23 @@ template <class T>
 void loadVector(const WarpOp& op) {
   const u32 size = op.dstCount() * u32{sizeof(T)};
   LaneMemory memory(op, size, Access::Read);
+  alignas(16) std::array<std::byte, kMaxAccessBytes> copy{};
   if (const std::byte* host = memory.findRun(0, kWarpSize, 0)) {
-    alignas(16) std::array<std::byte, kMaxAccessBytes> copy;
     copyWhole(copy.data(), host, size);
     for (u32 i = 0; i < op.dstCount(); ++i)
       broadcast(op, i, static_cast<u64>(s64{0} + elementAt<T>(copy.data(), i)));
     return;
   }
+  const std::byte* copied = nullptr;
   for (u32 lane : op.lanes()) {
     const u64 address = memory.address(lane);
-    alignas(16) std::array<std::byte, kMaxAccessBytes> copy;
-    if (const std::byte* host = memory.find(address)) {
-      copyWhole(copy.data(), host, size);
-    } else {
+    const std::byte* host = memory.find(address);
+    if (host == nullptr) {
       op.read(lane, op.mods().space, address, std::span(copy).first(size));
+    } else if (host != copied) {
+      copyWhole(copy.data(), host, size);
     }
+    copied = host;
     for (u32 i = 0; i < op.dstCount(); ++i)
       op.setDst(i, lane, static_cast<u64>(s64{0} + elementAt<T>(copy.data(), i)));
   }
