@@ -11,7 +11,7 @@ namespace margay::runtime {
 
 Device::Device(System& system, u32 ordinal)
     : system_(system),
-      specification_(system.options(), ordinal),
+      specification_(system.options(), system.variables().visibleDevices.at(ordinal)),
       memory_(system.space(), system.budget(), ordinal),
       services_(memory_),
       graphMemory_(memory_),
@@ -21,6 +21,7 @@ Device::Device(System& system, u32 ordinal)
 }
 
 IsaChoice Device::isaChoice() const { return system_.options().isa; }
+bool Device::launchesBlock() const { return system_.variables().launchBlocking; }
 Workers& Device::workers() { return system_.workers(); }
 FiberPool& Device::fibers() { return system_.fibers(); }
 Statistics& Device::statistics() { return system_.statistics(); }
@@ -44,7 +45,13 @@ bool Device::dropPeer(Device& peer) {
   return true;
 }
 
-void Device::resetLimits() { std::ranges::copy(kDefaultLimits, limits_.begin()); }
+void Device::resetLimits() {
+  std::ranges::copy(kDefaultLimits, limits_.begin());
+  if (const std::optional<u32> percentage = system_.variables().persistingL2Percentage) {
+    setLimit(Limit::PersistingL2CacheSize,
+             u64{specification_[Attribute::L2CacheSize]} * *percentage / 100);
+  }
+}
 
 u64 Device::limit(Limit limit) {
   const auto index = static_cast<size_t>(limit);

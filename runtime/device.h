@@ -45,6 +45,8 @@ class Device {
   Device(System& system, u32 ordinal);
 
   IsaChoice isaChoice() const;
+  /// Whether CUDA_LAUNCH_BLOCKING makes the host wait for all that runs on the SMs.
+  bool launchesBlock() const;
   System& system() const { return system_; }
   u32 ordinal() const { return memory_.ordinal(); }
   const Specification& specification() const { return specification_; }

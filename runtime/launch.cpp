@@ -155,7 +155,9 @@ void launch(Device& device, const Stream& stream, KernelWork work) {
   }
   GridPlan plan = planGrid(device, std::move(work), priority);
   if (!plan.kernel->callsDeviceRuntime()) plan.launcher = std::this_thread::get_id();
-  device.timeline().submit(stream, actionOf(device, std::move(plan), nullptr));
+  const Ticket ticket =
+      device.timeline().submit(stream, actionOf(device, std::move(plan), nullptr));
+  if (device.launchesBlock()) device.synchronize({ticket});
 }
 
 void launch(Device& device, const Stream& stream, std::shared_ptr<Kernel> kernel,

@@ -16,7 +16,7 @@ constinit std::atomic<System*> instance = nullptr;
 constinit std::atomic<bool> forked = false;
 constinit std::atomic<bool> watchingExit = false, unloaded = false;
 constinit std::mutex startMutex;
-constinit bool badOptions = false;
+constinit std::atomic<Status> failure = Status::Success;  ///< Of the one attempt to start.
 constinit thread_local Device* chosen = nullptr;
 
 void disownInChild() {
@@ -29,16 +29,19 @@ System& start() {
   watchForExit();
   loadThreadPools();
   const std::lock_guard lock(startMutex);
-  if (instance == nullptr && !badOptions) {
+  if (instance == nullptr && failure == Status::Success) {
     try {
-      instance = new System(Options::fromEnvironment(), failProcess);
+      const Options options = Options::fromEnvironment();
+      instance = new System(options, failProcess, CudaVariables::fromEnvironment(options));
       pthread_atfork(nullptr, nullptr, disownInChild);
     } catch (const OptionError& error) {
       report(error.what());
-      badOptions = true;
+      failure = Status::InitializationError;
+    } catch (const Error& error) {
+      failure = error.status();
     }
   }
-  require(!badOptions, Status::InitializationError);
+  require(failure == Status::Success, failure);
   return *instance;
 }
 
@@ -62,6 +65,8 @@ System& processSystem() {
   System* started = startedSystem();
   return started != nullptr ? *started : start();
 }
+
+Status startFailure() { return failure; }
 
 System* startedSystem() { return instance.load(std::memory_order_acquire); }
 

@@ -12,10 +12,13 @@ void watchForExit();
 /// Whether that handler has run.
 bool driverUnloaded();
 
-/// Creates the system at the first call, from the MARGAY_ variables. Throws
-/// Status::InitializationError if they are bad, and in a child forked after the first call, and
-/// Status::CudartUnloading once the driver is unloaded.
+/// Creates the system at the first call, from the environment. Throws what CudaVariables does,
+/// Status::InitializationError if a MARGAY_ variable is bad and in a child forked after the first
+/// call, and Status::CudartUnloading once the driver is unloaded.
 System& processSystem();
+
+/// Why the system could not be created, which is not tried twice. Status::Success otherwise.
+Status startFailure();
 
 /// The system if it exists and can be used, or else null. Safe before any constructor has run.
 System* startedSystem();

@@ -18,12 +18,12 @@ const Architecture& architectureNumbered(u32 number) {
 
 }  // namespace
 
-Specification::Specification(const Options& options, u32 ordinal)
+Specification::Specification(const Options& options, u32 index)
     : architecture_(architectureNumbered(options.architecture)),
       totalMemory_(options.memory != 0 ? options.memory : hostMemoryLimit()) {
   using enum Attribute;
-  set(PciBusId, ordinal);
-  set(MultiGpuBoardGroupId, ordinal);
+  set(PciBusId, index);
+  set(MultiGpuBoardGroupId, index);
   set(ComputeCapabilityMajor, architecture_.number / 10);
   set(ComputeCapabilityMinor, architecture_.number % 10);
   set(MultiprocessorCount, options.sms);
@@ -43,6 +43,8 @@ std::string Specification::name() const {
 std::array<u8, 16> Specification::uuid() const {
   std::array<u8, 16> bytes{'M', 'a', 'r', 'g', 'a', 'y'};
   bytes.back() = static_cast<u8>((*this)[Attribute::PciBusId]);
+  // People name a device by the start of its UUID.
+  bytes.front() += static_cast<u8>(bytes.back() << 4);
   return bytes;
 }
 

@@ -18,7 +18,8 @@ enum class Attribute : int {
 
 class Specification {
  public:
-  Specification(const Options& options, u32 ordinal);
+  /// `index` is NVML's, which counts hidden devices too. It is also the device's bus.
+  Specification(const Options& options, u32 index);
 
   const Architecture& architecture() const { return architecture_; }
   std::string name() const;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <numeric>
 
 #include "jit/compiler.h"
 #include "runtime/code/perf_map.h"
@@ -32,10 +33,19 @@ Options resolve(Options options) {
   return options;
 }
 
+CudaVariables resolve(CudaVariables variables, const Options& options) {
+  if (std::vector<u32>& devices = variables.visibleDevices; devices.empty()) {
+    devices.resize(options.devices);
+    std::iota(devices.begin(), devices.end(), 0);
+  }
+  return variables;
+}
+
 }  // namespace
 
-System::System(const Options& options, HangHandler onHang)
+System::System(const Options& options, HangHandler onHang, CudaVariables variables)
     : options_(resolve(options)),
+      variables_(resolve(std::move(variables), options)),
       onHang_(onHang),
       space_(options_.memory),
       budget_(space_, options_.memory),
@@ -45,7 +55,7 @@ System::System(const Options& options, HangHandler onHang)
       workers_(options_.threads, options_.seed) {
   attachedTool();
   if (options_.perfMap) openPerfMap();
-  for (u32 ordinal = 0; ordinal < options_.devices; ++ordinal)
+  for (u32 ordinal = 0; ordinal < deviceCount(); ++ordinal)
     devices_.push_back(std::make_unique<Device>(*this, ordinal));
 }
 
@@ -62,6 +72,12 @@ System::~System() {
 Device& System::device(int ordinal) const {
   require(ordinal >= 0 && static_cast<u32>(ordinal) < deviceCount(), Status::InvalidDevice);
   return *devices_[static_cast<size_t>(ordinal)];
+}
+
+std::optional<u32> System::ordinalOf(u32 index) const {
+  const std::vector<u32>& devices = variables_.visibleDevices;
+  const auto found = std::ranges::find(devices, index);
+  return found != devices.end() ? std::optional<u32>(found - devices.begin()) : std::nullopt;
 }
 
 Device& System::createContext(int ordinal) {

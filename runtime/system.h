@@ -1,6 +1,7 @@
 // All the emulated devices, and what they share: addresses, workers, and the tables of handles.
 #pragma once
 
+#include "runtime/cuda_variables.h"
 #include "runtime/device.h"
 #include "runtime/graph/capture.h"
 #include "runtime/memory/pools.h"
@@ -20,12 +21,17 @@ class System {
   /// Called when a kernel hangs under a timeout, before the program can learn of it.
   using HangHandler = void (*)(Device&);
 
-  explicit System(const Options& options, HangHandler onHang = nullptr);
+  explicit System(const Options& options, HangHandler onHang = nullptr,
+                  CudaVariables variables = {});
   /// Cancels the work in flight.
   ~System();
 
   const Options& options() const { return options_; }
-  u32 deviceCount() const { return options_.devices; }
+  const CudaVariables& variables() const { return variables_; }
+  /// Of those that are visible.
+  u32 deviceCount() const { return static_cast<u32>(variables_.visibleDevices.size()); }
+  /// Nothing, if the device with that index in NVML is not visible.
+  std::optional<u32> ordinalOf(u32 index) const;
   /// A device's primary context. Throws Status::InvalidDevice.
   Device& device(int ordinal) const;
   /// One more context on a device, with memory, streams, modules and errors of its own.
@@ -64,6 +70,7 @@ class System {
 
  private:
   const Options options_;
+  const CudaVariables variables_;
   const HangHandler onHang_;
   AddressSpace space_;
   MemoryBudget budget_;

@@ -68,7 +68,6 @@ template Status runtimeGetVersion<Abi::Cuda13>(int*);
 Status driverGetVersion(int* version) { return runtimeGetVersion<Abi::Cuda13>(version); }
 
 Status getDeviceCount(int* count) {
-  if (count != nullptr) *count = 0;
   return guarded([&] {
     // The runtime remembers the count, so it has an answer even after the driver is unloaded.
     const runtime::System* started = runtime::startedSystem();
@@ -163,11 +162,12 @@ Status deviceGetByPCIBusId(int* ordinal, const char* text) {
       domain = 0;
       require(std::sscanf(text, "%2x:%2x", &bus, &slot) == 2);
     }
-    // A device's bus is its ordinal.
-    const Specification& device = current.system().device(static_cast<int>(bus)).specification();
-    require(domain == device[Attribute::PciDomainId] && slot == device[Attribute::PciDeviceId],
-            Status::InvalidDevice);
-    deref(ordinal) = static_cast<int>(bus);
+    const std::optional<u32> found = current.system().ordinalOf(bus);
+    const Specification& device = current.specification();
+    if (!found || domain != device[Attribute::PciDomainId] ||
+        slot != device[Attribute::PciDeviceId])
+      throw runtime::Error(Status::InvalidDevice);
+    deref(ordinal) = static_cast<int>(*found);
   });
 }
 

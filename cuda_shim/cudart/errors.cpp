@@ -5,6 +5,7 @@
 
 #include "cuda_shim/cudart/call.h"
 #include "cuda_shim/cudart/entry_points.h"
+#include "runtime/error_log.h"
 
 namespace margay::cudart {
 namespace {
@@ -44,6 +45,7 @@ void takeUp(Device& context) {
 
 Status recordException() noexcept {
   const Status status = statusOfException();
+  runtime::logFailedCall(status);
   if (!servingDriver) lastError = status;
   return status;
 }
@@ -51,8 +53,10 @@ Status recordException() noexcept {
 int recordNotSupported() { return static_cast<int>(lastError = Status::NotSupported); }
 
 Status peekAtLastError() {
-  noteCall();
-  return lastError;
+  if (runtime::startedSystem() != nullptr || runtime::forkedAfterStart()) return lastError;
+  // Like any other call this starts the driver, and a failure to start cannot be cleared.
+  if (!runtime::driverUnloaded()) guarded([] { runtime::processSystem(); });
+  return runtime::startFailure() != Status::Success ? runtime::startFailure() : lastError;
 }
 
 Status getLastError() {

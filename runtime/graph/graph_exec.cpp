@@ -95,6 +95,7 @@ void GraphExec::launch(const DeviceStream& stream) {
   const Ticket previous = inFlight_.empty() ? nullptr : inFlight_.back();
   inFlight_.push_back(stream.device.timeline().submit(stream.stream, run.action, previous));
   for (const auto& [event, ticket] : run.recordings) event->recordAt(ticket);
+  if (device_.launchesBlock()) stream.device.synchronize({inFlight_.back()});
 
   while (inFlight_.size() > 1 && (inFlight_.front()->finished() ||
                                   (inFlight_.size() - 1) * run.stepCount > kBacklogSteps)) {
@@ -111,8 +112,9 @@ Action GraphExec::launchFromDevice(std::shared_ptr<Deadline> deadline) {
 GraphRun GraphExec::prepare(int priority, std::shared_ptr<Deadline> deadline) {
   const std::lock_guard lock(mutex_);
   accountMemory();
-  GraphRun run = prepareRun(
-      plan_, {resources_, priority, (flags_ & kUseNodePriority) != 0, std::move(deadline)});
+  const bool byNode =
+      device_.system().variables().graphsUseNodePriority.value_or((flags_ & kUseNodePriority) != 0);
+  GraphRun run = prepareRun(plan_, {resources_, priority, byNode, std::move(deadline)});
   run.action = [resources = resources_, start = std::move(run.action)](Completion completion) {
     for (auto& [handle, entry] : resources->conditions.values) {
       if (entry.condition.resets) entry.value = entry.condition.initial;

@@ -215,7 +215,9 @@ void copy(Device& device, const Stream& stream, const Pitched& to, const Pitched
   }
   const Ticket ticket = device.timeline().submit(
       stream, actionOf(device, {target, source, 0, extent}, stream.priority));
-  if (waits) device.synchronize({ticket});
+  // A GPU makes a copy within its memory with a kernel, as it does a fill.
+  const bool launches = target.kind == MemoryKind::Device && source.kind == MemoryKind::Device;
+  if (waits || (launches && device.launchesBlock())) device.synchronize({ticket});
 }
 
 void fill(Device& device, const Stream& stream, const Pitched& to, u8 value, Extent extent,
@@ -231,7 +233,7 @@ void fill(Device& device, const Stream& stream, const FillWork& work, CallStyle 
                                                          meetOwner(device, stream, transfer.to));
   const Ticket ticket =
       device.timeline().submit(stream, actionOf(device, transfer, stream.priority));
-  if (waits) device.synchronize({ticket});
+  if (waits || device.launchesBlock()) device.synchronize({ticket});
 }
 
 u64 checkedSum(u64 a, u64 b) {

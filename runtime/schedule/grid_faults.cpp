@@ -1,6 +1,7 @@
 #include "runtime/schedule/grid_faults.h"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <map>
@@ -41,6 +42,13 @@ std::string listPlaces(std::vector<std::string> clusters) {
   return text;
 }
 
+/// The grid never ends, so neither does a call that waits for it.
+[[noreturn]] void waitForDebugger() {
+  report(fmt::format("CUDA_DEVICE_WAITS_ON_EXCEPTION is set, so process {} waits for a debugger",
+                     getpid()));
+  for (;;) pause();
+}
+
 }  // namespace
 
 Status statusOf(Fault::Kind kind) {
@@ -75,9 +83,9 @@ void GridFaults::record(const std::exception& error) {
     late_ = true;
   } else if (fault->kind() == Fault::Kind::Deadlock) {
     device_.system().stopHung(device_, fault->what());
-  } else if (device_.stickyError().raise(statusOf(fault->kind())) &&
-             fault->kind() != Fault::Kind::Assert && *fault->what() != 0) {
-    report(fault->what());
+  } else if (device_.stickyError().raise(statusOf(fault->kind()))) {
+    if (fault->kind() != Fault::Kind::Assert && *fault->what() != 0) report(fault->what());
+    if (device_.system().variables().waitsOnException) waitForDebugger();
   }
 }
 
