@@ -137,6 +137,13 @@ inline constexpr u16 kNoFlush = 128;  ///< An atomic F32 addition that keeps sub
 // PTX lowering leaves these two for ptx::fuseMultiplyAdds, which clears them.
 inline constexpr u16 kMayFuse = 256;     ///< The guest named no rounding mode.
 inline constexpr u16 kSubroutine = 512;  ///< The GPU calls a routine for it; nothing fuses across.
+inline constexpr u16 kRelease = 1024;  ///< An atomic that must follow the thread's earlier stores.
+/// A collective that only keeps a warp's lanes together. The guest did not ask to synchronise.
+inline constexpr u16 kImplicit = 2048;
+inline constexpr u16 kMayYield = 4096;  ///< A Reconverge does not wait for members that poll.
+inline constexpr u16 kMayLeave = 8192;  ///< Nor for those that have branched past it.
+/// A collective that lanes may reach at different depths of a recursion. Only their masks tell.
+inline constexpr u16 kReentrant = 16384;
 
 enum class AtomicOp : u8 { Add, Min, Max, And, Or, Xor, Inc, Dec, Exchange, Cas };
 enum class Scope : u8 { Block, Cluster, Device, System };
@@ -144,6 +151,11 @@ enum class ShuffleMode : u8 { Index, Up, Down, Butterfly };
 enum class BarrierMode : u8 { Sync, Arrive, Popc, And, Or };
 /// Arrive with a count of 0 only changes the bytes awaited. Drop also lowers later phases' count.
 enum class MBarrierMode : u8 { Init, Invalidate, Read, Arrive, Drop };
+enum class YieldReason : u8 {
+  Preemption,  ///< A seeded schedule may switch warps.
+  SharedLoad,  ///< The other warps are about to load what this one may soon overwrite.
+  NewPhase,    ///< An mbarrier's phase may have completed, which wakes its waiters.
+};
 enum class TrapKind : u8 { Trap, Breakpoint, StackOverflow, BadJump };
 
 // The fields of an mbarrier's word that guests ask about. The pending count is negated.

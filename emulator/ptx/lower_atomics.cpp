@@ -35,12 +35,13 @@ constexpr Choice<Operation> kOperations[] = {
     {"cas", {AtomicOp::Cas, kBits | TypeSet{Type::B16, Type::B128}}},
 };
 
-/// An atomic or a reduction. Whatever its order and scope, it is a locked instruction on x86,
-/// which orders everything.
+/// An atomic or a reduction. On x86 even a plain load acquires, so only a release needs a flag.
 class Update {
  public:
   Update(Context& context, bool returnsOld)
       : context_(context), returnsOld_(returnsOld), firstValue_(returnsOld ? 2 : 1) {
+    const bool releases = context.take("release") || (returnsOld && context.take("acq_rel"));
+    if (!releases && !context.take("relaxed") && returnsOld) context.take("acquire");
     const Operation operation = context.require(kOperations, "an operation");
     const bool replaces = operation.op == AtomicOp::Exchange || operation.op == AtomicOp::Cas;
     if (replaces && !returnsOld) context.fail("a reduction cannot exchange");
@@ -59,6 +60,7 @@ class Update {
     }
     mods_ = {.type = irType(type_),
              .space = address_.memory.space,
+             .flags = releases ? ir::kRelease : u16{0},
              .aux = static_cast<u32>(operation.op)};
   }
 
@@ -107,14 +109,10 @@ class Update {
   ir::Mods mods_;
 };
 
-void lowerAtomic(Context& context) {
-  context.takeAny({"relaxed", "acquire", "release", "acq_rel"});
-  Update(context, true).emit();
-}
+void lowerAtomic(Context& context) { Update(context, true).emit(); }
 
 void lowerReduction(Context& context) {
   if (context.take("async")) return lowerAsyncReduction(context);
-  context.takeAny({"relaxed", "release"});
   Update(context, false).emit();
 }
 

@@ -36,6 +36,7 @@ void lowerAtomic(Access& a) {
   a.eachLane({.kind = LaneRoutine::Kind::Atomic,
               .size = a.size,
               .returnsOld = returnsOld,
+              .releases = mods.has(ir::kRelease),
               .op = mods.as<AtomicOp>(),
               .type = mods.type});
   if (returnsOld) a.call.give(0, loadRow(a.l, a.routineRow(LaneRoutine::kOldRow), a.element == 8));

@@ -66,7 +66,8 @@ class AtomicWriter : RoutineRows {
   }
 
   /// An operation that changes nothing writes nothing, so a spinning CAS, or a maximum that has
-  /// settled, leaves the cache line shared.
+  /// settled, leaves the cache line shared. A release cannot do so, since a load may pass an
+  /// earlier store.
   void replaceRun() {
     Xbyak::Label again, unchanged;
     const Xbyak::Reg old = sized(as_.rax);
@@ -76,8 +77,10 @@ class AtomicWriter : RoutineRows {
     copyToFloat();
     combineRun();
     if (routine_.unshared) return as_.mov(as_.ptr[as_.r10], word());
-    as_.cmp(word(), old);
-    as_.je(unchanged);
+    if (!routine_.releases) {
+      as_.cmp(word(), old);
+      as_.je(unchanged);
+    }
     as_.lock();
     as_.cmpxchg(as_.ptr[as_.r10], word());
     as_.jne(again);

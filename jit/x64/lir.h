@@ -102,8 +102,7 @@ enum class Code : u8 {
   Branch,       ///< If `condition` holds of a and b.
   BranchIfAny,  ///< If any bit of the vector a is set.
   Spend,  ///< Takes a from the counter at offset `imm` of the context; branches if it runs out.
-  /// Stops at Pause `imm`. A strand split off here starts at `label`, if there is one. With `flag`
-  /// it is a plain barrier, and the next frame runs if the whole strand is here.
+  /// Stops at Pause `imm`. A strand split off here starts at `label`, if there is one.
   Pause,
   Finish,  ///< The strand has no lanes left.
 };
@@ -143,6 +142,7 @@ struct LaneRoutine {
   u32 firstSlice = 0, slices = 0;
   bool unshared = false;  ///< Whether only this worker can see the memory.
   bool returnsOld = false;
+  bool releases = false;
   ir::AtomicOp op = ir::AtomicOp::Add;
   ir::Type type = ir::Type::U32;  ///< Of an Atomic. Floats are added in the current float mode.
 };
