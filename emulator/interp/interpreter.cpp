@@ -4,11 +4,11 @@
 #include <deque>
 
 #include "emulator/interp/register_file.h"
+#include "emulator/machine/convergence.h"
 #include "emulator/machine/observer.h"
 #include "emulator/machine/ops/rows.h"
 #include "emulator/machine/scheduler.h"
 #include "emulator/machine/steps.h"
-#include "emulator/machine/synchronisation.h"
 
 namespace margay::interp {
 namespace {
@@ -152,6 +152,12 @@ class Interpreter final : public machine::Scheduler {
     position.advance(code_);
   }
 
+  void divide(Strand& strand, Strand& rest) override {
+    Position& position = givePosition(rest) = positionOf(strand);
+    position.active = rest.lanes;
+    positionOf(strand).active = strand.lanes;
+  }
+
   bool merge(Strand& into, Strand& from) override {
     positionOf(into).active |= from.lanes;
     return true;
@@ -185,13 +191,12 @@ class Interpreter final : public machine::Scheduler {
         announce(step->inst->origin);
         const machine::WarpOp op(*step, warp, strand.registers, active);
         if (step->kind >= ir::OpKind::Collective) {
-          const LaneMask absent = (lanes | elsewhere) & ~active;
-          if (step->kind == ir::OpKind::Barrier ||
-              (absent != 0 && (machine::membersOf(op) & absent) != 0)) {
+          if (machine::mustStop(op, lanes, lanes | elsewhere)) {
             at.step = step + 1;
             return {Stop::Kind::Sync, lanes, active, step};
           }
-          if (observed) cluster_.launch->observer->lanesMeet(warp, active, *step->inst);
+          if (observed && step->kind == ir::OpKind::Collective)
+            cluster_.launch->observer->lanesMeet(warp, active, *step->inst);
         }
         step->handler(op);
       }

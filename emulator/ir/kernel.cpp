@@ -4,12 +4,18 @@
 
 namespace margay::ir {
 
-Kernel prepare(Program program) {
+Kernel restructure(Program program) {
   verify(program);
   Kernel kernel{std::move(program)};
   simplify(kernel);
   structure(kernel);
   findPolling(kernel);
+  return kernel;
+}
+
+Kernel prepare(Program program) {
+  Kernel kernel = restructure(std::move(program));
+  if (kernel.reconvergesImplicitly) separateLoopExits(kernel);
   return kernel;
 }
 

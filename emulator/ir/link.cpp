@@ -76,6 +76,7 @@ class Linker {
   void prepare(u32 index) {
     Function& function = functions_[index];
     const bool recursive = graph_.isRecursive(index);
+    hasRecursion_ |= recursive;
     if (recursive) moveFrameToStack(function);
     if (index != 0) restoreStackOnReturn(function);
     if (!inlined_[index]) subroutines_[index].returnSite = Builder(function).reg(RegClass::B32);
@@ -147,6 +148,7 @@ class Linker {
       for (const Inst& inst : block.insts) {
         Inst copy{inst.op, inst.mods, instance.map(inst.dsts), instance.map(inst.srcs),
                   instance.mapOrigin(inst.origin)};
+        if (hasRecursion_ && info(inst.op).kind == OpKind::Collective) copy.mods.flags |= kReentrant;
         if (inst.op == Op::Call) {
           expandCall(copy);
         } else {
@@ -219,6 +221,7 @@ class Linker {
   std::vector<bool> inlined_;
   FrameLayout frames_;
   std::vector<Subroutine> subroutines_;
+  bool hasRecursion_ = false;
   Program program_;
   Builder builder_;
   Operand stackPointer_, stackFloor_;

@@ -46,7 +46,7 @@ MARGAY_OP(Convert, Pure, 0)          // T = mods.from, where either is a float; 
 MARGAY_OP(Special, Local, 0)                      // U32 or U64 = ; mods.aux is a Special
 MARGAY_OP(Clock, Local, kObserves)                // U64 = ; nanoseconds if mods.aux, else cycles
 MARGAY_OP(ActiveMask, Local, 0)                   // U32 =
-MARGAY_OP(ReadLane, Local, 0)  // T = T lane; all name the same lane, an active one
+MARGAY_OP(ReadLane, Local, 0)  // T = T lane; each names an active lane
 // Memory ops address `base + offset`: a B32 or B64 operand, then an immediate. A vector is 1, 2, 4
 // or 8 elements of T, aligned as a whole. A narrow load extends by T's sign to its register's width.
 MARGAY_OP(Load, Local, kReads)                    // T... = base offset; mods.aux is a Const's bank
@@ -74,7 +74,11 @@ MARGAY_OP(Service, Local, kReads | kWrites)       // [result] = arguments; mods.
 MARGAY_OP(Trap, Local, kWrites)                   //  = ; ends the launch; mods.aux is a TrapKind
 
 // ---- Collective: source 0 is each lane's member mask; the op waits for its live members ----
-MARGAY_OP(WarpSync, Collective, kReads | kWrites)  //  = members
+// These two give the lanes that go on together from the same guest instruction. A WarpSync meets
+// any other. A Reconverge meets those of its convergence barrier, mods.aux, and gives up on members
+// that are blocked elsewhere; kMayYield and kMayLeave widen that.
+MARGAY_OP(WarpSync, Collective, kReads | kWrites)    // [U32] = members
+MARGAY_OP(Reconverge, Collective, kReads | kWrites)  // [U32] = members
 MARGAY_OP(Shuffle, Collective, 0)  // U32 Pred = members value lane clamp; mods.aux is a ShuffleMode
 MARGAY_OP(Ballot, Collective, 0)   // U32 = members Pred: the live members whose Pred holds
 MARGAY_OP(Match, Collective, 0)    // U32 = members T: the live members that hold the same value
@@ -90,6 +94,7 @@ MARGAY_OP(StoreMatrix, Collective, kWrites)  //        = members base offset U32
 MARGAY_OP(Barrier, Barrier, kReads | kWrites)
 MARGAY_OP(ClusterArrive, Barrier, kReads | kWrites)
 MARGAY_OP(ClusterWait, Barrier, kReads | kWrites)
+MARGAY_OP(YieldPoint, Barrier, kReads | kWrites)  // Other warps may run; mods.aux is a YieldReason
 
 // ---- Call: only between lowering and linking; no engine meets one ----
 MARGAY_OP(Call, Call, kReads | kWrites)  // results = arguments; mods.aux names the callee

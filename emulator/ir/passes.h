@@ -19,6 +19,10 @@ inline constexpr u32 kFaithfulDepth = 32;
 /// Makes every loop single-entry and orders the blocks as Kernel describes. Drops unreachable ones.
 void structure(Kernel& kernel);
 
+/// Has ActiveMask tell apart the lanes that left a loop at different times, up to the loop's
+/// post-dominator, as it does in the code that ptxas makes.
+void separateLoopExits(Kernel& kernel);
+
 /// Sets Loop::polling.
 void findPolling(Kernel& kernel);
 

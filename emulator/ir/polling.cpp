@@ -8,6 +8,7 @@ namespace margay::ir {
 namespace {
 
 Polling strengthOf(const Inst& inst) {
+  if (inst.op == Op::WarpSync || inst.op == Op::Reconverge) return Polling::No;
   if (inst.op == Op::Atomic && inst.dsts.empty()) return Polling::No;
   if (inst.op == Op::Atomic) {
     const bool takesTicket =

@@ -12,6 +12,7 @@ bool mayRace(const Inst& inst) {
     case Op::Fence:
     case Op::Sleep:
     case Op::Trap:
+    case Op::Reconverge:
     case Op::WarpSync: return false;
     default: return inst.mods.space != Space::Const && inst.mods.space != Space::Local;
   }
@@ -29,7 +30,7 @@ void addPreemptionPoints(Body& body) {
       block.insts.push_back(std::move(insts[index]));
       const bool ends = index + 1 == insts.size() || insts[index + 1].origin != origin;
       if (ends && std::exchange(due, false))
-        block.insts.push_back({.op = Op::ClusterWait, .mods = {.aux = 1}, .origin = origin});
+        block.insts.push_back(yieldPoint(YieldReason::Preemption, origin));
     }
   }
 }

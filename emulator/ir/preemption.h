@@ -8,10 +8,12 @@ namespace margay::ir {
 /// Adds one after each guest instruction that touches memory which other threads can reach.
 void addPreemptionPoints(Body& body);
 
-/// A preemption point is a ClusterWait that waits for nothing. So both engines stop there, as at
-/// any barrier, and neither needs to know of it.
+inline Inst yieldPoint(YieldReason reason, OriginId origin) {
+  return {.op = Op::YieldPoint, .mods = {.aux = static_cast<u32>(reason)}, .origin = origin};
+}
+
 inline bool isPreemptionPoint(const Inst& inst) {
-  return inst.op == Op::ClusterWait && inst.mods.aux != 0;
+  return inst.op == Op::YieldPoint && inst.mods.as<YieldReason>() == YieldReason::Preemption;
 }
 
 }  // namespace margay::ir

@@ -115,6 +115,8 @@ struct Program : Body {
   u32 sharedBytes = 0;     ///< The address at which dynamic shared memory starts.
   u32 localBytes = 0;      ///< Local memory that a thread needs, apart from recursion and alloca.
   bool usesStack = false;  ///< Whether it needs the device's stack limit on top of that.
+  /// Whether the code leaves it to a compiler to choose where lanes reconverge, as PTX does.
+  bool reconvergesImplicitly = false;
 };
 
 }  // namespace margay::ir

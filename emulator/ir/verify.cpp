@@ -111,6 +111,8 @@ bool wellFormed(const Inst& inst) {
     case Op::Clock:
     case Op::ActiveMask: return dsts == 1 && srcs == 0;
     case Op::ReadLane: return dsts == 1 && srcs == 2;
+    case Op::WarpSync:
+    case Op::Reconverge: return dsts <= 1 && srcs == 1;
     case Op::Shuffle: return dsts == 2 && srcs == 4;
     case Op::Ballot:
     case Op::Match:

@@ -9,7 +9,6 @@
 #include <optional>
 #include <set>
 
-#include "emulator/ir/preemption.h"
 #include "emulator/semantics/evaluate.h"
 
 namespace margay::ir {
@@ -27,13 +26,14 @@ std::span<const Block> blocksOf(const Kernel& kernel, const Loop& loop) {
 }
 
 bool changesMemory(const Inst& inst) {
-  if (inst.op == Op::Fence || inst.op == Op::Sleep || inst.op == Op::WarpSync) return false;
-  if (isPreemptionPoint(inst)) return false;
+  if (inst.op == Op::Fence || inst.op == Op::Sleep || inst.op == Op::YieldPoint) return false;
+  if (inst.op == Op::WarpSync || inst.op == Op::Reconverge) return false;
   if (inst.op == Op::MBarrier) return inst.mods.as<MBarrierMode>() != MBarrierMode::Read;
   return (info(inst.op).traits & kWrites) != 0;
 }
 
 bool readsMemory(const Inst& inst) {
+  if (inst.op == Op::WarpSync || inst.op == Op::Reconverge) return false;
   return (info(inst.op).traits & kReads) != 0 && !inst.dsts.empty();
 }
 
@@ -242,7 +242,7 @@ Wait classifyWait(const Kernel& kernel, const Loop& loop) {
   for (const Block& block : blocksOf(kernel, loop)) {
     if ((size += block.insts.size() + 1) > kMaxInstructions) return Wait::Unknown;
     for (const Inst& inst : block.insts) {
-      if (info(inst.op).kind == OpKind::Barrier && !isPreemptionPoint(inst)) return Wait::Unknown;
+      if (info(inst.op).kind == OpKind::Barrier && inst.op != Op::YieldPoint) return Wait::Unknown;
       for (const Operand& dst : inst.dsts) written.insert(dst.id());
       // The host can rewrite a bank of constants, other than the parameters.
       const bool own = inst.op == Op::MBarrier || inst.mods.space == Space::Shared ||

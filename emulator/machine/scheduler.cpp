@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "emulator/machine/convergence.h"
 #include "emulator/machine/observer.h"
 #include "emulator/machine/report.h"
 #include "emulator/machine/synchronisation.h"
@@ -52,12 +53,13 @@ class DefaultFloatMode {
 
 bool wholeAndReady(const Block& block) {
   return block.liveWarps != 0 &&
-         std::ranges::all_of(
-             block.warps,
-             [](const Warp& warp) {
-               return warp.strands.empty() ||
-                      (warp.strands.size() == 1 && warp.strands[0].state == Strand::State::Ready);
-             }) &&
+         std::ranges::all_of(block.warps,
+                             [](const Warp& warp) {
+                               return warp.strands.empty() ||
+                                      (warp.strands.size() == 1 &&
+                                       warp.strands[0].state == Strand::State::Ready &&
+                                       !warp.strands[0].skipsTurn);
+                             }) &&
          block.barriers[0].arrivedWarps == 0;
 }
 
@@ -221,6 +223,10 @@ bool Scheduler::prepareTurn(Warp& warp, size_t index) {
   if (warp.strands.size() > 1) reunite(warp);
   if (index >= warp.strands.size() || warp.strands[index].state != Strand::State::Ready)
     return false;
+  if (std::exchange(warp.strands[index].skipsTurn, false)) {
+    round_.ran = round_.moved = true;
+    return false;
+  }
   if (warp.strands[index].polling) refillBudget();
   return true;
 }
@@ -240,6 +246,7 @@ void Scheduler::stopped(Warp& warp, size_t index, const Stop& stop) {
   strand.active = stop.active;
   strand.step = stop.step;
   strand.polling = polls;
+  strand.yielding = false;
   round_.ran = true;
   round_.progressed |= !stuck || stop.active != stop.lanes;
 
@@ -249,19 +256,40 @@ void Scheduler::stopped(Warp& warp, size_t index, const Stop& stop) {
     if (warp.strands.empty()) --warp.block->liveWarps;
   } else if (stop.kind == Stop::Kind::Sync) {
     strand.origin = stop.step->inst->origin;
-    strand.idle = 0;
-    separate(warp, index, stop.active);
-    arrive(warp, warp.strands[index]);
+    if (stop.step->inst->op == ir::Op::YieldPoint) {
+      strand.step = nullptr;
+    } else {
+      strand.idle = 0;
+      separate(warp, index, stop.active);
+      wait(warp, index);
+    }
   } else {
     yield(warp, index, stop, stuck);
   }
   if (exited != 0) lanesExited(warp);
+  if (!warp.strands.empty()) unblock(warp);
+}
+
+/// Lanes that name different members wait for different things, and so part.
+void Scheduler::wait(Warp& warp, size_t index) {
+  while (warp.strands[index].step->kind == ir::OpKind::Collective) {
+    Strand& strand = warp.strands[index];
+    Strand rest = strand;
+    strand.active = strand.lanes = lanesWithFirstMask(warp, strand);
+    rest.active = rest.lanes &= ~strand.lanes;
+    if (rest.lanes == 0) break;
+    divide(strand, rest);
+    warp.strands.push_back(rest);
+    arrive(warp, warp.strands[std::exchange(index, warp.strands.size() - 1)]);
+  }
+  arrive(warp, warp.strands[index]);
 }
 
 void Scheduler::yield(Warp& warp, size_t index, const Stop& stop, bool stuck) {
   Strand& strand = warp.strands[index];
   // The loop that spent the budget may be only the delay in a spin.
   const bool waits = mayWait(*cluster_.kernel, stop.loop);
+  strand.yielding = waits;
   const LaneMask idle = waits ? stop.lanes & ~stop.active : 0;
   strand.neglect = (strand.idle & idle) != 0 ? strand.neglect + 1 : 0;
   strand.idle = strand.neglect != 0 ? strand.idle & idle : idle;

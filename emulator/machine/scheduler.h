@@ -54,6 +54,9 @@ class Scheduler : public Runner {
   virtual Stop resume(Warp& warp, Strand& strand) = 0;
   /// Leaves only the active lanes in a stopped strand, and gives the others to `rest`.
   virtual void split(Strand& strand, Strand& rest) = 0;
+  /// Gives `rest` its lanes of a stopped strand that has only active ones. They stay where they
+  /// are.
+  virtual void divide(Strand& strand, Strand& rest) = 0;
   /// Joins two strands that have just passed one op, if the engine can. Then `from` is dropped.
   virtual bool merge(Strand& into, Strand& from) = 0;
   /// Takes back the frame of a strand that is being dropped.
@@ -99,6 +102,7 @@ class Scheduler : public Runner {
   void yield(Warp& warp, size_t strand, const Stop& stop, bool stuck);
   bool watchdogExpired() const;
   void separate(Warp& warp, size_t strand, LaneMask active);
+  void wait(Warp& warp, size_t strand);
   void reunite(Warp& warp);
   void park(u32& polls);
   [[noreturn]] void reportDeadlock() const;

@@ -36,6 +36,8 @@ struct Strand {
   LaneMask idle = 0;                ///< Lanes that have been waiting further on all that time.
   LaneMask active = 0;              ///< The lanes that were running when it last stopped.
   bool polling = false;             ///< Whether that was in a loop that may poll.
+  bool yielding = false;            ///< Whether that loop, or one around it, may.
+  bool skipsTurn = false;           ///< It has yielded to warps that have yet to run in this round.
   u32 loop = ir::kNone;             ///< The loop at whose back edge they stopped, if they did.
   ir::OriginId origin = ir::kNone;  ///< Or else the instruction.
   const Step* step = nullptr;       ///< The op that it waits at or has just passed, if any.
@@ -77,6 +79,7 @@ struct Cluster {
   u32 sm = 0;           ///< That of the first block. The others are on the next ones.
   u32 sharedBytes = 0;  ///< For each block.
   u32 localBytes = 0;   ///< For each thread.
+  bool phaseCompleted = false;  ///< Of an mbarrier, whose waiters have yet to be given a turn.
   std::vector<Block> blocks;
   std::vector<Region> regions;  ///< Those that this launch has used, the latest first.
   std::unordered_map<u64, std::shared_ptr<const texture::Object>> images;  ///< Likewise, by handle.

@@ -28,11 +28,13 @@ Handler handlerFor(const ir::Inst& inst) {
     case ir::Op::SurfaceReduce: return reduceSurface;
     case ir::Op::Fence: return fence;
     case ir::Op::Sleep:
-    case ir::Op::WarpSync: return doNothing;
+    case ir::Op::YieldPoint: return doNothing;
+    case ir::Op::WarpSync:
+    case ir::Op::Reconverge: return inst.dsts.empty() ? doNothing : readActiveMask;
     case ir::Op::Service: return callService;
     case ir::Op::Trap: return trap;
     case ir::Op::Shuffle: return shuffle;
-    case ir::Op::Ballot: return ballot;
+    case ir::Op::Ballot: return ballotHandler();
     case ir::Op::Match: return matchHandler(inst);
     case ir::Op::Redux: return reduxHandler(inst);
     case ir::Op::Mma: return mmaHandler(inst);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "emulator/machine/convergence.h"
 #include "emulator/machine/observer.h"
 #include "emulator/machine/ops/rows.h"
 
@@ -12,64 +13,7 @@ namespace {
 
 using State = Strand::State;
 
-WarpOp opOf(Warp& warp, const Strand& strand) {
-  return {*strand.step, warp, strand.registers, strand.lanes};
-}
-
 Observer* observerOf(const Block& block) { return block.cluster->launch->observer; }
-
-// ---- Collectives ----
-
-bool alike(const Step& a, const Step& b) { return a.inst->op == b.inst->op && a.mods == b.mods; }
-
-/// Runs one op for lanes whose operands are in different strands, through rows of its own.
-void runAcross(Warp& warp, const Step& model, LaneMask lanes) {
-  struct alignas(32) Values {
-    u64 bits[kWarpSize];
-  };
-  const u32 count = model.dstCount + model.srcCount;
-  std::vector<Values> values(count);
-  std::vector<Row> rows;
-  for (u32 i = 0; i < count; ++i)
-    rows.push_back({i * sizeof(Values), ~std::uintptr_t{0}, model.rows[i].wide});
-  Step joint = model;
-  joint.rows = rows.data();
-  const WarpOp op(joint, warp, reinterpret_cast<std::byte*>(values.data()), lanes);
-
-  for (const Strand& strand : warp.strands) {
-    for (u32 lane : Lanes(strand.lanes & lanes)) {
-      // Sources follow the results, so `setDst` reaches their rows too.
-      for (u32 i = 0; i < model.srcCount; ++i)
-        op.setDst(model.dstCount + i, lane, opOf(warp, strand).src(i, lane));
-    }
-  }
-  joint.handler(op);
-  for (const Strand& strand : warp.strands) {
-    for (u32 lane : Lanes(strand.lanes & lanes)) {
-      for (u32 i = 0; i < model.dstCount; ++i) {
-        opOf(warp, strand).setDst(i, lane, op.dst(i, lane));
-      }
-    }
-  }
-}
-
-void tryCollective(Warp& warp, const Strand& first) {
-  LaneMask present = 0, needed = first.lanes;
-  while ((needed & warp.live & ~present) != 0) {
-    const u32 lane = firstLane(needed & warp.live & ~present);
-    const Strand& strand = *std::ranges::find_if(
-        warp.strands, [&](const Strand& s) { return hasLane(s.lanes, lane); });
-    if (strand.state != State::AtCollective || !alike(*strand.step, *first.step)) return;
-    present |= strand.lanes;
-    needed |= membersOf(opOf(warp, strand));
-  }
-  if (Observer* observer = observerOf(*warp.block))
-    observer->lanesMeet(warp, present, *first.step->inst);
-  runAcross(warp, *first.step, present);
-  for (Strand& strand : warp.strands) {
-    if ((strand.lanes & present) != 0) strand.state = State::Ready;
-  }
-}
 
 // ---- Barriers of a block ----
 
@@ -149,14 +93,6 @@ void tryOpenCluster(Cluster& cluster) {
 
 }  // namespace
 
-LaneMask membersOf(const WarpOp& op) {
-  const u32* masks = op.srcRow<u32>(0);
-  LaneMask members = 0;
-  for (u32 lane = 0; lane < kWarpSize; ++lane)
-    members |= (op.mask() & kLaneBits<u32>[lane]) != 0 ? masks[lane] : 0;
-  return members;
-}
-
 void arrive(Warp& warp, Strand& strand) {
   Observer* observer = observerOf(*warp.block);
   if (observer != nullptr && strand.step->kind == ir::OpKind::Barrier)
@@ -169,14 +105,12 @@ void arrive(Warp& warp, Strand& strand) {
     case ir::Op::ClusterWait:
       if ((warp.clusterArrived & strand.lanes) != 0) strand.state = State::InClusterWait;
       return;
-    default: strand.state = State::AtCollective; return tryCollective(warp, strand);
+    default: return reachCollective(warp, strand);
   }
 }
 
 void lanesExited(Warp& warp) {
-  for (const Strand& strand : warp.strands) {
-    if (strand.state == State::AtCollective) tryCollective(warp, strand);
-  }
+  retryCollectives(warp);
   if (warp.strands.empty()) {
     for (u32 id = 0; id < kBarrierCount; ++id) tryOpen(*warp.block, id);
   } else {

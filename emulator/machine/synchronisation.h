@@ -1,4 +1,4 @@
-// Barriers, and collective ops whose lanes arrive in several strands.
+// What a strand waits for: the barriers of its block and cluster, and other lanes of its warp.
 #pragma once
 
 #include "emulator/machine/state.h"
@@ -11,8 +11,5 @@ void arrive(Warp& warp, Strand& strand);
 
 /// Readies whoever was waiting only for lanes of this warp that have now exited.
 void lanesExited(Warp& warp);
-
-/// The union of the member masks of a collective op's active lanes.
-LaneMask membersOf(const WarpOp& op);
 
 }  // namespace margay::machine

@@ -90,6 +90,7 @@ LoweredKernel KernelState::lower() {
     code.push_back(std::move(function.lowered.code));
   }
   result_.program = ir::link(std::move(code), {.reservedLocalBytes = moduleLocalBytes_});
+  result_.program.reconvergesImplicitly = true;
   result_.program.files = std::move(files_);
   result_.program.sharedBytes = sharedAddresses[kDynamicShared];
   applyTuning();

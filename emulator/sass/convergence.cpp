@@ -1,5 +1,7 @@
 #include "emulator/sass/convergence.h"
 
+#include <utility>
+
 namespace margay::sass {
 namespace {
 
@@ -62,22 +64,25 @@ Convergence::Effects Convergence::effectsOfCallees(const Step& step) const {
 Convergence::Effects Convergence::effectsOf(const Routine& routine, const Step& step) const {
   Effects effects = effectsOfCallees(step);
   effects.yields |= step.control.yields;
+  effects.blocks |= step.control.blocks;
   for (const u32 target : step.targets) {
     effects.splits |= routine.steps[target].fetched.address() <= step.fetched.address();
   }
   return effects;
 }
 
-/// The ends of the region that a Gather opens; none if they need not wait, or if some threads may
-/// never reach them.
-std::vector<u32> Convergence::findMeetings(const Routine& routine, u32 gather,
-                                           std::vector<u32>& seenFrom, size_t& budget) const {
+/// Walks from a BSSY to its BSYNCs. It stops early if some threads may never reach them.
+Convergence::Region Convergence::explore(const Routine& routine, u32 gather,
+                                         std::vector<u32>& seenFrom, size_t& budget) const {
   const u32 barrier = routine.steps[gather].control.barrier;
-  std::vector<u32> meetings, open{routine.steps[gather].next};
-  Effects effects;
-  while (!open.empty()) {
+  std::vector<u32> open{routine.steps[gather].next};
+  Region region;
+  s64 edgesFromOutside = 0;
+  region.effects.escapes = routine.steps[gather].control.conditional;
+  while (!open.empty() && !region.effects.escapes) {
     const u32 index = open.back();
     open.pop_back();
+    --edgesFromOutside;
     if (std::exchange(seenFrom[index], gather) == gather) continue;
     if (budget-- == 0) {
       throw CodeError(CodeError::Kind::Unsupported,
@@ -85,41 +90,60 @@ std::vector<u32> Convergence::findMeetings(const Routine& routine, u32 gather,
     }
     const Step& step = routine.steps[index];
     const Control& control = step.control;
+    edgesFromOutside += step.predecessors;
     const bool ours =
         control.kind >= Kind::Gather && control.kind <= Kind::Leave && control.barrier == barrier;
     if (ours && control.kind == Kind::Meet && !control.conditional) {
-      meetings.push_back(index);
+      region.ends.push_back(index);
       continue;
     }
-    effects.add(effectsOf(routine, step));
-    if (ours || control.kind == Kind::Return || effects.yields) return {};
+    region.effects.add(effectsOf(routine, step));
+    region.effects.gathersWarp |= control.gathersWarp;
+    region.effects.escapes = ours || control.kind == Kind::Return;
     for (const u32 successor : step.successors()) open.push_back(successor);
   }
-  return effects.needWaiting() ? meetings : std::vector<u32>{};
+  region.hasOtherEntries = edgesFromOutside != 0;
+  return region;
 }
 
-std::set<u32> Convergence::waitingSteps(u32 index) const {
-  // Threads at different depths would meet at one barrier. Such code checks for divergence itself.
-  if (isRecursive(index)) return {};
+Meeting Convergence::meetingAfter(u32 routine, const Effects& effects) const {
+  if (effects.escapes) return {};
+  const bool allCome = !effects.yields && !effects.blocks;
+  // In a recursive function, ptxas checks for divergence before it relies on lock-step.
+  return {.isExact = allCome,
+          .mustWait = allCome && effects.splits && !isRecursive(routine),
+          .merges = effects.gathersWarp,
+          .flags = effects.yields ? ir::kMayYield : u16{0}};
+}
+
+std::map<u32, Meeting> Convergence::meetingsOfSteps(u32 index) const {
   const Routine& routine = routines_[index];
-  std::set<u32> waiting;
+  std::map<u32, Meeting> meetings;
   std::vector<u32> seenFrom(routine.steps.size(), ir::kNone);
   size_t budget = routine.steps.size() * kMaxVisitsPerStep;
   for (u32 number = 0; number < routine.steps.size(); ++number) {
     const Step& step = routine.steps[number];
-    if (effectsOfCallees(step).needWaiting()) waiting.insert(number);
-    if (step.control.kind != Kind::Gather || step.control.conditional) continue;
-    const std::vector<u32> meetings = findMeetings(routine, number, seenFrom, budget);
-    if (!meetings.empty()) waiting.insert(number);
-    waiting.insert(meetings.begin(), meetings.end());
+    if (!step.callees.empty()) meetings[number] = meetingAfter(index, effectsOfCallees(step));
+    if (step.control.kind != Kind::Gather) continue;
+    const Region region = explore(routine, number, seenFrom, budget);
+    Meeting meeting = meetingAfter(index, region.effects);
+    if (region.ends.size() != 1 || region.hasOtherEntries) {
+      meeting.isExact = false;
+      meeting.flags |= ir::kMayYield;
+    }
+    meetings[number] = meeting;
+    for (const u32 end : region.ends) {
+      Meeting& shared = meetings.try_emplace(end, meeting).first->second;
+      shared.mustWait |= meeting.mustWait;
+      shared.flags |= meeting.flags;
+    }
   }
-  return waiting;
+  return meetings;
 }
 
 /// An entry that some threads pop past, on their way to an outer one, cannot wait for them.
-std::set<u32> Convergence::waitingStacks(u32 index) const {
+std::vector<Meeting> Convergence::meetingsOfStacks(u32 index) const {
   const Routine& routine = routines_[index];
-  if (isRecursive(index)) return {};
   std::vector<Effects> inside(routine.stackBelow.size());
   for (const Step& step : routine.steps) {
     inside[step.stack].add(effectsOf(routine, step));
@@ -128,12 +152,12 @@ std::set<u32> Convergence::waitingStacks(u32 index) const {
       inside[stack].escapes = true;
     if (step.control.token == Control::Token::Continue) inside[step.popped].escapes = true;
   }
-  std::set<u32> waiting;
+  std::vector<Meeting> meetings(inside.size());
   for (auto stack = static_cast<u32>(inside.size()); stack-- > 1;) {
     inside[routine.stackBelow[stack]].add(inside[stack]);
-    if (inside[stack].needWaiting() && !inside[stack].escapes) waiting.insert(stack);
+    meetings[stack] = meetingAfter(index, inside[stack]);
   }
-  return waiting;
+  return meetings;
 }
 
 }  // namespace margay::sass

@@ -1,17 +1,26 @@
-// Decides where the threads of a warp have to wait for each other.
+// Decides how the threads of a warp meet where machine code has them reconverge.
 //
-// Machine code relies on a warp being whole after BSYNC, and shuffles there without naming a mask.
-// The engines reconverge by themselves wherever paths join, so most barriers need no code. But they
-// split a warp that loops for long, or that is in a function that was not inlined. A barrier around
-// those really waits, unless the hardware too would let threads through: at YIELD and its like.
+// A GPU holds the lanes of a convergence barrier until the others have come, left with BREAK,
+// exited or yielded. Most regions can do none of the middle two, so their lanes are known, and the
+// engines bring them together by themselves. The rest need an op that waits.
 #pragma once
 
-#include <set>
+#include <map>
 
 #include "emulator/ir/link_graph.h"
 #include "emulator/sass/routines.h"
 
 namespace margay::sass {
+
+/// The end of a region: a BSYNC, an entry of the older stack, or the return from a call.
+struct Meeting {
+  /// The lanes that were gathered all come, unless they exit, and no others do.
+  bool isExact = false;
+  /// The engines may bring them at different times, and accesses after it rely on lock-step.
+  bool mustWait = false;
+  bool merges = false;                        ///< Lanes that were gathered apart may have joined.
+  u16 flags = ir::kMayYield | ir::kMayLeave;  ///< Of its Op::Reconverge.
+};
 
 class Convergence {
  public:
@@ -20,30 +29,43 @@ class Convergence {
   /// Whether the kernel stays small enough with every call inlined, apart from recursive ones.
   bool inlinesAll() const { return inlinesAll_; }
   bool isRecursive(u32 routine) const { return graph_.isRecursive(routine); }
-  /// The steps of a routine at which threads are gathered, or wait, in earnest. A call does both.
-  std::set<u32> waitingSteps(u32 routine) const;
-  /// The same for the older families: the contents of the stack whose top entry makes threads wait.
-  std::set<u32> waitingStacks(u32 routine) const;
+  /// Whether lanes that called it from different places can become one group in it.
+  bool joinsCallers(u32 routine) const { return effects_[routine].blocks; }
+
+  /// By step, for each call, BSSY and BSYNC. A default one stands for any that is missing.
+  std::map<u32, Meeting> meetingsOfSteps(u32 routine) const;
+  /// For the older families: by the content of the stack, for its top entry.
+  std::vector<Meeting> meetingsOfStacks(u32 routine) const;
 
  private:
   /// What may happen in a stretch of code.
   struct Effects {
-    bool splits = false;
+    bool splits = false;  ///< An engine may split a warp that loops, or calls what is not inlined.
     bool yields = false;
-    bool escapes = false;  ///< Of an entry of the stack, and not passed on to those around it.
+    bool blocks = false;
+    // These two are not passed on to the code around.
+    bool escapes = false;
+    bool gathersWarp = false;
 
     void add(const Effects& other) {
       splits |= other.splits;
       yields |= other.yields;
+      blocks |= other.blocks;
     }
-    bool needWaiting() const { return splits && !yields; }
+  };
+
+  struct Region {
+    Effects effects;
+    std::vector<u32> ends;
+    bool hasOtherEntries = false;
   };
 
   bool fitsInlined() const;
   Effects effectsOf(const Routine& routine, const Step& step) const;
   Effects effectsOfCallees(const Step& step) const;
-  std::vector<u32> findMeetings(const Routine& routine, u32 gather, std::vector<u32>& seenFrom,
-                                size_t& budget) const;
+  Region explore(const Routine& routine, u32 gather, std::vector<u32>& seenFrom,
+                 size_t& budget) const;
+  Meeting meetingAfter(u32 routine, const Effects& effects) const;
 
   const std::vector<Routine>& routines_;
   ir::CallGraph graph_;

@@ -42,6 +42,8 @@ struct Control {
   bool conditional = false;  ///< Some threads may go on to the next instruction instead.
   bool absolute = false;     ///< An indirect call that can leave its section.
   bool yields = false;       ///< The threads that wait for these at a barrier may stop waiting.
+  bool blocks = false;       ///< It waits for other threads, and so yields if it has to.
+  bool gathersWarp = false;  ///< It may make one group of the whole warp.
   Token token = Token::Sync;
   u32 barrier = 0;
   u64 target = 0;  ///< An address.
@@ -52,6 +54,7 @@ struct Transfer {
   ir::Operand condition = ir::immPred(true);
   /// A B32 address: for an indirect jump or call, and for a return that reads a register.
   std::optional<ir::Operand> destination;
+  bool isUniform = false;  ///< The lanes of a group all go the same way.
 };
 
 /// Its functions throw CodeError, with the address and the word, for whatever they do not know.

@@ -3,8 +3,9 @@
 #include "emulator/ir/link.h"
 #include "emulator/ir/marks.h"
 #include "emulator/sass/banks.h"
-#include "emulator/sass/convergence.h"
+#include "emulator/sass/meetings.h"
 #include "emulator/sass/services.h"
+#include "emulator/sass/unread_groups.h"
 
 namespace margay::sass {
 namespace {
@@ -16,8 +17,6 @@ using ir::Type;
 using Kind = Control::Kind;
 
 constexpr u32 kStackPointer = 1;
-/// Keeps the waits of convergence barriers from meeting those of WARPSYNC.
-constexpr ir::Mods kReconverge{.aux = 1};
 
 /// What all the routines of a kernel are lowered with.
 struct Unit {
@@ -27,6 +26,7 @@ struct Unit {
   const std::vector<Routine>& routines;
   Convergence convergence;
   KernelBanks banks;
+  std::vector<std::vector<ir::RegId>> masks;  ///< Groups::masks, for each routine.
   bool usesStack = false;  ///< Whether it may need more than the stack that the compiler counted.
 };
 
@@ -93,34 +93,23 @@ class RoutineLowering {
       : unit_(unit),
         index_(index),
         steps_(unit.routines[index].steps),
-        waiting_(unit.convergence.waitingSteps(index)),
         function_(function),
         builder_(builder),
         kernel_(builder, unit.entry.architecture, unit.banks, unit.entry.sharedBytes,
                 unit.entry.narrowBase),
+        meetings_(unit.convergence, unit.routines[index], index, kernel_),
         blocks_(steps_.size(), ir::kNone) {}
 
   void run() {
     for (const Step& step : steps_) addOrigin(step.fetched);
-    for (const u32 number : waiting_) {
-      const Control& control = steps_[number].control;
-      if (control.kind == Kind::Gather && !gathered_.contains(control.barrier)) {
-        gathered_[control.barrier] = builder_.reg(ir::RegClass::B32);
-      }
-    }
-    for (const u32 stack : unit_.convergence.waitingStacks(index_))
-      stacked_[stack].lanes = builder_.reg(ir::RegClass::B32);
+    if (index_ == 0) kernel_.groups().start();
     const std::vector<u32> leaders = makeBlocks();
     builder_.jump(blocks_[0]);
     for (const u32 leader : leaders) lowerBlock(leader);
+    unit_.masks[index_] = kernel_.groups().masks();
   }
 
  private:
-  struct Meeting {
-    ir::Operand lanes;
-    BlockId block = ir::kNone;
-  };
-
   static bool transfers(const Step& step) {
     return step.control.kind != Kind::Next && step.control.kind < Kind::Gather;
   }
@@ -149,7 +138,7 @@ class RoutineLowering {
   void lowerBlock(u32 number) {
     builder_.moveTo(blocks_[number]);
     kernel_.startBlock();
-    kernel_.narrowMembers(std::nullopt);
+    kernel_.setCollective(std::nullopt);
     do {
       const Step& step = steps_[number];
       builder_.setOrigin(number);
@@ -159,37 +148,43 @@ class RoutineLowering {
       const Transfer transfer = unit_.family.lower(kernel_, step.fetched);
       if (transfers(step)) return lowerTransfer(number, transfer);
       if (unit_.usesStack && writesStackPointer(step)) checkStack();
-      if (step.control.kind != Kind::Next) lowerBarrier(step.control, waiting_.contains(number));
-      if (stacked_.contains(step.pushed))
-        builder_.assign(stacked_[step.pushed].lanes, activeLanes());
+      if (step.control.kind != Kind::Next) meetings_.lowerBarrier(number, transfer.condition);
+      if (step.pushed != 0) meetings_.push(step.pushed);
       number = step.next;
     } while (blocks_[number] == ir::kNone);
     builder_.jump(blocks_[number]);
   }
 
-  void lowerBarrier(const Control& control, bool waits) {
-    const auto members = gathered_.find(control.barrier);
-    if (members == gathered_.end()) return;
-    if (control.kind == Kind::Gather) {
-      builder_.assign(members->second, waits ? activeLanes() : imm32(0));
-    } else if (waits) {
-      builder_.emit(Op::WarpSync, kReconverge, {}, {members->second});
+  /// Leaves the builder where the lanes that take a conditional transfer go.
+  void branch(const Step& step, const Transfer& transfer) {
+    Groups& groups = kernel_.groups();
+    const BlockId here = builder_.block(), taken = builder_.newBlock();
+    BlockId onward = blocks_[step.next];
+    // Lanes that end are in nobody's way.
+    if (!transfer.isUniform && step.control.kind < Kind::Exit) {
+      const ir::Operand others = groups.split(transfer.condition);
+      builder_.moveTo(onward = builder_.newBlock());
+      builder_.assign(groups.current(), others);
+      builder_.jump(blocks_[step.next]);
+      builder_.moveTo(here);
     }
+    builder_.branch(transfer.condition, taken, onward);
+    builder_.moveTo(taken);
   }
 
   void lowerTransfer(u32 number, const Transfer& transfer) {
     const Step& step = steps_[number];
-    if (step.control.conditional) {
-      const BlockId taken = builder_.newBlock();
-      builder_.branch(transfer.condition, taken, blocks_[step.next]);
-      builder_.moveTo(taken);
-    }
-    if (stacked_.contains(step.popped)) return lowerWaitingPop(step);
+    if (step.control.conditional) branch(step, transfer);
+    if (step.popped != 0) return lowerPop(step);
+    if (!step.callees.empty()) meetings_.beforeCall(number);
+    if (transfer.destination &&
+        (step.control.kind != Kind::Return || unit_.convergence.joinsCallers(index_)))
+      kernel_.groups().splitBy(*transfer.destination);
     switch (step.control.kind) {
       case Kind::Jump: return builder_.jump(blocks_[step.targets[0]]);
       case Kind::IndirectJump: return lowerIndirectJump(step, transfer.destination.value());
       case Kind::Call:
-      case Kind::IndirectCall: return lowerCall(step, transfer, waiting_.contains(number));
+      case Kind::IndirectCall: return lowerCall(number, transfer);
       case Kind::Return:
         if (transfer.destination) builder_.assign(function_.results.at(0), *transfer.destination);
         return builder_.ret();
@@ -199,14 +194,16 @@ class RoutineLowering {
     }
   }
 
-  /// Every pop of one entry waits in the same block, so that the lanes leave it as one.
-  void lowerWaitingPop(const Step& step) {
-    Meeting& meeting = stacked_[step.popped];
-    if (meeting.block != ir::kNone) return builder_.jump(meeting.block);
-    meeting.block = builder_.newBlock();
-    builder_.jump(meeting.block);
-    builder_.moveTo(meeting.block);
-    builder_.emit(Op::WarpSync, kReconverge, {}, {meeting.lanes});
+  /// The pops of an entry that waits share a block, so that the lanes leave it as one.
+  void lowerPop(const Step& step) {
+    if (!meetings_.popsAnywhere(step.popped)) {
+      const auto [place, fresh] = pops_.try_emplace(step.popped);
+      if (fresh) place->second = builder_.newBlock();
+      builder_.jump(place->second);
+      if (!fresh) return;
+      builder_.moveTo(place->second);
+    }
+    meetings_.pop(step.popped);
     builder_.jump(blocks_[step.targets[0]]);
   }
 
@@ -218,8 +215,8 @@ class RoutineLowering {
     builder_.dispatch(destination, std::move(cases), trapBlock(ir::TrapKind::BadJump));
   }
 
-  void lowerCall(const Step& step, const Transfer& transfer, bool waits) {
-    const ir::Operand members = waits ? activeLanes() : imm32(0);
+  void lowerCall(u32 number, const Transfer& transfer) {
+    const Step& step = steps_[number];
     const BlockId start = builder_.block(), after = builder_.newBlock();
     std::vector<std::pair<u64, BlockId>> cases;
     for (const u32 callee : step.callees) {
@@ -235,7 +232,7 @@ class RoutineLowering {
                         trapBlock(ir::TrapKind::BadJump));
     }
     builder_.moveTo(after);
-    if (waits) builder_.emit(Op::WarpSync, kReconverge, {}, {members});
+    meetings_.afterCall(number, !unit_.family.returnsThroughRegister());
     builder_.jump(blocks_[step.targets[0]]);
   }
 
@@ -272,18 +269,15 @@ class RoutineLowering {
     return block;
   }
 
-  ir::Operand activeLanes() { return builder_.value(Op::ActiveMask, Type::U32, {}); }
-
   Unit& unit_;
   const u32 index_;
   const std::vector<Step>& steps_;
-  const std::set<u32> waiting_;
   ir::Function& function_;
   ir::Builder& builder_;
   KernelState kernel_;
-  std::vector<BlockId> blocks_;          ///< For the steps that begin one.
-  std::map<u32, ir::Operand> gathered_;  ///< The lanes of each barrier that ever waits.
-  std::map<u32, Meeting> stacked_;       ///< Likewise for the entries of the older stack.
+  MeetingLowering meetings_;
+  std::vector<BlockId> blocks_;  ///< For the steps that begin one.
+  std::map<u32, BlockId> pops_;  ///< By the content of the older stack.
 };
 
 ir::Function lowerRoutine(Unit& unit, u32 index) {
@@ -320,6 +314,7 @@ LoweredKernel translate(Code& code, const Entry& entry) {
   const Family& family = familyOf(entry.architecture);
   const std::vector<Routine> routines = findRoutines(code, family, entry.function);
   Unit unit{code, entry, family, routines, Convergence(routines), KernelBanks(code, entry)};
+  unit.masks.resize(routines.size());
   unit.usesStack = setsUpStack(routines[0]) && outgrowsCountedStack(unit);
 
   const std::vector<bool> direct = findDirectlyCalled(routines);
@@ -332,12 +327,17 @@ LoweredKernel translate(Code& code, const Entry& entry) {
       functions.push_back(trapping(unit, routines[index].function, error));
     }
   }
+  dropUnreadGroups(functions, unit.masks);
   functions[0].frameBytes = entry.function.frameBytes;
   if (unit.usesStack) ir::useStack(functions[0]);
   ir::LinkOptions options;
   if (unit.convergence.inlinesAll()) options.sizeBudget = ~u32{0};
   LoweredKernel result;
   result.program = ir::link(std::move(functions), options);
+  // It is no register of the guest's, and holds a group only where one is needed.
+  for (ir::Register& reg : result.program.registers) {
+    if (reg.name == kGroupName) reg.name.clear();
+  }
   result.program.files = code.files();
   result.program.sharedBytes = entry.sharedBytes + unit.banks.trailingSharedBytes();
   result.banks = unit.banks.takeIndexed();

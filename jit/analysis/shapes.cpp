@@ -308,9 +308,14 @@ Shape Shapes::ofResult(const Node& effect, u32 index) const {
       return sharedByLanes && argument(0).isFlat() ? flat(argument(0).perRow) : varying();
     }
     case Op::ActiveMask:
-    case Op::ReadLane:
+    case Op::WarpSync:
+    case Op::Reconverge:
     case Op::Barrier:
     case Op::Clock: return flat(false);
+    case Op::ReadLane:
+      return argument(0).isUniform() || argument(1).isUniform() ? flat(false) : varying();
+    case Op::Match:
+      return argument(0).isUniform() && argument(1).isUniform() ? flat(false) : varying();
     case Op::Ballot:
     case Op::Redux: return argument(0).isUniform() ? flat(false) : varying();
     case Op::Shuffle: {

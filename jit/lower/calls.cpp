@@ -110,13 +110,13 @@ u32 addSite(Lowering& l, ValueId id, Rows rows) {
   return static_cast<u32>(l.image.sites.size() - 1);
 }
 
-void pause(Lowering& l, machine::Stop::Kind kind, u32 site, bool plainBarrier) {
+void pause(Lowering& l, machine::Stop::Kind kind, u32 site, Pause::Ring ring) {
   l.restFloatMode();
   l.b.emit({.code = Code::Pause,
-            .flag = plainBarrier,
             .imm = std::ssize(l.image.pauses),
             .label = l.shapes.flow().firstWaiting(l.block)});
-  l.image.pauses.push_back({.kind = kind, .site = site, .loop = l.graph.kernel.loopOf[l.block]});
+  l.image.pauses.push_back(
+      {.kind = kind, .ring = ring, .site = site, .loop = l.graph.kernel.loopOf[l.block]});
   l.values.forgetActive();
 }
 

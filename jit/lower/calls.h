@@ -11,7 +11,8 @@ enum class Rows : u8 { InContext, InFrame };
 u32 addSite(Lowering& lowering, ValueId id, Rows rows);
 
 /// Emits a place where the strand stops. `site` is the op that it waits at, or kNone.
-void pause(Lowering& lowering, machine::Stop::Kind kind, u32 site, bool plainBarrier = false);
+void pause(Lowering& lowering, machine::Stop::Kind kind, u32 site,
+           Pause::Ring ring = Pause::Ring::Leaves);
 
 /// Stores a value's lanes as a row.
 void storeRow(Lowering& lowering, Pointer row, const Slices& slices);

@@ -1,4 +1,5 @@
-// Shuffles, ballots and warp barriers whose members are all present, in registers.
+// Ops across the lanes of a warp, in registers: reads of another lane, and the shuffles, ballots
+// and warp barriers whose members are all present.
 #include "emulator/semantics/shuffle.h"
 #include "jit/lower/calls.h"
 
@@ -9,18 +10,49 @@ using ir::Op;
 using ir::ShuffleMode;
 using x64::kActive;
 
+/// The test of machine::mustStop.
 void requireMembers(Lowering& l, const Node& node, HandlerCall& call) {
+  Builder& b = l.b;
+  const Reg present =
+      node.mods.has(ir::kMayLeave) ? b.load(4, x64::inFrame(offsetof(Frame, lanes))) : kActive;
   const Reg absent =
-      l.b.scalar(Code::AndNot, 4, kActive, l.b.load(4, x64::inFrame(offsetof(Frame, live))));
-  l.b.branch(Condition::Overlap, 4, absent,
-             l.shapes[node.args[0]].isUniform() ? l.values.base(node.args[0]) : absent,
-             call.detour());
+      b.scalar(Code::AndNot, 4, present, b.load(4, x64::inFrame(offsetof(Frame, live))));
+  if (l.shapes[node.args[0]].isUniform())
+    return b.branch(Condition::Overlap, 4, absent, l.values.base(node.args[0]), call.detour());
+  const Label detour = call.detour(), whole = b.newLabel();
+  b.branch(Condition::Disjoint, 4, absent, absent, whole);
+  const Slices members = l.values.slices(node.args[0]);
+  const Reg spread = b.broadcast(4, absent);
+  Reg content = b.constant(0);
+  for (u32 s = 0; s < l.geometry.slices; ++s) {
+    const Reg missing = b.vector(Code::vpand, spread, members[s].low);
+    const Reg signs = b.scalar(Code::Signs, 4, b.vector(Code::vpcmpeqd, missing, b.splat(0)));
+    content =
+        b.scalar(Code::Add, 4, content, b.scalarImm(Code::ShiftLeft, 4, signs, s * kSliceLanes));
+  }
+  b.branch(Condition::Overlap, 4, kActive, b.scalarImm(Code::Xor, 4, content, kAllLanes), detour);
+  b.mark(whole);
 }
 
+Reg copyOfActive(Lowering& l) {
+  const Reg copy = l.b.newScalar();
+  l.b.move(copy, kActive);
+  return copy;
+}
+
+void lowerSync(Lowering& l, ValueId id) {
+  HandlerCall call(l, id);
+  requireMembers(l, l.graph[id], call);
+  call.endChecks();
+  if (l.graph[id].bits != 0 && call.isUsed(0)) call.give(0, Bases{copyOfActive(l)});
+  call.finish();
+}
+
+/// Also for a Match of a value that all lanes have.
 void lowerBallot(Lowering& l, ValueId id) {
   const Node& node = l.graph[id];
   HandlerCall call(l, id);
-  const Reg bits = l.values.bits(node.args[1]);
+  const Reg bits = node.op == Op::Match ? l.b.constant(kAllLanes) : l.values.bits(node.args[1]);
   requireMembers(l, node, call);
   call.endChecks();
   const Reg votes = l.b.scalar(Code::And, 4, bits, kActive);
@@ -72,6 +104,17 @@ void shuffleByConstants(Lowering& l, const Node& node, const Slices& values, Han
   }));
 }
 
+/// The words of a whole warp that one slice of lane numbers names.
+Slice permute(Builder& b, const Slices& values, Reg source) {
+  const Reg odd = b.vectorImm(Code::vpslld, source, 28);
+  const auto fromPair = [&](u32 first) {
+    const Reg even = b.vector(Code::vpermd, source, values[first].low);
+    return b.blend(4, odd, b.vector(Code::vpermd, source, values[first + 1].low), even);
+  };
+  const Reg low = fromPair(0), high = fromPair(2);
+  return Slice{b.blend(4, b.vectorImm(Code::vpslld, source, 27), high, low)};
+}
+
 /// The vector form of semantics::shuffleSource.
 void shuffleByVectors(Lowering& l, const Node& node, const Slices& values, HandlerCall& call) {
   Builder& b = l.b;
@@ -101,13 +144,7 @@ void shuffleByVectors(Lowering& l, const Node& node, const Slices& values, Handl
     outside = b.scalar(
         Code::Add, 4, outside,
         b.scalarImm(Code::ShiftLeft, 4, b.scalar(Code::Signs, 4, beyond), s * kSliceLanes));
-    const Reg odd = b.vectorImm(Code::vpslld, source, 28);
-    const auto fromPair = [&](u32 first) {
-      const Reg even = b.vector(Code::vpermd, source, values[first].low);
-      return b.blend(4, odd, b.vector(Code::vpermd, source, values[first + 1].low), even);
-    };
-    const Reg low = fromPair(0), high = fromPair(2);
-    return Slice{b.blend(4, b.vectorImm(Code::vpslld, source, 27), high, low)};
+    return permute(b, values, source);
   });
   if (call.isUsed(0)) call.give(0, results);
   if (call.isUsed(1)) call.giveBits(1, b.scalarImm(Code::Xor, 4, outside, kAllLanes));
@@ -136,17 +173,42 @@ void lowerShuffle(Lowering& l, ValueId id) {
 
 }  // namespace
 
+bool lowerReadLane(Lowering& l, ValueId id) {
+  const ValueId source = l.graph[id].args[0], lane = l.graph[id].args[1];
+  const u8 size = l.values.sizeOf(source);
+  if (l.shapes[source].isUniform()) {
+    l.values.defineBases(id + 1, {l.values.base(source)});
+    return true;
+  }
+  if (!l.shapes[lane].isUniform()) {
+    if (size != 4 || l.geometry.slices != kMaxSlices) return false;
+    const Slices values = l.values.slices(source), lanes = l.values.slices(lane);
+    l.values.defineSlices(id + 1,
+                          l.eachSlice([&](u32 s) { return permute(l.b, values, lanes[s].low); }));
+    return true;
+  }
+  // The value is laid out in the frame just before the loop that goes through its lanes.
+  Pointer row = l.reserveInFrame(size * kWarpSize);
+  const bool invariant = l.graph.hoisted(l.graph[source].block, l.block) != l.block;
+  const BlockId place = invariant ? l.graph.loopOf(l.block)->header - 1 : l.block;
+  std::vector<x64::Inst>* here = l.b.appendTo(&l.bodies[place]);
+  l.values.moveTo(place);
+  storeRow(l, row, l.values.slices(source));
+  l.values.moveTo(l.block);
+  l.b.appendTo(here);
+  row.index = l.b.scalarImm(Code::ShiftLeft, 4, l.values.base(lane), size / 4 + 1);
+  l.values.defineBases(id + 1, {l.b.load(size, row)});
+  return true;
+}
+
 bool lowerCollective(Lowering& l, ValueId id) {
   const Node& node = l.graph[id];
-  if (node.op == Op::Ballot) {
+  if (node.op == Op::Ballot || (node.op == Op::Match && l.shapes[node.args[1]].isUniform())) {
     lowerBallot(l, id);
   } else if (node.op == Op::Shuffle && l.geometry.slices == kMaxSlices) {
     lowerShuffle(l, id);
-  } else if (node.op == Op::WarpSync) {
-    HandlerCall call(l, id);
-    requireMembers(l, node, call);
-    call.endChecks();
-    call.finish();
+  } else if (node.op == Op::WarpSync || node.op == Op::Reconverge) {
+    lowerSync(l, id);
   } else {
     return false;
   }

@@ -61,28 +61,23 @@ void lowerSpecial(Lowering& l, ValueId id) {
   l.values.defineBases(id, bases);
 }
 
-/// The value is laid out in the frame just before the loop that goes through its lanes.
-void lowerReadLane(Lowering& l, ValueId id) {
-  const ValueId source = l.graph[id].args[0];
-  if (l.shapes[source].isUniform()) return l.values.defineBases(id + 1, {l.values.base(source)});
-  const u8 size = l.values.sizeOf(source);
-  Pointer row = l.reserveInFrame(size * kWarpSize);
-  const bool invariant = l.graph.hoisted(l.graph[source].block, l.block) != l.block;
-  const BlockId place = invariant ? l.graph.loopOf(l.block)->header - 1 : l.block;
-  std::vector<x64::Inst>* here = l.b.appendTo(&l.bodies[place]);
-  l.values.moveTo(place);
-  storeRow(l, row, l.values.slices(source));
-  l.values.moveTo(l.block);
-  l.b.appendTo(here);
-  row.index = l.b.scalarImm(Code::ShiftLeft, 4, l.values.base(l.graph[id].args[1]), size / 4 + 1);
-  l.values.defineBases(id + 1, {l.b.load(size, row)});
-}
-
 bool isPlainBarrier(const Graph& graph, const Node& node) {
   return node.op == Op::Barrier && node.mods.as<ir::BarrierMode>() == ir::BarrierMode::Sync &&
          std::ranges::all_of(node.args, [&](ValueId arg) {
            return graph[arg].isConstant() && graph[arg].bits == 0;
          });
+}
+
+/// As machine::mustStop has it, a lane that is alone goes on.
+void lowerYieldAfterLoad(Lowering& l, ValueId id) {
+  if (l.geometry.block.volume() <= kWarpSize) return;
+  l.image.hasYieldPoints = true;
+  l.restFloatMode();
+  const Label alone = l.b.newLabel();
+  l.b.branch(Condition::Disjoint, 4, x64::kActive,
+             l.b.scalarImm(Code::Add, 4, x64::kActive, kAllLanes), alone);
+  pause(l, machine::Stop::Kind::Sync, addSite(l, id, Rows::InFrame), Pause::Ring::Yields);
+  l.b.mark(alone);
 }
 
 /// Returns false if the op must go through its handler.
@@ -98,7 +93,7 @@ bool lowerEffect(Lowering& l, ValueId id) {
       l.values.defineBases(id + 1, {copy});
       return true;
     }
-    case Op::ReadLane: lowerReadLane(l, id); return true;
+    case Op::ReadLane: return lowerReadLane(l, id);
     case Op::Fence:
       if (node.mods.as<ir::Scope>() >= ir::Scope::Device) l.b.emit({.code = Code::Fence});
       return true;
@@ -108,7 +103,10 @@ bool lowerEffect(Lowering& l, ValueId id) {
   const ir::OpKind kind = ir::info(node.op).kind;
   if (kind != ir::OpKind::Barrier) return kind == ir::OpKind::Collective && lowerCollective(l, id);
   if (isPlainBarrier(l.graph, node)) {
-    pause(l, machine::Stop::Kind::Sync, addSite(l, id, Rows::InFrame), true);
+    pause(l, machine::Stop::Kind::Sync, addSite(l, id, Rows::InFrame), Pause::Ring::Waits);
+  } else if (node.op == Op::YieldPoint &&
+             node.mods.as<ir::YieldReason>() == ir::YieldReason::SharedLoad) {
+    lowerYieldAfterLoad(l, id);
   } else {
     HandlerCall(l, id).always();
   }
@@ -203,6 +201,8 @@ void lowerNode(Lowering& l, ValueId id) {
   if (node.is(Op::Special)) return lowerSpecial(l, id);
   if (node.usesVariable()) return lowerVariable(l, id);
   if (node.kind == Node::Kind::Pure && hasEmitter(node)) return lowerPure(l, id);
+  if (node.mods.has(ir::kReentrant) && !l.shapes[node.args[0]].isUniform())
+    return HandlerCall(l, id).always();
   if (node.kind == Node::Kind::Effect && lowerEffect(l, id)) return;
   // Traps, clocks and services are calls by their nature, so they are no news.
   if (node.op != Op::Trap && node.op != Op::Clock && node.op != Op::Service)

@@ -88,6 +88,7 @@ void blend(Lowering& lowering, ValueId like, std::span<const x64::PhiMove> moves
 // Each of these returns false, having emitted nothing, if it has no code for the node.
 bool lowerScalar(Lowering& lowering, ValueId id);
 bool lowerAccess(Lowering& lowering, ValueId id);
+bool lowerReadLane(Lowering& lowering, ValueId id);
 bool lowerCollective(Lowering& lowering, ValueId id);
 
 /// Whether a node compares uniform integers, which a branch can do for itself.

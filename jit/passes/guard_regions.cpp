@@ -70,7 +70,7 @@ class Joiner {
 
   std::optional<ir::Kernel> run() {
     for (BlockId id = 0; id < kernel_.blocks.size();) id = std::max(id + 1, joinFrom(id));
-    return program_ ? std::optional(ir::prepare(std::move(*program_))) : std::nullopt;
+    return program_ ? std::optional(ir::restructure(std::move(*program_))) : std::nullopt;
   }
 
  private:

@@ -85,7 +85,7 @@ std::optional<ir::Kernel> serialiseLanes(const Graph& graph, const Shapes& shape
     program.blocks[place].end = kernel.blocks[id].end;
     if (kernel.blocks[id].end.kind == ir::Terminator::Kind::Exit) b.jump(next);
   }
-  return ir::prepare(std::move(program));
+  return ir::restructure(std::move(program));
 }
 
 }  // namespace margay::jit

@@ -178,7 +178,7 @@ std::optional<ir::Kernel> addSerialLoops(const Graph& graph, const Shapes& shape
     }
     SerialCopy(kernel, *live, loop, *program).add(most);
   }
-  return program ? std::optional(ir::prepare(std::move(*program))) : std::nullopt;
+  return program ? std::optional(ir::restructure(std::move(*program))) : std::nullopt;
 }
 
 }  // namespace margay::jit

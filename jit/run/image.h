@@ -67,7 +67,15 @@ struct LiveSlot {
 
 /// A place where a strand can stop and later resume.
 struct Pause {
+  /// What becomes of the ring of frames.
+  enum class Ring : u8 {
+    Leaves,
+    Waits,   ///< At a plain barrier. The next frame runs if the whole strand is here.
+    Yields,  ///< The next frame runs.
+  };
+
   machine::Stop::Kind kind = machine::Stop::Kind::Sync;
+  Ring ring = Ring::Leaves;
   u32 site = ir::kNone;
   u32 loop = ir::kNone;  ///< The innermost one around it.
   size_t skip = 0;       ///< Where in the code a strand split from this one starts.
@@ -90,6 +98,9 @@ struct Image {
   CodePages code;
   size_t start = 0;  ///< Where a new warp begins. The code itself begins with the way in from C++.
   size_t leave = 0;  ///< Returns the current frame to C++.
+  /// Goes round a ring again if all its frames are at yield points, or none is. Otherwise leaves.
+  size_t lapEnd = 0;
+  bool hasYieldPoints = false;
 
   std::vector<std::byte> data = std::vector<std::byte>(sizeof(Context));  ///< A new context.
   u32 contextRows = 0;

@@ -32,6 +32,7 @@ struct alignas(32) Frame {
 struct alignas(32) Context {
   machine::Budget budget;
   u32 running;  ///< Frames in the ring that have not exited.
+  u32 yielded;  ///< Those that have stopped at a yield point in this lap.
   u32 savedFloatMode;
   u64 blockId[3];
   void* hostStack;

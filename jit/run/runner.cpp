@@ -4,7 +4,7 @@
 #include <exception>
 #include <utility>
 
-#include "emulator/machine/synchronisation.h"
+#include "emulator/machine/convergence.h"
 #include "emulator/semantics/integer.h"
 #include "jit/run/sites.h"
 
@@ -53,6 +53,7 @@ class BlockRunner final : public machine::Scheduler {
  public:
   BlockRunner(const ir::Kernel& kernel, const Image& image) : Scheduler(kernel), image_(image) {
     wayOut_.resume = image.code.data() + image.leave;
+    lapEnd_.resume = image.code.data() + image.lapEnd;
   }
 
   void bind(const machine::Launch& launch, machine::Parking& parking, u32 slot) override {
@@ -134,10 +135,17 @@ class BlockRunner final : public machine::Scheduler {
   /// Runs a ring of frames until all have exited, or one stops and is returned.
   Frame* execute(Context& context, Frame& first, u32 running) {
     context.running = running;
+    context.yielded = 0;
     Frame* last = reinterpret_cast<Frame* (*)(Context*, Frame*)>(
         const_cast<u8*>(image_.code.data()))(&context, &first);
     if (fault_) std::rethrow_exception(std::exchange(fault_, nullptr));
     return context.running == 0 ? nullptr : last;
+  }
+
+  /// What follows the last frame of a ring.
+  Frame* wayRoundTo(Frame* first) {
+    lapEnd_.next = first;
+    return image_.hasYieldPoints ? &lapEnd_ : first;
   }
 
   /// Most blocks run to their end here, and the scheduler never hears of them.
@@ -149,7 +157,7 @@ class BlockRunner final : public machine::Scheduler {
     for (const Warp& warp : block.warps) {
       restart(*frame, warp.threads);
       frame = frame->next = &warp == &block.warps.back()
-                                ? first
+                                ? wayRoundTo(first)
                                 : reinterpret_cast<Frame*>(bytesOf(frame) + image_.frameBytes);
     }
     Context& context = enterBlock(block);
@@ -172,19 +180,22 @@ class BlockRunner final : public machine::Scheduler {
       last = frame;
     }
     if (last == nullptr) return;
-    last->next = first;
+    last->next = wayRoundTo(first);
     leaveRing(block, execute(contextOf(block), *first, block.liveWarps));
   }
 
-  /// Warps before the one that stopped the ring wait at a barrier. Those after it have yet to leave
-  /// the one before, so they are ready.
+  /// Warps before the one that stopped the ring wait at a barrier or a yield point. Those after it
+  /// have yet to leave the one before, so they are ready.
   void leaveRing(Block& block, const Frame* stoppedFrame) {
     bool passed = false;
     for (Warp& warp : block.warps) {
       if (warp.strands.empty()) continue;
       Frame& frame = frameOf(warp.strands[0]);
       if (!passed || frame.lanes == 0) {
-        stopped(warp, 0, stopOf(frame));
+        const Stop stop = stopOf(frame);
+        warp.strands[0].skipsTurn =
+            stop.step != nullptr && stop.step->inst->op == ir::Op::YieldPoint;
+        stopped(warp, 0, stop);
       } else {
         warp.live = warp.strands[0].lanes = frame.lanes;
       }
@@ -224,7 +235,8 @@ class BlockRunner final : public machine::Scheduler {
     return stopOf(frame);
   }
 
-  void split(Strand& strand, Strand& rest) override {
+  /// Gives `rest` a copy of the strand's frame, and each of the two its lanes.
+  Frame& copyFrame(Strand& strand, Strand& rest) {
     if (spare_.empty()) {
       copies_.emplace_back().reserve(image_.frameBytes);
       spare_.push_back(reinterpret_cast<Frame*>(copies_.back().data()));
@@ -232,13 +244,20 @@ class BlockRunner final : public machine::Scheduler {
     Frame &frame = frameOf(strand), &copy = *spare_.back();
     spare_.pop_back();
     std::memcpy(bytesOf(&copy), &frame, image_.frameBytes);
-    copy.resume = image_.code.data() + pauseOf(frame).skip;
-    copy.active = 0;
-    copy.lanes = rest.lanes;
+    frame.active = frame.lanes = strand.lanes;
+    copy.active = copy.lanes = rest.lanes;
     adopt(rest, copy);
-    frame.lanes = strand.lanes;
-    clearWaiting(frame);
+    return copy;
   }
+
+  void split(Strand& strand, Strand& rest) override {
+    Frame& copy = copyFrame(strand, rest);
+    copy.resume = image_.code.data() + pauseOf(copy).skip;
+    copy.active = 0;
+    clearWaiting(frameOf(strand));
+  }
+
+  void divide(Strand& strand, Strand& rest) override { copyFrame(strand, rest); }
 
   /// Fails if the strands disagree on something that the code holds once for all its lanes.
   bool merge(Strand& into, Strand& from) override {
@@ -295,9 +314,7 @@ class BlockRunner final : public machine::Scheduler {
         site.inFrame ? bytesOf(&frame) + image_.frameRows : bytesOf(&context) + image_.contextRows;
     expandOperands(image_.geometry, site, rows);
     const machine::WarpOp op(site.step, *frame.warp, rows, lanes);
-    if (site.step.kind == ir::OpKind::Barrier) return CallResult::MustWait;
-    if (site.step.kind == ir::OpKind::Collective && (frame.live & ~lanes) != 0 &&
-        (machine::membersOf(op) & frame.live & ~lanes) != 0)
+    if (site.step.kind >= ir::OpKind::Collective && machine::mustStop(op, frame.lanes, frame.live))
       return CallResult::MustWait;
     site.step.handler(op);
     for (u32 cache : site.caches) {
@@ -315,6 +332,7 @@ class BlockRunner final : public machine::Scheduler {
   std::deque<machine::Pages> copies_;  ///< Frames for strands that were split off.
   std::vector<Frame*> spare_;
   Frame wayOut_{};  ///< The next frame of a strand that runs alone.
+  Frame lapEnd_{};
   std::exception_ptr fault_;
 };
 

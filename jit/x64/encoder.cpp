@@ -26,6 +26,7 @@ class Encoder : Assembler {
     emitWayIn();
     emitWayOut();
     emitCall();
+    if (image_.hasYieldPoints) emitLapEnd();
     image_.start = getSize();
     mov(r15d, inFrame(offsetof(Frame, active)));
     for (bool cold : {false, true}) {
@@ -122,15 +123,30 @@ class Encoder : Assembler {
     jmp(inFrame(offsetof(Frame, resume)));
   }
 
+  void emitLapEnd() {
+    const Spot again = newSpot();
+    const auto yielded = dword[rbx + offsetof(Context, yielded)];
+    image_.lapEnd = getSize();
+    mov(eax, yielded);
+    jumpAfter([&] { test(eax, eax); }, Condition::Equal, again);
+    jumpAfter([&] { cmp(eax, inContext(offsetof(Context, running))); }, Condition::NotEqual,
+              leave_);
+    mov(yielded, 0);
+    locate(again);
+    runNextFrame();
+  }
+
   void encodePause(const Inst& inst) {
     Xbyak::Label resumed;
     regs_.flush();
     mov(inFrame(offsetof(Frame, active)), r15d);
     resumeAt(resumed);
-    if (inst.flag && inst.label != kNone) {
+    const Pause::Ring ring = image_.pauses[static_cast<size_t>(inst.imm)].ring;
+    if (ring == Pause::Ring::Yields) inc(dword[rbx + offsetof(Context, yielded)]);
+    if (ring == Pause::Ring::Waits && inst.label != kNone) {
       jumpAfter([&] { cmp(r15d, inFrame(offsetof(Frame, lanes))); }, Condition::NotEqual, leave_);
     }
-    inst.flag ? runNextFrame() : jumpTo(leave_);
+    ring == Pause::Ring::Leaves ? jumpTo(leave_) : runNextFrame();
     if (inst.label != kNone) {
       image_.pauses[static_cast<size_t>(inst.imm)].skip = getSize();
       xor_(r15d, r15d);

@@ -18,6 +18,14 @@ void mapMembers(const WarpOp& op, Function function) {
   for (u32 lane : op.lanes()) op.setDst(0, lane, results[lane]);
 }
 
+void ballot(const WarpOp& op) {
+  const LaneMask votes = trueLanes(op.srcRow<u32>(1)) & op.mask();
+  const u32* members = op.srcRow<u32>(0);
+  alignas(32) u32 results[kWarpSize];
+  for (u32 lane = 0; lane < kWarpSize; ++lane) results[lane] = votes & members[lane];
+  commit(op.dstRow<u32>(0), results, op.mask());
+}
+
 void match(const WarpOp& op) {
   mapMembers(op, [&](u32 lane, LaneMask members) {
     LaneMask same = 0;
@@ -99,10 +107,7 @@ void shuffle(const WarpOp& op) {
   commit(op.dstRow<u32>(1), valid, op.mask());
 }
 
-void ballot(const WarpOp& op) {
-  const LaneMask votes = trueLanes(op.srcRow<u32>(1));
-  mapMembers(op, [&](u32, LaneMask members) { return votes & members; });
-}
+Handler ballotHandler() { return vectorised<ballot>(); }
 
 Handler matchHandler(const ir::Inst& inst) {
   if (!hostHasAvx2()) return match;

@@ -32,7 +32,7 @@ void reduceSurface(const WarpOp& op);
 
 // Collectives. The active lanes include every live member.
 void shuffle(const WarpOp& op);
-void ballot(const WarpOp& op);
+Handler ballotHandler();
 Handler matchHandler(const ir::Inst& inst);
 Handler reduxHandler(const ir::Inst& inst);
 void quadPairProduct(const WarpOp& op);

@@ -105,7 +105,9 @@ void readClock(const WarpOp& op) {
 void readActiveMask(const WarpOp& op) { broadcast(op, 0, op.mask()); }
 
 void readLane(const WarpOp& op) {
-  broadcast(op, 0, op.src(0, op.src32(1, firstLane(op.mask())) % kWarpSize));
+  std::array<u64, kWarpSize> values{};
+  for (u32 lane : op.lanes()) values[lane] = op.src(0, op.src32(1, lane) % kWarpSize);
+  for (u32 lane : op.lanes()) op.setDst(0, lane, values[lane]);
 }
 
 void doNothing(const WarpOp& /*op*/) {}

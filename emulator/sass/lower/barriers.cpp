@@ -96,6 +96,13 @@ void lowerTrigger(Context& context) {
   context.nextImmediate();
 }
 
+/// From Volta, this is all that ptxas leaves of __syncwarp() in lanes that it knows are together.
+void lowerNop(Context& context) {
+  constexpr u32 kVolta = 70;
+  if (context.kernel().architecture() >= kVolta)
+    context.emit(Op::WarpSync, {.flags = ir::kImplicit}, {context.kernel().members()});
+}
+
 /// These wait for earlier instructions, or for earlier grids, which have always ended.
 void lowerNothing(Context& /*context*/) {}
 
@@ -110,7 +117,7 @@ constexpr Opcode kOpcodes[] = {
     {"DEPBAR", lowerDependencyBarrier},
     {"USETMAXREG", lowerRegisterLimit},
     {"PMTRIG", lowerTrigger},
-    {"NOP", lowerNothing},
+    {"NOP", lowerNop},
     {"ACQSHMINIT", lowerNothing},
     {"ERRBAR", lowerNothing},
     {"CGAERRBAR", lowerNothing},

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "emulator/ir/recipes/expr.h"
+#include "emulator/ir/recipes/transfers.h"
 #include "emulator/machine/windows.h"
 
 namespace margay::sass {
@@ -39,7 +40,8 @@ KernelState::KernelState(ir::Builder& builder, u32 architecture, BankReader& ban
       architecture_(architecture),
       banks_(banks),
       sharedBytes_(sharedBytes),
-      narrowBase_(narrowBase) {
+      narrowBase_(narrowBase),
+      groups_(builder) {
   if (architecture < kFirstWithClusters) return;
   Expr rank(builder, ir::Type::U32, ir::imm32(0)), blocks = rank.like(1);
   for (u32 axis = 0; axis < 3; ++axis) {
@@ -117,7 +119,23 @@ void KernelState::startBlock() {
 }
 
 ir::Operand KernelState::members() {
-  return members_ ? *members_ : builder_.value(ir::Op::ActiveMask, ir::Type::U32, {});
+  if (!isGuarded_) return collective_.value_or(groups_.current());
+  if (!passing_) passing_ = builder_.reg(ir::RegClass::B32);
+  return *passing_;
+}
+
+void KernelState::emitGuarded(ir::Operand condition, const std::function<void()>& body) {
+  const ir::BlockId before = builder_.block();
+  isGuarded_ = true;
+  ir::recipes::emitIf(builder_, condition, body);
+  isGuarded_ = false;
+  if (!passing_) return;
+  const ir::BlockId after = builder_.block();
+  builder_.moveTo(before);
+  builder_.emit(ir::Op::Ballot, {.type = ir::Type::U32, .flags = ir::kImplicit}, {*passing_},
+                {members(), condition});
+  passing_.reset();
+  builder_.moveTo(after);
 }
 
 const CarrySource* KernelState::carrySource(const Operand& predicate, const Guard& guard) const {

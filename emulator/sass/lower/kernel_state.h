@@ -2,11 +2,13 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <map>
 #include <optional>
 
 #include "emulator/ir/builder.h"
 #include "emulator/sass/instruction.h"
+#include "emulator/sass/lower/groups.h"
 
 namespace margay::sass {
 
@@ -83,10 +85,14 @@ class KernelState {
   /// Call this wherever control can arrive other than from the instruction just lowered.
   void startBlock();
 
-  /// The lanes that shuffles, votes and the like act across: the active ones, unless narrowed.
+  Groups& groups() { return groups_; }
+  /// The lanes that shuffles, votes and the like act across: those of the group that pass the
+  /// instruction's guard.
   ir::Operand members();
-  /// For the instructions after a WARPSYNC that gives lanes different masks. No mask ends it.
-  void narrowMembers(std::optional<ir::Operand> mask) { members_ = mask; }
+  /// Puts a mask in the group's place, from WARPSYNC.COLLECTIVE to ENDCOLLECTIVE.
+  void setCollective(std::optional<ir::Operand> mask) { collective_ = mask; }
+  /// Runs what `body` emits only in the lanes for which `condition` holds.
+  void emitGuarded(ir::Operand condition, const std::function<void()>& body);
 
   /// A word of a thread's state that no ordinary operand names.
   ir::Operand hidden(Hidden which);
@@ -121,7 +127,10 @@ class KernelState {
   std::array<u32, kZeroRegister + 1> writes_{};
   std::map<Name, std::pair<Guard, ir::Operand>> guardedValues_;
   std::map<Hidden, ir::Operand> hidden_;
-  std::optional<ir::Operand> members_;
+  Groups groups_;
+  std::optional<ir::Operand> collective_;
+  bool isGuarded_ = false;
+  std::optional<ir::Operand> passing_;  ///< The members that pass the guard, once asked for.
   ir::Operand inCluster_ = ir::immPred(false);
   ir::Operand clusterRank_ = ir::imm32(0);
   ir::Operand sharedBase_ = ir::imm32(0);

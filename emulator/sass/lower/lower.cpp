@@ -2,7 +2,6 @@
 
 #include <unordered_map>
 
-#include "emulator/ir/recipes/transfers.h"
 #include "emulator/sass/lower/warp.h"
 
 namespace margay::sass {
@@ -60,7 +59,7 @@ void lowerGuarded(KernelState& kernel, const Instruction& instruction, GuardedLo
   // The instruction may overwrite its guard.
   const ir::Operand ran =
       condition.isReg ? kernel.builder().value(ir::Op::Mov, Type::Pred, {condition}) : condition;
-  ir::recipes::emitIf(kernel.builder(), condition, [&] {
+  kernel.emitGuarded(condition, [&] {
     how.lower(context);
     context.finish();
   });

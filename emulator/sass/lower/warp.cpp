@@ -21,8 +21,16 @@ Expr ballot(Context& context, const Expr& vote) { return across(context, Op::Bal
 Expr liveMembers(Context& context) { return ballot(context, context.constant(Type::Pred, 1)); }
 Expr lowestLane(const Expr& mask) { return mask.apply(Op::Brev).apply(Op::Clz); }
 
-Expr activeLanes(Context& context) {
-  return context.expr(Type::U32, context.builder().value(Op::ActiveMask, Type::U32, {}));
+/// The members that the engine is running now. They suffice for a value that all members have.
+Expr presentMembers(Context& context) {
+  return context.expr(Type::U32, context.builder().value(Op::ActiveMask, Type::U32, {})) &
+         context.kernel().members();
+}
+
+Expr implicitBallot(Context& context, ir::Operand members, ir::Operand vote) {
+  return context.expr(
+      Type::U32, context.builder().value(Op::Ballot, {.type = Type::U32, .flags = ir::kImplicit},
+                                         {members, vote}));
 }
 
 Expr readLane(Context& context, const Expr& word, const Expr& lane) {
@@ -92,7 +100,8 @@ void lowerToUniform(Context& context) {
   const bool accumulates = context.take("OR");
   const Operand& result = context.next();
   const Expr value = context.source(Type::U32);
-  const Expr first = readLane(context, value, lowestLane(activeLanes(context)));
+  const Expr first =
+      readLane(context, value, lowestLane(presentMembers(context)) & (kWarpSize - 1));
   const Expr other = value.compare(Compare::Ne, first);
   context.write(result, first);
   context.write(differs, accumulates ? other | context.read(differs, Type::Pred) : other);
@@ -119,7 +128,8 @@ constexpr Opcode kOpcodes[] = {
 }  // namespace
 
 Expr isFirstActiveLane(Context& context) {
-  const Expr first = lowestLane(activeLanes(context));
+  const Expr first =
+      lowestLane(implicitBallot(context, context.kernel().members(), ir::immPred(true)));
   return equal(first, context.builder().special(ir::Special::LaneId));
 }
 
@@ -127,15 +137,13 @@ void spreadUniformResults(Context& context, ir::Operand ran) {
   const std::vector<Operand> results = context.uniformResults();
   if (results.empty()) return;
   KernelState& kernel = context.kernel();
-  const Expr active = activeLanes(context);
-  const Expr writers =
-      active.like(context.builder().value(Op::Ballot, Type::U32, {active.operand(), ran}));
+  const Expr writers = implicitBallot(context, presentMembers(context).operand(), ran);
   ir::recipes::emitIf(context.builder(), writers.compare(Compare::Ne, 0).operand(), [&] {
     for (const Operand& result : results) {
       const ir::Operand own = kernel.reg(result.kind, result.number);
       const bool predicate = isPredicate(result.kind);
       const Expr word =
-          predicate ? context.expr(Type::Pred, own).select(active.like(1), 0) : active.like(own);
+          predicate ? context.expr(Type::Pred, own).select(writers.like(1), 0) : writers.like(own);
       const Expr first = readLane(context, word, lowestLane(writers));
       kernel.assign(result.kind, result.number, (predicate ? equal(first, 1) : first).operand());
     }

@@ -122,7 +122,7 @@ class PreVoltaFamily final : public Family {
     Control control{.conditional = !instruction.guard.always() || conditionOf(instruction)};
     if (opcode == nullptr) {
       return instruction.has("S") ? Control{Kind::Pop, control.conditional}
-                                  : Control{.yields = instruction.mnemonic == "BAR"};
+                                  : Control{.blocks = instruction.mnemonic == "BAR"};
     }
     // BPT.DRAIN only waits for earlier stores.
     if (instruction.has("DRAIN")) return {};

@@ -17,9 +17,9 @@ void lowerLockedLoad(Context& context) {
   const Operand &locked = context.next(), &result = context.next();
   const Address address = nextAddress(context, kSpace);
   const Type type = typeOf(address.base.cls);
+  const ir::Operand active = context.builder().value(Op::ActiveMask, Type::U32, {});
   const Expr rivals = context.expr(
-      Type::U32,
-      context.emit(Op::Match, {.type = type}, {context.kernel().members(), address.base}, 1)[0]);
+      Type::U32, context.emit(Op::Match, {.type = type}, {active, address.base}, 1)[0]);
   const Expr first = rivals.apply(Op::Brev).apply(Op::Clz);
   context.write(locked, equal(first, context.builder().special(ir::Special::LaneId)));
   context.writeVector(

@@ -24,19 +24,24 @@ struct Steering : Context {
     if (!nextIs(OperandKind::Target) && !nextIs(OperandKind::Integer)) fail("it needs a target");
     return static_cast<u64>(next().value);
   }
-  void takeBarrier() {
-    if (next().kind != OperandKind::Barrier) fail("it needs a convergence barrier");
+  /// Returns the register of its lanes.
+  ir::Operand takeBarrier() {
+    const Operand& barrier = next();
+    if (barrier.kind != OperandKind::Barrier) fail("it needs a convergence barrier");
+    return kernel().groups().barrier(barrier.number);
   }
-  Expr activeLanes() { return expr(Type::U32, builder().value(ir::Op::ActiveMask, Type::U32, {})); }
-  /// The lanes whose condition holds.
-  Expr ballot() {
-    return expr(Type::U32, builder().value(ir::Op::Ballot, Type::U32,
-                                           {activeLanes().operand(), condition.operand()}));
+  Expr group() { return expr(Type::U32, kernel().groups().current()); }
+  /// The lanes of the group for which a predicate holds.
+  Expr ballot(const Expr& vote) {
+    return expr(Type::U32,
+                builder().value(ir::Op::Ballot, {.type = Type::U32, .flags = ir::kImplicit},
+                                {group().operand(), vote.operand()}));
   }
 
   const Fetched& fetched;
   Expr condition;
   std::optional<ir::Operand> destination;
+  bool isUniform = false;
 };
 
 bool isAbsolute(const Instruction& instruction) {
@@ -54,21 +59,26 @@ u64 targetOf(const Fetched& fetched) {
   return (last.kind == OperandKind::Target ? fetched.base : fetched.next) + offset;
 }
 
-/// Whether the active lanes differ from a mask. Lanes that have exited make them differ, which is
+/// Whether the group differs from a mask. Lanes that have exited may make them differ, which is
 /// harmless: the path for a divergent warp is right for any warp.
 Expr isDivergent(Steering& s) {
+  s.isUniform = !s.nextIs(OperandKind::Register);
   const Expr mask = s.nextIsRegister() ? s.source(Type::U32) : s.constant(Type::U32, kAllLanes);
-  return (s.condition.is(1) ? s.activeLanes() : s.ballot()).compare(ir::Compare::Ne, mask);
+  const Expr lanes = s.condition.is(1) && mask.is(kAllLanes) ? s.group() : s.ballot(s.condition);
+  return lanes.compare(ir::Compare::Ne, mask);
 }
 
 void lowerBranch(Steering& s) {
+  const Guard& guard = s.instruction().guard;
+  s.isUniform = (guard.always() || guard.uniform) && !s.nextIs(OperandKind::Predicate);
   s.takeCondition();
   if (s.take("DIV")) {
     s.condition = isDivergent(s);
   } else if (s.take("CONV")) {
     s.condition = ~isDivergent(s);
   } else if (s.take("U") && s.take("ANY")) {
-    s.condition = s.ballot().compare(ir::Compare::Ne, 0);
+    s.condition = s.ballot(s.condition).compare(ir::Compare::Ne, 0);
+    s.isUniform = true;
   }
   s.takeTarget();
 }
@@ -103,16 +113,27 @@ void lowerBarrier(Steering& s) {
   if (s.instruction().mnemonic == "BSSY") s.takeTarget();
 }
 
-/// Functions save and restore the barriers that they use. Each has its own here, so the bits that
-/// are saved mean nothing.
+/// Each function has barriers of its own here, so what it saves of its caller's is 0.
 void lowerBarrierMove(Steering& s) {
-  s.ignore({"32", "CLEAR", "PQUAD"});
-  if (s.nextIs(OperandKind::Register)) {
-    s.write(s.next(), s.constant(Type::U32, 0));
-    return s.takeBarrier();
+  s.ignore({"32", "PQUAD"});
+  const auto update = [&](ir::Operand barrier, ir::Operand lanes) {
+    if (s.condition.is(1)) return s.builder().assign(barrier, lanes);
+    s.builder().emit(ir::Op::Select, {.type = Type::U32}, {barrier},
+                     {s.condition.operand(), lanes, barrier});
+  };
+  if (!s.nextIs(OperandKind::Register)) {
+    const ir::Operand barrier = s.takeBarrier();
+    if (!s.nextIs(OperandKind::Barrier)) return update(barrier, s.source(Type::U32).operand());
+    const ir::Operand source = s.takeBarrier();
+    update(barrier, source);
+    if (s.take("CLEAR")) update(source, ir::imm32(0));
+    return;
   }
-  s.takeBarrier();
-  s.next();
+  const Operand& result = s.next();
+  const ir::Operand barrier = s.takeBarrier();
+  if (!isDiscarded(result))
+    s.write(result, s.expr(Type::U32, s.builder().value(ir::Op::Mov, Type::U32, {barrier})));
+  if (s.take("CLEAR")) update(barrier, ir::imm32(0));
 }
 
 void lowerProgramCounter(Steering& s) {
@@ -121,26 +142,30 @@ void lowerProgramCounter(Steering& s) {
   s.write(result, s.constant(Type::U64, s.fetched.base + offset));
 }
 
-/// The hardware goes on with the lanes of the mask together, so the votes and shuffles that follow
-/// act across them. Here they may be apart: in two inlined copies of one routine, or in two
-/// collectives.
+/// Lanes meet from any two of these. With .COLLECTIVE, the vote or shuffle that follows acts across
+/// the mask even if they are at different addresses.
 void lowerWarpSync(Steering& s) {
-  s.ignore({"EXCLUSIVE"});
+  const bool exclusive = s.take("EXCLUSIVE");
   s.takeCondition();
   const bool collective = s.take("COLLECTIVE");
   const Expr named = s.take("ALL") ? s.constant(Type::U32, kAllLanes) : s.source(Type::U32);
-  const Expr mask = s.condition.select(named, 0);
   if (collective) s.takeTarget();
-  s.emit(ir::Op::WarpSync, {}, {mask.operand()});
-  const bool narrows = s.condition.is(1) && (collective || !named.is(kAllLanes));
-  s.kernel().narrowMembers(
-      narrows ? std::optional(s.builder().value(ir::Op::Mov, Type::U32, {mask.operand()}))
-              : std::nullopt);
+  Groups& groups = s.kernel().groups();
+  if (s.condition.is(1)) {
+    groups.synchronise(named.operand(), exclusive);
+  } else {
+    const ir::Operand others = groups.split(s.condition.operand());
+    groups.synchronise(s.condition.select(named, 0).operand(), exclusive);
+    s.builder().emit(ir::Op::Select, {.type = Type::U32}, {groups.current()},
+                     {s.condition.operand(), groups.current(), others});
+  }
+  if (collective)
+    s.kernel().setCollective(s.builder().value(ir::Op::Mov, Type::U32, {named.operand()}));
 }
 
 void lowerEndCollective(Steering& s) {
   s.takeCondition();
-  s.kernel().narrowMembers(std::nullopt);
+  s.kernel().setCollective(std::nullopt);
 }
 
 struct Opcode {
@@ -171,7 +196,19 @@ constexpr Opcode kOpcodes[] = {
     {"YIELD", Kind::Next, [](Steering& s) { s.takeCondition(); }},
 };
 
-constexpr std::string_view kYielding[] = {"YIELD", "NANOSLEEP", "WARPSYNC", "BAR"};
+/// What an instruction may do to the threads that wait for these.
+Control waitingOf(const Instruction& instruction) {
+  const std::string_view name = instruction.mnemonic;
+  const auto namesAll = [](const Operand& operand) {
+    return operand.kind == OperandKind::Integer &&
+           static_cast<LaneMask>(operand.value) == kAllLanes;
+  };
+  return {.yields = name == "YIELD" || name == "NANOSLEEP",
+          .blocks = name == "WARPSYNC" || name == "BAR",
+          .gathersWarp =
+              name == "WARPSYNC" &&
+              (instruction.has("ALL") || std::ranges::any_of(instruction.operands, namesAll))};
+}
 
 const Opcode* findOpcode(const Instruction& instruction) {
   const auto* found = std::ranges::find(kOpcodes, instruction.mnemonic, &Opcode::name);
@@ -193,7 +230,7 @@ class VoltaFamily final : public Family {
 
   Control control(const Fetched& fetched) const override {
     const Instruction& instruction = fetched.instruction;
-    Control control{.yields = std::ranges::count(kYielding, instruction.mnemonic) != 0};
+    Control control = waitingOf(instruction);
     const Opcode* opcode = findOpcode(instruction);
     if (opcode == nullptr || opcode->kind == Kind::Next) return control;
     control.kind = instruction.has("TRAP") ? Kind::Trap : opcode->kind;
@@ -213,15 +250,13 @@ class VoltaFamily final : public Family {
   Transfer lower(KernelState& kernel, const Fetched& fetched) const override {
     const Opcode* opcode = findOpcode(fetched.instruction);
     if (opcode == nullptr) {
-      // The lanes that WARPSYNC named need not all pass a guard.
-      if (!fetched.instruction.guard.always()) kernel.narrowMembers(std::nullopt);
       lowerInstruction(kernel, fetched.instruction);
       return {};
     }
     Steering steering(kernel, fetched);
     opcode->lower(steering);
     steering.finish(steering.condition.operand());
-    return {steering.condition.operand(), steering.destination};
+    return {steering.condition.operand(), steering.destination, steering.isUniform};
   }
 
   bool returnsThroughRegister() const override { return true; }

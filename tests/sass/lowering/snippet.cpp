@@ -37,6 +37,7 @@ ir::Kernel lowerSnippet(std::string_view text, u32 architecture) {
   ir::Builder builder(program);
   PlainBanks banks;
   sass::KernelState kernel(builder, architecture, banks, kSharedBytes);
+  kernel.groups().start();
   ir::BlockId header = ir::kNone;
   std::istringstream lines(std::string(kPrologue).append(text).append(kEpilogue));
   for (std::string line; std::getline(lines >> std::ws, line, ';');) {

@@ -46,8 +46,7 @@ Role roleOfOp(const ir::Inst& inst, const ir::Kernel& kernel) {
     case Op::Load: return isFixedAndValid(inst, kernel) ? Role::Compute : Role::Access;
     case Op::Store:
     case Op::Atomic: return Role::Access;
-    // With `aux`, it only lets the schedule be shuffled.
-    case Op::ClusterWait: return inst.mods.aux == 0 ? Role::Barrier : Role::None;
+    case Op::YieldPoint: return Role::None;
     case Op::Copy: return Role::Copy;
     case Op::MBarrier: return Role::MBarrier;
     case Op::Fence: return Role::Fence;
@@ -198,13 +197,12 @@ void CheckedKernel::addBranchSites(const std::vector<bool>& doubtful) {
   }
 }
 
-/// The votes that ptxas adds for uniform registers, and its waits to reconverge, order nothing.
+/// The votes that ptxas adds for uniform registers order nothing.
 void CheckedKernel::describeCollective(Site& site, const ir::Block& block) const {
   const ir::Inst& inst = *site.inst;
   const InstructionText text(ir_.origins[inst.origin].text);
-  site.synchronises = inst.op == Op::WarpSync
-                          ? inst.mods.aux == 0
-                          : !isSass() || inst.op != Op::Ballot || text.mnemonic == "VOTE";
+  site.synchronises = !inst.mods.has(ir::kImplicit) &&
+                      (!isSass() || inst.op != Op::Ballot || text.mnemonic == "VOTE");
   if (inst.op == Op::LoadMatrix || inst.op == Op::StoreMatrix) site.size = 16;
   for (const ir::Inst& earlier : std::span(block.insts.data(), &inst)) {
     if (inst.op == Op::Ballot && !isSass() && earlier.op == Op::Or &&

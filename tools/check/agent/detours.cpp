@@ -16,7 +16,8 @@ bool isWork(const ir::Inst& inst) {
 
 /// Machine code names a mask only at WARPSYNC.
 bool isMeeting(const CheckedKernel& kernel, const ir::Inst& inst) {
-  if (inst.op == Op::WarpSync) return inst.mods.aux == 0;
+  if (inst.mods.has(ir::kImplicit)) return false;
+  if (inst.op == Op::WarpSync) return true;
   return !kernel.isSass() && ir::info(inst.op).kind == ir::OpKind::Collective;
 }
 

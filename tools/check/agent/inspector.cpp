@@ -302,7 +302,6 @@ void Inspector::blockStarts(const machine::Block& block) {
 }
 
 void Inspector::barrierReached(const WarpOp& op) {
-  if (op.step().inst->op == Op::ClusterWait && op.mods().aux != 0) return;
   const Site& site = *(site_ = &sites_[op.step().inst->origin]);
   const machine::Warp& warp = *(warp_ = &op.warp());
   undefined_.consume(op, site);

@@ -94,7 +94,7 @@ void MeetingChecks::openBarrier(const machine::Block& block, u32 barrier) {
 
 void MeetingChecks::collective(const WarpOp& op, const Site& site) {
   const machine::Warp& warp = op.warp();
-  if (scene_.kernel.isSass() && (site.inst->op != ir::Op::WarpSync || !site.synchronises)) return;
+  if (!site.synchronises || (scene_.kernel.isSass() && site.inst->op != ir::Op::WarpSync)) return;
   if (warp.strands.size() > 1 && !scene_.kernel.isSass()) checkStrands(op);
   const auto maskOf = [&](u32 lane) { return site.mask.value_or(op.srcRow<u32>(0)[lane]); };
   const auto named = [&](u32 lane) { return fmt::format("gave the mask {:#010x}", maskOf(lane)); };
