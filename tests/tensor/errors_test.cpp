@@ -112,6 +112,8 @@ constexpr Misuse kMisuses[] = {
     {"mbarrier.init.b64 [%g], 1;", Fault::Kind::InvalidAddressSpace, "outside shared"},
     {"mbarrier.init.b64 [m], 2; mbarrier.arrive.b64 _, [m], 3;", Fault::Kind::Trap,
      "3 arrivals at a barrier that awaits 2"},
+    {"mbarrier.init.b64 [m], 16; mbarrier.arrive.b64 _, [m];", Fault::Kind::Trap,
+     "the same instruction has completed"},
     {"mbarrier.init.b64 [m], 32; mbarrier.inval.b64 [m]; mbarrier.arrive.b64 _, [m];",
      Fault::Kind::Trap, "awaits 0"},
     {"mbarrier.init.b64 [m], 1; mbarrier.expect_tx.b64 [m], 1048576;", Fault::Kind::Trap,

@@ -4,6 +4,7 @@
 
 #include <cstdlib>
 #include <cstring>
+#include <utility>
 
 #include "emulator/machine/ops/handlers.h"
 #include "emulator/machine/ops/lane_memory.h"
@@ -65,6 +66,8 @@ State afterArrival(const WarpOp& op, u32 lane, State state) {
   return state;
 }
 
+bool samePhase(u64 word, u64 other) { return (word ^ other) >> ir::kMBarrierPhaseShift == 0; }
+
 u64 updated(const WarpOp& op, u32 lane, u64 word) {
   switch (op.mods().as<MBarrierMode>()) {
     case MBarrierMode::Init: {
@@ -82,12 +85,19 @@ u64 updated(const WarpOp& op, u32 lane, u64 word) {
 void mbarrier(const WarpOp& op) {
   const bool reads = op.mods().as<MBarrierMode>() == MBarrierMode::Read;
   LaneMemory memory(op, sizeof(u64), reads ? Access::Read : Access::Update);
+  const std::byte* last = nullptr;
+  u64 found = 0;  // By the first of the neighbouring lanes that name one barrier.
   for (u32 lane : op.lanes()) {
     std::byte* host = memory.locateShared(lane);
     u64 before = 0;
     std::memcpy(&before, host, sizeof before);
+    if (std::exchange(last, host) != host) found = before;
+    const bool arrives = op.mods().as<MBarrierMode>() >= MBarrierMode::Arrive;
+    if (arrives && !samePhase(found, before) && op.src32(2, lane) != 0)
+      refuse(op, lane, "arrived at a barrier whose phase the same instruction has completed");
     const u64 after = updated(op, lane, before);
     std::memcpy(host, &after, sizeof after);
+    op.warp().block->cluster->phaseCompleted |= arrives && !samePhase(before, after);
     op.setDst(0, lane, before);
   }
 }
