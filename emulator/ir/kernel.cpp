@@ -16,6 +16,7 @@ Kernel restructure(Program program) {
 Kernel prepare(Program program) {
   Kernel kernel = restructure(std::move(program));
   if (kernel.reconvergesImplicitly) separateLoopExits(kernel);
+  addYieldPoints(kernel);
   return kernel;
 }
 

@@ -23,6 +23,10 @@ void structure(Kernel& kernel);
 /// post-dominator, as it does in the code that ptxas makes.
 void separateLoopExits(Kernel& kernel);
 
+/// Lets a block's other warps catch up where a GPU's would always be in time. Code that has
+/// preemption points gets none, since a seed is meant to expose such races.
+void addYieldPoints(Kernel& kernel);
+
 /// Sets Loop::polling.
 void findPolling(Kernel& kernel);
 
