@@ -46,12 +46,15 @@ u32 sameBitsOf(Special which) {
 
 /// This is how a thread's number becomes its lane's.
 u32 sameBitsAfter(Op op, u32 same, u64 constant) {
-  const auto raised = [&](u64 by) { return static_cast<u32>(std::min<u64>(same + by, Value::kAllBits - 1)); };
+  const auto raised = [&](u64 by) {
+    return static_cast<u32>(std::min<u64>(same + by, Value::kAllBits - 1));
+  };
   switch (op) {
     case Op::Shl: return raised(constant);
     case Op::Mul: return raised(static_cast<u64>(std::countr_zero(constant)));
     case Op::And: return constant >> same == 0 ? Value::kAllBits : same;
-    case Op::Rem: return std::has_single_bit(constant) && constant >> same <= 1 ? Value::kAllBits : 0;
+    case Op::Rem:
+      return std::has_single_bit(constant) && constant >> same <= 1 ? Value::kAllBits : 0;
     default: return 0;
   }
 }
@@ -218,13 +221,33 @@ bool arrives(const Inst& inst) {
   return inst.op == Op::MBarrier && inst.mods.as<MBarrierMode>() >= MBarrierMode::Arrive;
 }
 
+/// Machine code initialises and invalidates a barrier with a plain store.
+bool takesNoTime(const Inst& inst) {
+  if (inst.op == Op::Store) return inst.mods.space != Space::Shared || bitsOf(inst.mods.type) < 64;
+  return info(inst.op).kind == OpKind::Pure || inst.op == Op::Special ||
+         (inst.op == Op::Load && inst.mods.space == Space::Const);
+}
+
 /// A waiter polls, and must see its phase before the thread that completed it reuses the barrier.
+/// But waking takes a GPU longer than the few instructions that follow an arrival.
 void addPhaseYields(Block& block) {
+  constexpr u32 kWakingInstructions = 16;
   if (std::ranges::none_of(block.insts, arrives)) return;
+  bool waking = false;
+  u32 sinceArrival = 0;
+  const auto wake = [&] {
+    block.insts.push_back(yieldPoint(YieldReason::NewPhase, block.insts.back().origin));
+    waking = false;
+  };
   for (const Inst& inst : std::exchange(block.insts, {})) {
+    if (waking && inst.origin != block.insts.back().origin) ++sinceArrival;
+    if (waking && (sinceArrival > kWakingInstructions || !takesNoTime(inst))) wake();
     block.insts.push_back(inst);
-    if (arrives(inst)) block.insts.push_back(yieldPoint(YieldReason::NewPhase, inst.origin));
+    if (!arrives(inst)) continue;
+    waking = true;
+    sinceArrival = 0;
   }
+  if (waking) wake();
 }
 
 }  // namespace

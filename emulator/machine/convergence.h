@@ -25,13 +25,15 @@ inline bool mustStop(const WarpOp& op, LaneMask strand, LaneMask live) {
   if (op.step().kind == ir::OpKind::Collective) {
     const LaneMask absent = live & ~(op.mods().has(ir::kMayLeave) ? strand : op.mask());
     return (absent != 0 && (membersOf(op) & absent) != 0) ||
- (op.mods().has(ir::kReentrant) && masksDisagree(op, live));
+           (op.mods().has(ir::kReentrant) && masksDisagree(op, live));
   }
   if (op.step().inst->op != ir::Op::YieldPoint) return true;
   switch (op.mods().as<ir::YieldReason>()) {
     // What one lane loads alone is not for all to see.
     case ir::YieldReason::SharedLoad: return !std::has_single_bit(op.mask());
     case ir::YieldReason::NewPhase:
+      // Code that keeps a barrier's word itself has a source to say so.
+      if (op.srcCount() != 0) return (trueLanes(op.srcRow<u32>(0)) & op.mask()) != 0;
       return std::exchange(op.warp().block->cluster->phaseCompleted, false);
     default: return true;
   }

@@ -3,7 +3,7 @@
 from concurrent.futures import ThreadPoolExecutor
 from itertools import product
 
-from harness import ENGINES, LIBRARY, MARGAY, SOURCES, Result, Word, main, nvcc, run
+from harness import ENGINES, HERE, LIBRARY, MARGAY, SOURCES, Result, Word, main, nvcc, run
 from tool_harness import ToolTest, line_of
 
 TIMED_OUT = 124
@@ -41,6 +41,17 @@ class Seeds(ToolTest):
                 results = set(self.results(name, range(8), "--engine", engine))
                 self.assertGreater(len(results), 1)
                 self.assertTrue(results - {result})
+
+    def test_races_that_a_gpu_wins_are_still_exposed(self) -> None:
+        source = HERE / "outputs" / "latent_races.cu"
+        racy, won = nvcc(source.stem, source), source.with_suffix(".out").read_text()
+        runs = [run([MARGAY, "run", f"--seed={seed}", "--", racy]) for seed in range(4)]
+        self.assertEqual({each.returncode for each in runs}, {0})
+        self.assertNotEqual({each.stdout for each in runs}, {won})
+        checked = run([MARGAY, "check", "--tool=racecheck", "--", racy])
+        self.assertEqual(checked.stdout, won)
+        for kernel in "twoSums", "sumsInLoop", "someWarpsLoad", "scaleByFirst":
+            self.assertIn(kernel, checked.stderr)
 
     def test_machine_code_is_shuffled_too(self) -> None:
         self.assertEqual(set(self.results("barrier", range(8), "--isa", "sass")), {0, 1})

@@ -65,6 +65,21 @@ TEST(AbsentLanes, GiveWhatTheyDoOnTheHardware) {
   }
 }
 
+// Lanes 0 to 15 wait at the last vote when the exit of 24 to 31 frees the others from the first.
+TEST(AbsentLanes, AreNotMetAtAVoteWithAnotherMask) {
+  const std::string body =
+      "mov.u32 %r1, %laneid; setp.lt.u32 %p1, %r1, 24; @!%p0 bra HIGH;"
+      "vote.sync.ballot.b32 %r0, %p0, -1; bra END;"
+      "HIGH: @!%p1 bra LATE; vote.sync.ballot.b32 %r2, 1, 0xffff0000;"
+      "vote.sync.ballot.b32 %r0, 1, -1; bra END;"
+      "LATE: st.shared.u32 [flag], 1; exit; END:";
+  for (const Engine engine : engines()) {
+    const std::vector<u64> values = run(engine, body);
+    EXPECT_EQ(values[0], 0xffffff) << nameOf(engine);
+    EXPECT_EQ(values[16], 0xffffff) << nameOf(engine);
+  }
+}
+
 // An H100 hangs in each of these.
 TEST(Deadlocks, ACollectiveNeverMeetsABarrierOrAnotherKind) {
   const std::string shuffle = kShuffle + "-1", ballot = "vote.sync.ballot.b32 %r0, 1, -1";

@@ -116,6 +116,8 @@ Expr arriveAtAmpereBarrier(Context& context, Address barrier) {
   const Expr old = one.like(update(context, add, barrier, {one.operand()}, 1, true)[0]);
   const Expr last = equal((highWord(old) + 1) & lowBits(31), 0);
   update(context, add, barrier, {last.select((old + (1U << 30)) << 32, 0).operand()}, 1, false);
+  context.emit(ir::Op::YieldPoint, {.aux = static_cast<u32>(ir::YieldReason::NewPhase)},
+               {last.operand()});
   return old;
 }
 

@@ -241,14 +241,9 @@ void Inspector::mbarrier(const WarpOp& op, const Site& site) {
                               (place.address & lowBits(machine::kClusterRankShift));
       const auto phase = [&] { return word[sizeof(u64) - 1] >> ir::kMBarrierPhaseShift % 8; };
       if (arrives) order_.arriveAt(warp, lanes, place.address);
-      for (LaneMask rest = lanes; rest != 0;) {
-        // Lanes that arrive together may end two phases.
-        const LaneMask some = arrives ? rest & -rest : rest;
-        const std::byte before = phase();
-        site.handler(forLanes(op, some));
-        if (phase() != before) order_.completePhase(place.address);
-        rest &= ~some;
-      }
+      const std::byte before = phase();
+      site.handler(forLanes(op, lanes));
+      if (phase() != before) order_.completePhase(place.address);
       if (mode == Read && !arrives) order_.awaitPhase(warp, lanes, place.address);
       toRun &= ~lanes;
     });

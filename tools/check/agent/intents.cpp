@@ -175,7 +175,7 @@ class Analysis {
 
   /// The compiler copies a loop's first look out of it. Any store may be the one that it awaits.
   void joinPolls(Site& site) const {
-    constexpr ir::BlockId kNearby = 8;
+    constexpr ir::BlockId kNearby = 16;
     const ir::Inst& inst = *site.inst;
     if (site.role != Site::Role::Access || site.intent != Intent::None ||
         inst.mods.space != ir::Space::Shared)
