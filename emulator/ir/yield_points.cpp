@@ -14,20 +14,20 @@
 namespace margay::ir {
 namespace {
 
-/// A set of the objects that an address may point into. Objects are hashed to bits.
+/// A set of the objects that an address may point into. Only parameters are told apart.
 using Objects = u64;
 
-constexpr Objects kSharedMemory = 1, kLoadedPointer = 2;
+constexpr Objects kSharedMemory = 1, kLoadedPointer = 2, kVariable = 4;
 /// Warps drift apart, so a GPU wins only the races soon after a barrier.
 constexpr u8 kMostYieldsBetweenBarriers = 4;
 
-Objects parameterAt(u64 offset) { return Objects{4} << offset / sizeof(u64) % 47; }
+Objects parameterAt(u64 offset) { return Objects{8} << offset / sizeof(u64) % 61; }
 
 /// A large immediate may be a variable's address, or the low word of one.
 Objects variableAt(u64 bits) {
-  constexpr s64 kLargestOffset = 1 << 24;
-  const bool small = std::abs(s64{static_cast<s32>(bits)}) < kLargestOffset && bits >> 32 == 0;
-  return small || static_cast<s64>(bits) < 0 ? 0 : Objects{1} << (49 + bits / 256 % 13);
+  constexpr s64 kLargestOffset = 1 << 16;
+  const s64 value = bits >> 32 == 0 ? s64{static_cast<s32>(bits)} : static_cast<s64>(bits);
+  return value > kLargestOffset || value < -kLargestOffset ? kVariable : 0;
 }
 
 struct Value {
