@@ -1,3 +1,4 @@
+find_package(nlohmann_json 3.9 REQUIRED)
 find_library(EDIT_LIBRARY edit REQUIRED)
 find_library(DW_LIBRARY dw REQUIRED)
 
@@ -6,7 +7,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/tools/(main|tool_library)\\.cpp$")
 add_library(margay_tool_code STATIC ${sources})
 margay_strict(margay_tool_code)
-target_link_libraries(margay_tool_code PUBLIC margay_runtime PRIVATE margay_finders)
+target_link_libraries(margay_tool_code PUBLIC margay_runtime PRIVATE margay_finders nlohmann_json::nlohmann_json)
 
 add_library(margay_tools MODULE tool_library.cpp)
 margay_strict(margay_tools)

@@ -26,28 +26,27 @@ size_t sequenceLength(std::string_view text) {
 
 }  // namespace
 
-std::string jsonString(std::string_view text) {
-  std::string json = "\"";
-  while (!text.empty()) {
-    const auto byte = static_cast<u8>(text[0]);
-    const size_t size = byte >= 0x80                                 ? sequenceLength(text)
-                        : byte >= ' ' && byte != '"' && byte != '\\' ? 1
-                                                                     : 0;
-    json += size != 0 ? std::string(text.substr(0, size)) : fmt::format("\\u{:04x}", byte);
-    text.remove_prefix(std::max<size_t>(size, 1));
-  }
-  return json + '"';
-}
-
-std::string xmlText(std::string_view text) {
-  std::string xml;
+std::string asUtf8(std::string_view text) {
+  std::string utf8;
   while (!text.empty()) {
     const auto byte = static_cast<u8>(text[0]);
     const size_t size = byte >= 0x80 ? sequenceLength(text) : 1;
-    const std::string_view character = text.substr(0, std::max<size_t>(size, 1));
+    utf8 += text.substr(0, size);
+    if (size == 0) utf8 += {static_cast<char>(0xc0 | byte >> 6), static_cast<char>(byte & 0xbf)};
+    text.remove_prefix(std::max<size_t>(size, 1));
+  }
+  return utf8;
+}
+
+std::string xmlText(std::string_view text) {
+  const std::string utf8 = asUtf8(text);
+  std::string xml;
+  for (text = utf8; !text.empty();) {
+    const auto byte = static_cast<u8>(text[0]);
+    const std::string_view character = text.substr(0, byte >= 0x80 ? sequenceLength(text) : 1);
     if ((byte < ' ' && byte != '\n') || character == "\uFFFE" || character == "\uFFFF") {
       xml += "\uFFFD";
-    } else if (size == 0 || character.find_first_of("<>&\"'") == 0) {
+    } else if (character.find_first_of("<>&\"'") == 0) {
       xml += fmt::format("&#{};", byte);
     } else {
       xml += character;

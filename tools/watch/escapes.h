@@ -6,9 +6,8 @@
 
 namespace margay::tools {
 
-// Both take a byte that is not UTF-8 for Latin-1.
-/// With its quotation marks.
-std::string jsonString(std::string_view text);
+/// A program's names and paths need not be UTF-8. A byte that is not is taken for Latin-1.
+std::string asUtf8(std::string_view text);
 /// For an element or an attribute. What XML cannot hold becomes U+FFFD.
 std::string xmlText(std::string_view text);
 
