@@ -71,6 +71,11 @@ class Multiprocessors(ProgramTest):
                 r"\A.* = 3\n.* = 2\n.*: cudaErrorCooperativeLaunchTooLarge\n\Z",
             )
 
+    def test_a_full_grids_barriers_order_it_for_the_checker(self) -> None:
+        result = run([MARGAY, "check", "--", sms(), "cooperative"])
+        self.assertRegex(result.stdout, r"\A.* = 3\n.* = 2\n")
+        self.assertEqual(result.returncode, 0, result.stderr)
+
 
 class Memory(ProgramTest):
     def sizes(self, *options: str, limited: bool = False) -> tuple[int, int]:

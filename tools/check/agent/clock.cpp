@@ -4,14 +4,26 @@
 
 #include <array>
 #include <bit>
+#include <mutex>
+
+#include "runtime/spin_lock.h"
 
 namespace margay::tools::check {
+
+/// Lower trees are merged sooner than looked up.
+constexpr u32 kLeastRemembered = 3;
 
 struct Clock::Node {
   u64 key = 0;  ///< In a branch, any key below it.
   u64 bit = 0;  ///< 0 in a leaf.
   u32 time = 0;
+  u32 height = 0;  ///< The steps down to its farthest leaf.
   std::array<Tree, 2> sides;
+
+  static Tree branch(u64 key, u64 bit, std::array<Tree, 2> sides) {
+    const u32 height = std::max(sides[0]->height, sides[1]->height) + 1;
+    return std::make_shared<const Node>(Node{key, bit, 0, height, std::move(sides)});
+  }
 
   size_t sideOf(u64 other) const { return (other & bit) != 0 ? 1 : 0; }
 };
@@ -33,11 +45,41 @@ Clock::Tree Clock::merge(const Tree& a, const Tree& b) {
   const u64 split = std::bit_floor(a->key ^ b->key);
   if (split > a->bit) {
     const bool aFirst = (a->key & split) == 0;
-    return std::make_shared<const Node>(Node{a->key, split, 0, {aFirst ? a : b, aFirst ? b : a}});
+    return Node::branch(a->key, split, {aFirst ? a : b, aFirst ? b : a});
   }
   // Of two equal trees, all merges choose the same, so that copies come to share more.
-  const Tree& either = std::min(a, b);
-  if (a->bit == 0) return a->time == b->time ? either : a->time > b->time ? a : b;
+  if (a->bit == 0) return a->time == b->time ? std::min(a, b) : a->time > b->time ? a : b;
+  return a->bit == b->bit && b->height >= kLeastRemembered ? mergeSidesOnce(a, b)
+                                                           : mergeSides(a, b);
+}
+
+// After a grid barrier, every block merges nearly the same two clocks, which differ everywhere.
+Clock::Tree Clock::mergeSidesOnce(const Tree& a, const Tree& b) {
+  struct Entry {
+    runtime::SpinLock lock;
+    std::weak_ptr<const Node> low, high, merged;
+  };
+  constexpr u32 kBits = 14;
+  static auto& entries = *new std::array<Entry, size_t{1} << kBits>;
+  const auto [low, high] = std::minmax(a, b);
+  const u64 pair = std::bit_cast<u64>(low.get()) * 31 + std::bit_cast<u64>(high.get());
+  Entry& entry = entries[pair * 0x9e3779b97f4a7c15 >> (64 - kBits)];
+  const auto is = [](const auto& x, const Tree& y) {
+    return !x.owner_before(y) && !y.owner_before(x);
+  };
+  std::unique_lock lock(entry.lock);
+  Tree merged = is(entry.low, low) && is(entry.high, high) ? entry.merged.lock() : nullptr;
+  if (merged) return merged;
+  lock.unlock();
+  merged = mergeSides(a, b);
+  lock.lock();
+  entry.low = low;
+  entry.high = high;
+  entry.merged = merged;
+  return merged;
+}
+
+Clock::Tree Clock::mergeSides(const Tree& a, const Tree& b) {
   const bool level = a->bit == b->bit;
   std::array<Tree, 2> sides;
   for (size_t side = 0; side < 2; ++side) {
@@ -46,8 +88,8 @@ Clock::Tree Clock::merge(const Tree& a, const Tree& b) {
                                               : a->sides[side];
   }
   const bool likeA = sides == a->sides, likeB = level && sides == b->sides;
-  if (likeA || likeB) return likeA && likeB ? either : likeA ? a : b;
-  return std::make_shared<const Node>(Node{a->key, a->bit, 0, std::move(sides)});
+  if (likeA || likeB) return likeA && likeB ? std::min(a, b) : likeA ? a : b;
+  return Node::branch(a->key, a->bit, std::move(sides));
 }
 
 }  // namespace margay::tools::check

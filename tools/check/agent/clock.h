@@ -27,6 +27,9 @@ class Clock {
   using Tree = std::shared_ptr<const Node>;
 
   static Tree merge(const Tree& a, const Tree& b);
+  /// For a branch `a` whose range holds all of `b`.
+  static Tree mergeSides(const Tree& a, const Tree& b);
+  static Tree mergeSidesOnce(const Tree& a, const Tree& b);
 
   Tree root_;
 };
