@@ -21,6 +21,8 @@ namespace {
 /// Long enough to hide the cost of taking a batch, and short enough to balance the workers.
 constexpr std::chrono::microseconds kBatchTime{50};
 constexpr u64 kMaxBatchGrowth = 8, kFirstFew = 8;
+/// For each worker, how many tasks a grid may get before all of them must be waiting.
+constexpr u32 kEagerTasks = 16;
 /// A launch that takes less than this is better left to one worker.
 constexpr std::chrono::microseconds kBriefTime{20};
 
@@ -103,8 +105,17 @@ class Grid : public std::enable_shared_from_this<Grid> {
   void makeRoom(Batch unstarted) {
     if (!oneByOne_) oneByOne_ = true;
     clusters_.giveBack(unstarted);
-    if (!clusters_.empty()) addTask();
+    if (clusters_.empty()) return;
+    // Past a few, wait for the clusters that are getting on: their worker may only lack a CPU.
+    const u32 tasks = liveTasks_;
+    if (tasks < kEagerTasks * device_.workers().count()) return addTask();
+    if (parkedClusters_ < tasks) return;
+    addTask();
+    addTasks(tasks - 1);
   }
+
+  /// Counts the clusters that have parked at least once, and have not ended.
+  void countParked(bool parked) { parked ? ++parkedClusters_ : --parkedClusters_; }
 
   /// Moves the rest of the grid to compiled code once interpreting has cost enough.
   void chargeInterpreter(Clock::duration time) {
@@ -140,6 +151,7 @@ class Grid : public std::enable_shared_from_this<Grid> {
   std::atomic<bool> alone_ = false;
   std::atomic<bool> oneByOne_;
   std::atomic<u32> liveTasks_ = 0;
+  std::atomic<u32> parkedClusters_ = 0;
   ClusterQueue clusters_;
   SmSlots smSlots_{plan_};
 };
@@ -174,7 +186,12 @@ class GridTask final : public Task, machine::Parking {
   }
 
  private:
+  void setParked(bool parked) {
+    if (std::exchange(parked_, parked) != parked) grid_->countParked(parked);
+  }
+
   void park(bool polling) override {
+    setParked(true);
     spinner_.reset();
     if (polling) return stepAside();
     progressed_ = true;
@@ -182,6 +199,7 @@ class GridTask final : public Task, machine::Parking {
   }
 
   void spin(const std::string& places) override {
+    setParked(true);
     if (!spinner_) spinner_.emplace(grid_->kernel().displayName(), places);
     spinner_->lap();
     stepAside();
@@ -252,6 +270,7 @@ class GridTask final : public Task, machine::Parking {
       const u64 first = batch_.first;
       batch_ = {first + step, batch_.count - step};
       grid_->smSlots().run(runner, grid_->launch(), *this, first, step);
+      setParked(false);
       spinner_.reset();
     }
   }
@@ -264,6 +283,7 @@ class GridTask final : public Task, machine::Parking {
   bool progressed_ = false;  ///< Since it last polled.
   bool onLauncher_ = false;
   bool dismissed_ = false;
+  bool parked_ = false;  ///< In the cluster that it is running.
   Clock::time_point turnStart_, finished_;
   Clock::duration worked_{};
   Clock::duration away_{};  ///< The time spent suspended during this batch.
