@@ -2,13 +2,10 @@
 # it brought would take the place of the program's own copy, or of a later plugin's.
 add_library(margay_fmt OBJECT ${CMAKE_CURRENT_LIST_DIR}/fmt.cpp)
 target_link_libraries(margay_fmt PRIVATE fmt::fmt)
-target_compile_options(margay_fmt PRIVATE -ffunction-sections
-  $<IF:$<CXX_COMPILER_ID:GNU>,-fkeep-inline-functions,-femit-all-decls>)
 
 function(margay_self_contained target)
   target_link_libraries(${target} PRIVATE margay_fmt)
-  target_link_options(${target} PRIVATE LINKER:--exclude-libs,ALL LINKER:--as-needed LINKER:-z,defs
-                      LINKER:--gc-sections)
+  target_link_options(${target} PRIVATE LINKER:--exclude-libs,ALL LINKER:--as-needed LINKER:-z,defs)
   # ThreadSanitizer learns of the guards of statics by intercepting the shared library's.
   if(NOT MARGAY_TSAN)
     target_link_options(${target} PRIVATE -static-libstdc++)

@@ -12,7 +12,7 @@ sed -e 's/3tbb6detail/3uAb6detail/g' -e 's/TBB_runtime/U!B_runtime/g' \
   -e 's/libtbb\.so\.12/libtbb-mg.so/g' -e 's/libstdc++\.so\.6/libmargay++.so/g' \
   -e 's/libtbb\(malloc\|bind\)/no-tbb\1/g' "$1" >"$2"
 
-"${NM:-nm}" --dynamic --undefined-only --with-symbol-versions "$1" |
+"${NM:-nm}" --dynamic --undefined-only "$1" |
   awk -F '[ @]+' '$4 ~ /^(GLIBCXX|CXXABI)_/ { names[$4] = names[$4] $3 "; "; print "EXTERN(" $3 ")" }
     END { for (version in names) print "VERSION { " version " { global: " names[version] "}; }"
           print "VERSION { MARGAY { local: *; }; }" }' >"$3"
