@@ -15,6 +15,10 @@ struct PendingConfigurations {
 };
 constinit thread_local PendingConfigurations pending;
 
+Status fail(Status status) {
+  return guarded([&] { throw runtime::Error(status); });
+}
+
 /// A launch's shape and attributes.
 struct Request {
   runtime::LaunchConfig config;
@@ -57,22 +61,23 @@ Status launch(Abi abi, const LaunchConfig* config, const void* kernel, void** ar
   });
 }
 
+// These two come with every <<<>>>, and only copy words, so they are guarded only when they fail.
 u32 pushCallConfiguration(Dim3 grid, Dim3 block, size_t shared, StreamHandle stream) {
-  return static_cast<u32>(guarded([&] {
-    require(pending.depth < kMaxNestedLaunches, Status::MemoryAllocation);
-    pending.stack[pending.depth++] = {grid, block, shared, stream};
-  }));
+  if (pending.depth == kMaxNestedLaunches) return static_cast<u32>(fail(Status::MemoryAllocation));
+  pending.stack[pending.depth++] = {grid, block, shared, stream};
+  return 0;
 }
 
 Status popCallConfiguration(Dim3* grid, Dim3* block, size_t* shared, StreamHandle* stream) {
-  return guarded([&] {
-    require(pending.depth != 0, Status::MissingConfiguration);
-    const LaunchConfig& config = pending.stack[--pending.depth];
-    deref(grid) = config.gridDim;
-    deref(block) = config.blockDim;
-    deref(shared) = config.dynamicSmemBytes;
-    deref(stream) = config.stream;
-  });
+  if (pending.depth == 0) return fail(Status::MissingConfiguration);
+  if (grid == nullptr || block == nullptr || shared == nullptr || stream == nullptr)
+    return fail(Status::InvalidValue);
+  const LaunchConfig& config = pending.stack[--pending.depth];
+  *grid = config.gridDim;
+  *block = config.blockDim;
+  *shared = config.dynamicSmemBytes;
+  *stream = config.stream;
+  return Status::Success;
 }
 
 template <Abi abi>

@@ -19,6 +19,7 @@ namespace {
 
 constexpr u32 kFlags = 0x3f;
 /// The x87 unit has a mode of its own, from which `strtod` and `printf` take their rounding.
+/// Nothing here computes with it, so its flags need no watching.
 constexpr u16 kDefaultX87Control = 0x37f;
 
 constinit char published = 0;
@@ -37,26 +38,23 @@ u16 x87Control() {
   return word;
 }
 
-u16 x87Flags() {
-  u16 word = 0;
-  asm volatile("fnstsw %0" : "=a"(word));
-  return word & kFlags;
-}
-
-/// `fldcw` would trap on an exception that is flagged and not masked.
-void setX87(u16 control, u16 flags) {
+/// Returns the flags that it had. `fldcw` would trap on an exception that is flagged and not
+/// masked.
+u16 exchangeX87(u16 control, u16 flags) {
   std::fenv_t state;
   asm volatile("fnstenv %0" : "=m"(state));
+  const auto before = static_cast<u16>(state.__status_word & kFlags);
   state.__control_word = control;
   state.__status_word = static_cast<u16>((state.__status_word & ~kFlags) | flags);
   asm volatile("fldenv %0" : : "m"(state));
+  return before;
 }
 
 }  // namespace
 
-Isolation::Isolation() : sse_(_mm_getcsr()), x87Control_(x87Control()), x87Flags_(x87Flags()) {
+Isolation::Isolation() : sse_(_mm_getcsr()), x87Control_(x87Control()) {
   if ((sse_ & ~kFlags) != machine::floatMode()) _mm_setcsr(machine::floatMode());
-  if (x87Control_ != kDefaultX87Control) setX87(kDefaultX87Control, 0);
+  if (x87Control_ != kDefaultX87Control) x87Flags_ = exchangeX87(kDefaultX87Control, 0);
   if (hidesFromSanitizer()) AnnotateIgnoreWritesBegin(__FILE__, __LINE__);
 }
 
@@ -65,7 +63,7 @@ Isolation::~Isolation() {
     AnnotateIgnoreWritesEnd(__FILE__, __LINE__);
     __tsan_acquire(&published);
   }
-  if (x87Control_ != kDefaultX87Control || x87Flags_ != x87Flags()) setX87(x87Control_, x87Flags_);
+  if (x87Control_ != kDefaultX87Control) exchangeX87(x87Control_, x87Flags_);
   if (sse_ != _mm_getcsr()) _mm_setcsr(sse_);
 }
 

@@ -24,7 +24,7 @@ class Isolation {
 
  private:
   u32 sse_;
-  u16 x87Control_, x87Flags_;
+  u16 x87Control_, x87Flags_ = 0;
 };
 
 /// A thread that starts while one lasts never takes a signal that is meant for the program. Only
