@@ -5,7 +5,8 @@ the group's code. Before lanes part, a ballot tells each side which lanes it has
 
 From sm_70, threads are *independent*: the lanes of a mask may come to a collective by different
 paths, and the mask may name lanes that have exited. Before it, the lanes of the mask must be the
-active ones, so control flow stays structured and masks exact.
+active ones. Masks are then exact, and no collective follows a branch that some lanes jump out of,
+or a loop with several entries, since ptxas does not reconverge the warp after those.
 """
 
 from dataclasses import dataclass, field
@@ -32,13 +33,13 @@ class Group:
 
 
 class Collectives:
-    def __init__(self, statements: Statements, independent: bool) -> None:
+    def __init__(self, statements: Statements) -> None:
         self.statements = statements
         self.values = statements.values
         self.scope = statements.scope
         self.dice = statements.dice
-        self.independent = independent
-        self.masks_may_be_stale = independent and self.scope.kind.exits
+        self.independent = self.scope.independent
+        self.masks_may_be_stale = self.independent and self.scope.kind.exits
 
     def steps(self, group: Group, depth: int, count: int = 0) -> str:
         count = count or self.dice.pick(1, 2, 2, 3)
@@ -197,7 +198,7 @@ class Collectives:
         condition = f"{values.lane_condition()} && {values.lane_condition()}"
         text, leaves, leaving = self.split(group.mask, condition)
         departure = f"if ({leaves}) {jump.statement}"
-        if depth >= 0 and dice.chance(0.4):
+        if self.independent and depth >= 0 and dice.chance(0.4):
             setup, taken, lanes = self.split(group.mask, f"{leaves} || {values.lane_condition()}")
             before, after = self.step(Group(lanes), 0), self.step(Group(lanes), 0)
             body = braces(before, departure, f"{lanes} &= ~{leaving};", after)

@@ -41,11 +41,11 @@ class Recipe:
 class Function:
     """The parts of one function or kernel."""
 
-    def __init__(self, scope: Scope, independent: bool, variables: int, arrays: int) -> None:
+    def __init__(self, scope: Scope, variables: int, arrays: int) -> None:
         self.scope, self.dice = scope, scope.dice
         self.values = Expressions(scope)
         self.statements = Statements(self.values)
-        self.collectives = Collectives(self.statements, independent)
+        self.collectives = Collectives(self.statements)
         self.declarations = ["THREAD_NUMBERS"]
         self.declare_integers(variables)
         self.declare_floats(3 if self.dice.chance(scope.kind.floats) else 0)
@@ -109,13 +109,14 @@ class KernelWriter:
             dice,
             kind,
             recipe.volatile,
+            recipe.independent,
             in_kernel,
             self.pointers,
             self.functions,
             self.warp_functions,
         )
         variables = dice.randint(*kind.variables) if in_kernel else 2
-        return Function(scope, recipe.independent, variables, dice.randint(*kind.arrays) * arrays)
+        return Function(scope, variables, dice.randint(*kind.arrays) * arrays)
 
     def plain_function(self) -> str:
         """It takes and returns a structure, writes through a pointer, and may be recursive."""

@@ -36,6 +36,7 @@ class Scope:
     dice: Dice
     kind: Kind
     volatile: bool  # Whether half of the loads are volatile, so that loops seem to poll.
+    independent: bool  # Whether the code is for sm_70 and later: see collectives.py.
     in_kernel: bool
     pointers: bool  # Whether calls may go through them.
     functions: list[str]

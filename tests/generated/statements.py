@@ -133,8 +133,10 @@ class Statements:
             *[self.branch] * 5,
             *[self.counted_loop] * 4,
             *[self.list_walk] * 2,
-            *[self.switch, self.labelled_block, self.tangled_loop],
+            *[self.switch, self.labelled_block],
         ]
+        if self.scope.independent or not self.scope.kind.collectives:
+            forms.append(self.tangled_loop)
         return self.dice.choice(forms)(depth - 1, jumps)
 
     def jump(self, jumps: Jumps) -> str:
