@@ -4,6 +4,8 @@
 
 #include "emulator/ir/passes.h"
 #include "emulator/machine/ops/rows.h"
+#include "jit/inspect/printers.h"
+#include "jit/inspect/verify.h"
 #include "jit/lower/lowering.h"
 #include "jit/passes/build_graph.h"
 #include "jit/passes/guard_regions.h"
@@ -73,7 +75,11 @@ bool available() {
   return machine::hostHasAvx2() && __builtin_cpu_supports("bmi") && (extended & bit_LZCNT) != 0;
 }
 
-Compiled compile(const ir::Kernel& kernel, Dim3 block, bool clustered) {
+Compiled compile(const ir::Kernel& kernel, Dim3 block, bool clustered,
+                 const Inspection& inspection) {
+  const auto check = [&](const auto& form) {
+    if (inspection.verifies) verify(form);
+  };
   auto compiled = std::make_unique<CompiledKernel>(kernel, block);
   if (std::optional<ir::Kernel> joined =
           mayRewrite(kernel) ? joinGuardRegions(kernel) : std::nullopt)
@@ -87,12 +93,19 @@ Compiled compile(const ir::Kernel& kernel, Dim3 block, bool clustered) {
       analysed.emplace(*compiled->kernel, block, clustered);
     }
   }
+  check(analysed->graph);
   orderByNeed(analysed->graph);
+  check(analysed->graph);
+  if (inspection.show) inspection.show(Stage::Ssa, print(analysed->graph, analysed->shapes));
   x64::Function function;
   std::vector<std::string> slowOps =
       lower(analysed->graph, analysed->shapes, function, compiled->image);
-  x64::removeDeadCode(function);
-  x64::scheduleSlices(function);
+  for (const auto pass : {x64::removeDeadCode, x64::scheduleSlices}) {
+    check(function);
+    pass(function);
+  }
+  check(function);
+  if (inspection.show) inspection.show(Stage::LowLevel, print(function, compiled->image));
   Report report = x64::encode(function, compiled->image);
   report.slowOps = std::move(slowOps);
   return {std::move(compiled), std::move(report)};

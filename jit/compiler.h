@@ -1,6 +1,7 @@
 // The engine that compiles a kernel to AVX2 code.
 #pragma once
 
+#include <functional>
 #include <span>
 #include <string>
 #include <vector>
@@ -16,8 +17,9 @@ bool available();
 struct Report {
   std::vector<std::string> slowOps;  ///< Ops with no emitter, which call their shared semantics.
   std::span<const u8> code;
-  u32 gathers = 0;          ///< Loads made a lane at a time, outside cold code.
-  u32 innerLoopSpills = 0;  ///< Vector registers stored to the frame inside innermost loops.
+  std::span<const u8> hotCode;  ///< The part that runs while every check passes.
+  u32 gathers = 0;              ///< Loads made a lane at a time, outside cold code.
+  u32 innerLoopSpills = 0;      ///< Vector registers stored to the frame inside innermost loops.
 };
 
 struct Compiled {
@@ -25,8 +27,17 @@ struct Compiled {
   Report report;
 };
 
+enum class Stage : u8 { Ssa, LowLevel };
+
+/// For tests and tools.
+struct Inspection {
+  bool verifies = false;  ///< Each pass's result. A fault in one throws std::logic_error.
+  std::function<void(Stage, const std::string& text)> show;
+};
+
 /// The kernel must outlive the result, which serves only launches with blocks of this size.
 /// Unless `clustered`, it also needs their clusters to be single blocks.
-Compiled compile(const ir::Kernel& kernel, Dim3 block, bool clustered = false);
+Compiled compile(const ir::Kernel& kernel, Dim3 block, bool clustered = false,
+                 const Inspection& inspection = {});
 
 }  // namespace margay::jit

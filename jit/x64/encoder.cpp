@@ -29,7 +29,9 @@ class Encoder : Assembler {
     if (image_.hasYieldPoints) emitLapEnd();
     image_.start = getSize();
     mov(r15d, inFrame(offsetof(Frame, active)));
+    size_t coldStart = 0;
     for (bool cold : {false, true}) {
+      coldStart = getSize();
       for (u32 place = 0; place < function_.code.size(); ++place) {
         if (lifetimes_.isCold(place) == cold) encode(place);
       }
@@ -46,6 +48,7 @@ class Encoder : Assembler {
     image_.frameBytes = alignUp(regs_.frameBytes(), 64U);
     describePauses();
     return {.code = {image_.code.data(), getSize()},
+            .hotCode = {image_.code.data() + image_.start, coldStart - image_.start},
             .gathers = gathers_,
             .innerLoopSpills = regs_.innerLoopSpills()};
   }

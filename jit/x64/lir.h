@@ -49,62 +49,13 @@ enum class Condition : u8 {
   Overlap,
 };
 
-/// Sources are called a, b, c and d. An address is `a + (b << shift) + imm`, where b may be absent.
 enum class Code : u8 {
 #define MARGAY_VECTOR_OP(mnemonic, form) mnemonic,
 #include "jit/x64/vector_ops.inc"
 #undef MARGAY_VECTOR_OP
-  // Vectors, with elements of `size` bytes.
-  Fma,         ///< `a * b + c`, or with `flag`, `c - a * b`.
-  Blend,       ///< b where c's sign is set, else a.
-  HighHalf,    ///< Leaves the result's own high half undefined, as every narrowing op does.
-  JoinHalves,  ///< The low halves of a and b.
-  ToHalves,    ///< f32 to f16, rounded by `imm`.
-  Broadcast,   ///< Of a scalar.
-  FirstElement,
-  Signs,  ///< A bit for each element.
-  LoadVector,
-  LoadBroadcast,
-  LoadWidened,  ///< Eight elements, each extended to 32 bits; `flag` if signed.
-
-  // Scalars of `size` bytes.
-  Move,  ///< Also for vectors.
-  Add,
-  Sub,
-  Mul,
-  And,
-  Or,
-  Xor,
-  AndNot,  ///< `~a & b`.
-  ShiftLeft,
-  ShiftRight,
-  ShiftRightSigned,
-  RotateRight,  ///< By `imm`.
-  KeepLow,      ///< The low b bits of a.
-  Extend,       ///< From `imm` bytes; `flag` if signed.
-  CountOnes,
-  CountLeadingZeros,
-  CountTrailingZeros,
-  Choose,  ///< c if `condition` holds of a and b, else d.
-  Load,    ///< Zero-extends.
-
-  // From here on, instructions have effects and keep their places.
-  Store,        ///< Of the low `size` bytes of c, a scalar or a vector.
-  StoreMasked,  ///< Of c's elements where d's sign is set.
-  Prefetch,
-  LaneRoutine,  ///< Calls Function::routines[label] on the address, for the lanes in c.
-  Fence,
-  SetFloatMode,  ///< To the word at offset `imm` of the context.
-  Call,          ///< Runs Site `imm`. The result, if wanted, is a CallResult.
-  Mark,          ///< Defines `label`. With `flag`, what follows up to the next Jump is cold.
-  Jump,
-  LoopJump,     ///< Enters or repeats a loop, making the moves Function::phiMoves[imm] all at once.
-  Branch,       ///< If `condition` holds of a and b.
-  BranchIfAny,  ///< If any bit of the vector a is set.
-  Spend,  ///< Takes a from the counter at offset `imm` of the context; branches if it runs out.
-  /// Stops at Pause `imm`. A strand split off here starts at `label`, if there is one.
-  Pause,
-  Finish,  ///< The strand has no lanes left.
+#define MARGAY_LIR_OP(name) name,
+#include "jit/x64/ops.inc"
+#undef MARGAY_LIR_OP
 };
 
 constexpr bool hasEffect(Code code) { return code >= Code::Store; }

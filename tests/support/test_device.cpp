@@ -90,9 +90,10 @@ void TestDevice::launch(Engine engine, const ir::Kernel& kernel, const Shape& sh
   for (const auto& [bank, bytes] : banks) launch.banks[bank] = bytes;
   const auto dead =
       observer != nullptr ? interp::DeadRegisters::Kept : interp::DeadRegisters::Reused;
-  const auto executable = engine == Engine::Jit
-                              ? jit::compile(kernel, shape.block, launch.explicitCluster).executable
-                              : interp::decode(kernel, dead);
+  const auto executable =
+      engine == Engine::Jit
+          ? jit::compile(kernel, shape.block, launch.explicitCluster, {.verifies = true}).executable
+          : interp::decode(kernel, dead);
   const std::unique_ptr<machine::Runner> runner = executable->makeRunner();
   runner->bind(launch, *this, 0);
   runner->run(0, launch.clusterCount());

@@ -1,0 +1,15 @@
+// The JIT's intermediate forms as text. docs/jit.md explains how to read them.
+#pragma once
+
+#include <string>
+
+#include "jit/analysis/shapes.h"
+#include "jit/x64/lir.h"
+
+namespace margay::jit {
+
+/// Each value is followed by its shape.
+std::string print(const Graph& graph, const Shapes& shapes);
+std::string print(const x64::Function& function, const Image& image);
+
+}  // namespace margay::jit

@@ -1,0 +1,1 @@
+margay_unit_tests(jit margay_test_support)
