@@ -1,4 +1,5 @@
 find_package(nlohmann_json 3.9 REQUIRED)
+find_package(zydis 4 REQUIRED)
 find_library(EDIT_LIBRARY edit REQUIRED)
 find_library(DW_LIBRARY dw REQUIRED)
 
@@ -8,6 +9,8 @@ list(FILTER sources EXCLUDE REGEX "/tools/(main|tool_library)\\.cpp$")
 add_library(margay_tool_code STATIC ${sources})
 margay_strict(margay_tool_code)
 target_link_libraries(margay_tool_code PUBLIC margay_runtime PRIVATE margay_finders nlohmann_json::nlohmann_json)
+set_source_files_properties(dump/x86.cpp PROPERTIES COMPILE_DEFINITIONS
+                            MARGAY_ZYDIS="$<TARGET_SONAME_FILE_NAME:Zydis::Zydis>")
 
 add_library(margay_tools MODULE tool_library.cpp)
 margay_strict(margay_tools)

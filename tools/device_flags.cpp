@@ -6,6 +6,7 @@
 #include <charconv>
 #include <cstdlib>
 
+#include "emulator/sass/listing/text.h"
 #include "runtime/options.h"
 
 namespace margay::tools {
@@ -24,6 +25,22 @@ std::string takeValue(Arguments& arguments, const char* valueName) {
   std::string value = arguments.front();
   arguments = arguments.subspan(1);
   return value;
+}
+
+std::optional<u32> toCount(std::string_view text) {
+  const std::optional<u64> number = sass::text::toNumber(sass::text::trim(text));
+  return number && *number <= ~u32{0} ? std::optional(static_cast<u32>(*number)) : std::nullopt;
+}
+
+bool parseShape(std::string_view text, Dim3& shape) {
+  shape = {};
+  for (u32* axis : {&shape.x, &shape.y, &shape.z}) {
+    const size_t comma = text.find(',');
+    *axis = toCount(text.substr(0, comma)).value_or(0);
+    if (*axis == 0 || comma == std::string_view::npos) return *axis != 0;
+    text.remove_prefix(comma + 1);
+  }
+  return false;
 }
 
 u32 takeArchitecture(Arguments& arguments) {

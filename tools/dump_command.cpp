@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "emulator/machine/state.h"
 #include "tools/device_flags.h"
 #include "tools/dump/views.h"
 #include "tools/input_file.h"
@@ -12,13 +13,15 @@ namespace {
 
 using runtime::IsaChoice;
 
-constexpr const char* kUsage = "margay dump [--sass|--ptx|--ir|--resources] [OPTIONS] FILE";
+constexpr const char* kUsage = "margay dump [--sass|--ptx|--ir|--x86|--resources] [OPTIONS] FILE";
 constexpr const char* kHelp =
     R"(FILE is an executable, a library, an object file, a fatbin, a cubin or PTX.
 
   --sass               Its machine code. The default, or else --ptx if there is none
   --ptx                Its PTX
   --ir                 The IR of the code that would run
+  --ssa, --lir, --x86  What the JIT makes of that: SSA, low-level IR, or machine code
+  --block X[,Y[,Z]]    The block size that it compiles for (default: 256)
   --resources          Each kernel's registers, and shared, constant and stack bytes
   --kernel NAME        Only this kernel: its mangled name, its signature, or its plain name
   --arch sm_NN         Only code for this architecture; with --ir, the device presented
@@ -29,11 +32,15 @@ struct View {
   std::string_view flag;
   void (*print)(dump::Session&, const dump::Image&);
   std::optional<IsaChoice> isa;
+  bool isOfRunningCode = false;
 };
 
 constexpr View kViews[] = {{"--sass", dump::printSass, IsaChoice::Sass},
                            {"--ptx", dump::printPtx, IsaChoice::Ptx},
-                           {"--ir", dump::printIr},
+                           {"--ir", dump::printIr, {}, true},
+                           {"--ssa", dump::printSsa, {}, true},
+                           {"--lir", dump::printLowLevel, {}, true},
+                           {"--x86", dump::printX86, {}, true},
                            {"--resources", dump::printResources}};
 
 struct Request {
@@ -54,6 +61,13 @@ void takeOption(Arguments& arguments, Request& request) {
     if (request.session.kernel->empty()) refuse("--kernel needs a name");
   } else if (flag == "--arch") {
     request.filter.architecture = takeArchitecture(arguments);
+  } else if (flag == "--block") {
+    const std::string text = takeValue(arguments, "X[,Y[,Z]]");
+    Dim3& block = request.session.block;
+    const u32 most = machine::kMaxBlockThreads;
+    if (!parseShape(text, block) || std::max({block.x, block.y, block.z}) > most ||
+        block.volume() > most)
+      refuse(fmt::format("--block takes X[,Y[,Z]] with at most {} threads, not '{}'", most, text));
   } else if (flag == "--isa") {
     try {
       request.filter.isa = runtime::parseIsa(takeValue(arguments, "auto|ptx|sass"));
@@ -74,7 +88,7 @@ void takeOption(Arguments& arguments, Request& request) {
 /// Where either kind of code would do, machine code is preferred.
 std::vector<dump::Image> selectImages(std::string_view file, Request& request) {
   if (request.view != nullptr) {
-    if (request.view->print == dump::printIr) return findChosenImages(file, request.filter);
+    if (request.view->isOfRunningCode) return findChosenImages(file, request.filter);
     request.filter.isa = request.view->isa.value_or(request.filter.isa);
   }
   std::vector<dump::Image> images = findImages(file, request.filter);

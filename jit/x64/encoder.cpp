@@ -49,6 +49,7 @@ class Encoder : Assembler {
     describePauses();
     return {.code = {image_.code.data(), getSize()},
             .hotCode = {image_.code.data() + image_.start, coldStart - image_.start},
+            .pauseNumbers = std::move(pauseNumbers_),
             .gathers = gathers_,
             .innerLoopSpills = regs_.innerLoopSpills()};
   }
@@ -155,6 +156,7 @@ class Encoder : Assembler {
       xor_(r15d, r15d);
       jumpTo(regs_.edgeTo(inst.label));
     }
+    pauseNumbers_.push_back(getSize());
     dd(static_cast<u32>(inst.imm));
     L(resumed);
     mov(r15d, inFrame(offsetof(Frame, active)));
@@ -266,6 +268,7 @@ class Encoder : Assembler {
   Operands operands_;
   const Spot leave_ = newSpot(), call_ = newSpot();
   std::vector<Spot> routines_;
+  std::vector<size_t> pauseNumbers_;
   u32 gathers_ = 0;
 };
 

@@ -9,6 +9,7 @@
 #include "emulator/ptx/load.h"
 #include "emulator/sass/family.h"
 #include "emulator/sass/load.h"
+#include "tools/dump/x86.h"
 #include "tools/kernel_name.h"
 #include "tools/watch/text.h"
 
@@ -33,6 +34,27 @@ void forEachLowered(Session& session, const Image& image, Visit visit) {
       session.report({error.kind(), fmt::format("{}: {}", displayName(name), error.what())});
     }
   }
+}
+
+/// Prints `describe(kernel)` under a heading, for each kernel as the engines get it.
+template <class Describe>
+void printPrepared(Session& session, const Image& image, Describe describe) {
+  forEachLowered(session, image, [&](const Module&, std::string_view name, LoweredKernel lowered) {
+    ir::Kernel kernel = ir::prepare(std::move(lowered.program));
+    fmt::print("// {}, from {} for sm_{}\n{}\n", displayName(name),
+               image.isa == Isa::Ptx ? "PTX" : "SASS", image.architecture, describe(kernel));
+  });
+}
+
+void printStage(Session& session, const Image& image, jit::Stage wanted) {
+  printPrepared(session, image, [&](const ir::Kernel& kernel) {
+    std::string result;
+    const auto show = [&](jit::Stage stage, const std::string& text) {
+      if (stage == wanted) result = text;
+    };
+    jit::compile(kernel, session.block, false, {.verifies = true, .show = show});
+    return result;
+  });
 }
 
 /// Prints in the layout of cuobjdump, which `margay exec` reads back.
@@ -176,12 +198,21 @@ void printPtx(Session& session, const Image& image) {
 }
 
 void printIr(Session& session, const Image& image) {
-  forEachLowered(session, image, [&](const Module&, std::string_view name, LoweredKernel lowered) {
-    ir::Kernel kernel = ir::prepare(std::move(lowered.program));
+  printPrepared(session, image, [](ir::Kernel& kernel) {
     for (ir::Origin& origin : kernel.origins) origin.text = printable(origin.text);
-    fmt::print("// {}, from {} for sm_{}\n{}\n", displayName(name),
-               image.isa == Isa::Ptx ? "PTX" : "SASS", image.architecture,
-               ir::print(kernel, kernel.origins));
+    return ir::print(kernel, kernel.origins);
+  });
+}
+
+void printSsa(Session& session, const Image& image) { printStage(session, image, jit::Stage::Ssa); }
+
+void printLowLevel(Session& session, const Image& image) {
+  printStage(session, image, jit::Stage::LowLevel);
+}
+
+void printX86(Session& session, const Image& image) {
+  printPrepared(session, image, [&](const ir::Kernel& kernel) {
+    return disassemble(jit::compile(kernel, session.block).report);
   });
 }
 

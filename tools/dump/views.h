@@ -1,4 +1,4 @@
-// The four ways of printing device code, on standard output.
+// The ways of printing device code, on standard output.
 #pragma once
 
 #include "tools/dump/remarks.h"
@@ -15,6 +15,7 @@ struct Session {
 
   std::string path;
   std::optional<std::string> kernel;
+  Dim3 block{256};  ///< What the JIT compiles for.
   Remarks remarks;
   bool matched = false;
   bool failed = false;
@@ -35,6 +36,9 @@ void forEachResources(Session& session, const Image& image,
 void printSass(Session& session, const Image& image);
 void printPtx(Session& session, const Image& image);
 void printIr(Session& session, const Image& image);
+void printSsa(Session& session, const Image& image);
+void printLowLevel(Session& session, const Image& image);
+void printX86(Session& session, const Image& image);
 void printResources(Session& session, const Image& image);
 
 }  // namespace margay::tools::dump

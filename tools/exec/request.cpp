@@ -16,22 +16,6 @@ constexpr size_t kMaxArguments = 4096;
   throw Failure(Failure::Status::Usage, message);
 }
 
-std::optional<u32> toCount(std::string_view text) {
-  const std::optional<u64> number = toNumber(trim(text));
-  return number && *number <= ~u32{0} ? std::optional(static_cast<u32>(*number)) : std::nullopt;
-}
-
-bool parseShape(std::string_view text, Dim3& shape) {
-  shape = {};
-  for (u32* axis : {&shape.x, &shape.y, &shape.z}) {
-    const size_t comma = text.find(',');
-    *axis = toCount(text.substr(0, comma)).value_or(0);
-    if (*axis == 0 || comma == std::string_view::npos) return *axis != 0;
-    text.remove_prefix(comma + 1);
-  }
-  return false;
-}
-
 bool parseArchitecture(std::string_view text, ExecRequest& request) {
   if (text.ends_with('a') || text.ends_with('f')) text.remove_suffix(1);
   request.architecture = take(text, "sm_") ? toCount(text) : std::nullopt;
