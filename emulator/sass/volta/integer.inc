@@ -54,8 +54,8 @@ format leaCarry     74=0 $2 leaOperands($1,negated,$3(negated)) noIn
                     | 74=1 .X $2 leaOperands($1,inverted,$3(inverted)) $1in(87,90)
 format vleaB   vb($1,u32) noRc
 format uleaB   ub($1,u32) noRc
-format vleaBC  vb($1,u32) vc(plain) | sm>=80 form=2 rc hint(123) u32
-format uleaBC  ub($1,u32) uc(plain) | sm>=80 form=2 uc(plain) u32
+format vleaBC  vb($1,u32) vc(plain) | form=2 rc hint(123) u32
+format uleaBC  ub($1,u32) uc(plain) | form=2 uc(plain) u32
 format lea     80=0 leaCarry($1,,$1leaB)
                | 80=1 .HI ( 73=1 leaCarry($1,.SX32,$1leaB) | 73=0 leaCarry($1,,$1leaBC) )
 LEA      op=0x011  lea(v)
