@@ -54,8 +54,10 @@ System& start() {
 }  // namespace
 
 void watchForExit() {
+  // With atexit, the handler would go with this library's destructors if those came first. That is
+  // so when a library's constructor made the call, and NVIDIA's driver would outlast that library.
   if (!watchingExit.load(std::memory_order_relaxed) && !watchingExit.exchange(true))
-    std::atexit([] { unloaded = true; });
+    on_exit([](int, void*) { unloaded = true; }, nullptr);
 }
 
 bool driverUnloaded() { return unloaded.load(std::memory_order_relaxed); }

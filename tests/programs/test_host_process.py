@@ -24,6 +24,12 @@ WORKS = ": runtime 0 0 0 0, driver 0 0, value 7\n"
 UNLOADED = ": runtime 4 4 0 0, driver 4 4, value 0\n"
 # Freed memory is overwritten, so that a use of it shows.
 PERTURBED = {"MALLOC_PERTURB_": "90", "GLIBC_TUNABLES": "glibc.malloc.tcache_count=0"}
+EARLY_LIBRARY = """
+#include <stdio.h>
+__attribute__((weak)) int cuInit(int), cuDeviceGetCount(int*);
+__attribute__((constructor)) static void start() { cuInit(0); }
+__attribute__((destructor)) static void end() { int n; printf("%d\\n", cuDeviceGetCount(&n)); }
+"""
 # A function of each library that Margay is built with.
 LIBRARIES = {
     "libtbb.so.12": "_ZN3tbb6detail2r110initializeERNS0_2d115task_arena_baseE",
@@ -68,6 +74,14 @@ class Process(ProgramTest):
         for engine in ENGINES:
             self.assert_prints(section("exitOrder", f"--engine={engine}"), expected)
         self.assert_prints(section("firstCallAtExit"), f"handler{WORKS}")
+
+    def test_a_library_that_starts_cuda_before_main_can_clean_up(self) -> None:
+        source = self.scratch() / "early.c"
+        source.write_text(EARLY_LIBRARY)
+        flags = ["-shared", "-fPIC", "-w"]
+        library = make("libearly.so", "cc", *flags, source)
+        host = make("early", "cc", FOLDER / "plugin_host.c", "-Wl,--no-as-needed", library)
+        self.assert_prints(run([MARGAY, "run", "--", host]), "0\n")
 
     def test_context_stacks_outlast_destructors(self) -> None:
         expected = "first == upper && second == lower = 1\n" * 2 + "cuCtxDestroy(upper) = 0\n"

@@ -1,7 +1,7 @@
 // What a program does to its own process: float modes, signals, TBB and exit handlers.
 //
-// The codes at exit are an H100's (driver 580.178.04, CUDA 13.0), for the same orders of calls. The
-// rest follows from IEEE 754, POSIX and oneTBB's reference.
+// The codes at exit are those of an H100 (driver 580.178.04, CUDA 13.0) and of an H200. The rest
+// follows from IEEE 754, POSIX and oneTBB's reference: NVIDIA's driver keeps less apart.
 #include <cuda.h>
 #include <oneapi/tbb/global_control.h>
 #include <oneapi/tbb/parallel_for.h>

@@ -1,7 +1,8 @@
 // What CUDA's environment variables change.
 //
 // An H100 (driver 580.178.04, CUDA 13.0) gave the answers for one device and for blocking launches.
-// Those for several devices follow from the programming guide.
+// It waited for a fill of 2 GiB, though an H200 did not for this small one. The answers for several
+// devices follow from the programming guide.
 #include <cuda.h>
 #include <unistd.h>
 
