@@ -40,7 +40,8 @@ class Taint {
 
   Polling operator[](RegId reg) const { return levels_[reg]; }
 
-  void follow(const Loop& loop) {
+  /// Returns whether the loop observes anything.
+  bool follow(const Loop& loop) {
     for (const RegId reg : raised_) levels_[reg] = Polling::No;
     raised_.clear();
     for (const Placed& source : within(loop, observations_))
@@ -49,6 +50,7 @@ class Taint {
       const RegId reg = raised_[next++];
       for (const Placed& reader : within(loop, readers_[reg])) raise(*reader.inst, levels_[reg]);
     }
+    return !raised_.empty();
   }
 
  private:
@@ -81,16 +83,20 @@ class Taint {
 void findPolling(Kernel& kernel) {
   if (kernel.loops.empty()) return;
   Taint level(kernel);
+  std::vector<BlockId> sleeping;
+  for (BlockId id = 0; id < kernel.blocks.size(); ++id) {
+    if (std::ranges::count(kernel.blocks[id].insts, Op::Sleep, &Inst::op) != 0)
+      sleeping.push_back(id);
+  }
   for (Loop& loop : kernel.loops) {
-    const auto blocks = std::span(kernel.blocks).subspan(loop.header, loop.latch - loop.header + 1);
-    level.follow(loop);
-    for (const Block& block : blocks) {
-      if (std::ranges::count(block.insts, Op::Sleep, &Inst::op) != 0)
-        loop.polling = Polling::Probably;
-      if (block.end.kind != Terminator::Kind::Branch) continue;
-      const bool leaves =
-          !loop.contains(block.end.targets[0]) || !loop.contains(block.end.targets[1]);
-      const Polling condition = level[block.end.condition.id()];
+    const auto sleeper = std::ranges::lower_bound(sleeping, loop.header);
+    if (sleeper != sleeping.end() && loop.contains(*sleeper)) loop.polling = Polling::Probably;
+    if (!level.follow(loop)) continue;
+    for (BlockId id = loop.header; id <= loop.latch; ++id) {
+      const Terminator& end = kernel.blocks[id].end;
+      if (end.kind != Terminator::Kind::Branch) continue;
+      const bool leaves = !loop.contains(end.targets[0]) || !loop.contains(end.targets[1]);
+      const Polling condition = level[end.condition.id()];
       loop.polling =
           std::max(loop.polling, leaves ? condition : std::min(condition, Polling::Possibly));
     }

@@ -1,7 +1,6 @@
 #include "jit/analysis/shapes.h"
 
 #include <bit>
-#include <unordered_map>
 #include <utility>
 
 #include "emulator/ir/sweeps.h"
@@ -83,6 +82,8 @@ class Shapes::Solver {
         users_(graph_),
         places_(graph_.nodes.size(), kNone),
         endings_(graph_.blocks.size()),
+        firstBranch_(graph_.nodes.size(), kNone),
+        nextBranch_(graph_.blocks.size()),
         arguments_(graph_.nodes.size()),
         blends_(graph_.blocks.size()),
         items_(listItems()),
@@ -124,7 +125,8 @@ class Shapes::Solver {
       }
       endings_[id] = static_cast<u32>(items.size());
       items.push_back({id, true});
-      if (block.condition != kNone) branches_.emplace(block.condition, id);
+      if (block.condition != kNone)
+        nextBranch_[id] = std::exchange(firstBranch_[block.condition], id);
     }
     return items;
   }
@@ -139,9 +141,8 @@ class Shapes::Solver {
     for (const ValueId user : users_.of(id)) {
       graph_[user].kind == Node::Kind::Phi ? addArgument(user, shape) : sweeps_.mark(places_[user]);
     }
-    if (graph_[id].cls != RegClass::Pred) return;
-    for (auto [branch, end] = branches_.equal_range(id); branch != end; ++branch)
-      sweeps_.mark(endings_[branch->second]);
+    for (BlockId block = firstBranch_[id]; block != kNone; block = nextBranch_[block])
+      sweeps_.mark(endings_[block]);
   }
 
   void visitNode(ValueId id) {
@@ -175,8 +176,9 @@ class Shapes::Solver {
   Shapes& out_;
   const Graph& graph_;
   const Users users_;
-  std::vector<u32> places_, endings_;                   ///< Among the items, by value and by block.
-  std::unordered_multimap<ValueId, BlockId> branches_;  ///< By condition.
+  std::vector<u32> places_, endings_;  ///< Among the items, by value and by block.
+  /// The blocks that branch on each value are a list.
+  std::vector<BlockId> firstBranch_, nextBranch_;
   std::vector<Shape> arguments_;  ///< For each phi, the join of all that its arguments have been.
   std::vector<bool> blends_;      ///< By block: whether some edge blends into its phis.
   const std::vector<Item> items_;

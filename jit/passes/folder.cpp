@@ -1,6 +1,7 @@
 #include "jit/passes/folder.h"
 
 #include <bit>
+#include <utility>
 
 #include "emulator/ir/builder.h"
 #include "emulator/semantics/evaluate.h"
@@ -17,7 +18,7 @@ using ir::Type;
 
 constexpr u64 kBankBytes = 64 * 1024;
 
-u64 hashOf(const Node& node) {
+u32 hashOf(const Node& node) {
   u64 hash = 0;
   const auto mix = [&](u64 word) { hash = std::rotl((hash ^ word) * 0x9e3779b97f4a7c15, 29); };
   for (auto field : {u64{static_cast<u8>(node.kind)}, u64{static_cast<u8>(node.cls)},
@@ -27,7 +28,7 @@ u64 hashOf(const Node& node) {
     mix(field + 1);
   }
   std::ranges::for_each(node.args, mix);
-  return hash;
+  return static_cast<u32>(hash);
 }
 
 bool sameValue(const Node& a, const Node& b) {
@@ -56,19 +57,35 @@ ValueId Folder::add(Node node) {
   return static_cast<ValueId>(graph_.nodes.size() - 1);
 }
 
+Folder::Latest& Folder::latestLike(const Node& node) {
+  const auto probe = [&](u32 hash, auto matches) -> Latest& {
+    for (size_t index = hash;; ++index) {
+      Latest& entry = latest_[index & (latest_.size() - 1)];
+      if (entry.value == kNone || (entry.hash == hash && matches(entry.value))) return entry;
+    }
+  };
+  if (2 * distinct_ > latest_.size()) {
+    for (const Latest& entry : std::exchange(latest_, std::vector<Latest>(4 * latest_.size()))) {
+      if (entry.value != kNone) probe(entry.hash, [](ValueId) { return false; }) = entry;
+    }
+  }
+  const u32 hash = hashOf(node);
+  Latest& entry = probe(hash, [&](ValueId id) { return sameValue(graph_[id], node); });
+  if (entry.value == kNone) ++distinct_;
+  entry.hash = hash;
+  return entry;
+}
+
 ValueId Folder::intern(Node node) {
   BlockId latestArg = 0;
   for (ValueId arg : node.args) latestArg = std::max(latestArg, graph_[arg].block);
   node.block = node.args.empty() ? 0 : graph_.hoisted(latestArg, block_);
-  const auto [place, fresh] = latest_.try_emplace(hashOf(node));
-  if (!fresh) {
-    const Node& old = graph_[place->second];
-    if (sameValue(old, node) && graph_.dominates(old.block, node.block) &&
-        graph_.inLoopsOf(old.block, block_)) {
-      return place->second;
-    }
+  ValueId& latest = latestLike(node).value;
+  if (latest != kNone && graph_.dominates(graph_[latest].block, node.block) &&
+      graph_.inLoopsOf(graph_[latest].block, block_)) {
+    return latest;
   }
-  const ValueId id = place->second = add(std::move(node));
+  const ValueId id = latest = add(std::move(node));
   if (!graph_[id].isConstant()) graph_.blocks[graph_[id].block].nodes.push_back(id);
   return id;
 }

@@ -1,8 +1,6 @@
 // Makes the graph's nodes, simplifying each as it goes.
 #pragma once
 
-#include <unordered_map>
-
 #include "jit/graph.h"
 #include "jit/passes/word_joiner.h"
 
@@ -31,6 +29,13 @@ class Folder {
  private:
   friend WordJoiner;
 
+  /// The newest of some values that are alike.
+  struct Latest {
+    u32 hash = 0;
+    ValueId value = kNone;
+  };
+
+  Latest& latestLike(const Node& node);
   ValueId add(Node node);
   ValueId intern(Node node);
   ValueId pure(ir::Op op, const ir::Mods& mods, std::vector<ValueId> args);
@@ -51,7 +56,9 @@ class Folder {
   Graph& graph_;
   WordJoiner joiner_;
   BlockId block_ = 0;
-  std::unordered_map<u64, ValueId> latest_;  ///< By hash.
+  /// An open hash table, since a node for each entry would scatter a large kernel over the heap.
+  std::vector<Latest> latest_{64};
+  size_t distinct_ = 0;
 };
 
 }  // namespace margay::jit
