@@ -9,12 +9,18 @@ namespace margay::jit {
 
 class CodePages {
  public:
-  /// Throws std::system_error if the system forbids generated code.
+  CodePages() = default;
+  CodePages(const CodePages&) = delete;
+  CodePages& operator=(const CodePages&) = delete;
+  ~CodePages();
+
+  /// Call once. Throws std::system_error if the system forbids generated code.
   void install(std::span<const u8> code);
-  const u8* data() const { return reinterpret_cast<const u8*>(pages_.data()); }
+  const u8* data() const { return reinterpret_cast<const u8*>(room_.data()); }
 
  private:
-  machine::Pages pages_;
+  std::span<std::byte> room_;
+  machine::Pages own_;  ///< Empty unless the code is too large to share a mapping.
 };
 
 }  // namespace margay::jit
