@@ -120,6 +120,8 @@ class Interpreter final : public machine::Scheduler {
     for (Position& position : positions_) spare_.push_back(&position);
   }
 
+  size_t heldBytes() const override { return Scheduler::heldBytes() + registers_.size(); }
+
  private:
   static Position& positionOf(const Strand& strand) {
     return *static_cast<Position*>(strand.frame);

@@ -36,6 +36,8 @@ class Runner {
   virtual void run(u64 first, u64 count) = 0;
   /// Lets go of the launch's memory.
   virtual void unbind() = 0;
+  /// Roughly the memory that it keeps from one launch to the next.
+  virtual size_t heldBytes() const { return 0; }
 };
 
 /// A kernel made ready for one engine. Immutable, and must outlive its runners.

@@ -15,6 +15,7 @@ class Pages {
   /// Makes it at least this large, losing its contents if it grows. Throws std::bad_alloc.
   void reserve(size_t bytes);
   std::byte* data() const { return data_; }
+  size_t size() const { return size_; }
 
  private:
   void release();

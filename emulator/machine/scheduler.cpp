@@ -88,7 +88,7 @@ void Scheduler::layOut(const Launch& launch) {
   const size_t blocks = launch.cluster.volume(),
                warpLocal = size_t{cluster_.localBytes} * kWarpSize;
   shared_.reserve(blocks * cluster_.sharedBytes);
-  local_.reserve(blocks * warps * warpLocal + kWindowSlack);
+  std::byte* const local = local_.take(blocks * warps * warpLocal + kWindowSlack);
   cluster_.blocks.resize(blocks);
   for (u32 rank = 0; rank < blocks; ++rank) {
     Block& block = cluster_.blocks[rank];
@@ -101,7 +101,7 @@ void Scheduler::layOut(const Launch& launch) {
       warp.block = &block;
       warp.index = index;
       warp.threads = static_cast<LaneMask>(lowBits(threads - index * kWarpSize));
-      warp.local = local_.data() + (size_t{rank} * warps + index) * warpLocal;
+      warp.local = local + (size_t{rank} * warps + index) * warpLocal;
     }
   }
 }
@@ -109,6 +109,7 @@ void Scheduler::layOut(const Launch& launch) {
 void Scheduler::unbind() {
   cluster_.regions.clear();
   cluster_.images.clear();
+  local_.giveBack();
   cluster_.launch = nullptr;
 }
 

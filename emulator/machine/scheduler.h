@@ -2,6 +2,7 @@
 #pragma once
 
 #include "emulator/machine/engine.h"
+#include "emulator/machine/local_memory.h"
 #include "emulator/machine/pages.h"
 #include "emulator/machine/shuffling.h"
 #include "emulator/machine/spin_watch.h"
@@ -46,6 +47,7 @@ class Scheduler : public Runner {
   void bind(const Launch& launch, Parking& parking, u32 slot) override;
   void run(u64 first, u64 count) final;
   void unbind() final;
+  size_t heldBytes() const override { return sizeof *this + shared_.size() + local_.ownBytes(); }
 
  protected:
   /// Puts a warp's one strand at the start of the kernel.
@@ -108,7 +110,8 @@ class Scheduler : public Runner {
   [[noreturn]] void reportDeadlock() const;
 
   Parking* parking_ = nullptr;
-  Pages shared_, local_;
+  Pages shared_;
+  LocalMemory local_;
   Dim3 laidOut_{0, 0, 0};  ///< The block size that Cluster::threadIds holds.
   Round round_;
   SpinWatch spins_;

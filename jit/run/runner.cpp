@@ -75,6 +75,11 @@ class BlockRunner final : public machine::Scheduler {
       spare_.push_back(reinterpret_cast<Frame*>(copy.data()));
   }
 
+  size_t heldBytes() const override {
+    return Scheduler::heldBytes() + contexts_.size() + frames_.size() +
+           (copies_.empty() ? 0 : copies_.size() * copies_[0].size());
+  }
+
  private:
   Context& contextOf(const Block& block) const {
     return *reinterpret_cast<Context*>(contexts_.data() + block.rank * contextBytes_);

@@ -47,22 +47,6 @@ bool hasSmId(const ir::Block& block) {
 
 }  // namespace
 
-std::unique_ptr<machine::Runner> KernelCode::takeRunner() {
-  std::unique_lock lock(mutex_);
-  if (idle_.empty()) {
-    lock.unlock();
-    return executable_->makeRunner();
-  }
-  std::unique_ptr<machine::Runner> runner = std::move(idle_.back());
-  idle_.pop_back();
-  return runner;
-}
-
-void KernelCode::giveRunner(std::unique_ptr<machine::Runner> runner) {
-  const std::lock_guard lock(mutex_);
-  idle_.push_back(std::move(runner));
-}
-
 Kernel::Kernel(LoadedModule& owner, const Module& module, const std::string& name,
                const Placement& placement, std::span<const std::byte> constants,
                const Options& options, Statistics& statistics)

@@ -7,7 +7,7 @@
 
 #include "emulator/binary/module.h"
 #include "emulator/ir/kernel.h"
-#include "emulator/machine/engine.h"
+#include "runtime/code/kernel_code.h"
 #include "runtime/code/statistics.h"
 #include "runtime/options.h"
 #include "runtime/spin_lock.h"
@@ -15,23 +15,6 @@
 namespace margay::runtime {
 
 class LoadedModule;
-
-/// A kernel made ready for one engine, with the runners that earlier launches left.
-class KernelCode {
- public:
-  KernelCode(std::unique_ptr<machine::Executable> executable, bool interpreted)
-      : executable_(std::move(executable)), interpreted_(interpreted) {}
-
-  bool interpreted() const { return interpreted_; }
-  std::unique_ptr<machine::Runner> takeRunner();
-  void giveRunner(std::unique_ptr<machine::Runner> runner);
-
- private:
-  const std::unique_ptr<machine::Executable> executable_;
-  const bool interpreted_;
-  SpinLock mutex_;
-  std::vector<std::unique_ptr<machine::Runner>> idle_;
-};
 
 /// The next launch, as the calls from before CUDA 4 build it up.
 struct StagedLaunch {

@@ -3,13 +3,14 @@
 import re
 import subprocess
 import sys
+import unittest
 from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
 from exec_harness import WORD, ExecTest, lines
-from harness import HERE, NVCC, main, make
+from harness import ENGINES, HERE, NVCC, STAND_INS, ProgramTest, main, make, margay_run, nvcc
 
 KERNELS = HERE.parent.parent / "bench" / "large_kernels.py"
 THREADS = 32
@@ -109,11 +110,41 @@ class LargeKernels(ExecTest):
     def test_ptx(self) -> None:
         self.assert_shapes_compute(10_000, lambda ptx: ptx)
 
+    @unittest.skipUnless(NVCC, "there is no nvcc")
     def test_machine_code(self) -> None:
-        if not NVCC:
-            self.skipTest("there is no nvcc")
         ptxas = str(Path(NVCC).with_name("ptxas"))
         self.assert_shapes_compute(700, lambda ptx: make("k.cubin", ptxas, "-arch=sm_90", ptx))
+
+
+@unittest.skipUnless(NVCC, "there is no nvcc")
+class ManyKernels(ProgramTest):
+    def check(self, case: str, kernels: int, threads: int, most_mebibytes: int) -> None:
+        source = HERE / "driver" / "many_kernels.cpp"
+        program = nvcc("many_kernels", source, f"-L{STAND_INS}", "-lcuda")
+        for engine in ENGINES:
+            with self.subTest(engine=engine):
+                result = margay_run(program, case, str(kernels), str(threads), engine=engine)
+                self.assertEqual((result.returncode, result.stderr), (0, ""))
+                self.assertRegex(result.stdout, r"\A[-\d ]+\n\Z")
+                total, mebibytes, mappings = map(int, result.stdout.split())
+                self.assertEqual(total, threads * (sum(range(kernels)) + (case != "reload")))
+                self.assertLess(mebibytes, most_mebibytes)
+                self.assertLess(mappings, 1000)
+
+    def test_kernels_share_mappings(self) -> None:
+        self.check("small", 5000, 1, 170)
+
+    def test_unloading_frees_a_kernel(self) -> None:
+        self.check("reload", 5000, 1, 10)
+
+    def test_local_memory_is_given_back(self) -> None:
+        self.check("local", 12, 1024, 50)
+
+    def test_shared_memory_is_given_back(self) -> None:
+        self.check("shared", 3000, 1, 150)
+
+    def test_registers_are_given_back(self) -> None:
+        self.check("registers", 100, 1024, 160)
 
 
 if __name__ == "__main__":

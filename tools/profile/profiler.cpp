@@ -83,6 +83,7 @@ class Profiled::Runner final : public machine::Runner {
     owner_.collect(counter_);
     inner_->unbind();
   }
+  size_t heldBytes() const override { return inner_->heldBytes(); }
 
  private:
   Profiled& owner_;
