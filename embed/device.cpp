@@ -35,13 +35,13 @@ runtime::Pitched within(const Memory::State& memory, size_t bytes, size_t offset
     fail(Status::InvalidValue, fmt::format("{} bytes at offset {} do not fit in memory of {} bytes",
                                            bytes, offset, memory.bytes));
   }
-  return {memory.address + offset, 0, 0, true};
+  return {memory.address + offset, 0, 0, runtime::Side::Device};
 }
 
 void copy(runtime::Device& device, const runtime::Pitched& to, const runtime::Pitched& from,
           size_t bytes) {
   guarded("copy memory", [&] {
-    runtime::copy(device, {}, to, from, {bytes}, CallStyle::Synchronous);
+    runtime::copy(device, {}, {to, from, {bytes}}, CallStyle::Synchronous);
     device.synchronize();
   });
 }
@@ -59,7 +59,7 @@ Memory Device::allocateBytes(size_t count, size_t size) const {
     const DevicePtr address = runtime::allocate(device, {.size = std::max<u64>(bytes, 1)});
     const std::shared_ptr<const void> storage(
         nullptr, [&device, address](const void*) { device.memory().release(address); });
-    runtime::fill(device, {}, {address, 0, 0, true}, 0, {bytes}, CallStyle::Synchronous);
+    runtime::fill(device, {}, {{address}, 0, 1, {bytes}}, CallStyle::Synchronous);
     device.synchronize();
     return Memory(std::make_shared<Memory::State>(Memory::State{state_, address, bytes, storage}));
   });

@@ -73,10 +73,10 @@ struct Stepper::State final : machine::Observer, machine::Parking {
       } catch (const machine::Fault& fault) {
         device.stickyError().raise(runtime::statusOf(fault.kind()));
         device.stickyError().notice();
-        device.services().flushOutput();
+        device.services().output().flush();
         throw;
       }
-      device.services().flushOutput();
+      device.services().output().flush();
       device.check();
     });
   }

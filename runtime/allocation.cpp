@@ -110,6 +110,7 @@ void releaseAsync(const DeviceStream& stream, const Allocation& allocation) {
     action =
         [held = system.contextOf(*allocation.home).imports().close(allocation.base)](Completion) {};
   } else {
+    require(allocation.kind != MemoryKind::Managed, Status::NotSupported);
     require(allocation.kind == MemoryKind::Device);
     action = [claimed = claimInStream(stream, allocation)](Completion) {
       claimed.home->reclaim(claimed);

@@ -13,12 +13,12 @@ Device::Device(System& system, u32 ordinal)
     : system_(system),
       specification_(system.options(), system.variables().visibleDevices.at(ordinal)),
       memory_(system.space(), system.budget(), ordinal),
-      services_(memory_),
+      services_(memory_, !system.options().seed),
       graphMemory_(memory_),
       imports_(memory_),
-      childGrids_(memory_) {
-  resetLimits();
-}
+      childGrids_(memory_),
+      stickyError_(system.stickyErrorOf(ordinal)),
+      limits_(specification_, services_, system.variables().persistingL2Percentage) {}
 
 IsaChoice Device::isaChoice() const { return system_.options().isa; }
 bool Device::launchesBlock() const { return system_.variables().launchBlocking; }
@@ -43,38 +43,6 @@ bool Device::dropPeer(Device& peer) {
   if (peers_.erase(&peer) == 0) return false;
   peer.memory().access()->set(ordinal(), Permission::None);
   return true;
-}
-
-void Device::resetLimits() {
-  std::ranges::copy(kDefaultLimits, limits_.begin());
-  if (const std::optional<u32> percentage = system_.variables().persistingL2Percentage) {
-    setLimit(Limit::PersistingL2CacheSize,
-             u64{specification_[Attribute::L2CacheSize]} * *percentage / 100);
-  }
-}
-
-u64 Device::limit(Limit limit) {
-  const auto index = static_cast<size_t>(limit);
-  require(index < limits_.size(), Status::UnsupportedLimit);
-  return limits_[index];
-}
-
-void Device::setLimit(Limit limit, u64 value) {
-  const auto index = static_cast<size_t>(limit);
-  require(index < limits_.size(), Status::UnsupportedLimit);
-  switch (limit) {
-    case Limit::StackSize:
-      require(value <= kMaxStackBytes);
-      value = alignUp<u64>(value, 16);
-      break;
-    case Limit::MallocHeapSize: services_.heap().setCapacity(value); break;
-    case Limit::MaxL2FetchGranularity: require(value <= 128); break;
-    case Limit::PersistingL2CacheSize:
-      value = std::min<u64>(value, specification_[Attribute::MaxPersistingL2CacheSize]);
-      break;
-    default: break;
-  }
-  limits_[index] = value;
 }
 
 std::shared_ptr<LoadedModule> Device::findLoaded(const Binary& binary) {
@@ -109,6 +77,11 @@ void Device::unloadAll() {
   modules_.clear();
 }
 
+void Device::checkAvailable(Api api) const {
+  const Status status = stickyError_.noticed();
+  require(status == Status::Success, api == Api::Runtime ? Status::DevicesUnavailable : status);
+}
+
 void Device::check() const {
   const Status status = stickyError_.noticed();
   require(status == Status::Success, status);
@@ -127,7 +100,17 @@ void Device::synchronize(const Stream& stream) {
 
 void Device::synchronize(const std::vector<Ticket>& tickets) {
   for (const Ticket& ticket : tickets) Timeline::synchronize(ticket);
-  services_.flushOutput();
+  services_.output().flush();
+  settle();
+}
+
+void Device::wait(const std::vector<Ticket>& tickets) {
+  for (const Ticket& ticket : tickets) Timeline::synchronize(ticket);
+  if (stickyError_.cancelled()) services_.output().flush();
+  settle();
+}
+
+void Device::settle() {
   system_.pools().releaseExcess();
   stickyError_.notice();
   check();
@@ -138,7 +121,7 @@ bool Device::query(const std::vector<Ticket>& tickets) {
   if (SeededWorker* seeded = workers().seeded(); seeded != nullptr && !finished())
     seeded->answerQuery();
   if (!finished()) return false;
-  synchronize(tickets);
+  wait(tickets);
   return true;
 }
 
@@ -146,7 +129,7 @@ Action Device::hostAction(std::function<void(Status)> function) {
   auto call = [this, function = std::move(function)] {
     {
       const Isolation isolation;
-      services_.flushOutput();
+      services_.output().flush();
     }
     function(stickyError_.raised());
     Isolation::publish();
@@ -165,7 +148,7 @@ void Device::drain() {
 
 void Device::reset() {
   drain();
-  services_.flushOutput();
+  services_.output().flush();
   system_.captures().forget(*this);
   system_.streams().forget(*this);
   system_.events().removeIf([this](const Event& event) { return &event.device() == this; });
@@ -179,12 +162,19 @@ void Device::reset() {
   graphMemory_.clear();
   childGrids_.clear();
   services_.heap().reset();
+  services_.output().reset();
   images().clear();
   memory_.releaseAll();
-  resetLimits();
+  limits_.reset();
   preferences_.flags = 0;
   preferences_.cacheConfig = 0;
-  stickyError_.clear();
+  stickyError_.notice();
+  if (stickyError_.cancelled() && !stickyError_.isFault()) {
+    for (Device* other : system_.contexts()) {
+      if (other->ordinal() == ordinal()) other->drain();
+    }
+    stickyError_.clear();
+  }
   for (std::atomic<bool>& active : active_) active = false;
 }
 

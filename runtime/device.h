@@ -6,6 +6,7 @@
 #include "runtime/code/loaded_module.h"
 #include "runtime/graph/graph_memory.h"
 #include "runtime/ipc/shared_memory.h"
+#include "runtime/limits.h"
 #include "runtime/nested/child_grids.h"
 #include "runtime/schedule/fiber.h"
 #include "runtime/schedule/workers.h"
@@ -18,19 +19,12 @@ namespace margay::runtime {
 
 class System;
 
-/// Numbered as in both APIs.
-enum class Limit : int {
-  StackSize,
-  PrintfFifoSize,
-  MallocHeapSize,
-  DevRuntimeSyncDepth,
-  DevRuntimePendingLaunchCount,
-  MaxL2FetchGranularity,
-  PersistingL2CacheSize,
-};
-
-/// Settings that programs can read back, and that change nothing else.
+/// Settings that programs can read back. Most change nothing else.
 struct Preferences {
+  static constexpr u32 kSyncMemops = 0x80;
+
+  bool synchronousTransfers() const { return (flags & kSyncMemops) != 0; }
+
   std::atomic<u32> flags = 0;
   std::atomic<int> cacheConfig = 0;
 };
@@ -40,8 +34,6 @@ enum class Api : u8 { Runtime, Driver };
 /// Any thread may call any member. Members that fail throw Error.
 class Device {
  public:
-  static constexpr u64 kMaxStackBytes = u64{512} << 10;
-
   Device(System& system, u32 ordinal);
 
   IsaChoice isaChoice() const;
@@ -53,6 +45,7 @@ class Device {
   Memory& memory() { return memory_; }
   Images& images() { return services_.images(); }
   Services& services() { return services_; }
+  /// All contexts on a GPU share it.
   StickyError& stickyError() { return stickyError_; }
   Timeline& timeline() { return timeline_; }
   GraphMemory& graphMemory() { return graphMemory_; }
@@ -66,7 +59,9 @@ class Device {
 
   /// A context is active from when either API takes it up until it is reset.
   void activate(Api api) {
-    if (!isActive(api)) active_.at(static_cast<size_t>(api)) = true;
+    if (isActive(api)) return;
+    if (!isActive()) checkAvailable(api);
+    active_.at(static_cast<size_t>(api)) = true;
   }
   bool isActive(Api api) const { return active_.at(static_cast<size_t>(api)); }
   bool isActive() const { return isActive(Api::Runtime) || isActive(Api::Driver); }
@@ -75,8 +70,8 @@ class Device {
   void enablePeerAccess(Device& peer);
   void disablePeerAccess(Device& peer);
 
-  u64 limit(Limit limit);
-  void setLimit(Limit limit, u64 value);
+  u64 limit(Limit limit) const { return limits_.get(limit); }
+  void setLimit(Limit limit, u64 value) { limits_.set(limit, value); }
   u64 nextGridId() { return ++lastGridId_; }
 
   /// The binary's module on this device, which is loaded at the first call.
@@ -85,13 +80,17 @@ class Device {
   void unload(const Binary& binary);
   void unloadAll();
 
+  /// Throws unless a context can be made or made active, which it cannot once a kernel has faulted.
+  void checkAvailable(Api api) const;
   /// Throws the sticky error, if the host has noticed one.
   void check() const;
   // These wait, write what kernels have printed, and then throw the sticky error if there is one.
   void synchronize();
   void synchronize(const Stream& stream);
   void synchronize(const std::vector<Ticket>& tickets);
-  /// Synchronises and returns true if that needs no waiting.
+  /// The same, but output is written only after a fault.
+  void wait(const std::vector<Ticket>& tickets);
+  /// Does that and returns true, if it needs no waiting.
   bool query(const std::vector<Ticket>& tickets);
 
   /// Waits for all work, and does nothing else.
@@ -100,16 +99,14 @@ class Device {
   /// The action that calls a function of the program's, which is told of the sticky error.
   Action hostAction(std::function<void(Status)> function);
 
-  /// Waits for all work, then drops every allocation, stream, event, module, setting and error.
+  /// Waits for all work, then drops every allocation, stream, event, module and setting. A
+  /// kernel's fault stays, as on a GPU.
   void reset();
 
  private:
-  static constexpr std::array<u64, 7> kDefaultLimits{1024, 8650752, Heap::kDefaultBytes, 2, 2048,
-                                                     64,   0};
-
-  void resetLimits();
   std::shared_ptr<LoadedModule> findLoaded(const Binary& binary);
   bool dropPeer(Device& peer);
+  void settle();
 
   System& system_;
   const Specification specification_;
@@ -118,10 +115,10 @@ class Device {
   GraphMemory graphMemory_;
   Imports imports_;
   ChildGrids childGrids_;
-  StickyError stickyError_;
+  StickyError& stickyError_;
   Preferences preferences_;
   std::array<std::atomic<bool>, 2> active_{};
-  std::array<std::atomic<u64>, kDefaultLimits.size()> limits_;
+  Limits limits_;
   std::atomic<u64> lastGridId_ = 0;
   std::mutex peersMutex_;
   std::set<Device*> peers_;

@@ -63,9 +63,24 @@ std::unique_ptr<InternalMemory> makeWorkspace(Memory& memory) {
   return workspace;
 }
 
+/// As on a GPU, it is enough that a kernel can call a service.
+void fixLimits(Services& services, const Kernel& kernel) {
+  using enum ir::Service;
+  if (kernel.calls(Printf) || kernel.calls(AssertFail)) services.output().fixCapacity();
+  if (kernel.calls(Malloc) || kernel.calls(Free)) services.heap().fixCapacity();
+}
+
 Action actionOf(Device& device, GridPlan&& plan, std::shared_ptr<Conditions> conditions) {
-  if (!plan.kernel->callsDeviceRuntime()) return gridAction(device, std::move(plan));
-  return ParentGrid::action(device, std::move(plan), std::move(conditions));
+  const bool prints = plan.kernel->calls(ir::Service::Printf);
+  Action run = plan.kernel->callsDeviceRuntime()
+                   ? ParentGrid::action(device, std::move(plan), std::move(conditions))
+                   : gridAction(device, std::move(plan));
+  if (!prints) return run;
+  // A GPU's driver may have emptied the buffer between any two launches.
+  return [&output = device.services().output(), run = std::move(run)](Completion completion) {
+    output.keep();
+    run(std::move(completion));
+  };
 }
 
 }  // namespace
@@ -73,6 +88,7 @@ Action actionOf(Device& device, GridPlan&& plan, std::shared_ptr<Conditions> con
 GridPlan planGrid(Device& device, KernelWork work, int priority) {
   const LaunchConfig& config = work.config;
   Kernel& kernel = *work.kernel;
+  fixLimits(device.services(), kernel);
   GridPlan plan;
   plan.parameters = std::move(work.parameters);
   plan.priority = priority;

@@ -1,4 +1,4 @@
-// The error that a faulting kernel leaves on its device until the device is reset.
+// The error that a faulting kernel leaves on its GPU, for all contexts.
 #pragma once
 
 #include <atomic>
@@ -24,6 +24,14 @@ class StickyError {
   Status noticed() const { return noticed_; }
   void notice() {
     if (const Status status = status_; status != Status::Success) noticed_ = status;
+  }
+
+  /// Whether it is a kernel's fault, and not Margay's own ending of work that hung or was left at
+  /// exit.
+  bool isFault() const {
+    const Status status = status_;
+    return status != Status::Success && status != Status::LaunchTimeout &&
+           status != Status::CudartUnloading;
   }
 
   void clear() {

@@ -82,6 +82,7 @@ std::optional<u32> System::ordinalOf(u32 index) const {
 
 Device& System::createContext(int ordinal) {
   const u32 checked = device(ordinal).ordinal();
+  device(ordinal).checkAvailable(Api::Driver);
   const std::lock_guard lock(contextsMutex_);
   const auto spare = std::ranges::find(spareContexts_, checked, &Device::ordinal);
   if (spare == spareContexts_.end())
@@ -127,6 +128,7 @@ void System::unload(const Binary& binary) {
 }
 
 void System::shutDown() {
+  PrintfBuffer::Pause::forGood();
   for (Device* context : contexts()) {
     // A tool is to see every kernel, even one that the program does not wait for.
     if (std::getenv(kToolVariable) != nullptr) context->drain();

@@ -34,7 +34,7 @@ class System {
   std::optional<u32> ordinalOf(u32 index) const;
   /// A device's primary context. Throws Status::InvalidDevice.
   Device& device(int ordinal) const;
-  /// One more context on a device, with memory, streams, modules and errors of its own.
+  /// One more context on a device, with memory, streams and modules of its own.
   Device& createContext(int ordinal);
   /// Resets it and keeps it for the next `createContext`, so references to it stay valid.
   void destroyContext(Device& context);
@@ -44,6 +44,7 @@ class System {
 
   AddressSpace& space() { return space_; }
   MemoryBudget& budget() { return budget_; }
+  StickyError& stickyErrorOf(u32 ordinal) { return stickyErrors_.at(ordinal); }
   Workers& workers() { return workers_; }
   FiberPool& fibers() { return fibers_; }
   CallbackThread& callbacks() { return callbacks_; }
@@ -76,6 +77,7 @@ class System {
   MemoryBudget budget_;
   Statistics statistics_;
   FiberPool fibers_;
+  std::array<StickyError, Options::kMaxDevices> stickyErrors_;
   std::vector<std::unique_ptr<Device>> devices_;
   mutable std::mutex contextsMutex_;
   std::vector<std::unique_ptr<Device>> contexts_;

@@ -69,6 +69,7 @@ inline constexpr u32 kEventExternal = 1;
 inline constexpr u32 kHostAllocMask = 7;
 inline constexpr u32 kHostAllocMapped = 2;
 inline constexpr u32 kHostRegisterMask = 15;
+inline constexpr u32 kHostRegisterIoMemory = 4;
 inline constexpr u32 kHostRegisterReadOnly = 8;
 inline constexpr u32 kMemAttachGlobal = 1;
 inline constexpr u32 kMemAttachHost = 2;

@@ -70,8 +70,8 @@ Status mallocPitch(void** pointer, size_t* pitch, size_t width, size_t height) {
     require(pointer != nullptr && pitch != nullptr);
     const u64 rowBytes = alignUp<u64>(width, Memory::kAlignment);
     u64 size = 0;
-    require(rowBytes >= width && !__builtin_mul_overflow(rowBytes, height, &size),
-            Status::MemoryAllocation);
+    require(rowBytes >= width);
+    require(!__builtin_mul_overflow(rowBytes, height, &size), Status::MemoryAllocation);
     allocate(device, *pointer, size, MemoryKind::Device);
     *pitch = size != 0 ? rowBytes : 0;
   });
@@ -87,7 +87,7 @@ Status malloc3D(PitchedPtr* pointer, Extent extent) {
 
 Status mallocManaged(void** pointer, size_t size, u32 flags) {
   return api([&](Device& device) {
-    require(flags == kMemAttachGlobal || flags == kMemAttachHost);
+    require(size == 0 || flags == kMemAttachGlobal || flags == kMemAttachHost);
     allocate(device, deref(pointer), size, MemoryKind::Managed);
   });
 }
@@ -96,7 +96,7 @@ Status mallocHost(void** pointer, size_t size) { return hostAlloc(pointer, size,
 
 Status hostAlloc(void** pointer, size_t size, u32 flags) {
   return api([&](Device& device) {
-    require((flags & ~kHostAllocMask) == 0);
+    require(size == 0 || (flags & ~kHostAllocMask) == 0);
     allocate(device, deref(pointer), size, MemoryKind::Pinned, flags);
   });
 }
@@ -109,7 +109,8 @@ Status freeHost(void* pointer) {
 
 Status hostRegister(void* pointer, size_t size, u32 flags) {
   return api([&](Device& device) {
-    require((flags & ~kHostRegisterMask) == 0);
+    // No memory here is another device's.
+    require((flags & ~kHostRegisterMask) == 0 && (flags & kHostRegisterIoMemory) == 0);
     device.memory().registerHost(pointer, size, flags, (flags & kHostRegisterReadOnly) == 0);
   });
 }
@@ -126,22 +127,23 @@ Status hostUnregister(void* pointer) {
 Status hostGetDevicePointer(void** onDevice, void* onHost, u32 flags) {
   return api([&](Device& device) {
     require(flags == 0);
-    allocationAt(device, onHost, {MemoryKind::Pinned, MemoryKind::Registered, MemoryKind::Managed});
+    allocationAt(device, onHost, {MemoryKind::Pinned, MemoryKind::Registered});
     deref(onDevice) = onHost;
   });
 }
 
 Status hostGetFlags(u32* flags, void* pointer) {
   return api([&](Device& device) {
-    deref(flags) =
-        allocationAt(device, pointer, {MemoryKind::Pinned, MemoryKind::Registered}).flags |
-        kHostAllocMapped;
+    using enum MemoryKind;
+    const u32 given = allocationAt(device, pointer, {Pinned, Registered, Managed}).flags;
+    deref(flags) = (given & kHostAllocMask) | kHostAllocMapped;
   });
 }
 
 Status pointerGetAttributes(PointerAttributes* attributes, const void* pointer) {
   return query([&](Device& device) {
     deref(attributes) = {MemoryType::Unregistered, kInvalidDeviceId, nullptr, pointer};
+    if (device.services().heap().contains(addressOf(pointer))) return;
     if (const auto found = device.memory().findAllocation(addressOf(pointer))) {
       const bool reachable = device.memory().findRegion(addressOf(pointer)).has_value();
       *attributes = {typeOf(found->kind), static_cast<int>(found->home->ordinal()),

@@ -82,6 +82,11 @@ Status memAdviseByOrdinal(const void* pointer, size_t size, MemAdvice advice, in
 Status memPrefetchAsync(const void* pointer, size_t size, MemLocation location, u32 flags,
                         StreamHandle stream);
 Status memPrefetchByOrdinal(const void* pointer, size_t size, int ordinal, StreamHandle stream);
+Status memPrefetchBatch(const void* const* pointers, const size_t* sizes, size_t count,
+                        const MemLocation* locations, const size_t* firstUses, size_t locationCount,
+                        u64 flags, StreamHandle stream);
+Status memDiscardBatch(const void* const* pointers, const size_t* sizes, size_t count, u64 flags,
+                       StreamHandle stream);
 Status memRangeGetAttribute(void* data, size_t room, RangeAttribute attribute, const void* pointer,
                             size_t size);
 Status memRangeGetAttributes(void* const* data, const size_t* rooms,
@@ -143,13 +148,17 @@ Status copyFromSymbol(Order order, void* to, const void* symbol, size_t size, si
 Status fill1D(Order order, void* to, int value, size_t size);
 Status fill2D(Order order, void* to, size_t pitch, int value, size_t width, size_t height);
 Status fill3D(Order order, PitchedPtr to, int value, Extent extent);
-// A batch has only an asynchronous form.
+
+// batch_copies.cpp. A batch has only an asynchronous form.
 Status copyBatch(void* const* to, const void* const* from, const size_t* sizes, size_t count,
                  const MemcpyAttributes* attributes, const size_t* firstUses, size_t attributeCount,
                  StreamHandle stream);
 Status copyBatch12(void* const* to, const void* const* from, const size_t* sizes, size_t count,
                    const MemcpyAttributes* attributes, const size_t* firstUses,
                    size_t attributeCount, size_t* failed, StreamHandle stream);
+Status copy3DBatch(size_t count, const Memcpy3DBatchOp* list, u64 flags, StreamHandle stream);
+Status copy3DBatch12(size_t count, const Memcpy3DBatchOp* list, size_t* failed, u64 flags,
+                     StreamHandle stream);
 
 // arrays.cpp
 ChannelFormatDesc createChannelDesc(int x, int y, int z, int w, ChannelKind kind);

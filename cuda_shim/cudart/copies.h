@@ -1,9 +1,15 @@
-// What the copies of plain memory and those of arrays share.
+// What the copies of rows, boxes and arrays share.
 #pragma once
 
 #include "cuda_shim/cudart/call.h"
 
 namespace margay::cudart {
+
+using runtime::Side;
+
+constexpr bool isDirection(CopyKind kind) {
+  return kind >= CopyKind::HostToHost && kind <= CopyKind::Default;
+}
 
 constexpr bool readsDevice(CopyKind kind) {
   return kind == CopyKind::DeviceToHost || kind == CopyKind::DeviceToDevice;
@@ -13,23 +19,25 @@ constexpr bool writesDevice(CopyKind kind) {
   return kind == CopyKind::HostToDevice || kind == CopyKind::DeviceToDevice;
 }
 
+/// What a direction says of the target and of the source. Throws Error.
+std::pair<Side, Side> sidesOf(CopyKind kind);
+
 // These turn a call's arguments into its work, or throw Error.
 runtime::CopyWork copyWork(runtime::Pitched to, runtime::Pitched from, runtime::Extent extent,
                            CopyKind kind);
-/// Each end's array, if it has one, is its device's.
-runtime::CopyWork copy3DWork(Device& to, Device& from, const Memcpy3DParms& parameters);
 runtime::CopyWork toSymbolWork(Device& device, const void* symbol, const void* from, size_t size,
                                size_t offset, CopyKind kind);
 runtime::CopyWork fromSymbolWork(Device& device, void* to, const void* symbol, size_t size,
                                  size_t offset, CopyKind kind);
 
-void copy(Device& device, Order order, runtime::Pitched to, runtime::Pitched from,
-          runtime::Extent extent, CopyKind kind);
+/// Linear memory at one end of a 2-D copy. The pitch of a single row may be left as 0.
+runtime::Pitched rowsAt(const void* pointer, size_t pitch, size_t width, size_t height);
 
-/// Where a box of pitched memory starts. It must not spill from one row or slice into the next.
-runtime::Pitched boxIn(const PitchedPtr& array, const Pos& at, const Extent& extent);
+void submit(Device& device, Order order, const runtime::CopyWork& work);
 
-/// cudaMemcpy3D with an array at either end, whose widths then count texels.
-runtime::CopyWork copy3DWithArray(Device& to, Device& from, const Memcpy3DParms& parameters);
+// For batches of copies and of advice. Both throw Error.
+DeviceStream batchStream(Device& device, StreamHandle stream);
+/// For each item, the index of its setting, given the first item that uses each setting.
+std::vector<size_t> settingsOfBatch(size_t count, const size_t* firstUses, size_t settingCount);
 
 }  // namespace margay::cudart

@@ -1,5 +1,5 @@
 // Turns the parameters of each type of node into its job.
-#include "cuda_shim/cudart/copies.h"
+#include "cuda_shim/cudart/box_copy.h"
 #include "cuda_shim/cudart/graph_call.h"
 #include "cuda_shim/cudart/launch_attributes.h"
 #include "cuda_shim/cudart/libraries.h"
@@ -30,10 +30,12 @@ Job kernelJob(Device& device, const KernelNodeParams* parameters) {
           std::move(kernel), {p.gridDim, p.blockDim, p.sharedMemBytes}, std::move(bank), p.func}};
 }
 
+Job copyJob(Device& device, const BoxCopy& copy) {
+  return checkedCopy(device, copy.work(device, device));
+}
+
 Job copy3DJob(Device& device, const Memcpy3DParms* parameters) {
-  runtime::CopyWork work = copy3DWork(device, device, deref(parameters));
-  work.description = *parameters;
-  return checkedCopy(device, std::move(work));
+  return copyJob(device, BoxCopy::of(device, device, deref(parameters)));
 }
 
 Job copy1DJob(Device& device, void* to, const void* from, size_t size, CopyKind kind) {
@@ -56,7 +58,6 @@ Job fillJob(Device& device, const MemsetParams* parameters) {
                                p.value,
                                p.elementSize,
                                {runtime::checkedProduct(p.width, p.elementSize), p.height}};
-  require(p.height <= 1 || work.extent.width <= p.pitch);
   runtime::fillAction(device, work, 0);
   return {&device, work};
 }

@@ -1,4 +1,5 @@
 // Adding nodes to graphs, changing them, and reading them back.
+#include "cuda_shim/cudart/box_copy.h"
 #include "cuda_shim/cudart/graph_call.h"
 #include "cuda_shim/cudart/launch_attributes.h"
 
@@ -79,18 +80,6 @@ Status changeAttributes(Handle handle, Change change) {
   });
 }
 
-PitchedPtr pitchedOf(const runtime::Pitched& box, const runtime::Extent& extent) {
-  const u64 rows =
-      box.rowPitch != 0 && box.slicePitch != 0 ? box.slicePitch / box.rowPitch : extent.height;
-  return {pointerTo(box.address), box.rowPitch, extent.width, rows};
-}
-
-CopyKind kindOf(const runtime::CopyWork& work) {
-  if (work.to.onDevice)
-    return work.from.onDevice ? CopyKind::DeviceToDevice : CopyKind::HostToDevice;
-  return work.from.onDevice ? CopyKind::DeviceToHost : CopyKind::Default;
-}
-
 }  // namespace
 
 Status addJob(const NodePlace& place, const JobMaker& make) {
@@ -165,11 +154,7 @@ Status graphKernelNodeGetParams(Handle handle, KernelNodeParams* parameters) {
 
 Status graphMemcpyNodeGetParams(Handle node, Memcpy3DParms* parameters) {
   return readNode<runtime::CopyWork>(node, parameters, [](Node&, const runtime::CopyWork& work) {
-    if (const auto* given = std::any_cast<Memcpy3DParms>(&work.description)) return *given;
-    return Memcpy3DParms{.srcPtr = pitchedOf(work.from, work.extent),
-                         .dstPtr = pitchedOf(work.to, work.extent),
-                         .extent = {work.extent.width, work.extent.height, work.extent.depth},
-                         .kind = kindOf(work)};
+    return BoxCopy::of(work).parameters();
   });
 }
 

@@ -39,6 +39,7 @@ const void* asPointer(Handle handle) { return pointerTo(static_cast<u64>(handle)
 
 Handle load(Device& device, std::span<const std::byte> image, std::string name,
             Device* owner = nullptr) {
+  device.services().output().flush();
   const Handle handle = runtime::newHandle();
   auto library = std::make_shared<Library>();
   library->owner = owner;
@@ -70,6 +71,7 @@ void checkOnlyKernel(Device& device, const Library& library) {
 void unload(Device& device, Handle library) {
   const auto removed = tables().libraries.remove(library);
   for (const auto& [name, kernel] : removed->kernels) tables().kernels.remove(kernel);
+  device.services().output().flush();
   device.system().unload(*removed->binary);
 }
 

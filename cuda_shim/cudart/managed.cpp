@@ -1,7 +1,7 @@
 // Advice, prefetches and attachments. Managed memory never moves, so they are checked and recorded.
 #include <algorithm>
 
-#include "cuda_shim/cudart/call.h"
+#include "cuda_shim/cudart/copies.h"
 
 namespace margay::cudart {
 namespace {
@@ -15,9 +15,11 @@ std::shared_ptr<runtime::Advice> adviceFor(Device& device, const void* pointer, 
   return allocation.advice;
 }
 
-MemLocation checked(MemLocation location) {
+MemLocation checked(MemLocation location, Status noSuchDevice = Status::InvalidValue) {
   require(location.type >= LocationType::Device && location.type <= LocationType::HostNumaCurrent);
-  if (location.type == LocationType::Device) deviceAt(location.id);
+  require(location.type != LocationType::Device ||
+              static_cast<u32>(location.id) < runtime::processSystem().deviceCount(),
+          noSuchDevice);
   if (location.type == LocationType::HostNumaCurrent) return {LocationType::HostNuma, 0};
   return location.type == LocationType::Host ? MemLocation{LocationType::Host, kCpuDeviceId}
                                              : location;
@@ -47,6 +49,19 @@ std::function<void(State&)> changeFor(MemAdvice advice, MemLocation location) {
       return [bit = bitOf(location)](State& state) { state.accessors &= ~bit; };
   }
   throw runtime::Error(Status::InvalidValue);
+}
+
+void prefetch(Device& device, const void* pointer, size_t size, MemLocation place) {
+  adviceFor(device, pointer, size)->change(addressOf(pointer), size, [&](State& state) {
+    state.lastPrefetch = place;
+  });
+}
+
+void checkBatch(Device& device, const void* const* pointers, const size_t* sizes, size_t count,
+                u64 flags, StreamHandle stream) {
+  batchStream(device, stream);
+  require(pointers != nullptr && sizes != nullptr && count != 0 && flags == 0);
+  for (size_t i = 0; i < count; ++i) adviceFor(device, pointers[i], sizes[i]);
 }
 
 void listAccessors(u32 accessors, std::span<int> into) {
@@ -91,15 +106,31 @@ Status memPrefetchAsync(const void* pointer, size_t size, MemLocation location, 
   return api([&](Device& device) {
     device.system().captures().forbid(streamOf(device, stream));
     require(flags == 0);
-    const MemLocation place = checked(location);
-    adviceFor(device, pointer, size)->change(addressOf(pointer), size, [&](State& state) {
-      state.lastPrefetch = place;
-    });
+    prefetch(device, pointer, size, checked(location, Status::InvalidDevice));
   });
 }
 
 Status memPrefetchByOrdinal(const void* pointer, size_t size, int ordinal, StreamHandle stream) {
   return memPrefetchAsync(pointer, size, locationOf(ordinal), 0, stream);
+}
+
+Status memPrefetchBatch(const void* const* pointers, const size_t* sizes, size_t count,
+                        const MemLocation* locations, const size_t* firstUses, size_t locationCount,
+                        u64 flags, StreamHandle stream) {
+  return api([&](Device& device) {
+    checkBatch(device, pointers, sizes, count, flags, stream);
+    const std::vector<size_t> settings = settingsOfBatch(count, firstUses, locationCount);
+    std::vector<MemLocation> places;
+    for (const MemLocation& location : arrayOf(locations, locationCount))
+      places.push_back(checked(location));
+    for (size_t i = 0; i < count; ++i) prefetch(device, pointers[i], sizes[i], places[settings[i]]);
+  });
+}
+
+// Discarded memory may hold anything, and so may keep what it has.
+Status memDiscardBatch(const void* const* pointers, const size_t* sizes, size_t count, u64 flags,
+                       StreamHandle stream) {
+  return api([&](Device& device) { checkBatch(device, pointers, sizes, count, flags, stream); });
 }
 
 Status memRangeGetAttribute(void* data, size_t room, RangeAttribute attribute, const void* pointer,

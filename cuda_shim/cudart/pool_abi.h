@@ -3,6 +3,7 @@
 
 #include "cuda_shim/cudart/abi.h"
 #include "runtime/memory/address_space.h"
+#include "runtime/memory/transfer.h"
 
 namespace margay::cudart {
 
@@ -28,8 +29,7 @@ enum class PeerAttribute : int {
   OnlyPartialNativeAtomicSupported,
 };
 
-enum class SourceAccessOrder : int { Invalid, Stream, DuringCall, Any };
-
+inline constexpr u32 kCopyOverlapsCompute = 1;
 inline constexpr u32 kIpcLazyPeerAccess = 1;
 
 struct MemAccessDesc {
@@ -65,8 +65,34 @@ struct Memcpy3DPeerParms {
 };
 
 struct MemcpyAttributes {
-  SourceAccessOrder srcAccessOrder;
+  runtime::SourceOrder srcAccessOrder;
   MemLocation srcLocHint, dstLocHint;
+  u32 flags;
+};
+
+struct Memcpy3DOperand {
+  enum class Type : int { Pointer = 1, Array };
+  struct Pointer {
+    void* ptr;
+    size_t rowLength, layerHeight;
+    MemLocation locHint;
+  };
+  struct Array {
+    void* array;
+    Pos offset;
+  };
+
+  Type type;
+  union {
+    Pointer ptr;
+    Array array;
+  };
+};
+
+struct Memcpy3DBatchOp {
+  Memcpy3DOperand src, dst;
+  Extent extent;
+  runtime::SourceOrder srcAccessOrder;
   u32 flags;
 };
 

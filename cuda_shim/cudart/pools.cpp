@@ -111,8 +111,13 @@ Status deviceGetDefaultMemPool(Handle* pool, int ordinal) {
 }
 
 Status deviceGetMemPool(Handle* pool, int ordinal) {
-  const MemLocation location{LocationType::Device, ordinal};
-  return memGetMemPool(pool, &location, AllocationType::Pinned);
+  return api([&](Device& device) {
+    require(static_cast<u32>(ordinal) < device.system().deviceCount());
+    deref(pool) = device.system()
+                      .pools()
+                      .currentOf({MemoryKind::Device, static_cast<u32>(ordinal)})
+                      ->handle();
+  });
 }
 
 Status deviceSetMemPool(int ordinal, Handle pool) {

@@ -300,8 +300,8 @@ Status ctxDisablePeerAccess(Handle peer) {
 Status primaryCtxRetain(Handle* context, int ordinal) {
   return withPrimary(ordinal, [&](Context& primary) {
     deref(context) = primary.handle;
-    ++primary.references;
     primary.device.activate(runtime::Api::Driver);
+    ++primary.references;
   });
 }
 
@@ -329,6 +329,7 @@ Status primaryCtxGetState(int ordinal, u32* flags, int* active) {
 Status primaryCtxSetFlags(int ordinal, u32 flags) {
   return withPrimary(ordinal, [&](Context& primary) {
     checkFlags(flags);
+    require((flags & cudart::kDeviceMapHost) == 0);
     primary.device.preferences().flags = flags;
   });
 }

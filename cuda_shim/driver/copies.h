@@ -1,11 +1,13 @@
-// Between the two APIs' descriptions of a 3-D copy. Both throw Error.
+// To and from the driver API's description of a 3-D copy.
 #pragma once
 
+#include "cuda_shim/cudart/box_copy.h"
 #include "cuda_shim/driver/abi.h"
 
 namespace margay::driver {
 
-cudart::Memcpy3DParms toRuntime(const Copy3D& copy);
-Copy3D toDriver(const cudart::Memcpy3DParms& copy);
+/// Throws Error.
+cudart::BoxCopy boxOf(const Copy3D& copy);
+Copy3D describe(const cudart::BoxCopy& copy);
 
 }  // namespace margay::driver

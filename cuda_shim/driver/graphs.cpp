@@ -1,4 +1,5 @@
 // The graph calls whose arguments differ from the runtime API's.
+#include "cuda_shim/cudart/graph_call.h"
 #include "cuda_shim/cudart/libraries.h"
 #include "cuda_shim/driver/contexts.h"
 #include "cuda_shim/driver/copies.h"
@@ -26,11 +27,17 @@ Device& contextOfKernel(const KernelNodeParams& parameters) {
 Device& contextOfNode(const GraphNodeParams& parameters) {
   switch (parameters.type) {
     case NodeType::Kernel: return contextOfKernel(parameters.kernel);
-    case NodeType::Copy: return contextOf(parameters.memcpy.copyCtx);
     case NodeType::Fill: return contextOf(parameters.memset.ctx);
     case NodeType::Conditional: return contextOf(parameters.conditional.ctx);
     default: return runtime::currentDevice();
   }
+}
+
+/// Empty unless the node is a copy, whose positions the runtime API's form cannot always hold.
+cudart::JobMaker copyMaker(const GraphNodeParams* parameters) {
+  if (parameters == nullptr || parameters->type != NodeType::Copy) return {};
+  return cudart::NodeForms<copyJobIn>::maker(&parameters->memcpy.copyParams,
+                                             parameters->memcpy.copyCtx);
 }
 
 /// Makes a call with the runtime API's form of a node's parameters, in the node's context.
@@ -42,8 +49,6 @@ Status withTranslated(GraphNodeParams* parameters, Call call) {
     cudart::GraphNodeParams translated{type};
     translated.reserved1 = parameters->reserved1;
     if (type == NodeType::Kernel) translated.kernel = launchOf(parameters->kernel);
-    if (type == NodeType::Copy)
-      translated.memcpy = {.copyParams = toRuntime(parameters->memcpy.copyParams)};
     const ContextScope scope(contextOfNode(*parameters));
     check(call(&translated));
     // These two return something in their parameters.
@@ -60,8 +65,7 @@ Job kernelJob(Device& /*current*/, const KernelNodeParams* parameters) {
 }
 
 Job copyJob(Device& current, const Copy3D* copy) {
-  const cudart::Memcpy3DParms parameters = toRuntime(deref(copy));
-  return cudart::copy3DJob(current, &parameters);
+  return cudart::copyJob(current, boxOf(deref(copy)));
 }
 
 Job copyJobIn(Device& /*current*/, const Copy3D* copy, Handle context) {
@@ -82,15 +86,15 @@ Status graphKernelNodeGetParams(Handle node, KernelNodeParams* parameters) {
 }
 
 Status graphMemcpyNodeGetParams(Handle node, Copy3D* copy) {
-  return guarded([&] {
-    cudart::Memcpy3DParms parameters{};
-    check(cudart::graphMemcpyNodeGetParams(node, &parameters));
-    deref(copy) = toDriver(parameters);
+  return cudart::graphApi([&](runtime::Graphs& graphs) {
+    deref(copy) = describe(cudart::BoxCopy::of(graphs.node(node).as<runtime::CopyWork>()));
   });
 }
 
 Status graphAddNode(Handle* node, Handle graph, const Handle* dependencies,
                     const runtime::EdgeData* data, size_t count, GraphNodeParams* parameters) {
+  if (const cudart::JobMaker copy = copyMaker(parameters))
+    return cudart::addJob({node, graph, dependencies, data, count}, copy);
   return withTranslated(parameters, [&](cudart::GraphNodeParams* translated) {
     return cudart::graphAddNode(node, graph, dependencies, data, count, translated);
   });
@@ -102,12 +106,15 @@ Status graphAddNodePlain(Handle* node, Handle graph, const Handle* dependencies,
 }
 
 Status graphNodeSetParams(Handle node, GraphNodeParams* parameters) {
+  if (const cudart::JobMaker copy = copyMaker(parameters)) return cudart::setJob(node, copy);
   return withTranslated(parameters, [&](cudart::GraphNodeParams* translated) {
     return cudart::graphNodeSetParams(node, translated);
   });
 }
 
 Status graphExecNodeSetParams(Handle exec, Handle node, GraphNodeParams* parameters) {
+  if (const cudart::JobMaker copy = copyMaker(parameters))
+    return cudart::setExecJob(exec, node, copy);
   return withTranslated(parameters, [&](cudart::GraphNodeParams* translated) {
     return cudart::graphExecNodeSetParams(exec, node, translated);
   });

@@ -31,6 +31,9 @@ std::optional<Place> findPlace(DevicePtr address) {
   runtime::System& system = runtime::processSystem();
   std::optional<Allocation> allocation = system.space().findAllocation(address);
   if (!allocation) return std::nullopt;
+  if (allocation->internal &&
+      system.contextOf(*allocation->home).services().heap().contains(address))
+    return std::nullopt;
   if (allocation->origin != Origin::Mapped) return Place{*std::move(allocation)};
   auto mapped = system.virtualMemory().find(address);
   return mapped ? std::optional(Place{*std::move(allocation), std::move(mapped)}) : std::nullopt;
@@ -137,6 +140,7 @@ Status memAllocPitch(void** pointer, size_t* pitch, size_t width, size_t height,
 
 Status memGetAddressRange(DevicePtr* base, size_t* size, DevicePtr address) {
   return guarded([&] {
+    if (base == nullptr && size == nullptr) return;
     const Place place = placeAt(address, Status::SymbolNotFound);
     if (base != nullptr) *base = place.base();
     if (size != nullptr) *size = place.size();

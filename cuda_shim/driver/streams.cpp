@@ -2,7 +2,7 @@
 // memory.
 #include "cuda_shim/driver/contexts.h"
 #include "runtime/memory/watcher.h"
-#include "runtime/schedule/chores.h"
+#include "runtime/schedule/value_wait.h"
 
 namespace margay::driver {
 namespace {
@@ -18,10 +18,16 @@ bool holds(WaitCondition condition, Word seen, Word value) {
   return static_cast<Word>(~(seen | value)) != 0;
 }
 
+/// An H100 cannot either, and the device's attributes say so.
+[[noreturn]] void refuseFlush() { throw runtime::Error(Status::NotSupported); }
+
 template <class Word>
 runtime::Action actionOn(Device& device, const ValueOperation& operation, bool writes) {
   const auto region = device.memory().findRegion(operation.address);
-  if (!region) throw runtime::Error(Status::InvalidValue);
+  const auto allocation = device.memory().findAllocation(operation.address);
+  if (!writes && (operation.flags & kWaitFlush) != 0) refuseFlush();
+  if (!region || (allocation && allocation->kind == runtime::MemoryKind::Managed))
+    throw runtime::Error(Status::InvalidValue);
   const u64 offset = operation.address - region->base;
   require(operation.address % sizeof(Word) == 0 && region->size - offset >= sizeof(Word));
   const std::atomic_ref word(*reinterpret_cast<Word*>(region->host + offset));
@@ -35,15 +41,15 @@ runtime::Action actionOn(Device& device, const ValueOperation& operation, bool w
       word = value;
     };
   }
-  const WaitCondition condition{operation.flags & ~kWaitFlush};
+  const WaitCondition condition{operation.flags};
   require(condition <= WaitCondition::Nor);
-  return runtime::pollAction(device.workers(), device.stickyError().cancelled(),
-                             [=, owner = region->owner] {
-                               if (!holds<Word>(condition, word, value)) return false;
-                               if (runtime::memoryWatcher != nullptr)
-                                 runtime::memoryWatcher->valueSeen(address);
-                               return true;
-                             });
+  return runtime::waitForValueAction(device, address, region->owner == nullptr,
+                                     [=, owner = region->owner] {
+                                       if (!holds<Word>(condition, word, value)) return false;
+                                       if (runtime::memoryWatcher != nullptr)
+                                         runtime::memoryWatcher->valueSeen(address);
+                                       return true;
+                                     });
 }
 
 runtime::Action actionOf(Device& device, const ValueOperation& operation) {
@@ -52,8 +58,8 @@ runtime::Action actionOf(Device& device, const ValueOperation& operation) {
     case ValueOperationKind::Wait64: return actionOn<u64>(device, operation, false);
     case ValueOperationKind::Write32: return actionOn<u32>(device, operation, true);
     case ValueOperationKind::Write64: return actionOn<u64>(device, operation, true);
+    case ValueOperationKind::Flush: refuseFlush();
     // Stream order already makes earlier writes visible.
-    case ValueOperationKind::Flush:
     case ValueOperationKind::Barrier: return {};
   }
   throw runtime::Error(Status::InvalidValue);

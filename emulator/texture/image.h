@@ -69,7 +69,8 @@ struct Sampler {
 
 /// A texture or surface object.
 struct Object {
-  enum class Kind : u8 { Texture, Surface };
+  /// A blank one stands for either. It reads as zeros, and ignores writes.
+  enum class Kind : u8 { Texture, Surface, Blank };
 
   Kind kind = Kind::Texture;
   Image image;

@@ -9,6 +9,7 @@
 #include "emulator/machine/fault.h"
 #include "jit/compiler.h"
 #include "runtime/code/perf_map.h"
+#include "runtime/services/printf_buffer.h"
 
 namespace margay::runtime {
 namespace {
@@ -33,10 +34,15 @@ bool affordsGamble(Clock::duration cost) {
   return true;
 }
 
-bool hasDeviceCall(const ir::Block& block) {
-  return std::ranges::any_of(block.insts, [](const ir::Inst& inst) {
-    return inst.op == ir::Op::Service && inst.mods.as<ir::Service>() == ir::Service::DeviceRuntime;
-  });
+u32 servicesOf(const ir::Kernel& kernel) {
+  u32 services = 0;
+  for (const ir::Block& block : kernel.blocks) {
+    for (const ir::Inst& inst : block.insts) {
+      if (inst.op == ir::Op::Service)
+        services |= 1U << static_cast<u32>(inst.mods.as<ir::Service>());
+    }
+  }
+  return services;
 }
 
 bool hasSmId(const ir::Block& block) {
@@ -58,12 +64,13 @@ Kernel::Kernel(LoadedModule& owner, const Module& module, const std::string& nam
       engine_(options.engine),
       preemptible_(options.seed.has_value()) {
   const auto start = Clock::now();
+  const PrintfBuffer::Pause pause;
   traits_ = module.lower(name, placement);
   if (preemptible_) ir::addPreemptionPoints(traits_.program);
   ir_ = ir::prepare(std::move(traits_.program));
   for (const ir::Block& block : ir_.blocks) instructionCount_ += block.insts.size() + 1;
   for (const ir::Loop& loop : ir_.loops) polling_ = std::max(polling_, loop.polling);
-  callsDeviceRuntime_ = std::ranges::any_of(ir_.blocks, hasDeviceCall);
+  services_ = servicesOf(ir_);
   readsSmId_ = std::ranges::any_of(ir_.blocks, hasSmId);
   statistics_.addLowering(Clock::now() - start, format_.isa);
 }
@@ -87,6 +94,7 @@ KernelCode& Kernel::compiled(Dim3 block, Dim3 cluster) {
   const BlockShape shape{block.x, block.y, block.z, clustered};
   if (const auto found = compiled_.find(shape); found != compiled_.end()) return found->second;
   const auto start = Clock::now();
+  const PrintfBuffer::Pause pause;
   jit::Compiled result = jit::compile(ir_, block, clustered);
   statistics_.addCompilation(Clock::now() - start, result.report.slowOps);
   addToPerfMap(result.report.code, displayName_);

@@ -58,7 +58,10 @@ class Kernel {
   ir::Polling polling() const { return polling_; }
   /// Whether it has preemption points, for a seeded schedule.
   bool preemptible() const { return preemptible_; }
-  bool callsDeviceRuntime() const { return callsDeviceRuntime_; }
+  bool calls(ir::Service service) const {
+    return (services_ >> static_cast<u32>(service) & 1) != 0;
+  }
+  bool callsDeviceRuntime() const { return calls(ir::Service::DeviceRuntime); }
   bool readsSmId() const { return readsSmId_; }
   KernelStatistics& statistics() const { return statistics_; }
 
@@ -98,7 +101,7 @@ class Kernel {
   ir::Kernel ir_;
   u64 instructionCount_ = 0;
   ir::Polling polling_ = ir::Polling::No;
-  bool callsDeviceRuntime_ = false;
+  u32 services_ = 0;  ///< A bit for each that it can call.
   bool readsSmId_ = false;
 
   mutable SpinLock settingsMutex_;

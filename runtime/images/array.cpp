@@ -97,7 +97,8 @@ Pitched Array::box(u64 x, u64 y, u64 z, const Extent& extent) const {
   const Dim3 size = shape_.size();
   require(checkedSum(x, extent.width) <= rowBytes() && checkedSum(y, extent.height) <= size.y &&
           checkedSum(z, extent.depth) <= size.z);
-  return {address() + (z * size.y + y) * rowBytes() + x, rowBytes(), rowBytes() * size.y, true};
+  return {address() + (z * size.y + y) * rowBytes() + x, rowBytes(), rowBytes() * size.y,
+          Side::Array};
 }
 
 Pitched Array::run(u64 x, u64 y, u64 bytes) const {

@@ -1,8 +1,24 @@
 #include "runtime/images/images.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <utility>
+
+#include "runtime/memory/watcher.h"
 
 namespace margay::runtime {
+namespace {
+
+/// A GPU's handles index a table of this size, and it faults only past that.
+constexpr u64 kTableEntries = u64{1} << 20;
+/// On a GPU a destroyed object works until another takes its entry.
+constexpr size_t kDestroyedKept = 1024;
+
+/// Under a checker, every use of an object that is gone is a fault, so that it is reported.
+bool isStrict() { return memoryWatcher != nullptr; }
+
+}  // namespace
 
 Handle Images::addArray(const ArrayShape& shape) {
   return arrays_.add(std::make_shared<Array>(memory_, shape, false));
@@ -53,11 +69,23 @@ std::shared_ptr<const texture::Object> Images::find(u64 handle) {
   const std::lock_guard lock(mutex_);
   dropFinishedLocked();
   const ImageObject* object = findLocked(handle);
-  if (object == nullptr) return nullptr;
-  std::optional<texture::Image> image = object->resource.resolve(memory_);
-  if (!image) return nullptr;
+  std::optional<texture::Image> image =
+      object != nullptr ? object->resource.resolve(memory_, !isStrict()) : std::nullopt;
+  if (!image) return blankLocked(handle);
   return std::make_shared<texture::Object>(
       texture::Object{object->kind, *std::move(image), object->sampler});
+}
+
+std::shared_ptr<const texture::Object> Images::blankLocked(u64 handle) {
+  if (isStrict() || (handle >= kTableEntries && handle > lastObject_)) return nullptr;
+  if (!std::exchange(reportedBlank_, true)) {
+    report(
+        fmt::format("a kernel uses handle {:#x}, which names no texture or surface that has "
+                    "memory; it reads zeros, as on a GPU\n"
+                    "  To find the place: margay check",
+                    handle));
+  }
+  return std::make_shared<texture::Object>(texture::Object{texture::Object::Kind::Blank});
 }
 
 void Images::clear() {
@@ -70,7 +98,8 @@ void Images::clear() {
 
 /// What was pending at one destruction is pending or finished at the next, so the oldest go first.
 void Images::dropFinishedLocked() {
-  while (!destroyed_.empty() && std::ranges::all_of(destroyed_.front().work, &Operation::finished))
+  while (destroyed_.size() > (isStrict() ? 0 : kDestroyedKept) &&
+         std::ranges::all_of(destroyed_.front().work, &Operation::finished))
     destroyed_.pop_front();
 }
 

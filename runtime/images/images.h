@@ -37,7 +37,7 @@ class Images {
   u64 addObject(ImageObject object);
   /// Throws Status::InvalidValue if there is no such object.
   std::any description(u64 handle, texture::Object::Kind kind) const;
-  /// Kernels can use it until `work` has finished. An unknown handle is ignored.
+  /// Kernels can use it at least until `work` has finished. An unknown handle is ignored.
   void destroyObject(u64 handle, texture::Object::Kind kind, std::vector<Ticket> work);
   /// See machine::Environment::findImage.
   std::shared_ptr<const texture::Object> find(u64 handle);
@@ -51,6 +51,7 @@ class Images {
     std::vector<Ticket> work;
   };
 
+  std::shared_ptr<const texture::Object> blankLocked(u64 handle);
   void dropFinishedLocked();
   const ImageObject* findLocked(u64 handle) const;
 
@@ -61,6 +62,7 @@ class Images {
   std::unordered_map<u64, ImageObject> objects_;
   std::list<Destroyed> destroyed_;
   u64 lastObject_ = 0;
+  bool reportedBlank_ = false;
 };
 
 }  // namespace margay::runtime

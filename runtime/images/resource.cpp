@@ -74,15 +74,21 @@ void Resource::narrow(Range levels, Range layers) {
   }
 }
 
-std::optional<texture::Image> Resource::resolve(const Memory& memory) const {
+std::optional<texture::Image> Resource::resolve(const Memory& memory, bool evenIfFreed) const {
   if (std::ranges::any_of(arrays_, &std::weak_ptr<const Array>::expired)) return std::nullopt;
   const auto owners = std::make_shared<std::vector<std::shared_ptr<const void>>>();
   texture::Image image{geometry_, isBuffer_, format_, {}, owners};
   for (const Level& level : levels_) {
-    const std::optional<Allocation> found = memory.findAllocation(level.address);
+    std::optional<machine::Region> found;
+    if (const std::optional<Allocation> live = memory.findAllocation(level.address)) {
+      found = {live->base, live->size, live->host, live->writable, live->owner};
+    } else if (evenIfFreed) {
+      found = memory.findRegion(level.address);
+    }
     // An empty buffer reads as zeros, but an empty plane has no texel to clamp to.
     if (!found || (level.size.volume() == 0 && !isBuffer_)) return std::nullopt;
-    const std::span bytes(found->hostAt(level.address), found->base + found->size - level.address);
+    const std::span bytes(found->host + (level.address - found->base),
+                          found->base + found->size - level.address);
     image.levels.push_back({level.size, level.rowPitch, bytes});
     owners->push_back(found->owner);
   }

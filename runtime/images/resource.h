@@ -28,8 +28,9 @@ class Resource {
   /// Keeps only some levels and layers. What is asked for past the last is ignored.
   void narrow(Range levels, Range layers);
 
-  /// The texels as the host reaches them; nothing if any of their memory is not allocated.
-  std::optional<texture::Image> resolve(const Memory& memory) const;
+  /// The texels as the host reaches them; nothing if any of their memory is not allocated. With
+  /// `evenIfFreed`, linear memory need only be where a kernel could still read it.
+  std::optional<texture::Image> resolve(const Memory& memory, bool evenIfFreed) const;
 
  private:
   struct Level {

@@ -100,12 +100,24 @@ std::optional<machine::Region> AddressSpace::findRegion(DevicePtr address) const
 std::optional<machine::Region> AddressSpace::findRegion(DevicePtr address, u32 ordinal) const {
   const std::shared_lock lock(mutex_);
   const GuardedRegion* found = containing(regions_, address);
-  if (found == nullptr) return std::nullopt;
+  if (found == nullptr || !found->owner) return findRegisteredPages(address);
   const Permission permission = found->access ? found->access->of(ordinal) : Permission::ReadWrite;
   if (permission == Permission::None) return std::nullopt;
   machine::Region region = *found;
   region.writable = region.writable && permission == Permission::ReadWrite;
   return region;
+}
+
+std::optional<machine::Region> AddressSpace::findRegisteredPages(DevicePtr address) const {
+  constexpr u64 kPageBytes = 4096;
+  const DevicePtr page = address / kPageBytes * kPageBytes;
+  const auto after = regions_.upper_bound(page + (kPageBytes - 1));
+  if (after == regions_.begin()) return std::nullopt;
+  const machine::Region& last = std::prev(after)->second;
+  if (last.owner || last.base + last.size <= page) return std::nullopt;
+  const DevicePtr base = last.base / kPageBytes * kPageBytes;
+  return machine::Region{base, alignUp(last.base + last.size, kPageBytes) - base,
+                         last.host - (last.base - base), last.writable};
 }
 
 bool AddressSpace::covers(DevicePtr address, u64 bytes) const {

@@ -56,7 +56,7 @@ struct Allocation {
   std::weak_ptr<void> maker;       ///< Its MemoryPool or GraphAllocation.
   std::shared_ptr<Advice> advice;  ///< Managed memory gets one when it is listed.
   u64 id = 0;                      ///< Set when it is listed, and never used again.
-  bool synchronous = false;        ///< A hint for RDMA, which programs can set and read back.
+  bool synchronous = false;        ///< Copies and fills wait for it, unless they are `Async`.
 
   /// Whether `bytes` bytes fit from `address`, which is inside.
   bool holds(DevicePtr address, u64 bytes) const { return bytes <= base + size - address; }
@@ -89,7 +89,7 @@ class AddressSpace {
   /// Undoes `map`.
   machine::Region unmap(DevicePtr base);
   std::optional<machine::Region> findRegion(DevicePtr address) const;
-  /// The region as one device's kernels may use it.
+  /// The region as one device's kernels may use it. Of registered memory, they see whole pages.
   std::optional<machine::Region> findRegion(DevicePtr address, u32 ordinal) const;
   /// Whether regions cover a range without a gap.
   bool covers(DevicePtr address, u64 bytes) const;
@@ -107,6 +107,8 @@ class AddressSpace {
   struct GuardedRegion : machine::Region {
     std::shared_ptr<const Access> access;
   };
+
+  std::optional<machine::Region> findRegisteredPages(DevicePtr address) const;
 
   const u64 size_;
   const std::unique_ptr<const Mapping> reservation_;  ///< Null if the host would not grant it.

@@ -1,11 +1,9 @@
 #include "runtime/memory/memory.h"
 
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <cstring>
 
+#include "runtime/host/protection.h"
 #include "runtime/memory/watcher.h"
 
 namespace margay::runtime {
@@ -21,11 +19,6 @@ u64 ownRegionBytes(const Allocation& allocation) {
   const u64 room = roomFor(allocation.size);
   if (allocation.kind != MemoryKind::Device || sharesChunk(room)) return 0;
   return alignUp(room, Memory::kChunkBytes);
-}
-
-bool isMapped(u64 base, u64 size) {
-  const u64 offset = base % static_cast<u64>(getpagesize());
-  return msync(reinterpret_cast<void*>(base - offset), size + offset, MS_ASYNC) == 0;
 }
 
 }  // namespace
@@ -107,9 +100,14 @@ machine::Region Memory::unmap(DevicePtr base) {
 void Memory::registerHost(void* host, u64 size, u32 flags, bool writable) {
   const auto base = reinterpret_cast<DevicePtr>(host);
   require(base != 0 && size != 0 && base + size > base && !isDeviceAddress(base) &&
-          isMapped(base, size));
+          hostAllows(base, size, writable));
   const std::optional<Allocation> known = findAllocation(base);
   require(!known || known->kind == MemoryKind::Registered);
+  // A page is mapped once, so all that is registered in it has the same protection.
+  for (const DevicePtr end : {base, base + size - 1}) {
+    const std::optional<machine::Region> page = findRegion(end);
+    require(!page || page->writable == writable || findAllocation(end));
+  }
   auto* bytes = static_cast<std::byte*>(host);
   require(space_.addRegion({base, size, bytes, writable}, nullptr),
           Status::HostMemoryAlreadyRegistered);

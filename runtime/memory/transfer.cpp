@@ -21,8 +21,10 @@ struct HostBox {
   std::optional<MemoryKind> kind;  ///< Nothing for pageable memory.
   std::shared_ptr<const void> owner;
   const Memory* home = nullptr;
-  DevicePtr address = 0;  ///< 0 for pageable memory.
+  DevicePtr address = 0;     ///< 0 for pageable memory.
+  bool synchronous = false;  ///< Its allocation has CU_POINTER_ATTRIBUTE_SYNC_MEMOPS.
 
+  bool isOnHost() const { return kind != MemoryKind::Device && kind != MemoryKind::Managed; }
   Pitched onDevice() const { return {address, rowPitch, slicePitch}; }
 
   std::byte* row(u64 index, const Extent& extent) const {
@@ -48,16 +50,18 @@ HostBox locate(const Memory& memory, const Pitched& box, const Extent& extent,
   if (const std::optional<Allocation> allocation = memory.findAllocation(box.address)) {
     requireValid(allocation->holds(box.address, reach));
     requireValid(allocation->origin != Origin::Mapped || memory.space().covers(box.address, reach));
+    require(allocation->writable || misuse == CopyFrom);
     return {allocation->hostAt(box.address),
             box.rowPitch,
             box.slicePitch,
             allocation->kind,
             allocation->owner,
             allocation->home,
-            box.address};
+            box.address,
+            allocation->synchronous};
   }
   requireValid(!memory.isDeviceAddress(box.address));
-  require(box.address != 0 && !box.onDevice);
+  require(box.address != 0 && box.side < Side::Device);
   checkedSum(box.address, reach);
   return {reinterpret_cast<std::byte*>(box.address), box.rowPitch, box.slicePitch};
 }
@@ -141,14 +145,36 @@ Action actionOf(Device& device, Transfer transfer, int priority) {
   };
 }
 
+Transfer transferOf(const Memory& memory, const CopyWork& work) {
+  require(volumeOf(work.extent) != 0);
+  return {locate(memory, work.to, work.extent, CopyTo),
+          locate(memory, work.from, work.extent, CopyFrom), 0, work.extent};
+}
+
 Transfer transferOf(const Memory& memory, const FillWork& work) {
   const u32 size = work.elementBytes;
   require((size == 1 || size == 2 || size == 4) && work.to.address % size == 0 &&
           work.extent.width % size == 0);
+  require(work.extent.isOneRow() ||
+          (work.extent.width <= work.to.rowPitch && work.to.rowPitch % size == 0));
   const HostBox target = locate(memory, work.to, work.extent, CopyTo);
   require(target.kind.has_value());
   const u32 ones = size == 1 ? 0x01010101 : size == 2 ? 0x00010001 : 1;
   return {target, std::nullopt, (work.value & ~u32{0} >> (32 - 8 * size)) * ones, work.extent};
+}
+
+/// The host can copy to and from all memory but the blocks of device code's `malloc`.
+Transfer hostsTransferOf(Device& device, const CopyWork& work) {
+  Transfer transfer = transferOf(device.memory(), work);
+  const Heap& heap = device.services().heap();
+  require(!heap.contains(work.to.address) && !heap.contains(work.from.address));
+  return transfer;
+}
+
+/// Whether the program has asked that a call without `Async` in its name return only when done.
+bool isSynchronous(Device& device, const Transfer& transfer) {
+  return device.preferences().synchronousTransfers() || transfer.to.synchronous ||
+         (transfer.from && transfer.from->synchronous);
 }
 
 /// In the legacy stream, a transfer is also in order with the legacy stream of another device whose
@@ -183,12 +209,7 @@ HostBox stage(const HostBox& box, const Extent& extent) {
 }  // namespace
 
 Action copyAction(Device& device, const CopyWork& work, int priority) {
-  require(volumeOf(work.extent) != 0);
-  const Memory& memory = device.memory();
-  return actionOf(device,
-                  {locate(memory, work.to, work.extent, CopyTo),
-                   locate(memory, work.from, work.extent, CopyFrom), 0, work.extent},
-                  priority);
+  return actionOf(device, transferOf(device.memory(), work), priority);
 }
 
 Action fillAction(Device& device, const FillWork& work, int priority) {
@@ -196,41 +217,57 @@ Action fillAction(Device& device, const FillWork& work, int priority) {
   return actionOf(device, transferOf(device.memory(), work), priority);
 }
 
-void copy(Device& device, const Stream& stream, const Pitched& to, const Pitched& from,
-          Extent extent, CallStyle style) {
-  if (volumeOf(extent) == 0) return;
-  const HostBox target = locate(device.memory(), to, extent, CopyTo);
-  HostBox source = locate(device.memory(), from, extent, CopyFrom);
-  if (captured(device, stream, CopyWork{to, from, extent}, style)) return;
-  const bool withinDevice = target.kind == MemoryKind::Device && source.kind == MemoryKind::Device;
-  bool waits = !target.kind || (style == CallStyle::Synchronous && !withinDevice);
+void copy(Device& device, const Stream& stream, const CopyWork& work, CallStyle style) {
+  if (work.extent.empty()) return;
+  Transfer transfer = hostsTransferOf(device, work);
+  if (captured(device, stream, work, style)) return;
+  const HostBox& target = transfer.to;
+  HostBox& source = *transfer.from;
+  bool waits = !target.kind || (target.isOnHost() && source.isOnHost());
   if (style == CallStyle::Synchronous) {
+    waits |= target.kind != MemoryKind::Device || source.kind != MemoryKind::Device ||
+             isSynchronous(device, transfer);
     waits |= meetOwner(device, stream, target);
     waits |= meetOwner(device, stream, source);
   }
   if (!waits && !source.kind) {
     // In an idle stream, making the copy is as quick as staging it.
     waits = device.timeline().pending(stream).empty();
-    if (!waits) source = stage(source, extent);
+    if (!waits) source = stage(source, work.extent);
   }
-  const Ticket ticket = device.timeline().submit(
-      stream, actionOf(device, {target, source, 0, extent}, stream.priority));
+  const Ticket ticket =
+      device.timeline().submit(stream, actionOf(device, transfer, stream.priority));
   // A GPU makes a copy within its memory with a kernel, as it does a fill.
   const bool launches = target.kind == MemoryKind::Device && source.kind == MemoryKind::Device;
-  if (waits || (launches && device.launchesBlock())) device.synchronize({ticket});
+  if (waits || (launches && device.launchesBlock())) device.wait({ticket});
+  if (style == CallStyle::Synchronous) device.services().output().flush();
 }
 
-void fill(Device& device, const Stream& stream, const Pitched& to, u8 value, Extent extent,
-          CallStyle style) {
-  fill(device, stream, {to, value, 1, extent}, style);
+void copyBatch(Device& device, const Stream& stream, std::span<const BatchedCopy> copies) {
+  std::vector<Action> actions;
+  bool waits = false;
+  for (const auto& [work, order] : copies) {
+    Transfer transfer = hostsTransferOf(device, work);
+    HostBox& source = *transfer.from;
+    if (order == SourceOrder::Stream) waits |= !source.kind && !transfer.to.isOnHost();
+    if (order == SourceOrder::DuringCall) {
+      const bool stages = !source.kind || (source.isOnHost() && !transfer.to.kind);
+      if (stages) source = stage(source, work.extent);
+      waits |= !stages;
+    }
+    actions.push_back(actionOf(device, std::move(transfer), stream.priority));
+  }
+  for (Action& action : actions) device.timeline().submit(stream, std::move(action));
+  if (waits) device.wait(device.timeline().pending(stream));
 }
 
 void fill(Device& device, const Stream& stream, const FillWork& work, CallStyle style) {
   if (volumeOf(work.extent) == 0) return;
   const Transfer transfer = transferOf(device.memory(), work);
   if (captured(device, stream, work, style)) return;
-  const bool waits = style == CallStyle::Synchronous && (transfer.to.kind != MemoryKind::Device ||
-                                                         meetOwner(device, stream, transfer.to));
+  const bool waits = style == CallStyle::Synchronous &&
+                     (transfer.to.kind != MemoryKind::Device ||
+                      meetOwner(device, stream, transfer.to) || isSynchronous(device, transfer));
   const Ticket ticket =
       device.timeline().submit(stream, actionOf(device, transfer, stream.priority));
   if (waits || device.launchesBlock()) device.synchronize({ticket});

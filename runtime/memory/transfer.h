@@ -15,14 +15,21 @@ struct Extent {
   u64 depth = 1;
 
   bool empty() const { return width == 0 || height == 0 || depth == 0; }
+  bool isOneRow() const { return height == 1 && depth == 1; }
+  bool operator==(const Extent&) const = default;
 };
+
+/// What the program says that one end of a copy is. The last two must be memory that CUDA knows.
+enum class Side : u8 { Unified, Host, Device, Array };
 
 /// Where a box of bytes starts, and how its rows and slices are spaced.
 struct Pitched {
   u64 address = 0;
   u64 rowPitch = 0;
   u64 slicePitch = 0;
-  bool onDevice = false;  ///< The program says so; then it must be memory that the device knows.
+  Side side = Side::Unified;
+
+  bool operator==(const Pitched&) const = default;
 };
 
 struct CopyWork {
@@ -34,7 +41,7 @@ struct CopyWork {
 struct FillWork {
   Pitched to;
   u32 value = 0;
-  u32 elementBytes = 1;  ///< 1, 2 or 4, which divides the address and the width.
+  u32 elementBytes = 1;  ///< 1, 2 or 4, which divides the address, the pitch and the width.
   Extent extent;
 };
 
@@ -47,11 +54,19 @@ Action fillAction(Device& device, const FillWork& work, int priority);
 enum class CallStyle : u8 { Synchronous, Asynchronous };
 
 // These queue or capture the work. They throw as the actions do, having done nothing.
-void copy(Device& device, const Stream& stream, const Pitched& to, const Pitched& from,
-          Extent extent, CallStyle style);
-void fill(Device& device, const Stream& stream, const Pitched& to, u8 value, Extent extent,
-          CallStyle style);
+void copy(Device& device, const Stream& stream, const CopyWork& work, CallStyle style);
 void fill(Device& device, const Stream& stream, const FillWork& work, CallStyle style);
+
+/// When a copy of a batch may read its source. Numbered as in both APIs.
+enum class SourceOrder : int { Stream = 1, DuringCall, Any };
+
+struct BatchedCopy {
+  CopyWork work;
+  SourceOrder order;
+};
+
+/// Queues all of the copies, or throws and queues none.
+void copyBatch(Device& device, const Stream& stream, std::span<const BatchedCopy> copies);
 
 /// Throw Status::InvalidValue on overflow.
 u64 checkedSum(u64 a, u64 b);

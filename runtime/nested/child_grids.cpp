@@ -7,11 +7,22 @@
 
 namespace margay::runtime {
 
-std::shared_ptr<const void> ChildGrids::admit(u64 limit) {
-  const u64 before = pending_++;
-  std::shared_ptr<const void> counted(this, [this](const void*) { --pending_; });
-  require(before < std::max(limit, kMaxPending), Status::LaunchPendingCountExceeded);
-  return counted;
+std::shared_ptr<const void> ChildGrids::admit(u64 limit, bool counted) {
+  std::atomic<u64>& pending = counted ? counted_ : uncounted_;
+  const u64 most = counted ? limit : std::max(limit, kMaxPending);
+  u64 before = pending;
+  do {
+    require(before < most, Status::LaunchPendingCountExceeded);
+  } while (!pending.compare_exchange_weak(before, before + 1));
+  return {this, [&pending](const void*) { --pending; }};
+}
+
+void ChildGrids::reportIgnoredValue() {
+  if (reportedValue_.test_and_set()) return;
+  report(
+      "cudaMemsetAsync in device code writes zeros whatever the value, as an H100 with CUDA 13.0 "
+      "does\n"
+      "  To fill with another value, launch a kernel.");
 }
 
 Ticket ChildGrids::run(Action grid) {

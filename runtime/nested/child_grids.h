@@ -9,15 +9,17 @@ namespace margay::runtime {
 /// Any thread may call any member.
 class ChildGrids {
  public:
-  /// How many launches may be unfinished, unless the program's limit is higher. A GPU's default is
-  /// lower, but whether a program meets it there depends on timing.
+  /// How many launches may be unfinished in all, unless the program's limit is higher.
   static constexpr u64 kMaxPending = u64{1} << 18;
 
   explicit ChildGrids(Memory& memory) : memory_(memory) {}
 
-  /// A launch counts as unfinished while the result is held. Throws
+  /// A launch is unfinished while the result is held. One that is not `counted` is one that a GPU
+  /// would have finished in time, and is not held against `limit`. Throws
   /// Status::LaunchPendingCountExceeded.
-  std::shared_ptr<const void> admit(u64 limit);
+  std::shared_ptr<const void> admit(u64 limit, bool counted);
+  /// A GPU's cudaMemsetAsync in device code writes zeros, whatever the value. This says so once.
+  void reportIgnoredValue();
   /// Runs a grid's action when one of the places for running grids is free.
   Ticket run(Action grid);
   /// The address of a copy in device memory, for text that never changes.
@@ -29,7 +31,8 @@ class ChildGrids {
   static constexpr size_t kConcurrentGrids = 128;
 
   Memory& memory_;
-  std::atomic<u64> pending_ = 0;
+  std::atomic<u64> counted_ = 0, uncounted_ = 0;
+  std::atomic_flag reportedValue_;
   std::mutex mutex_;
   std::array<Ticket, kConcurrentGrids> places_;
   size_t nextPlace_ = 0;

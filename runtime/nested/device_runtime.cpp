@@ -1,5 +1,6 @@
 // The runtime API as kernels call it.
 #include <bit>
+#include <utility>
 
 #include "emulator/ir/device_calls.h"
 #include "emulator/machine/fault.h"
@@ -35,7 +36,7 @@ struct PitchedArray {
     const u64 slicePitch = checkedProduct(pitch, height);
     const u64 offset = checkedSum(checkedProduct(place.depth, slicePitch),
                                   checkedSum(checkedProduct(place.height, pitch), place.width));
-    return {checkedSum(address, offset), pitch, slicePitch, true};
+    return {checkedSum(address, offset), pitch, slicePitch, Side::Device};
   }
 };
 
@@ -116,8 +117,8 @@ class Call {
   u64 next() { return arguments_[next_++]; }
   u32 word() { return static_cast<u32>(next()); }
   Status status() { return static_cast<Status>(word()); }
-  Pitched box() { return {next(), 0, 0, true}; }
-  Pitched rows() { return {next(), next(), 0, true}; }
+  Pitched box() { return {next(), 0, 0, Side::Device}; }
+  Pitched rows() { return {next(), next(), 0, Side::Device}; }
   ParentGrid::Target target() { return {next(), caller_.blockId()}; }
 
   template <class T>
@@ -226,7 +227,9 @@ class Call {
     copy({p.to.memory.at(p.to.place), p.from.memory.at(p.from.place), p.extent}, p.kind);
   }
 
-  void fill(const FillWork& work) {
+  void fill(FillWork work) {
+    if (static_cast<u8>(std::exchange(work.value, 0)) != 0)
+      device_.childGrids().reportIgnoredValue();
     if (!work.extent.empty()) submit(fillAction(device_, work, parent_.priority()));
   }
 
@@ -254,8 +257,11 @@ class Call {
     work.parameters = packParameters(*work.kernel, work.parameters);
     work.check(device_.specification());
     work.deadline = parent_.deadline();
-    submit(ParentGrid::action(device_, planGrid(device_, std::move(work), parent_.priority()),
-                              parent_.conditions()));
+    const ParentGrid::Target stream = target();
+    ParentGrid::Admission admission = parent_.admit(thread(), stream, *work.kernel);
+    parent_.submit(
+        stream, ParentGrid::action(device_, planGrid(device_, std::move(work), parent_.priority()),
+                                   parent_.conditions(), std::move(admission)));
   }
 
   void launchGraph() {

@@ -43,8 +43,10 @@ void continueAfter(Workers& workers, std::span<const Ticket> tickets, Action act
 
 }  // namespace
 
-Action ParentGrid::action(Device& device, GridPlan plan, std::shared_ptr<Conditions> conditions) {
-  const auto parent = std::make_shared<ParentGrid>(device, plan, std::move(conditions));
+Action ParentGrid::action(Device& device, GridPlan plan, std::shared_ptr<Conditions> conditions,
+                          Admission admission) {
+  const auto parent =
+      std::make_shared<ParentGrid>(device, plan, std::move(conditions), std::move(admission));
   plan.launch.environment = parent.get();
   // The grid ends when its action has been dropped too, so nothing else may keep a copy.
   const auto grid = std::make_shared<Action>(gridAction(device, std::move(plan)));
@@ -56,13 +58,14 @@ Action ParentGrid::action(Device& device, GridPlan plan, std::shared_ptr<Conditi
   };
 }
 
-ParentGrid::ParentGrid(Device& device, const GridPlan& plan, std::shared_ptr<Conditions> conditions)
+ParentGrid::ParentGrid(Device& device, const GridPlan& plan, std::shared_ptr<Conditions> conditions,
+                       Admission admission)
     : device_(device),
       kernel_(plan.kernel),
       priority_(plan.priority),
       deadline_(plan.deadline),
       conditions_(std::move(conditions)),
-      admission_(device.childGrids().admit(device.limit(Limit::DevRuntimePendingLaunchCount))) {}
+      admission_(std::move(admission)) {}
 
 /// The last tail launch takes over the grid's Completion, so a kernel that keeps launching itself
 /// there uses no more memory.
@@ -70,6 +73,7 @@ void ParentGrid::finish(Completion whole) {
   std::unique_lock lock(mutex_);
   std::vector<Ticket> before = std::move(children_);
   std::vector<Action> tails = std::move(tails_);
+  firstLaunches_.clear();
   buffers_.clear();
   bufferStorage_.clear();
   lock.unlock();
@@ -161,6 +165,23 @@ void ParentGrid::submit(const Target& target, Action action) {
   if (children_.size() == kChildrenToJoin) children_ = {Timeline::after(children_, {})};
   children_.push_back(Timeline::after({&last, 1}, std::move(action)));
   if (queue != nullptr) *queue = children_.back();
+}
+
+/// Whether a GPU meets the limit depends on its timing, which this stands in for. Its threads
+/// launch all at once, before any child has run, so each one's first launch counts until the grid's
+/// threads have ended. One thread launches more slowly than children finish, unless they wait for
+/// something.
+auto ParentGrid::admit(const Place& thread, const Target& target, const Kernel& child)
+    -> Admission {
+  const std::lock_guard lock(mutex_);
+  const bool first = !firstLaunches_.contains(thread);
+  const bool polls = child.polling() == ir::Polling::Probably;
+  Admission admission = device_.childGrids().admit(
+      device_.limit(Limit::DevRuntimePendingLaunchCount),
+      first || polls || isTail(target.stream) || !pollingChild_.expired());
+  if (first) firstLaunches_.emplace(thread, admission);
+  if (polls) pollingChild_ = admission;
+  return admission;
 }
 
 DevicePtr ParentGrid::addBuffer(u64 size, KernelWork work) {

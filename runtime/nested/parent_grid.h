@@ -22,10 +22,15 @@ class ParentGrid final : public machine::Environment {
     Dim3 block;
   };
 
-  /// The action that runs a plan as such a grid.
-  static Action action(Device& device, GridPlan plan, std::shared_ptr<Conditions> conditions);
+  /// Holds a place among the unfinished launches from the device.
+  using Admission = std::shared_ptr<const void>;
 
-  ParentGrid(Device& device, const GridPlan& plan, std::shared_ptr<Conditions> conditions);
+  /// The action that runs a plan as such a grid. One that the host launches needs no admission.
+  static Action action(Device& device, GridPlan plan, std::shared_ptr<Conditions> conditions,
+                       Admission admission = nullptr);
+
+  ParentGrid(Device& device, const GridPlan& plan, std::shared_ptr<Conditions> conditions,
+             Admission admission);
   virtual ~ParentGrid() = default;
 
   std::optional<machine::Region> findRegion(DevicePtr address) override;
@@ -46,6 +51,8 @@ class ParentGrid final : public machine::Environment {
   void wait(const Target& target, u64 event);
   void checkTarget(const Target& target);
   void submit(const Target& target, Action action);
+  /// Throws Status::LaunchPendingCountExceeded.
+  Admission admit(const Place& thread, const Target& target, const Kernel& child);
 
   /// Global memory for a launch's parameters, with as much of the launch as is known.
   DevicePtr addBuffer(u64 size, KernelWork work);
@@ -70,9 +77,11 @@ class ParentGrid final : public machine::Environment {
   const int priority_;
   const std::shared_ptr<Deadline> deadline_;
   const std::shared_ptr<Conditions> conditions_;
-  const std::shared_ptr<const void> admission_;
+  const Admission admission_;
   std::mutex mutex_;
-  std::map<Place, Ticket> blockStreams_;  ///< Each stream is its last operation.
+  std::map<Place, Admission> firstLaunches_;
+  std::weak_ptr<const void> pollingChild_;  ///< The admission of the latest.
+  std::map<Place, Ticket> blockStreams_;    ///< Each stream is its last operation.
   std::unordered_map<u64, Ticket> streams_, events_;
   std::vector<Ticket> children_;
   std::vector<Action> tails_;

@@ -7,6 +7,8 @@
 namespace margay::runtime {
 namespace {
 constexpr u64 kBlockAlignment = 16;
+/// An H100 has no block for all but this much of its heap.
+constexpr u64 kBookkeepingBytes = 512 << 10;
 /// For a MemoryWatcher, blocks have margins, and the heap has this many times the addresses.
 constexpr u64 kWatchedSpread = 5;
 
@@ -27,14 +29,21 @@ u64 Heap::capacity() const {
 
 void Heap::setCapacity(u64 bytes) {
   const std::lock_guard lock(mutex_);
-  require(!storage_);
+  require(!fixed_ && !storage_);
   require(bytes <= memory_.freeBytes(), Status::MemoryAllocation);
   capacity_ = bytes;
 }
 
+bool Heap::contains(DevicePtr address) const {
+  if (!fixed_.load(std::memory_order_relaxed)) return false;
+  const std::lock_guard lock(mutex_);
+  return storage_ && address - storage_->address() < storage_->bytes().size();
+}
+
 DevicePtr Heap::allocate(u64 size) {
   const std::lock_guard lock(mutex_);
-  if (size > capacity_ || costOf(size) > capacity_ - used_) return 0;
+  fixCapacity();
+  if (size >= capacity_ - kBookkeepingBytes || costOf(size) > capacity_ - used_) return 0;
   const bool watched = memoryWatcher != nullptr;
   if (!storage_) {
     const u64 bytes =
@@ -88,6 +97,7 @@ void Heap::reset() {
       memoryWatcher->released(describe(address, size), Release::WithContext);
   }
   capacity_ = kDefaultBytes;
+  fixed_ = false;
   used_ = 0;
   storage_.reset();
   room_ = {};

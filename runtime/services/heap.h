@@ -16,8 +16,10 @@ class Heap {
   explicit Heap(Memory& memory) : memory_(memory) {}
 
   u64 capacity() const;
-  /// Throws Status::InvalidValue once the heap is in use.
+  /// Throws Status::InvalidValue once a kernel that can use the heap has been launched.
   void setCapacity(u64 bytes);
+  void fixCapacity() { fixed_.store(true, std::memory_order_relaxed); }
+  bool contains(DevicePtr address) const;
   /// Returns 0 if there is no room.
   DevicePtr allocate(u64 size);
   /// Returns false if no live block starts there.
@@ -28,6 +30,7 @@ class Heap {
   Allocation describe(DevicePtr address, u64 size) const;
 
   Memory& memory_;
+  std::atomic<bool> fixed_ = false;
   mutable std::mutex mutex_;
   u64 capacity_ = kDefaultBytes;
   std::optional<InternalMemory> storage_;

@@ -31,6 +31,7 @@ class Formatter {
       advance(1);
       if (!convert(parse())) result_.text += start.substr(0, start.size() - rest_.size());
     }
+    result_.argumentBytes += offset_;
     return std::move(result_);
   }
 
@@ -106,7 +107,9 @@ class Formatter {
                                                     : static_cast<size_t>(conversion.precision);
       const DevicePtr pointer = nextPointer();
       const DevicePtr address = narrow_ ? narrow_->widen(static_cast<u32>(pointer)) : pointer;
-      append(conversion, "", readString(caller_, address, limit).c_str());
+      const std::string text = readString(caller_, address, limit);
+      result_.argumentBytes += text.size();
+      append(conversion, "", text.c_str());
     } else {
       return false;
     }

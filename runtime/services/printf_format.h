@@ -18,6 +18,7 @@ inline constexpr size_t kMaxDeviceStringBytes = size_t{1} << 20;
 struct Formatted {
   std::string text;
   u32 argumentCount = 0;
+  u64 argumentBytes = 0;  ///< With the text of those that are strings.
 };
 
 /// `arguments` points to the values, each aligned to its size. A bad address throws Fault.

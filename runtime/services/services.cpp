@@ -12,9 +12,6 @@ namespace {
 
 using machine::Fault;
 
-/// Past this a GPU would overwrite the oldest output. Here it is written early instead.
-constexpr size_t kMaxBufferedOutput = size_t{16} << 20;
-
 /// The arguments are the condition's text, the file, the line and the function.
 [[noreturn]] void failAssertion(machine::Caller& caller, std::span<const u64> arguments) {
   const Dim3 block = caller.blockId();
@@ -53,25 +50,11 @@ u64 Services::print(machine::Caller& caller, std::span<const u64> arguments) {
   if (arguments[0] == 0) return static_cast<u32>(-1);
   std::optional<machine::NarrowAddresses> narrow;
   if (arguments.size() > 2) narrow.emplace(arguments[2]);
-  const Formatted formatted = formatPrintf(caller, arguments[0], arguments[1], narrow);
-  printed_ = true;
-  const std::lock_guard lock(outputMutex_);
-  output_ += formatted.text;
-  if (output_.size() > kMaxBufferedOutput) flushLocked();
+  Formatted formatted = formatPrintf(caller, arguments[0], arguments[1], narrow);
+  const Dim3 block = caller.blockId(), thread = caller.threadId();
+  output_.add({block.x, block.y, block.z, thread.x, thread.y, thread.z}, std::move(formatted.text),
+              formatted.argumentBytes);
   return formatted.argumentCount;
-}
-
-void Services::flushOutput() {
-  if (!printed_) return;
-  const std::lock_guard lock(outputMutex_);
-  flushLocked();
-}
-
-void Services::flushLocked() {
-  if (output_.empty()) return;
-  std::fwrite(output_.data(), 1, output_.size(), stdout);
-  std::fflush(stdout);
-  output_.clear();
 }
 
 }  // namespace margay::runtime

@@ -1,17 +1,17 @@
 // The device as running kernels see it: global memory, textures, printf, malloc, free and assert.
 #pragma once
 
-#include <string>
-
 #include "runtime/images/images.h"
 #include "runtime/services/heap.h"
+#include "runtime/services/printf_buffer.h"
 
 namespace margay::runtime {
 
 /// Any thread may call any member.
 class Services final : public machine::Environment {
  public:
-  explicit Services(Memory& memory) : memory_(memory), heap_(memory), images_(memory) {}
+  Services(Memory& memory, bool timedOutput)
+      : memory_(memory), heap_(memory), images_(memory), output_(timedOutput) {}
 
   std::optional<machine::Region> findRegion(DevicePtr address) override {
     return memory_.findRegion(address);
@@ -23,19 +23,15 @@ class Services final : public machine::Environment {
 
   Images& images() { return images_; }
   Heap& heap() { return heap_; }
-  /// Writes what kernels have printed to the program's stdout.
-  void flushOutput();
+  PrintfBuffer& output() { return output_; }
 
  private:
   u64 print(machine::Caller& caller, std::span<const u64> arguments);
-  void flushLocked();
 
   Memory& memory_;
   Heap heap_;
   Images images_;
-  std::mutex outputMutex_;
-  std::atomic<bool> printed_ = false;  ///< Ever.
-  std::string output_;
+  PrintfBuffer output_;
 };
 
 }  // namespace margay::runtime

@@ -127,6 +127,14 @@ SAME_VALUE(PeerAttribute::ArrayAccessSupported, cudaDevP2PAttrCudaArrayAccessSup
 static_assert(sizeof(MemcpyAttributes) == sizeof(cudaMemcpyAttributes));
 SAME_MEMBER(MemcpyAttributes, cudaMemcpyAttributes, srcAccessOrder);
 SAME_MEMBER(MemcpyAttributes, cudaMemcpyAttributes, flags);
+SAME_VALUE(SourceOrder::DuringCall, cudaMemcpySrcAccessOrderDuringApiCall);
+
+static_assert(sizeof(Memcpy3DBatchOp) == sizeof(cudaMemcpy3DBatchOp));
+SAME_MEMBER(Memcpy3DBatchOp, cudaMemcpy3DBatchOp, dst);
+SAME_MEMBER(Memcpy3DBatchOp, cudaMemcpy3DBatchOp, extent);
+SAME_MEMBER(Memcpy3DBatchOp, cudaMemcpy3DBatchOp, srcAccessOrder);
+SAME_MEMBER(Memcpy3DBatchOp, cudaMemcpy3DBatchOp, flags);
+SAME_VALUE(Memcpy3DOperand::Type::Array, cudaMemcpyOperandTypeArray);
 static_assert(sizeof(ChildGraphNodeParams) == sizeof(cudaChildGraphNodeParams));
 SAME_MEMBER(ChildGraphNodeParams, cudaChildGraphNodeParams, graph);
 SAME_MEMBER(ChildGraphNodeParams, cudaChildGraphNodeParams, ownership);

@@ -1,8 +1,8 @@
 """The driver API, NVML, and CUDA 11.8's runtime.
 
 The .out files follow an H200 with the CUDA 13.0 driver. That of mistakes departs from it where the
-driver crashes, accepts a stale handle or a size that overflows, or lets a fault spoil every
-context, and in the codes for a wild stream, a stale link, a folder and a damaged archive.
+driver crashes or accepts a stale handle or a size that overflows, and in the codes for a wild
+stream, a stale link, a folder and a damaged archive.
 """
 
 import re
@@ -65,7 +65,13 @@ class Programs(ProgramTest):
         )
 
     def test_mistakes(self) -> None:
-        self.check("mistakes", "link input a: .*bad size", r"invalid 4-byte .* in add")
+        self.check("mistakes", "link input a: .*bad size")
+
+    def test_a_fault_outlasts_its_context(self) -> None:
+        for engine in ENGINES:
+            result = margay_run(program("mistakes"), "fault", engine=engine)
+            self.assertEqual(result.stdout, (FOLDER / "fault.out").read_text())
+            self.assertRegex(result.stderr, r"\Amargay: invalid 4-byte .* in add")
 
 
 class Linking(ProgramTest):

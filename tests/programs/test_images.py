@@ -1,15 +1,20 @@
 """The calls for arrays, textures and surfaces, and the errors that their misuse gets."""
 
-from harness import ENGINES, SOURCES, ProgramTest, Result, main, margay_run, nvcc
+from pathlib import Path
+
+from harness import ENGINES, MARGAY, SOURCES, ProgramTest, Result, main, margay_run, nvcc, run
 
 ILLEGAL = "cudaErrorIllegalAddress"
 
+# What a GPU does not notice: the mistake, what is read, and what `margay check` says.
+UNNOTICED = (
+    ("null", 0, r"invalid texture object in sample"),
+    ("destroyed", 7, "invalid texture object in sample"),
+    ("freed-array", 0, "invalid surface object in paint"),
+    ("freed-memory", 0, "invalid texture object in fetch"),
+)
 # The mistake, its error, and what the message says.
 MISTAKES = (
-    ("null", ILLEGAL, r"invalid texture object in sample.*\n.*handle 0x0"),
-    ("destroyed", ILLEGAL, "invalid texture object in sample"),
-    ("freed-array", ILLEGAL, "invalid surface object in paint"),
-    ("freed-memory", ILLEGAL, "invalid texture object in fetch"),
     ("texture-as-surface", ILLEGAL, "invalid surface object in paint"),
     ("overstated", ILLEGAL, r"invalid texture access.*\n.*past the end of the allocation"),
     ("outside", ILLEGAL, r"invalid surface access.*\n.*row 4 .* 16 bytes by 4 rows.*\n  sust"),
@@ -20,9 +25,12 @@ MISTAKES = (
 )
 
 
+def mistakes() -> Path:
+    return nvcc("image_mistakes", SOURCES / "image_mistakes.cu")
+
+
 def commit(mistake: str, engine: str) -> Result:
-    program = nvcc("image_mistakes", SOURCES / "image_mistakes.cu")
-    return margay_run(program, mistake, engine=engine)
+    return margay_run(mistakes(), mistake, engine=engine)
 
 
 class ImageCalls(ProgramTest):
@@ -41,6 +49,15 @@ class ImageMistakes(ProgramTest):
                     result = commit(mistake, engine)
                     self.assertEqual(result.stdout, f"{error}\n")
                     self.assertRegex(result.stderr, f"^margay: {message}")
+
+    def test_only_the_checker_stops_at_an_object_that_is_gone(self) -> None:
+        for mistake, value, message in UNNOTICED:
+            with self.subTest(mistake=mistake):
+                for engine in ENGINES:
+                    self.assertEqual(commit(mistake, engine).stdout, f"cudaSuccess\n{value}\n")
+                result = run([MARGAY, "check", mistakes(), mistake])
+                self.assertEqual((result.stdout, result.returncode), (f"{ILLEGAL}\n", 1))
+                self.assertIn(message, result.stderr)
 
     def test_a_queued_kernel_keeps_its_texture(self) -> None:
         for engine in ENGINES:

@@ -127,6 +127,12 @@ class Timeouts(ToolTest):
     def test_a_deadlock_fails_the_process_before_the_time_is_up(self) -> None:
         self.assert_ended(case("spin", "--timeout=1000"), "deadlock in spin(")
 
+    def test_a_stream_that_waits_for_a_value(self) -> None:
+        subject = "in a stream's wait for a value"
+        for way in ("--threads=1", "--seed=1"):
+            self.assert_ended(case("value", "--timeout=0.05", way), f"timeout {subject}")
+            self.assert_in_order(case("value", way).stderr, f"deadlock {subject}", "polls 0x")
+
     def test_a_profile_is_still_reported(self) -> None:
         result = case("tight", "--timeout=0.05", command="profile")
         self.assert_in_order(result.stderr, "timeout in tight(", place("tight"), "tight(")

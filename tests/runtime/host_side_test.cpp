@@ -71,14 +71,16 @@ TEST(Memory, ExhaustionIsRecoverable) {
   EXPECT_EQ(memory.allocate({1}).size, 1U);
 }
 
-TEST(Memory, RegistersExactlyTheBytesGiven) {
+TEST(Memory, RegistersBytesAndMapsTheirPages) {
   AddressSpace space(16 * kMib);
   MemoryBudget budget(space, 16 * kMib);
   Memory memory(space, budget);
-  std::array<char, 64> host{};
+  alignas(4096) std::array<char, 8192> host{};
   memory.registerHost(&host[8], 16, 0, true);
-  EXPECT_TRUE(memory.findRegion(addressOf(&host[23])));
-  EXPECT_FALSE(memory.findRegion(addressOf(&host[24])));
+  EXPECT_TRUE(memory.findAllocation(addressOf(&host[23])));
+  EXPECT_FALSE(memory.findAllocation(addressOf(&host[24])));
+  EXPECT_TRUE(memory.findRegion(addressOf(&host[4095])));
+  EXPECT_FALSE(memory.findRegion(addressOf(&host[4096])));
   EXPECT_EQ(statusOf([&] { memory.registerHost(host.data(), 9, 0, true); }),
             Status::HostMemoryAlreadyRegistered);
   EXPECT_EQ(statusOf([&] { memory.registerHost(reinterpret_cast<void*>(64), 8, 0, true); }),
@@ -166,10 +168,10 @@ TEST(Transfer, PageableMemoryIsReadAtTheCall) {
   const Extent extent{sent.size() * sizeof(u32)};
   const Pitched buffer{device.memory().allocate({extent.width}).base};
   auto held = hold(device.timeline(), {});
-  copy(device, {}, buffer, {addressOf(sent.data())}, extent, CallStyle::Asynchronous);
+  copy(device, {}, {buffer, {addressOf(sent.data())}, extent}, CallStyle::Asynchronous);
   sent.assign(sent.size(), 0);
   held.reset();
-  copy(device, {}, {addressOf(received.data())}, buffer, extent, CallStyle::Asynchronous);
+  copy(device, {}, {{addressOf(received.data())}, buffer, extent}, CallStyle::Asynchronous);
   EXPECT_TRUE(received == expected);
 }
 
@@ -178,7 +180,9 @@ TEST(Transfer, RefusesBoxesThatOverflow) {
   Device& device = system.device(0);
   const DevicePtr base = device.memory().allocate({100}).base;
   const auto filling = [&](u64 pitch, Extent extent) {
-    return statusOf([&] { fill(device, {}, {base, pitch}, 0, extent, CallStyle::Synchronous); });
+    return statusOf([&] {
+      fill(device, {}, {{base, pitch}, 0, 1, extent}, CallStyle::Synchronous);
+    });
   };
   EXPECT_EQ(filling(30, {10, 4}), Status::Success);
   EXPECT_EQ(filling(30, {11, 4}), Status::InvalidValue);

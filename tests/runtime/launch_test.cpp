@@ -154,7 +154,7 @@ TEST_P(Launch, SpinsForAsLongAsAnotherBlockCouldReleaseIt) {
   EXPECT_EQ(words_[0], 1U);
 }
 
-TEST_P(Launch, AFaultCancelsAllWorkAndSticksUntilReset) {
+TEST_P(Launch, AFaultCancelsAllWorkAndOutlastsAReset) {
   u32 onHost = 0;
   testing::internal::CaptureStderr();
   start("gate", {}, words_, Stream::create(false));
@@ -166,7 +166,7 @@ TEST_P(Launch, AFaultCancelsAllWorkAndSticksUntilReset) {
   EXPECT_EQ(onHost + words_[0], 0U);
   EXPECT_EQ(statusOf([&] { device_.check(); }), Status::IllegalAddress);
   device_.reset();
-  EXPECT_EQ(statusOf([&] { device_.synchronize(); }), Status::Success);
+  EXPECT_EQ(statusOf([&] { device_.activate(Api::Runtime); }), Status::DevicesUnavailable);
 }
 
 TEST_P(Launch, RefusesBadLaunchesAndGoesOn) {

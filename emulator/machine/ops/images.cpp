@@ -43,6 +43,10 @@ void forEachLane(const WarpOp& op, LaneMask lanes, Object::Kind kind, Act act) {
       handle = op.src(0, lane);
       object = &findObject(op, lane, handle, kind);
     }
+    if (object->kind == Object::Kind::Blank) {
+      for (u32 i = 0; i < op.dstCount(); ++i) op.setDst(i, lane, 0);
+      continue;
+    }
     try {
       act(lane, *object);
     } catch (const texture::AccessError& error) {
@@ -127,7 +131,7 @@ void reduce(const WarpOp& op, u32 lane, const Object& surface) {
                                            Object::Kind kind) {
   std::shared_ptr<const Object>& object = op.warp().block->cluster->images[handle];
   if (!object) object = op.launch().environment->findImage(handle);
-  if (!object || object->kind != kind) {
+  if (!object || (object->kind != kind && object->kind != Object::Kind::Blank)) {
     op.fail(lane, Fault::Kind::IllegalAddress, fmt::format("invalid {} object", nameOf(kind)),
             fmt::format("used handle {:#x}, which names no {}: was it destroyed, or its memory "
                         "freed?",

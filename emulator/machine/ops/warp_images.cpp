@@ -35,7 +35,8 @@ template <Object::Kind kKind, Together together, Singly singly>
     const u32 lane = firstLane(rest);
     const LaneMask lanes = lanesLikeFirst(handles, rest);
     const Object& object = findObject(op, lane, handles[lane], kKind);
-    if (const LaneMask left = together(op, object, lanes)) singly(op, left);
+    const LaneMask left = object.kind == kKind ? together(op, object, lanes) : lanes;
+    if (left != 0) singly(op, left);
     rest &= ~lanes;
   }
 }

@@ -120,6 +120,8 @@ void staleHandles() {
   MUST(cudaGraphLaunch(exec, nullptr));
   SHOW(cudaDeviceSynchronize());
   MUST(cudaDeviceReset());
+  // The fault has spoilt only the first device.
+  MUST(cudaSetDevice(1));
   SHOW(cudaGraphLaunch(exec, nullptr));
 }
 

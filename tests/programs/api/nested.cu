@@ -1,5 +1,5 @@
-// Kernels that launch kernels and call the device runtime. The output was recorded on an H200, but
-// for the words of `memory`, which follow the documentation: there, the fills changed nothing.
+// Kernels that launch kernels and call the device runtime. The output was recorded on an H100, with
+// driver 580.178.04 and CUDA 13.0.
 #include "show.h"
 
 #define REPORT(...) printf("%s: %s\n", #__VA_ARGS__, cudaGetErrorName(__VA_ARGS__))
@@ -64,7 +64,7 @@ __global__ void calls(int* words) {
 }
 
 __global__ void transfers(int* words) {
-  REPORT(cudaMemsetAsync(words, 1, 4, nullptr));
+  REPORT(cudaMemsetAsync(words, 1, 1, nullptr));
   REPORT(cudaMemset2DAsync(words + 1, 8, 2, 1, 2, nullptr));
   REPORT(cudaMemset3DAsync({words + 4, 2, 1, 1}, 3, {1, 1, 2}, nullptr));
   REPORT(cudaMemcpyAsync(words + 2, words, 2, cudaMemcpyDeviceToDevice, nullptr));
@@ -142,6 +142,8 @@ void runtime() {
 
 void memory() {
   int* words = zeros(6);
+  const int before[] = {0x11121314, 0x21222324, 0x31323334, 0x41424344, 0x51525354, 0x61626364};
+  MUST(cudaMemcpy(words, before, sizeof before, cudaMemcpyDefault));
   transfers<<<1, 1>>>(words);
   for (int i = 0; i < 6; ++i) std::printf("%08x\n", fetch(words + i));
 }

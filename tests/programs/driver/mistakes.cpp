@@ -65,14 +65,28 @@ static void badArguments() {
   printWords("untouched", words, 2);
 }
 
-/// A fault, like everything else that a context has, goes with it.
-static void faultInAContext(CUcontext primary) {
+static CUcontext newContext() {
   CUcontext context;
 #if CUDA_VERSION >= 13000
   MUST(cuCtxCreate(&context, nullptr, 0, 0));
 #else
   MUST(cuCtxCreate(&context, 0, 0));
 #endif
+  return context;
+}
+
+/// What a context has goes with it.
+static void functionOfADestroyedContext() {
+  const CUcontext context = newContext();
+  const CUfunction add = load("add");
+  MUST(cuCtxDestroy(context));
+  SHOW(launchAdd(add, zeroed(4), 1, 1));
+  SHOW(cuCtxSynchronize());
+}
+
+/// A fault does not.
+static void faultInAContext(CUcontext primary) {
+  const CUcontext context = newContext();
   CUmemAllocationProp properties = {CU_MEM_ALLOCATION_TYPE_PINNED};
   properties.location = {CU_MEM_LOCATION_TYPE_DEVICE, 0};
   const CUmemAccessDesc access = {properties.location, CU_MEM_ACCESS_FLAGS_PROT_READ};
@@ -93,15 +107,15 @@ static void faultInAContext(CUcontext primary) {
   SHOW(cuCtxSynchronize());
   SHOW(cuCtxDestroy(context));
   MUST(cuCtxSetCurrent(primary));
-  SHOW(launchAdd(add, zeroed(4), 1, 1));
   SHOW(cuCtxSynchronize());
 }
 
-int main() {
+int main(int argc, char**) {
   const CUcontext primary = start();
+  if (argc > 1) return faultInAContext(primary), 0;
   staleHandles();
   badArguments();
-  faultInAContext(primary);
+  functionOfADestroyedContext();
   MUST(cuLaunchKernel(load("spin", kSpin), 1, 1, 1, 1, 1, 1, 0, nullptr, nullptr, nullptr));
   if (fork() == 0) {
     SHOW(cuInit(0));

@@ -1,5 +1,6 @@
 // Kernels whose results depend on the schedule, kernels that wait, and kernels that never end.
 // The argument names a case. No case looks at an error, unless it says so.
+#include <cuda.h>
 #include <cuda_runtime.h>
 #include <unistd.h>
 
@@ -146,6 +147,12 @@ void waitEveryWay() {
   words[0] += words[699];
 }
 
+void waitForValue() {
+  void* wait = nullptr;
+  cudaGetDriverEntryPointByVersion("cuStreamWaitValue32", &wait, 12000, cudaEnableDefault);
+  reinterpret_cast<decltype(&cuStreamWaitValue32)>(wait)(nullptr, CUdeviceptr(words), 1, 0);
+}
+
 void hang() {
   tight<<<1, 1>>>(words, 1);
   printf("%s\n", cudaGetErrorName(cudaDeviceSynchronize()));
@@ -188,6 +195,7 @@ const struct {
     {"tail", [] { again<<<1, 1>>>(); }},
     {"graph", [] { loopForEver(true); }},
     {"emptyGraph", [] { loopForEver(false); }},
+    {"value", waitForValue},
     {"return", hang},
     {"_exit", [] { hang(), fflush(stdout), _exit(0); }},
     {"reset", [] { hang(), cudaDeviceReset(), printf("%d\n", cudaFree(0)), exit(77); }},

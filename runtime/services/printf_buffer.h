@@ -1,0 +1,88 @@
+// What kernels have printed, until it goes to the program's standard output.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <condition_variable>
+#include <deque>
+#include <map>
+#include <mutex>
+#include <string>
+#include <thread>
+
+#include "emulator/scalars.h"
+
+namespace margay::runtime {
+
+/// A GPU's is a ring, which its driver empties at synchronisations and every 0.1 s. Any thread may
+/// call any member.
+class PrintfBuffer {
+ public:
+  static constexpr u64 kDefaultBytes = 8650752;
+  /// A call takes a whole number of these.
+  static constexpr u64 kSlotBytes = 256;
+
+  /// The indices of a block and of a thread in it.
+  using Thread = std::array<u32, 6>;
+
+  /// While one lasts, no output is written for its age. Margay's own long work, such as compiling,
+  /// takes a GPU no time, and so must not move a kernel's lines ahead of the host's.
+  class Pause {
+   public:
+    Pause() { ++pauses; }
+    ~Pause() {
+      ++endedPauses;
+      --pauses;
+    }
+    Pause(const Pause&) = delete;
+    Pause& operator=(const Pause&) = delete;
+
+    static void forGood() { ++pauses; }
+  };
+
+  /// Unless `timed`, output waits for `flush`.
+  explicit PrintfBuffer(bool timed) : timed_(timed) {}
+  ~PrintfBuffer();
+
+  /// Throws Status::InvalidValue once a kernel that can print has been launched.
+  void setCapacity(u64 bytes);
+  void fixCapacity() { fixed_.store(true, std::memory_order_relaxed); }
+  void reset();
+
+  /// Later calls do not overwrite what is there now.
+  void keep();
+  /// `bytes` is the room that the call's arguments take.
+  void add(const Thread& thread, std::string text, u64 bytes);
+  void flush();
+
+ private:
+  struct Call {
+    Thread thread;
+    std::string text;
+    u64 bytes;
+  };
+
+  void dropOldest();
+  void keepLocked();
+  void flushLocked();
+  void flushWhenQuiet();
+
+  static inline constinit std::atomic<u64> pauses = 0, endedPauses = 0;
+
+  const bool timed_;
+  std::atomic<bool> fixed_ = false;
+  std::atomic<bool> waiting_ = false;  ///< Whether there is output.
+  std::mutex mutex_;
+  u64 capacity_ = kDefaultBytes;
+  std::string kept_;
+  std::deque<Call> ring_;
+  u64 ringBytes_ = 0, textBytes_ = 0;
+  std::map<Thread, u32> callsInRing_;
+  u64 calls_ = 0;  ///< Ever.
+  bool overflowed_ = false;
+  bool stopping_ = false;
+  std::condition_variable changed_;
+  std::thread timer_;
+};
+
+}  // namespace margay::runtime
