@@ -30,6 +30,7 @@ endfunction()
 margay_cuda_bench(cuda_kernels kernels/cuda.cu kernels/cub_sort.cu)
 margay_cuda_bench(cuda_launch launch.cu)
 margay_cuda_bench(cuda_endurance endurance.cu)
+margay_cuda_bench(cuda_graphs graphs.cu)
 margay_cuda_bench(cuda_sparse sparse.cu)
 add_custom_target(margay_bench_programs DEPENDS margay margay_libraries native_kernels
                   build_cuda_kernels build_cuda_launch)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cuda_shim/cudart/pool_abi.h"
-#include "runtime/graph/plan.h"
+#include "runtime/graph/update.h"
 
 namespace margay::cudart {
 

@@ -10,33 +10,30 @@ namespace {
 using runtime::Edge;
 using Links = std::vector<Graph::Link>;
 
+Edge edgeTo(const Edge& edge) { return edge; }
+Edge edgeTo(const std::unique_ptr<Node>& node) { return {node.get()}; }
+
 /// Without an array it gives the count. With one, it fills as much as there is room for, clears the
 /// rest, and gives the number filled.
-void giveEdges(std::span<const Edge> edges, Handle* nodes, EdgeData* data, size_t* count) {
+template <class Range>
+void giveEdges(const Range& edges, Handle* nodes, EdgeData* data, size_t* count) {
   const size_t room = deref(count);
   if (nodes == nullptr) {
     require(data == nullptr);
-    *count = edges.size();
+    *count = static_cast<size_t>(std::ranges::distance(edges));
     return;
   }
   require(room != 0);
+  auto next = edges.begin();
+  size_t filled = 0;
   for (size_t i = 0; i < room; ++i) {
-    const Edge edge = i < edges.size() ? edges[i] : Edge{};
+    const Edge edge = next != edges.end() ? edgeTo(*next++) : Edge{};
     require(data != nullptr || edge.data == EdgeData{}, Status::LossyQuery);
     nodes[i] = edge.node != nullptr ? edge.node->handle : Handle::Null;
     if (data != nullptr) data[i] = edge.data;
+    filled += edge.node != nullptr ? 1 : 0;
   }
-  *count = std::min(room, edges.size());
-}
-
-Status giveNodes(Handle graph, bool onlyRoots, Handle* nodes, size_t* count) {
-  return graphApi([&](Graphs& graphs) {
-    std::vector<Edge> chosen;
-    for (const auto& node : graphs.graph(graph).nodes()) {
-      if (!onlyRoots || node->dependencies.empty()) chosen.push_back({node.get()});
-    }
-    giveEdges(chosen, nodes, nullptr, count);
-  });
+  *count = filled;
 }
 
 Links linksOf(const Graphs& graphs, const Handle* from, const Handle* to, const EdgeData* data,
@@ -71,10 +68,7 @@ Status graphClone(Handle* clone, Handle graph) {
 
 Status graphNodeFindInClone(Handle* node, Handle original, Handle clone) {
   return graphApi([&](Graphs& graphs) {
-    const auto& nodes = graphs.graph(clone).nodes();
-    const auto found = std::ranges::find(nodes, graphs.node(original).handle, &Node::original);
-    require(found != nodes.end());
-    deref(node) = (*found)->handle;
+    deref(node) = deref(graphs.graph(clone).findTwin(graphs.node(original).handle)).handle;
   });
 }
 
@@ -106,11 +100,18 @@ Status graphNodeGetType(Handle node, runtime::NodeType* type) {
 }
 
 Status graphGetNodes(Handle graph, Handle* nodes, size_t* count) {
-  return giveNodes(graph, false, nodes, count);
+  return graphApi(
+      [&](Graphs& graphs) { giveEdges(graphs.graph(graph).nodes(), nodes, nullptr, count); });
 }
 
 Status graphGetRootNodes(Handle graph, Handle* nodes, size_t* count) {
-  return giveNodes(graph, true, nodes, count);
+  return graphApi([&](Graphs& graphs) {
+    std::vector<Edge> roots;
+    for (const auto& node : graphs.graph(graph).nodes()) {
+      if (node->dependencies.empty()) roots.push_back({node.get()});
+    }
+    giveEdges(roots, nodes, nullptr, count);
+  });
 }
 
 Status graphGetEdges(Handle graph, Handle* from, Handle* to, EdgeData* data, size_t* count) {

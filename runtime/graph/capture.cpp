@@ -27,7 +27,7 @@ void markOverlap(const Work& work, std::vector<Edge>& edges) {
 }  // namespace
 
 void Frontier::add(Handle node, const EdgeData& edge) {
-  if (std::ranges::find(nodes, node) != nodes.end()) return;
+  if (!members.insert(node).second) return;
   nodes.push_back(node);
   data.push_back(edge);
 }
@@ -141,10 +141,11 @@ void Captures::close(const Capture& capture, bool keepGraph) {
 CaptureInfo Captures::info(const DeviceStream& stream) {
   if (!any()) return {};
   const std::lock_guard lock(graphs_.mutex());
-  for (const auto& [key, member] : members_) {
-    require(!stream.stream.isLegacy() || key.first != &stream.device || !member.blocking,
-            Status::StreamCaptureImplicit);
-  }
+  const auto waitedFor = [&](const auto& entry) {
+    return entry.first.first == &stream.device && entry.second.blocking;
+  };
+  require(!stream.stream.isLegacy() || std::ranges::none_of(members_, waitedFor),
+          Status::StreamCaptureImplicit);
   const auto found = members_.find(stream.key());
   if (found == members_.end()) return {};
   const Capture& capture = *found->second.capture;
@@ -186,7 +187,8 @@ Node* Captures::append(const DeviceStream& stream, Work work) {
   std::vector<Edge> edges = edgesTo(graph, member->frontier);
   markOverlap(work, edges);
   Node& node = graph.add({&stream.device, std::move(work)}, edges);
-  member->frontier = {{node.handle}, {{}}};
+  member->frontier = {};
+  member->frontier.add(node.handle);
   return &node;
 }
 

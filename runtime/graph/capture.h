@@ -2,6 +2,7 @@
 #pragma once
 
 #include <thread>
+#include <unordered_set>
 
 #include "runtime/graph/graph.h"
 
@@ -15,6 +16,7 @@ enum class CaptureStatus : int { None, Active, Invalidated };
 struct Frontier {
   std::vector<Handle> nodes;
   std::vector<EdgeData> data;
+  std::unordered_set<Handle> members;
 
   void add(Handle node, const EdgeData& edge = {});
 };

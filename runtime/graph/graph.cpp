@@ -25,28 +25,9 @@ void checkEdgeData(const EdgeData& data, const Job& from, const Job& to) {
                                          : data.fromPort != kProgrammaticPort);
 }
 
-bool has(const std::vector<Edge>& edges, const Node* node) {
-  return std::ranges::find(edges, node, &Edge::node) != edges.end();
-}
-
-void drop(std::vector<Edge>& edges, const Node* node) {
-  std::erase_if(edges, [&](const Edge& edge) { return edge.node == node; });
-}
-
-void link(Node& from, Node& to, const EdgeData& data) {
-  from.dependents.push_back({&to, data});
-  to.dependencies.push_back({&from, data});
-}
-
 void checkDistinct(std::span<const Graph::Link> links) {
   std::set<std::pair<const Node*, const Node*>> seen;
   for (const Graph::Link& each : links) require(seen.emplace(each.from, each.to).second);
-}
-
-bool connected(const Graph::Link& link) {
-  return link.from->dependents.size() < link.to->dependencies.size()
-             ? has(link.from->dependents, link.to)
-             : has(link.to->dependencies, link.from);
 }
 
 }  // namespace
@@ -56,6 +37,23 @@ Graph::Graph(Graphs& index) : index_(index) { index_.graphs_.emplace(handle_, th
 Graph::~Graph() {
   for (const auto& node : nodes_) index_.nodes_.erase(node->handle);
   index_.graphs_.erase(handle_);
+}
+
+void Graph::link(Node& from, Node& to, const EdgeData& data) {
+  edges_.emplace(Ends{from.handle, to.handle},
+                 EdgePlaces{from.dependents.insert(from.dependents.end(), {&to, data}),
+                            to.dependencies.insert(to.dependencies.end(), {&from, data})});
+}
+
+void Graph::unlink(Node& from, Node& to) {
+  const EdgePlaces places = edges_.extract({from.handle, to.handle}).mapped();
+  from.dependents.erase(places.dependent);
+  to.dependencies.erase(places.dependency);
+}
+
+Node* Graph::findTwin(Handle original) const {
+  const auto found = twins_.find(original);
+  return found != twins_.end() ? found->second : nullptr;
 }
 
 void Graph::checkAdd(const Job& job, std::span<const Edge> dependencies, const Graph* body) const {
@@ -108,13 +106,15 @@ void Graph::reuseFreed(AllocWork& work, std::span<const Edge> dependencies) {
         return;
       }
     }
-    const size_t count = std::min(node->dependencies.size(), kReuseSearchEdges);
+    const size_t room = kReuseSearchEdges - std::min(open.size(), kReuseSearchEdges);
+    const size_t count = std::min(node->dependencies.size(), room);
     std::copy_n(node->dependencies.begin(), count, std::back_inserter(open));
   }
 }
 
 Node& Graph::append(Job job) {
   Node& node = *nodes_.emplace_back(new Node{.graph = this, .job = std::move(job)});
+  node.place = std::prev(nodes_.end());
   if (const auto* alloc = std::get_if<AllocWork>(&node.job.work)) {
     alloc->allocation->users().allocator = handle_;
     hasMemoryNodes_ = true;
@@ -183,14 +183,15 @@ void Graph::replaceChild(Node& node, std::unique_ptr<Graph> body) {
 
 void Graph::remove(Node& node) {
   require(!hasMemoryNodes_, Status::NotSupported);
-  for (const Edge& edge : node.dependencies) drop(edge.node->dependents, &node);
-  for (const Edge& edge : node.dependents) drop(edge.node->dependencies, &node);
+  while (!node.dependencies.empty()) unlink(*node.dependencies.front().node, node);
+  while (!node.dependents.empty()) unlink(node, *node.dependents.front().node);
   if (const auto* conditional = std::get_if<ConditionalWork>(&node.job.work))
     findCondition(conditional->condition).used = false;
   count(-1);
   for (const auto& body : node.bodies) count(-static_cast<s64>(body->totalNodes_));
   index_.nodes_.erase(node.handle);
-  nodes_.erase(std::ranges::find(nodes_, &node, &std::unique_ptr<Node>::get));
+  twins_.erase(node.original);
+  nodes_.erase(node.place);
 }
 
 void Graph::checkLink(const Link& link) const {
@@ -202,7 +203,7 @@ void Graph::connect(std::span<const Link> links) {
   for (const Link& each : links) {
     checkLink(each);
     checkEdgeData(each.data, each.from->job, each.to->job);
-    require(!connected(each));
+    require(!edges_.contains({each.from->handle, each.to->handle}));
   }
   for (const Link& each : links) link(*each.from, *each.to, each.data);
 }
@@ -212,13 +213,10 @@ void Graph::disconnect(std::span<const Link> links) {
   checkDistinct(links);
   for (const Link& each : links) {
     checkLink(each);
-    const auto edge = std::ranges::find(each.to->dependencies, each.from, &Edge::node);
-    require(edge != each.to->dependencies.end() && edge->data == each.data);
+    const auto edge = edges_.find({each.from->handle, each.to->handle});
+    require(edge != edges_.end() && edge->second.dependency->data == each.data);
   }
-  for (const Link& each : links) {
-    drop(each.from->dependents, each.to);
-    drop(each.to->dependencies, each.from);
-  }
+  for (const Link& each : links) unlink(*each.from, *each.to);
 }
 
 bool Graph::contains(NodeType type) const {
@@ -249,16 +247,17 @@ std::unique_ptr<Graph> Graph::clone() const {
 std::unique_ptr<Graph> Graph::copy() const {
   auto twin = std::make_unique<Graph>(index_);
   twin->holdings_ = holdings_;
-  std::unordered_map<const Node*, Node*> twins;
+  twin->twins_.reserve(nodes_.size());
+  twin->edges_.reserve(edges_.size());
   for (const auto& node : nodes_) {
     Node& added = twin->append(node->job);
     added.original = node->handle;
     for (const auto& body : node->bodies) twin->adopt(added, body->copy());
-    twins.emplace(node.get(), &added);
+    twin->twins_.emplace(node->handle, &added);
   }
   for (const auto& node : nodes_) {
     for (const Edge& edge : node->dependencies)
-      link(*twins.at(edge.node), *twins.at(node.get()), edge.data);
+      twin->link(*twin->findTwin(edge.node->handle), *twin->findTwin(node->handle), edge.data);
   }
   return twin;
 }

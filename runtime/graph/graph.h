@@ -1,6 +1,8 @@
 // A graph as a program builds it: nodes, the edges between them, and graphs nested in nodes.
 #pragma once
 
+#include <list>
+
 #include "runtime/graph/work.h"
 
 namespace margay::runtime {
@@ -25,12 +27,16 @@ struct Edge {
   EdgeData data;
 };
 
+using Edges = std::list<Edge>;
+using Nodes = std::list<std::unique_ptr<Node>>;
+
 struct Node {
   const Handle handle = newHandle();
   Graph* graph = nullptr;
   Job job;
   std::vector<std::unique_ptr<Graph>> bodies;
-  std::vector<Edge> dependencies, dependents;
+  Edges dependencies, dependents;
+  Nodes::iterator place;           ///< In its graph.
   Handle original = Handle::Null;  ///< The node that it was cloned from.
   std::any lent;                   ///< Arrays whose addresses the program has been given.
 
@@ -72,7 +78,9 @@ class Graph {
   /// The outermost graph that it is nested in, or itself.
   const Graph& root() const { return owner_ != nullptr ? owner_->graph->root() : *this; }
   /// In the order in which they were added.
-  const std::vector<std::unique_ptr<Node>>& nodes() const { return nodes_; }
+  const Nodes& nodes() const { return nodes_; }
+  /// The node that was cloned from another. Null if there is none.
+  Node* findTwin(Handle original) const;
 
   /// Throws unless `add` would take this job, with these edges and this body.
   void checkAdd(const Job& job, std::span<const Edge> dependencies,
@@ -107,6 +115,20 @@ class Graph {
   std::unique_ptr<Graph> clone() const;
 
  private:
+  /// An edge's two nodes, from and to.
+  using Ends = std::pair<Handle, Handle>;
+  struct EndsHash {
+    size_t operator()(const Ends& ends) const noexcept {
+      return static_cast<u64>(ends.first) * 65537 + static_cast<u64>(ends.second);
+    }
+  };
+  /// Where they keep it.
+  struct EdgePlaces {
+    Edges::iterator dependent, dependency;
+  };
+
+  void link(Node& from, Node& to, const EdgeData& data);
+  void unlink(Node& from, Node& to);
   Node& append(Job job);
   void reuseFreed(AllocWork& work, std::span<const Edge> dependencies);
   void adopt(Node& node, std::unique_ptr<Graph> body);
@@ -121,7 +143,9 @@ class Graph {
   Graphs& index_;
   const Handle handle_ = newHandle();
   Node* owner_ = nullptr;
-  std::vector<std::unique_ptr<Node>> nodes_;
+  Nodes nodes_;
+  std::unordered_map<Ends, EdgePlaces, EndsHash> edges_;
+  std::unordered_map<Handle, Node*> twins_;  ///< By the nodes that they were cloned from.
   u64 totalNodes_ = 0;
   bool hasMemoryNodes_ = false;
   /// By size, the nodes that free an allocation of this graph which no later node has taken over.

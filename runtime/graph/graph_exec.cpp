@@ -5,34 +5,14 @@
 namespace margay::runtime {
 namespace {
 
-const Step* findStep(const Plan& plan, Handle node) {
-  if (const auto found = plan.places.find(node); found != plan.places.end())
-    return plan.steps[found->second].get();
-  for (const auto& step : plan.steps) {
-    for (const auto& body : step->bodies) {
-      if (const Step* found = findStep(*body, node)) return found;
-    }
-  }
-  return nullptr;
-}
-
-/// Puts a step in place of its node's, which exists, copying the nested plans on the way to it.
-void replace(Plan& plan, Step step) {
-  if (const auto found = plan.places.find(step.node); found != plan.places.end()) {
-    plan.steps[found->second] = std::make_shared<Step>(std::move(step));
-    return;
-  }
-  for (std::shared_ptr<const Step>& outer : plan.steps) {
-    for (size_t i = 0; i < outer->bodies.size(); ++i) {
-      if (findStep(*outer->bodies[i], step.node) == nullptr) continue;
-      const auto body = std::make_shared<Plan>(*outer->bodies[i]);
-      replace(*body, std::move(step));
-      const auto changed = std::make_shared<Step>(*outer);
-      changed->bodies[i] = body;
-      outer = changed;
-      return;
-    }
-  }
+/// Only the executable graph, under its lock, shares a part anew, so one that it alone holds stays
+/// so.
+template <class Part>
+Part& own(std::shared_ptr<Part>& part) {
+  // Unlike reading the count, changing it comes after all that the other holders did.
+  const long holders = std::shared_ptr(part).use_count() - 1;
+  if (holders != 1) part = std::make_shared<Part>(*part);
+  return *part;
 }
 
 /// One allocation or free, as a launch makes it.
@@ -79,9 +59,21 @@ GraphExec::GraphExec(Device& device, Graph& graph, u64 flags) : device_(device),
   constexpr u64 kExclusive = kAutoFree | kDeviceLaunch;
   require((flags & ~(kExclusive | kUpload | kUseNodePriority)) == 0 &&
           (flags & kExclusive) != kExclusive);
+  require(launcher() == Launcher::Host || !graph.nodes().empty());
   require(graph.instance().expired() || !graph.isUnique(), Status::NotSupported);
   plan_ = makePlan(graph, launcher(), *resources_);
+  listNestings(plan_);
   graph.instance() = life_;
+}
+
+void GraphExec::listNestings(const Plan& plan) {
+  for (const auto& step : plan.steps) {
+    for (size_t body = 0; body < step->bodies.size(); ++body) {
+      for (const auto& inner : step->bodies[body]->steps)
+        nestings_.emplace(inner->node, Nesting{step->node, body});
+      listNestings(*step->bodies[body]);
+    }
+  }
 }
 
 Launcher GraphExec::launcher() const {
@@ -113,7 +105,7 @@ GraphRun GraphExec::prepare(int priority, std::shared_ptr<Deadline> deadline) {
   const std::lock_guard lock(mutex_);
   accountMemory();
   const bool byNode =
-      device_.system().variables().graphsUseNodePriority.value_or((flags_ & kUseNodePriority) != 0);
+      device_.system().variables().graphsUseNodePriority.value_or(usesNodePriority());
   GraphRun run = prepareRun(plan_, {resources_, priority, byNode, std::move(deadline)});
   run.action = [resources = resources_, start = std::move(run.action)](Completion completion) {
     for (auto& [handle, entry] : resources->conditions.values) {
@@ -146,7 +138,7 @@ UpdateResult GraphExec::update(const Graph& graph) {
     return {UpdateFailure::Other, error.node};
   }
   const std::lock_guard lock(mutex_);
-  const UpdateResult result = inherit(plan_, fresh);
+  const UpdateResult result = inherit(plan_, fresh, usesNodePriority());
   if (result.failure == UpdateFailure::None) {
     plan_ = std::move(fresh);
     resources_ = std::move(resources);
@@ -155,9 +147,21 @@ UpdateResult GraphExec::update(const Graph& graph) {
 }
 
 const Step& GraphExec::stepOf(Handle node) const {
-  const Step* step = findStep(plan_, node);
-  require(step != nullptr);
-  return *step;
+  const auto nesting = nestings_.find(node);
+  const Plan& plan = nesting == nestings_.end()
+                         ? plan_
+                         : *stepOf(nesting->second.node).bodies[nesting->second.body];
+  const auto place = plan.places.find(node);
+  require(place != plan.places.end());
+  return *plan.steps[place->second];
+}
+
+Step& GraphExec::ownStepOf(Handle node) {
+  const auto nesting = nestings_.find(node);
+  Plan& plan = nesting == nestings_.end()
+                   ? plan_
+                   : own(ownStepOf(nesting->second.node).bodies[nesting->second.body]);
+  return own(plan.steps[plan.places.at(node)]);
 }
 
 Job GraphExec::job(Handle node) const {
@@ -167,11 +171,12 @@ Job GraphExec::job(Handle node) const {
 
 void GraphExec::setJob(Handle node, Job job) {
   const std::lock_guard lock(mutex_);
-  Step step = stepOf(node);
-  require(compare(step.job, job) == UpdateFailure::None);
-  if (auto* kernel = std::get_if<KernelWork>(&job.work)) kernel->check(job.device->specification());
-  step.job = std::move(job);
-  replace(plan_, std::move(step));
+  Step fresh = makeStep(node, std::move(job));
+  require(compare(stepOf(node), fresh, usesNodePriority()) == UpdateFailure::None);
+  Step& step = ownStepOf(node);
+  step.job = std::move(fresh.job);
+  step.target = fresh.target;
+  step.source = fresh.source;
 }
 
 void GraphExec::setChild(Handle node, const Graph& child) {
@@ -179,12 +184,11 @@ void GraphExec::setChild(Handle node, const Graph& child) {
   PlanResources added;
   Plan body = makePlan(child, launcher(), added);
   const std::lock_guard lock(mutex_);
-  Step step = stepOf(node);
+  const Step& step = stepOf(node);
   require(typeOf(step.job.work) == NodeType::Child);
-  require(inherit(*step.bodies.front(), body).failure == UpdateFailure::None,
+  require(inherit(*step.bodies.front(), body, usesNodePriority()).failure == UpdateFailure::None,
           Status::GraphExecUpdateFailure);
-  step.bodies.front() = std::make_shared<Plan>(std::move(body));
-  replace(plan_, std::move(step));
+  ownStepOf(node).bodies.front() = std::make_shared<Plan>(std::move(body));
   resources_->userObjects.merge(added.userObjects);
 }
 
@@ -197,10 +201,8 @@ bool GraphExec::enabled(Handle node) const {
 
 void GraphExec::setEnabled(Handle node, bool enabled) {
   const std::lock_guard lock(mutex_);
-  Step step = stepOf(node);
-  checkSwitchable(step);
-  step.enabled = enabled;
-  replace(plan_, std::move(step));
+  checkSwitchable(stepOf(node));
+  ownStepOf(node).enabled = enabled;
 }
 
 }  // namespace margay::runtime

@@ -4,6 +4,7 @@
 #include <deque>
 
 #include "runtime/graph/run.h"
+#include "runtime/graph/update.h"
 
 namespace margay::runtime {
 
@@ -41,10 +42,20 @@ class GraphExec {
   /// How many steps may be in flight before `launch` waits.
   static constexpr u64 kBacklogSteps = u64{1} << 17;
 
+  /// The step that a nested plan is a body of, and which of its bodies.
+  struct Nesting {
+    Handle node;
+    size_t body;
+  };
+
   Launcher launcher() const;
+  bool usesNodePriority() const { return (flags_ & kUseNodePriority) != 0; }
+  void listNestings(const Plan& plan);
   GraphRun prepare(int priority, std::shared_ptr<Deadline> deadline = nullptr);
   void accountMemory();
   const Step& stepOf(Handle node) const;
+  /// The node's step, which exists, having copied whatever launches share on the way to it.
+  Step& ownStepOf(Handle node);
 
   Device& device_;
   const u64 flags_;
@@ -54,6 +65,8 @@ class GraphExec {
   mutable std::mutex mutex_;
   std::shared_ptr<PlanResources> resources_ = std::make_shared<PlanResources>();
   Plan plan_;
+  /// For each node of a nested graph. Updates keep the nodes, so this never changes.
+  std::unordered_map<Handle, Nesting> nestings_;
 };
 
 }  // namespace margay::runtime

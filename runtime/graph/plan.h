@@ -9,19 +9,29 @@ namespace margay::runtime {
 
 struct Plan;
 
-/// Launches in flight share it, so a change makes a new one.
+/// Where a copy's or a fill's memory was when its step was made, as far as an update may not
+/// change that.
+struct Residence {
+  const Memory* context = nullptr;  ///< Its owner's, or if it has none or is the host's, the job's.
+  bool ownerless = false;           ///< It is a pool's, a graph's, or mapped by the program.
+
+  bool operator==(const Residence&) const = default;
+};
+
+/// Launches in flight share it, so while there are any a change makes a new one.
 struct Step {
   Handle node = Handle::Null;
   Job job;
   bool enabled = true;
+  Residence target, source;
   std::vector<u32> dependencies;  ///< Places in Plan::steps, in the order of the node's edges.
   std::vector<EdgeData> edgeData;
-  std::vector<std::shared_ptr<const Plan>> bodies;
+  std::vector<std::shared_ptr<Plan>> bodies;
 };
 
 struct Plan {
-  std::vector<std::shared_ptr<const Step>> steps;  ///< In the order of Graph::nodes.
-  std::vector<u32> order;                          ///< Each step comes after its dependencies.
+  std::vector<std::shared_ptr<Step>> steps;  ///< In the order of Graph::nodes.
+  std::vector<u32> order;                    ///< Each step comes after its dependencies.
   std::vector<u32> leaves;
   std::unordered_map<Handle, u32> places;
 };
@@ -62,32 +72,9 @@ struct PlanError : Error {
 /// Where a graph is to run. The device can start only some kinds of node.
 enum class Launcher : u8 { Host, Device };
 
+/// A step without edges or bodies. Throws Error.
+Step makeStep(Handle node, Job job);
 /// Throws Error, which is a PlanError if the graph's shape is at fault.
 Plan makePlan(const Graph& graph, Launcher launcher, PlanResources& resources);
-
-/// Why one plan cannot take another's place. Numbered as in both APIs.
-enum class UpdateFailure : int {
-  None,
-  Other,
-  TopologyChanged,
-  NodeTypeChanged,
-  FunctionChanged,
-  ParametersChanged,
-  NotSupported,
-  UnsupportedFunctionChange,
-  AttributesChanged,
-};
-
-/// Laid out as in both APIs.
-struct UpdateResult {
-  UpdateFailure failure = UpdateFailure::None;
-  Handle node = Handle::Null;
-  Handle fromNode = Handle::Null;
-};
-
-/// Whether one job may take another's place in an executable graph.
-UpdateFailure compare(const Job& old, const Job& fresh);
-/// Pairs the steps of two plans, and gives `fresh` the nodes and the enabled states of `old`.
-UpdateResult inherit(const Plan& old, Plan& fresh);
 
 }  // namespace margay::runtime

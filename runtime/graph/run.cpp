@@ -91,7 +91,7 @@ std::vector<Ticket> schedule(const Plan& plan, const Ticket& start, const RunSet
   std::vector<Ticket> before;
   run.stepCount += tickets.size();
   for (const u32 place : plan.order) {
-    const StepPtr& step = plan.steps[place];
+    const StepPtr step = plan.steps[place];
     const Work& work = step->job.work;
     before.clear();
     for (const u32 dependency : step->dependencies) before.push_back(tickets[dependency]);

@@ -6,6 +6,7 @@
 #include "runtime/host/isolation.h"
 #include "runtime/host/thread_pools.h"
 #include "runtime/schedule/seeded_worker.h"
+#include "runtime/schedule/timeline.h"
 
 namespace margay::runtime {
 namespace {
@@ -66,16 +67,27 @@ bool Workers::waitUntilIdle(Clock::duration patience) {
   return idle_.wait_for(lock, patience, [this] { return borrowed_ == 0; });
 }
 
+void Workers::push(std::unique_ptr<Task> task, int priority) {
+  static_assert(std::tuple_size_v<Queues> == 1 - Stream::kHighestPriority);
+  const int rank = Stream::clampPriority(priority) - Stream::kHighestPriority;
+  queues_[static_cast<size_t>(rank)].push_back(std::move(task));
+  queued_.store(queued_ + 1, std::memory_order_relaxed);
+}
+
+std::unique_ptr<Task> Workers::pop() {
+  auto& queue = *std::ranges::find_if(queues_, [](const auto& each) { return !each.empty(); });
+  std::unique_ptr<Task> task = std::move(queue.front());
+  queue.pop_front();
+  queued_.store(queued_ - 1, std::memory_order_relaxed);
+  return task;
+}
+
 void Workers::add(std::unique_ptr<Task> task, int priority) {
   if (seeded_) return seeded_->add(std::move(task));
   {
     const std::lock_guard lock(mutex_);
-    // No priority is lower than the usual one, and a grid may have thousands of tasks queued.
-    const auto lower = [&](const Entry& entry) { return entry.priority > priority; };
-    const auto place = priority == 0 ? queue_.end() : std::ranges::find_if(queue_, lower);
-    queue_.insert(place, {std::move(task), priority});
-    queued_.store(queue_.size(), std::memory_order_relaxed);
-    if (queue_.size() <= borrowed_ - busy_ || borrowed_ == count_) return;
+    push(std::move(task), priority);
+    if (queued_ <= borrowed_ - busy_ || borrowed_ == count_) return;
     ++borrowed_;
   }
   const BlockedSignals blocked;
@@ -87,28 +99,26 @@ void Workers::work() {
   Backoff backoff;
   std::unique_lock lock(mutex_);
   for (;;) {
-    if (queue_.empty()) {
+    if (!contended()) {
       lock.unlock();
       const bool seen = spinUntil([this] { return contended(); }, kLinger);
       lock.lock();
-      if (seen || !queue_.empty()) continue;
+      if (seen || contended()) continue;
       if (--borrowed_ == 0) idle_.notify_all();
       return;
     }
-    Entry entry = std::move(queue_.front());
-    queue_.pop_front();
-    queued_.store(queue_.size(), std::memory_order_relaxed);
+    std::unique_ptr<Task> task = pop();
     ++busy_;
     lock.unlock();
 
-    const Task::Outcome outcome = entry.task->resume();
-    if (outcome == Task::Outcome::Done) entry.task.reset();
+    const Task::Outcome outcome = task->resume();
+    if (outcome == Task::Outcome::Done) task.reset();
     backoff.record(outcome);
     if (backoff.due(queued_.load(std::memory_order_relaxed) + 1)) backoff.pause();
 
     lock.lock();
     --busy_;
-    if (entry.task) queue_.push_back(std::move(entry));
+    if (task) push(std::move(task), 0);
   }
 }
 

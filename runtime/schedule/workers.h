@@ -1,6 +1,7 @@
 // The threads that run grids and large copies, and the queue from which they take turns.
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <condition_variable>
 #include <deque>
@@ -62,17 +63,17 @@ class Workers {
   bool waitUntilIdle(Clock::duration patience);
 
  private:
-  struct Entry {
-    std::unique_ptr<Task> task;
-    int priority = 0;
-  };
+  /// One for each priority of a stream. Tasks that have had a turn wait in the last.
+  using Queues = std::array<std::deque<std::unique_ptr<Task>>, 6>;
 
+  void push(std::unique_ptr<Task> task, int priority);
+  std::unique_ptr<Task> pop();
   void work();
 
   const u32 count_;
   std::mutex mutex_;
   std::condition_variable idle_;
-  std::deque<Entry> queue_;
+  Queues queues_;
   std::atomic<size_t> queued_ = 0;
   u32 borrowed_ = 0;  ///< Threads that are in `work`, or on their way.
   u32 busy_ = 0;      ///< Those of them that are running a task.
