@@ -4,6 +4,7 @@
 
 #include <cstring>
 #include <deque>
+#include <set>
 
 #include "emulator/sass/services.h"
 
@@ -80,6 +81,7 @@ class Finder {
     steps_.clear();
     stacks_ = {};
     stepAt_.clear();
+    pushes_.clear();
     reach(function.address, 0);
     for (size_t index = 0; index < steps_.size(); ++index) follow(steps_[index]);
     return {std::make_move_iterator(steps_.begin()), std::make_move_iterator(steps_.end())};
@@ -188,9 +190,10 @@ class Finder {
 
   u32 push(Step& step, u32 stack) {
     if (step.control.conditional) fail(step, "a push under a condition is not supported");
-    if (stacks_[stack].depth == kMaxTokenDepth) {
-      fail(step, fmt::format("the reconvergence stack grows past {} entries", kMaxTokenDepth));
-    }
+    // If one push is twice on the stack, the path between the two can be taken again and again.
+    pushes_.insert(step.fetched.address());
+    if (stacks_[stack].depth >= pushes_.size())
+      fail(step, "the reconvergence stack grows without end");
     step.control.kind = Kind::Next;
     return stacks_.push(stack, step.control.token, step.control.target);
   }
@@ -228,6 +231,7 @@ class Finder {
   std::deque<Step> steps_;
   TokenStacks stacks_;
   std::map<std::pair<u64, u32>, u32> stepAt_;
+  std::set<u64> pushes_;  ///< Their addresses.
 };
 
 }  // namespace

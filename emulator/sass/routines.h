@@ -7,7 +7,6 @@ namespace margay::sass {
 
 /// Of a kernel's instructions, jump targets and callees together.
 inline constexpr size_t kMaxKernelSize = size_t{1} << 21;
-inline constexpr size_t kMaxTokenDepth = 256;
 
 /// An instruction, reached with one content of the older families' stack.
 struct Step {

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 #include <ranges>
-#include <set>
 
 #include "emulator/ir/live_registers.h"
+#include "emulator/ir/shared_sets.h"
 
 namespace margay::sass {
 namespace {
@@ -14,7 +14,13 @@ namespace {
 using ir::BlockId;
 using ir::Inst;
 using ir::Op;
-using Live = std::set<ir::RegId>;
+using Live = ir::SharedSets::Set;
+
+size_t mostRegisters(std::span<const ir::Function> functions) {
+  size_t most = 0;
+  for (const ir::Function& function : functions) most = std::max(most, function.registers.size());
+  return most;
+}
 
 /// A NOP keeps a group's accesses in step, so one that follows no access has nothing to do.
 void dropRepeatedWaits(ir::Block& block) {
@@ -30,7 +36,10 @@ void dropRepeatedWaits(ir::Block& block) {
 class Pruner {
  public:
   Pruner(std::span<ir::Function> functions, std::span<const std::vector<ir::RegId>> masks)
-      : functions_(functions), masks_(masks), facts_(functions.size()) {
+      : functions_(functions),
+        masks_(masks),
+        facts_(functions.size()),
+        sets_(mostRegisters(functions)) {
     for (u32 index = 0; index < functions.size(); ++index) {
       Facts& facts = facts_[index];
       facts.isMask.resize(functions[index].registers.size());
@@ -82,14 +91,24 @@ class Pruner {
     if (!std::exchange(fact, true)) open_.insert(open_.end(), affected.begin(), affected.end());
   }
 
-  Live liveOut(Place place) const {
+  void insert(Live& live, ir::RegId mask) {
+    if (!sets_.contains(live, mask)) live = sets_.unite(live, sets_.of(mask));
+  }
+
+  /// Returns whether it was there.
+  bool erase(Live& live, ir::RegId mask) {
+    if (!sets_.contains(live, mask)) return false;
+    live = sets_.subtract(live, sets_.of(mask));
+    return true;
+  }
+
+  Live liveOut(Place place) {
     const Facts& facts = facts_[place.function];
     const ir::Terminator& end = blockAt(place).end;
-    Live live;
-    for (const BlockId next : end.successors())
-      live.insert(facts.liveIn[next].begin(), facts.liveIn[next].end());
+    Live live = Live::Empty;
+    for (const BlockId next : end.successors()) live = sets_.unite(live, facts.liveIn[next]);
     if (end.kind == ir::Terminator::Kind::Return && facts.readOnReturn)
-      live.insert(groupOf(place.function));
+      insert(live, groupOf(place.function));
     return live;
   }
 
@@ -98,14 +117,14 @@ class Pruner {
     const std::vector<bool>& isMask = facts_[function].isMask;
     if (inst.op == Op::Call) {
       Facts& callee = facts_[inst.mods.aux];
-      if (live.erase(groupOf(function)) != 0) note(callee.readOnReturn, callee.returns);
-      if (callee.readOnEntry) live.insert(groupOf(function));
+      if (erase(live, groupOf(function))) note(callee.readOnReturn, callee.returns);
+      if (callee.readOnEntry) insert(live, groupOf(function));
     }
     const bool dead =
-        !inst.dsts.empty() && isMask[inst.dsts[0].id()] && live.erase(inst.dsts[0].id()) == 0;
+        !inst.dsts.empty() && isMask[inst.dsts[0].id()] && !erase(live, inst.dsts[0].id());
     for (const ir::Operand& src : inst.srcs) {
       if ((!dead || inst.op == Op::WarpSync) && src.isReg && isMask[src.id()])
-        live.insert(src.id());
+        insert(live, src.id());
     }
     return dead;
   }
@@ -115,10 +134,11 @@ class Pruner {
     Live live = liveOut(place);
     for (const Inst& inst : blockAt(place).insts | std::views::reverse)
       stepBack(place.function, inst, live);
+    live = sets_.unite(facts.liveIn[place.block], live);
     if (live == facts.liveIn[place.block]) return;
-    if (place.block == 0 && live.contains(groupOf(place.function)))
+    if (place.block == 0 && sets_.contains(live, groupOf(place.function)))
       note(facts.readOnEntry, facts.calls);
-    facts.liveIn[place.block] = std::move(live);
+    facts.liveIn[place.block] = live;
     for (const BlockId before : facts.predecessors[place.block])
       open_.push_back({place.function, before});
   }
@@ -140,6 +160,7 @@ class Pruner {
   std::span<ir::Function> functions_;
   std::span<const std::vector<ir::RegId>> masks_;
   std::vector<Facts> facts_;
+  ir::SharedSets sets_;
   std::vector<Place> open_;
 };
 

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from exec_harness import WORD, ExecTest, lines
+from exec_harness import WORD, ExecTest, lines, margay_exec
 from harness import ENGINES, HERE, NVCC, STAND_INS, ProgramTest, main, make, margay_run, nvcc
 
 KERNELS = HERE.parent.parent / "bench" / "large_kernels.py"
@@ -114,6 +114,21 @@ class LargeKernels(ExecTest):
     def test_machine_code(self) -> None:
         ptxas = str(Path(NVCC).with_name("ptxas"))
         self.assert_shapes_compute(700, lambda ptx: make("k.cubin", ptxas, "-arch=sm_90", ptx))
+
+    def test_deep_reconvergence_stack(self) -> None:
+        """Maxwell's nested ifs: R0 counts down on the way in, and R2 counts up on the way out."""
+        depth = 2000
+        inward = (
+            f"SSY `(L{n}); ISETP.EQ.AND P0, PT, R0, RZ, PT; @P0 SYNC; IADD32I R0, R0, -0x1;"
+            for n in range(depth)
+        )
+        outward = (f"SYNC;\nL{n}:\nIADD32I R2, R2, 0x1;" for n in reversed(range(depth)))
+        text = lines(*inward, *outward, "EXIT;").replace("; ", ";\n")
+        self.assert_computes(52, text, {"R0": 1500}, {"R0": 0, "R2": 1501})
+
+    def test_endless_reconvergence_stack(self) -> None:
+        path = self.write(lines("AGAIN:", "SSY `(OUT);", "@P0 BRA `(AGAIN);", "OUT:", "EXIT;"))
+        self.assert_refused(margay_exec(path, "--arch=sm_52"), "grows without end", status=1)
 
 
 @unittest.skipUnless(NVCC, "there is no nvcc")
