@@ -12,5 +12,7 @@ function(margay_generated_test name)
   endif()
 endfunction()
 
-margay_generated_test(mixture 1)
-margay_generated_test(polling 7 --volatile --kinds flow lists warp exits jumps)
+margay_generated_test(mixture 1 2 3)
+margay_generated_test(polling 6 --volatile --kinds flow lists warp exits jumps)
+# The JIT keeps the lanes of a group in two strands, and an R2UR must still compare them all.
+margay_generated_test(split_group 1104 --only 16 --launches 4 --images sm_90)

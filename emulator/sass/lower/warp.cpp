@@ -38,6 +38,19 @@ Expr readLane(Context& context, const Expr& word, const Expr& lane) {
       context.builder().value(Op::ReadLane, Type::U32, {word.operand(), lane.operand()}));
 }
 
+/// Waits for the members that the engine is not running now, since the first may be among them.
+Expr wordOfFirstMember(Context& context, const Expr& word) {
+  ir::Builder& builder = context.builder();
+  const ir::Operand members = context.kernel().members();
+  const Expr lane = lowestLane(implicitBallot(context, members, ir::immPred(true)));
+  const ir::Operand first = builder.reg(ir::RegClass::B32);
+  builder.emit(Op::Shuffle,
+               {.type = Type::U32, .flags = ir::kImplicit, .aux = u32(ir::ShuffleMode::Index)},
+               {first, builder.reg(ir::RegClass::Pred)},
+               {members, word.operand(), lane.operand(), ir::imm32(kWarpSize - 1)});
+  return word.like(first);
+}
+
 void lowerShuffle(Context& context) {
   using enum ir::ShuffleMode;
   static constexpr Choice<ir::ShuffleMode> kModes[] = {
@@ -100,8 +113,11 @@ void lowerToUniform(Context& context) {
   const bool accumulates = context.take("OR");
   const Operand& result = context.next();
   const Expr value = context.source(Type::U32);
+  // Without the predicate, the compiler knows that all lanes have the same value.
   const Expr first =
-      readLane(context, value, lowestLane(presentMembers(context)) & (kWarpSize - 1));
+      isDiscarded(differs)
+          ? readLane(context, value, lowestLane(presentMembers(context)) & (kWarpSize - 1))
+          : wordOfFirstMember(context, value);
   const Expr other = value.compare(Compare::Ne, first);
   context.write(result, first);
   context.write(differs, accumulates ? other | context.read(differs, Type::Pred) : other);
