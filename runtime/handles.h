@@ -13,11 +13,24 @@
 namespace margay::runtime {
 
 enum class Handle : u64 { Null = 0 };
+inline constexpr u64 kHandleSpacing = 16;
+
+}  // namespace margay::runtime
+
+/// Handles that were made together are used together, so they get neighbouring buckets.
+template <>
+struct std::hash<margay::runtime::Handle> {
+  size_t operator()(margay::runtime::Handle handle) const noexcept {
+    return static_cast<size_t>(handle) / margay::runtime::kHandleSpacing;
+  }
+};
+
+namespace margay::runtime {
 
 /// No two are alike and none is a host address, so a stale or foreign handle is always noticed.
 inline Handle newHandle() {
   static constinit std::atomic<u64> next = u64{0x4d} << 48;
-  return Handle{next.fetch_add(16, std::memory_order_relaxed)};
+  return Handle{next.fetch_add(kHandleSpacing, std::memory_order_relaxed)};
 }
 
 /// Any thread may call any member. An unknown handle throws Status::InvalidResourceHandle.

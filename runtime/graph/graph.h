@@ -119,7 +119,8 @@ class Graph {
   using Ends = std::pair<Handle, Handle>;
   struct EndsHash {
     size_t operator()(const Ends& ends) const noexcept {
-      return static_cast<u64>(ends.first) * 65537 + static_cast<u64>(ends.second);
+      const std::hash<Handle> hash;
+      return hash(ends.first) * 65537 + hash(ends.second);
     }
   };
   /// Where they keep it.
