@@ -2,6 +2,7 @@
 // change, and a merge returns an operand's own nodes wherever the other adds nothing.
 #include "tools/check/agent/clock.h"
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <mutex>
