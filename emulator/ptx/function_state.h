@@ -38,6 +38,8 @@ class FunctionState {
 
   ir::Operand carry();
   ir::Stack stack() { return ir::useStack(result_.code); }
+  /// That of the instruction being lowered.
+  const ir::Origin& origin() const { return result_.code.origins.back(); }
   void noteDirectCall(u32 callee) { result_.directCallees.push_back(callee); }
   /// Ends the current block, as `ret` does.
   void emitReturn();

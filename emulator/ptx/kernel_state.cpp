@@ -114,6 +114,7 @@ void KernelState::lowerFunctions() {
   numberOf(kernel_);
   for (size_t number = 0; number < functions_.size(); ++number) {
     Callee& function = functions_[number];
+    if (function.entry == nullptr) continue;
     try {
       function.lowered = FunctionState(*this, *function.entry).lower();
     } catch (const CodeError& error) {
@@ -171,6 +172,11 @@ u32 KernelState::numberOf(const FunctionEntry& function) {
   const auto [entry, added] = numbers_.try_emplace(&function, static_cast<u32>(functions_.size()));
   if (added) functions_.push_back({&function});
   return entry->second;
+}
+
+u32 KernelState::add(ir::Function code) {
+  functions_.push_back({nullptr, {std::move(code)}});
+  return static_cast<u32>(functions_.size() - 1);
 }
 
 u32 KernelState::fileIndex(u32 number) {

@@ -3,6 +3,7 @@
 
 #include "emulator/ir/function.h"
 #include "emulator/ptx/index.h"
+#include "emulator/ptx/pointer_calls.h"
 #include "emulator/ptx/symbol.h"
 
 namespace margay::ptx {
@@ -37,6 +38,9 @@ class KernelState {
 
   /// The number by which Op::Call names a function, which will now be lowered too.
   u32 numberOf(const FunctionEntry& function);
+  /// The same, for a function that is not in the text.
+  u32 add(ir::Function code);
+  PointerCalls& pointerCalls() { return pointerCalls_; }
   /// The index in Program::files of a `.file`, or ir::kNone.
   u32 fileIndex(u32 number);
 
@@ -50,7 +54,7 @@ class KernelState {
 
  private:
   struct Callee {
-    const FunctionEntry* entry;
+    const FunctionEntry* entry;  ///< Null if it is not in the text.
     LoweredFunction lowered;
     std::optional<CodeError> error;
   };
@@ -66,6 +70,7 @@ class KernelState {
   const FunctionEntry& kernel_;
   LoweredKernel result_;
   std::deque<Callee> functions_;
+  PointerCalls pointerCalls_;
   std::unordered_map<const FunctionEntry*, u32> numbers_;
   std::unordered_map<const VariableEntry*, Symbol> variables_;
   std::unordered_map<u32, u32> fileIndices_;

@@ -55,10 +55,6 @@ const Entry* findCall(const FunctionEntry& function, const Entry* (*find)(std::s
   return matches ? found : nullptr;
 }
 
-bool passAlike(const Signature& a, const Signature& b) {
-  return wordsOf(a.parameters) == wordsOf(b.parameters) && wordsOf(a.results) == wordsOf(b.results);
-}
-
 class CallLowering {
  public:
   explicit CallLowering(Context& context)
@@ -131,9 +127,7 @@ class CallLowering {
       context_.failExpected(list, "a .callprototype, a .calltargets list or a table of functions");
     }
     // A function in a list or a table has its address taken, so this covers all three.
-    for (const FunctionEntry* candidate : function_.module().addressTaken()) {
-      if (passAlike(candidate->signature, *signature)) candidates_.push_back(candidate);
-    }
+    targets_ = &function_.kernel().pointerCalls().targetsLike(function_.module(), *signature);
     return *signature;
   }
 
@@ -209,17 +203,36 @@ class CallLowering {
     const ir::BlockId start = builder_.block(), wild = builder_.newBlock(),
                       after = builder_.newBlock();
     std::vector<std::pair<u64, ir::BlockId>> cases;
-    for (const FunctionEntry* candidate : candidates_) {
-      if (!candidate->body && !findService(*candidate)) continue;
+    const auto addCase = [&](const FunctionEntry* candidate) {
+      if (!candidate->body && !findService(*candidate)) return;
       builder_.moveTo(cases.emplace_back(candidate->address, builder_.newBlock()).second);
       emitCall(*candidate);
       builder_.jump(after);
-    }
+    };
+    KernelState& kernel = function_.kernel();
+    const std::optional<u32> dispatcher =
+        kernel.pointerCalls().dispatcherFor(kernel, *targets_, function_.origin());
+    if (!dispatcher) std::ranges::for_each(targets_->defined, addCase);
+    std::ranges::for_each(targets_->undefined, addCase);
     builder_.moveTo(start);
     builder_.dispatch(pointer, std::move(cases), wild);
     builder_.moveTo(wild);
+    if (dispatcher) emitDispatcherCall(*dispatcher, pointer, after);
     builder_.trap(ir::TrapKind::BadJump);
     builder_.moveTo(after);
+  }
+
+  /// Leaves the builder where the lanes go whose pointers lead nowhere.
+  void emitDispatcherCall(u32 dispatcher, ir::Operand pointer, ir::BlockId after) {
+    std::vector<ir::Operand> arguments = arguments_, results = results_;
+    const bool wide = pointer.cls == ir::RegClass::B64;
+    arguments.push_back(wide ? pointer : builder_.extend(ir::Type::U64, ir::Type::U32, pointer));
+    results.push_back(builder_.reg(ir::RegClass::Pred));
+    charge(arguments.size() + results.size());
+    builder_.emit(ir::Op::Call, {.aux = dispatcher}, results, std::move(arguments));
+    const ir::BlockId nowhere = builder_.newBlock();
+    builder_.branch(results.back(), after, nowhere);
+    builder_.moveTo(nowhere);
   }
 
   void emitCall(const FunctionEntry& callee) {
@@ -256,7 +269,7 @@ class CallLowering {
   FunctionState& function_;
   ir::Builder& builder_;
   size_t next_ = 0;
-  std::vector<const FunctionEntry*> candidates_;
+  PointerCalls::Targets* targets_ = nullptr;
   std::vector<ir::Operand> arguments_, results_;
 };
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from exec_harness import WORD, ExecTest, lines, margay_exec
-from harness import ENGINES, HERE, NVCC, STAND_INS, ProgramTest, main, make, margay_run, nvcc
+from harness import ENGINES, HERE, NVCC, STAND_INS, ProgramTest, Word, main, make, margay_run, nvcc
 
 KERNELS = HERE.parent.parent / "bench" / "large_kernels.py"
 THREADS = 32
@@ -114,6 +114,34 @@ class LargeKernels(ExecTest):
     def test_machine_code(self) -> None:
         ptxas = str(Path(NVCC).with_name("ptxas"))
         self.assert_shapes_compute(700, lambda ptx: make("k.cubin", ptxas, "-arch=sm_90", ptx))
+
+    def test_many_calls_through_many_pointers(self) -> None:
+        count = 300
+        word = "(.reg .u32 %r) {}(.reg .u32 %q)"
+        text = lines(
+            ".version 8.0\n.target sm_75\n.address_size 64",
+            *(
+                f".func {word.format(f'f{n}')} {{ mad.lo.u32 %r, %q, 3, {n}; }}"
+                for n in range(count)
+            ),
+            f".global .u64 table[] = {{{', '.join(f'f{n}' for n in range(count))}}};",
+            ".entry k(.param .u64 results, .param .u64 skew) { .reg .u32 %s, %t, %x;",
+            ".reg .u64 %a, %f; P: .callprototype (.reg .u32 _) _ (.reg .u32 _);",
+            "mov.u32 %t, %tid.x; mov.u32 %s, %t; mov.u64 %a, table;",
+            *(
+                f"mad.lo.u32 %x, %t, {n}, %s; rem.u32 %x, %x, {count}; mad.wide.u32 %f, %x, 8, %a;"
+                "ld.global.u64 %f, [%f]; call (%s), %f, (%s), P;"
+                for n in range(count)
+            ),
+            "ld.param.u64 %a, [skew]; add.u64 %f, %f, %a; call (%x), %f, (%s), P;",
+            "ld.param.u64 %a, [results]; mad.wide.u32 %a, %t, 4, %a; st.global.u32 [%a], %s; }",
+        )
+        results = list(range(THREADS))
+        for n in range(count):
+            results = [(s * 3 + ((t * n + s) & WORD) % count) & WORD for t, s in enumerate(results)]
+        words: list[Word] = [self.write(text), f"--block={THREADS}", f"--arg=u32[{THREADS}]"]
+        self.assert_on_engines(lines(*results), *words, "--arg=u64=0", "--print=0")
+        self.assert_refused(margay_exec(*words, "--arg=u64=1"), "call (%x)", status=1)
 
     def test_deep_reconvergence_stack(self) -> None:
         """Maxwell's nested ifs: R0 counts down on the way in, and R2 counts up on the way out."""
