@@ -31,8 +31,7 @@ def write_kernel(options: argparse.Namespace, folder: Path, shape: str, size: in
         subprocess.run([KERNELS, shape, str(size)], stdout=file, check=True)
     if not options.sass:
         return ptx
-    command = ["ptxas", "-w", f"-arch={options.sass}", ptx, "-o", cubin]
-    subprocess.run(command, check=True)
+    subprocess.run(["ptxas", "-w", f"-arch={options.sass}", ptx, "-o", cubin], check=True)
     return cubin
 
 
