@@ -117,7 +117,7 @@ bool tryCollective(Warp& warp, const Strand& first, Demand demand) {
 
 /// The convergence barrier that lanes have left or yielded from is the innermost. Compilers give an
 /// inner one the higher number.
-const Strand* barrierToOpen(Warp& warp, bool othersPoll) {
+const Strand* barrierToOpen(Warp& warp, LaneMask polling) {
   const auto rank = [&](const Strand& strand) {
     const ir::Mods& mods = strand.step->mods;
     return std::tuple(!mods.has(ir::kMayYield), std::popcount(liveMembers(warp, strand)),
@@ -126,7 +126,8 @@ const Strand* barrierToOpen(Warp& warp, bool othersPoll) {
   const Strand* best = nullptr;
   for (const Strand& strand : warp.strands) {
     if (strand.state != State::AtCollective || !isReconverge(strand)) continue;
-    if (othersPoll && !strand.step->mods.has(ir::kMayYield)) continue;
+    if ((liveMembers(warp, strand) & polling) != 0 && !strand.step->mods.has(ir::kMayYield))
+      continue;
     if (best == nullptr || rank(strand) < rank(*best)) best = &strand;
   }
   return best;
@@ -173,18 +174,18 @@ void retryCollectives(Warp& warp) {
 }
 
 void unblock(Warp& warp) {
-  bool othersPoll = false;
+  LaneMask polling = 0;
   for (const Strand& strand : warp.strands) {
     if (strand.state != State::Ready) continue;
     if (!strand.yielding) return;
-    othersPoll = true;
+    polling |= strand.lanes;
   }
-  if (const Strand* strand = barrierToOpen(warp, othersPoll)) {
+  if (const Strand* strand = barrierToOpen(warp, polling)) {
     tryCollective(warp, *strand, Demand::Nothing);
     return;
   }
+  if (polling != 0) return;
   for (const Strand& strand : warp.strands) {
-    if (othersPoll) return;
     if (strand.state == State::AtCollective && tryCollective(warp, strand, Demand::AnyMask)) return;
   }
 }

@@ -1,5 +1,5 @@
 // Well-defined votes, shuffles and warp barriers that lanes reach by different ways.
-// Recorded on an H100 (driver 580, CUDA 13.0), from the plain build for sm_90.
+// Recorded on an H200 (driver 580, CUDA 13.0), from the plain build for sm_90.
 // also: -arch=sm_90
 // also: -arch=sm_90 -rdc=true
 #include "common.h"
@@ -110,6 +110,25 @@ KERNEL(spinPastBarrier) {
   out[kThreads + t] = __ballot_sync(~0U, in[t] & 1);
 }
 
+/// A tile that has the lock must pass its barrier while the others' leaders spin.
+KERNEL(lockForEachTile) {
+  __shared__ u32 lock, count;
+  const u32 t = threadIdx.x, tile = 0xffU << (t & 24);
+  if (t == 0) lock = count = 0;
+  __syncthreads();
+  if (t % 8 == 0) {
+    for (int tries = 0; tries < 1 << 20 && atomicCAS(&lock, 0, 1) != 0; ++tries) {
+    }
+  }
+  __syncwarp(tile);
+  if (t % 8 == 1) out[atomicAdd(&count, 0)] = 1;
+  __syncwarp(tile);
+  if (t % 8 != 0) return;
+  atomicAdd(&count, 1);
+  __threadfence_block();
+  atomicExch(&lock, 0);
+}
+
 __device__ __noinline__ u32 descend(u32 members, u32 key, u32 depth) {
   if (depth == 0) return __shfl_sync(members, key, __ffs(members) - 1);
   const u32 odd = __ballot_sync(members, key & 1);
@@ -136,5 +155,6 @@ int main() {
   RUN(meetAcrossTurns);
   RUN(chainOfMasks);
   RUN(spinPastBarrier);
+  RUN(lockForEachTile);
   RUN(recursiveVotes);
 }
