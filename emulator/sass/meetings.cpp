@@ -60,7 +60,8 @@ void MeetingLowering::beforeCall(u32 step) { gather(kCall, meetingAt(step)); }
 
 void MeetingLowering::afterCall(u32 step, bool reconverges) {
   wait(kCall, meetingAt(step));
-  if (reconverges) regroup(kCall, meetingAt(step));
+  // Where all must return, taking the group as it was spares the callee following it.
+  if (reconverges || meetingAt(step).isExact) regroup(kCall, meetingAt(step));
 }
 
 Meeting MeetingLowering::meetingAt(u32 step) const {
