@@ -3,140 +3,41 @@
 // and one of them overwrites it a little later. So a warp yields after such a load.
 //
 // A yield point changes only the order of warps, and any order is a right one. So the analysis may
-// guess: it takes a register to hold what the last block in the order wrote to it.
+// guess.
 #include <algorithm>
-#include <bit>
 #include <ranges>
 
+#include "emulator/ir/builder.h"
 #include "emulator/ir/passes.h"
 #include "emulator/ir/preemption.h"
+#include "emulator/ir/shared_loads.h"
 
 namespace margay::ir {
 namespace {
 
-/// A set of the objects that an address may point into. Only parameters are told apart.
-using Objects = u64;
-
-constexpr Objects kSharedMemory = 1, kLoadedPointer = 2, kVariable = 4;
 /// Warps drift apart, so a GPU wins only the races soon after a barrier.
-constexpr u8 kMostYieldsBetweenBarriers = 4;
+constexpr u8 kMostYieldsBetweenBarriers = 8;
+/// Each costs a comparison for each warp.
+constexpr int kMostPairsOfParameters = 8;
 
-Objects parameterAt(u64 offset) { return Objects{8} << offset / sizeof(u64) % 61; }
-
-/// A large immediate may be a variable's address, or the low word of one.
-Objects variableAt(u64 bits) {
-  constexpr s64 kLargestOffset = 1 << 16;
-  const s64 value = bits >> 32 == 0 ? s64{static_cast<s32>(bits)} : static_cast<s64>(bits);
-  return value > kLargestOffset || value < -kLargestOffset ? kVariable : 0;
-}
-
-struct Value {
-  static constexpr u32 kAllBits = 64;
-
-  bool differsByWarp() const { return sameBits < kAllBits; }
-
-  u32 sameBits = kAllBits;  ///< How many low bits are the same in one lane of every warp.
-  Objects objects = 0;
-};
-
-u32 sameBitsOf(Special which) {
-  if (which == Special::TidX) return std::countr_zero(kWarpSize);
-  return which <= Special::TidZ || which == Special::WarpId ? 0 : Value::kAllBits;
-}
-
-/// This is how a thread's number becomes its lane's.
-u32 sameBitsAfter(Op op, u32 same, u64 constant) {
-  const auto raised = [&](u64 by) {
-    return static_cast<u32>(std::min<u64>(same + by, Value::kAllBits - 1));
-  };
-  switch (op) {
-    case Op::Shl: return raised(constant);
-    case Op::Mul: return raised(static_cast<u64>(std::countr_zero(constant)));
-    case Op::And: return constant >> same == 0 ? Value::kAllBits : same;
-    case Op::Rem:
-      return std::has_single_bit(constant) && constant >> same <= 1 ? Value::kAllBits : 0;
-    default: return 0;
-  }
-}
-
-/// What an instruction does that bears on a race.
-struct Event {
+/// A place for a yield point. If it has parameters, it yields only when one that was loaded through
+/// equals one that is stored through, as in a call that works in place.
+struct Place {
   size_t index;
-  bool isBarrier = false;
-  Objects loads = 0;  ///< At an address that is the same in every warp.
-  Objects stores = 0;
-};
-
-class EventFinder {
- public:
-  explicit EventFinder(const Kernel& kernel) : values_(kernel.registers.size()) {}
-
-  /// For each block in turn.
-  std::vector<Event> eventsOf(const Block& block) {
-    std::vector<Event> events;
-    for (size_t index = 0; index < block.insts.size(); ++index) {
-      const Inst& inst = block.insts[index];
-      if (inst.op == Op::Barrier || inst.op == Op::ClusterWait) {
-        events.push_back({index, true});
-      } else if (inst.op == Op::Store || inst.op == Op::Atomic || inst.op == Op::Copy) {
-        events.push_back({.index = index, .stores = target(inst)});
-      } else if (inst.op == Op::Load && target(inst) != 0 && !of(inst.srcs[0]).differsByWarp()) {
-        events.push_back({.index = index, .loads = target(inst)});
-      }
-      const Value result = resultOf(inst);
-      for (const Operand& dst : inst.dsts) values_[dst.id()] = result;
-    }
-    return events;
-  }
-
- private:
-  Value of(const Operand& operand) const {
-    return operand.isReg ? values_[operand.id()] : Value{.objects = variableAt(operand.bits)};
-  }
-
-  Objects target(const Inst& access) const {
-    if (access.mods.space == Space::Shared) return kSharedMemory;
-    return access.mods.space > Space::Shared ? 0 : of(access.srcs[0]).objects;
-  }
-
-  Value resultOf(const Inst& inst) const {
-    Value all;
-    for (const Operand& src : inst.srcs) {
-      all.sameBits = std::min(all.sameBits, of(src).sameBits);
-      all.objects |= of(src).objects;
-    }
-    const u32 allOrNone = all.differsByWarp() ? 0 : Value::kAllBits;
-    switch (inst.op) {
-      case Op::Special: return {sameBitsOf(inst.mods.as<Special>())};
-      case Op::Load:
-        if (inst.mods.space == Space::Const && !inst.srcs[0].isReg)
-          return {.objects = parameterAt(inst.srcs[0].bits + inst.srcs[1].bits)};
-        return {inst.mods.space == Space::Local ? 0 : allOrNone, kLoadedPointer};
-      case Op::Atomic: return {0};
-      case Op::Mov:
-      case Op::Extend:
-      case Op::Add:
-      case Op::Sub:
-      case Op::Pack: return all;
-      case Op::Select: return {allOrNone, of(inst.srcs[1]).objects | of(inst.srcs[2]).objects};
-      default: break;
-    }
-    const bool byConstant = all.differsByWarp() && inst.srcs.size() == 2 && !inst.srcs[1].isReg;
-    return {byConstant ? sameBitsAfter(inst.op, all.sameBits, inst.srcs[1].bits) : allOrNone};
-  }
-
-  std::vector<Value> values_;
+  Objects loaded = 0, stored = 0;
 };
 
 class LoadYields {
  public:
   explicit LoadYields(Kernel& kernel)
-      : kernel_(kernel), storesAhead_(kernel.blocks.size()), entries_(kernel.blocks.size()) {
-    EventFinder finder(kernel);
-    for (const Block& block : kernel.blocks) {
-      const std::vector<Event>& events = events_.emplace_back(finder.eventsOf(block));
-      barriersBefore_.push_back(barriersBefore_.back() + static_cast<size_t>(std::ranges::count(
-                                                             events, true, &Event::isBarrier)));
+      : kernel_(kernel),
+        events_(findMemoryEvents(kernel)),
+        storesAhead_(kernel.blocks.size()),
+        entries_(kernel.blocks.size()) {
+    for (const std::vector<MemoryEvent>& events : events_) {
+      barriersBefore_.push_back(
+          barriersBefore_.back() +
+          static_cast<size_t>(std::ranges::count(events, true, &MemoryEvent::isBarrier)));
     }
   }
 
@@ -145,75 +46,129 @@ class LoadYields {
     for (u32 sweep = 0; sweep < 2; ++sweep) {
       for (auto id = static_cast<BlockId>(events_.size()); id-- > 0;) findStoresAhead(id);
     }
-    for (BlockId id = 0; id < events_.size(); ++id) place(id);
+    for (BlockId id = 0; id < events_.size(); ++id) insert(id, placesIn(id));
   }
 
  private:
+  struct Stores {
+    Objects any = 0;
+    Objects thisTurn = 0;  ///< Without going round a loop or leaving it.
+  };
+
   struct State {
     Objects loaded = 0;  ///< Since the last barrier or yield point.
     u8 yields = 0;
   };
 
-  Objects storesAfter(BlockId id) const {
-    Objects stores = 0;
-    for (const BlockId next : kernel_.blocks[id].end.successors()) stores |= storesAhead_[next];
+  Stores storesAfter(BlockId id) const {
+    Stores stores;
+    for (const BlockId next : kernel_.blocks[id].end.successors()) {
+      stores.any |= storesAhead_[next].any;
+      const u32 loop = kernel_.loopOf[id];
+      if (next > id && loop != kNone && kernel_.loops[loop].contains(next))
+        stores.thisTurn |= storesAhead_[next].thisTurn;
+    }
     return stores;
   }
 
   void findStoresAhead(BlockId id) {
-    Objects stores = storesAfter(id);
-    for (const Event& event : events_[id] | std::views::reverse)
-      stores = event.isBarrier ? 0 : stores | event.stores;
+    Stores stores = storesAfter(id);
+    for (const MemoryEvent& event : events_[id] | std::views::reverse)
+      stores = event.isBarrier ? Stores{}
+                               : Stores{stores.any | event.stores, stores.thisTurn | event.stores};
     storesAhead_[id] = stores;
   }
 
-  /// Warps are not in step there on a GPU either, so a yield waits for the loop's end.
   bool inLoopWithoutBarrier(BlockId id) const {
     if (kernel_.loopOf[id] == kNone) return false;
     const Loop& loop = kernel_.loops[kernel_.loopOf[id]];
     return barriersBefore_[loop.latch] == barriersBefore_[loop.header];
   }
 
-  void place(BlockId id) {
+  /// In a loop with no barrier, a yield on every turn is worth its cost only in an outermost one
+  /// that updates global memory in place. Any other waits for the loop's end.
+  std::vector<Place> placesIn(BlockId id) {
+    const bool runsFree = inLoopWithoutBarrier(id);
+    const Objects urgent = !runsFree ? ~Objects{0}
+                           : kernel_.loops[kernel_.loopOf[id]].parent == kNone
+                               ? kParameters | kVariable
+                               : 0;
     State state = entries_[id];
-    std::vector<size_t> places;
+    std::vector<Place> places;
     size_t afterLoads = 0;
-    const bool mayYield = !inLoopWithoutBarrier(id);
     const auto precede = [&](Objects stores) {
-      if (!mayYield || (state.loaded & stores) == 0) return;
-      if (state.yields < kMostYieldsBetweenBarriers) places.push_back(afterLoads);
-      state = {0, std::min<u8>(state.yields + 1, kMostYieldsBetweenBarriers)};
+      if ((state.loaded & stores & urgent) == 0 || state.yields == kMostYieldsBetweenBarriers)
+        return;
+      places.push_back({afterLoads});
+      state = {0, static_cast<u8>(state.yields + 1)};
     };
-    for (const Event& event : events_[id]) {
+    Place inPlace{0};
+    const auto mayPrecede = [&](Objects stores) {
+      if (runsFree || (state.loaded & kParameters) == 0 || (stores & kParameters) == 0) return;
+      if (inPlace.loaded == 0) inPlace = {afterLoads, state.loaded & kParameters};
+      inPlace.stored |= stores & kParameters;
+    };
+    for (const MemoryEvent& event : events_[id]) {
       precede(event.stores);
+      mayPrecede(event.stores);
       if (event.isBarrier) state = {};
       state.loaded |= event.loads;
       if (event.loads != 0) afterLoads = event.index + 1;
     }
-    precede(storesAfter(id));
+    precede(runsFree ? storesAfter(id).thisTurn : storesAfter(id).any);
+    mayPrecede(storesAfter(id).any);
+    const int pairs = std::popcount(inPlace.loaded) * std::popcount(inPlace.stored);
+    if (pairs != 0 && pairs <= kMostPairsOfParameters &&
+        state.yields < kMostYieldsBetweenBarriers) {
+      places.insert(std::ranges::upper_bound(places, inPlace.index, {}, &Place::index), inPlace);
+      ++state.yields;
+    }
     for (const BlockId next : kernel_.blocks[id].end.successors()) {
-      entries_[next].loaded |= mayYield ? 0 : state.loaded;
+      entries_[next].loaded |= runsFree ? state.loaded : 0;
       entries_[next].yields = std::max(entries_[next].yields, state.yields);
     }
-    insert(kernel_.blocks[id], places);
+    return places;
   }
 
-  static void insert(Block& block, std::span<const size_t> places) {
-    if (places.empty()) return;
-    std::vector<Inst> old = std::exchange(block.insts, {});
-    for (size_t index = 0; index <= old.size(); ++index) {
-      if (std::ranges::binary_search(places, index)) {
-        block.insts.push_back(
-            yieldPoint(YieldReason::SharedLoad, index == 0 ? kNone : block.insts.back().origin));
+  /// Pointers into one buffer that are equal in their low words are equal.
+  static Operand anyEqual(Builder& builder, const Place& place) {
+    const auto lowWord = [&](Objects parameters) {
+      return builder.value(Op::Load, {.type = Type::U32, .space = Space::Const, .aux = kParamBank},
+                           {imm32(parameterOffset(parameters)), imm32(0)});
+    };
+    Operand any = immPred(false);
+    for (Objects loaded = place.loaded; loaded != 0; loaded &= loaded - 1) {
+      for (Objects stored = place.stored; stored != 0; stored &= stored - 1) {
+        if (parameterOffset(loaded) == parameterOffset(stored)) continue;
+        const Operand first = lowWord(loaded), second = lowWord(stored);
+        any = builder.value(Op::Or, Type::Pred,
+                            {any, builder.compare(Compare::Eq, Type::U32, first, second)});
       }
-      if (index < old.size()) block.insts.push_back(std::move(old[index]));
+    }
+    return any;
+  }
+
+  void insert(BlockId id, std::span<const Place> places) {
+    if (places.empty()) return;
+    Builder builder(kernel_);
+    builder.moveTo(id);
+    std::vector<Inst>& insts = kernel_.blocks[id].insts;
+    std::vector<Inst> old = std::exchange(insts, {});
+    for (size_t index = 0; index <= old.size(); ++index) {
+      for (; !places.empty() && places[0].index == index; places = places.subspan(1)) {
+        Inst yield =
+            yieldPoint(YieldReason::SharedLoad, index == 0 ? kNone : old[index - 1].origin);
+        if (places[0].loaded != 0) yield.srcs = {anyEqual(builder, places[0])};
+        insts.push_back(std::move(yield));
+      }
+      if (index < old.size()) insts.push_back(std::move(old[index]));
     }
   }
 
   Kernel& kernel_;
-  std::vector<std::vector<Event>> events_;
+  std::vector<std::vector<MemoryEvent>> events_;
   std::vector<size_t> barriersBefore_{0};
-  std::vector<Objects> storesAhead_;  ///< From the start of each block to the next barrier.
+  std::vector<Stores> storesAhead_;  ///< From the start of each block to the next barrier.
   std::vector<State> entries_;
 };
 

@@ -28,13 +28,13 @@ inline bool mustStop(const WarpOp& op, LaneMask strand, LaneMask live) {
            (op.mods().has(ir::kReentrant) && masksDisagree(op, live));
   }
   if (op.step().inst->op != ir::Op::YieldPoint) return true;
+  if (op.srcCount() != 0 && (trueLanes(op.srcRow<u32>(0)) & op.mask()) == 0) return false;
   switch (op.mods().as<ir::YieldReason>()) {
     // What one lane loads alone is not for all to see.
     case ir::YieldReason::SharedLoad: return !std::has_single_bit(op.mask());
+    // Code that keeps a barrier's word itself has a condition instead.
     case ir::YieldReason::NewPhase:
-      // Code that keeps a barrier's word itself has a source to say so.
-      if (op.srcCount() != 0) return (trueLanes(op.srcRow<u32>(0)) & op.mask()) != 0;
-      return std::exchange(op.warp().block->cluster->phaseCompleted, false);
+      return op.srcCount() != 0 || std::exchange(op.warp().block->cluster->phaseCompleted, false);
     default: return true;
   }
 }

@@ -174,7 +174,7 @@ void Scheduler::runCluster() {
 }
 
 void Scheduler::startWarps() {
-  overdue_ = false;
+  overdue_ = hasYieldPoints_ = false;
   for (Block& block : cluster_.blocks) {
     block.liveWarps = static_cast<u32>(block.warps.size());
     block.barriers = {};
@@ -214,10 +214,19 @@ void Scheduler::runInOrder() {
     if (wholeAndReady(block)) runTogether(block);
     for (Warp& warp : block.warps) {
       for (size_t index = 0; index < warp.strands.size(); ++index) {
-        if (prepareTurn(warp, index)) stopped(warp, index, resume(warp, warp.strands[index]));
+        // Others may have used most of the budget, which must not cost a warp its chance to catch
+        // up.
+        if (takeTurn(warp, index) && hasYieldPoints_ && !spins_.checking()) takeTurn(warp, index);
       }
     }
   }
+}
+
+bool Scheduler::takeTurn(Warp& warp, size_t index) {
+  if (!prepareTurn(warp, index)) return false;
+  const Stop stop = resume(warp, warp.strands[index]);
+  stopped(warp, index, stop);
+  return stop.kind == Stop::Kind::Yield || stop.kind == Stop::Kind::Poll;
 }
 
 bool Scheduler::prepareTurn(Warp& warp, size_t index) {
@@ -259,6 +268,7 @@ void Scheduler::stopped(Warp& warp, size_t index, const Stop& stop) {
     strand.origin = stop.step->inst->origin;
     if (stop.step->inst->op == ir::Op::YieldPoint) {
       strand.step = nullptr;
+      hasYieldPoints_ = true;
     } else {
       strand.idle = 0;
       separate(warp, index, stop.active);

@@ -97,6 +97,8 @@ class Scheduler : public Runner {
   void layOut(const Launch& launch);
   /// Returns whether the warp has such a strand, and it is ready.
   bool prepareTurn(Warp& warp, size_t strand);
+  /// Runs it if so. Returns whether it stopped only because the budget was spent.
+  bool takeTurn(Warp& warp, size_t strand);
   void runInOrder();
   void runShuffled();
   /// Returns true if the warp has made that many accesses, and false if its turn is over.
@@ -115,7 +117,8 @@ class Scheduler : public Runner {
   Dim3 laidOut_{0, 0, 0};  ///< The block size that Cluster::threadIds holds.
   Round round_;
   SpinWatch spins_;
-  bool overdue_ = false;  ///< The round goes on only to learn where the other warps are.
+  bool overdue_ = false;         ///< The round goes on only to learn where the other warps are.
+  bool hasYieldPoints_ = false;  ///< That a warp has stopped at.
   Dice dice_;
   std::vector<Turn> turns_;
 };

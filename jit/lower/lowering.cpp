@@ -73,11 +73,19 @@ void lowerYieldAfterLoad(Lowering& l, ValueId id) {
   if (l.geometry.block.volume() <= kWarpSize) return;
   l.image.hasYieldPoints = true;
   l.restFloatMode();
-  const Label alone = l.b.newLabel();
+  const std::vector<ValueId>& conditions = l.graph[id].args;
+  const Label onward = l.b.newLabel(), holds = l.b.newLabel();
+  std::optional<Values::Skippable> rare;
+  if (!conditions.empty()) {
+    l.b.branch(Condition::Overlap, 4, l.values.bits(conditions[0]), x64::kActive, holds);
+    rare.emplace(l.values, true);
+    l.b.mark(holds, true);
+  }
   l.b.branch(Condition::Disjoint, 4, x64::kActive,
-             l.b.scalarImm(Code::Add, 4, x64::kActive, kAllLanes), alone);
+             l.b.scalarImm(Code::Add, 4, x64::kActive, kAllLanes), onward);
   pause(l, machine::Stop::Kind::Sync, addSite(l, id, Rows::InFrame), Pause::Ring::Yields);
-  l.b.mark(alone);
+  l.b.jump(onward);
+  l.b.mark(onward);
 }
 
 /// Returns false if the op must go through its handler.

@@ -39,6 +39,8 @@ bool SerialCosts::add(const Graph& graph, const Shapes& shapes, BlockId block) {
   constexpr u32 kScattered = 200, kVectorOp = 6, kScalarAccess = 6, kScalarOp = 2;
   for (ValueId value : graph.blocks[block].nodes) {
     const Node& node = graph[value];
+    if (node.op == Op::YieldPoint && node.mods.as<ir::YieldReason>() == ir::YieldReason::SharedLoad)
+      continue;
     if (!mayRunAlone(node)) return false;
     const bool accesses = node.kind == Node::Kind::Effect;
     const bool scattered = accesses && !accessStride(shapes, node);

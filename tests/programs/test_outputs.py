@@ -1,4 +1,4 @@
-"""Each outputs/NAME.cu prints NAME.out, which an H100 printed, on both engines, from its PTX and
+"""Each outputs/NAME.cu prints NAME.out, which a Hopper GPU printed, on both engines, from its PTX and
 from its machine code.
 
 To add a test, add the two files. In the source, a line `// nvcc: FLAGS` adds flags to every build,

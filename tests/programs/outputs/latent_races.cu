@@ -1,5 +1,5 @@
 // Races that a GPU wins, because its warps start an interval together: every warp loads an address
-// before any gets as far as overwriting it. Recorded on an H100 (driver 580, CUDA 13.0).
+// before any gets as far as overwriting it. Recorded on an H200 (driver 580, CUDA 13.0).
 // also: -arch=sm_90
 #include <cstdio>
 
@@ -32,6 +32,16 @@ __device__ int sumInEachWarp(int value) {
   const unsigned lane = threadIdx.x & 31;
   value = warpSum(value);
   if (lane == 0) parts[threadIdx.x / 32] = value;
+  __syncthreads();
+  return warpSum(lane < kThreads / 32 ? parts[lane] : 0);
+}
+
+/// ptxas makes a whole division of a remainder by `warpSize`.
+__device__ int sumByWarpSize(int value) {
+  __shared__ int parts[32];
+  const int lane = threadIdx.x % warpSize;
+  value = warpSum(value);
+  if (lane == 0) parts[threadIdx.x / warpSize] = value;
   __syncthreads();
   return warpSum(lane < kThreads / 32 ? parts[lane] : 0);
 }
@@ -85,14 +95,58 @@ __global__ void scaleByFirst(const volatile int* ones, int* out) {
   out[threadIdx.x] = first + ones[first + threadIdx.x];
 }
 
-void run(const char* name, void (*kernel)(const volatile int*, int*), const int* ones, int* out) {
-  int results[kThreads];
-  cudaMemset(out, 0, sizeof results);
-  kernel<<<1, kThreads, sizeof results>>>(ones, out);
+__global__ void scaleEachRow(const volatile int* ones, int* out) {
+  for (int row = 0; row < ones[0] * 2; ++row) {
+    const int first = out[row * kThreads];
+    out[row * kThreads + threadIdx.x] = first + ones[first + threadIdx.x];
+  }
+}
+
+/// It is called with one buffer for both.
+__global__ void scaleInto(const int* in, int* out, const volatile int* ones) {
+  const int first = in[0];
+  out[threadIdx.x] = first + ones[first + threadIdx.x];
+}
+
+/// The block is 32 by 8, so its warps are its rows.
+__global__ void sumsOfRows(const volatile int* ones, int* out) {
+  __shared__ int parts[8];
+  int total = 0;
+  for (int turn = 0; turn < 2; ++turn) {
+    const int part = warpSum(total + ones[total % 32 + threadIdx.x]);
+    if (threadIdx.x == 0) parts[threadIdx.y] = part;
+    __syncthreads();
+    total = warpSum(threadIdx.x < 8 ? parts[threadIdx.x] : 0);
+  }
+  out[threadIdx.y * 32 + threadIdx.x] = total;
+}
+
+/// So many turns that an engine's budget of them runs out between the barrier and the loads.
+__global__ void manySums(const volatile int* ones, int* out) {
+  __shared__ int parts[32];
+  int total = 0;
+  for (int turn = 0; turn < 3000; ++turn) {
+    const int part = warpSum(turn * ones[total % 2 + threadIdx.x]);
+    if (threadIdx.x % 32 == 0) parts[threadIdx.x / 32] = part;
+    __syncthreads();
+#pragma unroll 1
+    for (unsigned warp = 0; warp < blockDim.x / 32; ++warp) total += parts[warp] % 1000;
+  }
+  out[threadIdx.x] = total;
+}
+
+void report(const char* name, int* out) {
+  int results[kThreads], same = 0;
   const cudaError_t error = cudaMemcpy(results, out, sizeof results, cudaMemcpyDeviceToHost);
-  int same = 0;
   for (const int result : results) same += result == results[0];
   std::printf("%s: error %d, %d threads have %d\n", name, error, same, results[0]);
+  cudaMemset(out, 0, kColumns * sizeof(int));
+}
+
+void run(const char* name, void (*kernel)(const volatile int*, int*), const int* ones, int* out,
+         dim3 block = kThreads) {
+  kernel<<<1, block, kThreads * sizeof(int)>>>(ones, out);
+  report(name, out);
 }
 
 }  // namespace
@@ -103,12 +157,19 @@ int main() {
   cudaMalloc(&ones, sizeof host);
   cudaMalloc(&out, sizeof host);
   cudaMemcpy(ones, host, sizeof host, cudaMemcpyHostToDevice);
+  cudaMemset(out, 0, sizeof host);
   run("twice through the first", twoSums<sumThroughFirst>, ones, out);
   run("twice in each warp", twoSums<sumInEachWarp>, ones, out);
+  run("twice by warpSize", twoSums<sumByWarpSize>, ones, out);
   run("twice by a tree", twoSums<sumByTree>, ones, out);
   run("in a loop through the first", sumsInLoop<sumThroughFirst>, ones, out);
   run("in a loop in each warp", sumsInLoop<sumInEachWarp>, ones, out);
   run("in a loop by a tree", sumsInLoop<sumByTree>, ones, out);
   run("some warps load", someWarpsLoad, ones, out);
   run("scaled by the first", scaleByFirst, ones, out);
+  run("each row scaled", scaleEachRow, ones, out);
+  run("sums of rows", sumsOfRows, ones, out, {32, 8});
+  run("many sums", manySums, ones, out);
+  scaleInto<<<1, kThreads>>>(out, out, ones);
+  report("scaled in place", out);
 }

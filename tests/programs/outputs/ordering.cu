@@ -1,6 +1,7 @@
 // What one thread may count on another having seen: a phase of an mbarrier, and the stores before
-// an atomic that changes nothing. Recorded on an H100 (driver 580, CUDA 13.0).
-// nvcc: -arch=sm_90
+// an atomic that changes nothing. Recorded on an H200 (driver 580, CUDA 13.0).
+// nvcc: -arch=sm_80
+// also: -arch=sm_90
 #include <cuda/atomic>
 
 #include "common.h"
@@ -21,7 +22,7 @@ __device__ bool waitBriefly(u32 barrier) {
   u32 done = 0;
   for (const long long start = clock64(); !done && clock64() - start < 400000000;) {
     asm volatile(
-        "{.reg .pred p; mbarrier.try_wait.parity.shared.b64 p, [%1], 0; selp.u32 %0, 1, 0, p;}"
+        "{.reg .pred p; mbarrier.test_wait.parity.shared.b64 p, [%1], 0; selp.u32 %0, 1, 0, p;}"
         : "=r"(done)
         : "r"(barrier)
         : "memory");
