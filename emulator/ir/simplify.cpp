@@ -29,7 +29,20 @@ void shortenJumps(Body& body) {
   }
 }
 
-/// Empties unreachable blocks, and appends each block to a predecessor that alone jumps to it.
+/// The others keep their order.
+void dropUnentered(Body& body, std::span<const u32> edgesIn) {
+  std::vector<BlockId> places(body.blocks.size());
+  BlockId kept = 0;
+  for (BlockId id = 0; id < body.blocks.size(); ++id) {
+    if (edgesIn[id] != 0) std::swap(body.blocks[places[id] = kept++], body.blocks[id]);
+  }
+  body.blocks.resize(kept);
+  for (Block& block : body.blocks) {
+    for (BlockId& target : block.end.successors()) target = places[target];
+  }
+}
+
+/// Drops unreachable blocks, and appends each block to a predecessor that alone jumps to it.
 void joinBlocks(Body& body) {
   std::vector<u32> edgesIn(body.blocks.size());
   std::vector<BlockId> reached{0};
@@ -39,17 +52,16 @@ void joinBlocks(Body& body) {
       if (edgesIn[target]++ == 0) reached.push_back(target);
     }
   }
-  for (BlockId id = 0; id < body.blocks.size(); ++id) {
-    if (edgesIn[id] == 0) body.blocks[id] = {};
-  }
   for (BlockId id : reached) {
     Block& block = body.blocks[id];
     while (block.end.kind == Terminator::Kind::Jump && edgesIn[block.end.targets[0]] == 1) {
+      edgesIn[block.end.targets[0]] = 0;
       Block next = std::exchange(body.blocks[block.end.targets[0]], {});
       std::ranges::move(next.insts, std::back_inserter(block.insts));
       block.end = next.end;
     }
   }
+  dropUnentered(body, edgesIn);
 }
 
 class TemporaryCleaner {
