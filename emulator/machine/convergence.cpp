@@ -10,6 +10,10 @@ namespace {
 
 using State = Strand::State;
 
+/// Recursion looks like a loop that polls if it has a volatile load, yet ptxas counts on its lanes
+/// meeting again. So there a barrier waits until the others have yielded this many times.
+constexpr u8 kPatienceInRecursion = 32;
+
 /// What a strand asks of the members that it waits for.
 enum class Demand : u8 {
   SameMask,
@@ -124,10 +128,12 @@ const Strand* barrierToOpen(Warp& warp, LaneMask polling) {
                       ~mods.aux);
   };
   const Strand* best = nullptr;
-  for (const Strand& strand : warp.strands) {
+  for (Strand& strand : warp.strands) {
     if (strand.state != State::AtCollective || !isReconverge(strand)) continue;
-    if ((liveMembers(warp, strand) & polling) != 0 && !strand.step->mods.has(ir::kMayYield))
-      continue;
+    if ((liveMembers(warp, strand) & polling) != 0) {
+      if (!strand.step->mods.has(ir::kMayYield)) continue;
+      if (strand.patience != 0 && --strand.patience != 0) continue;
+    }
     if (best == nullptr || rank(strand) < rank(*best)) best = &strand;
   }
   return best;
@@ -164,6 +170,7 @@ LaneMask lanesWithFirstMask(Warp& warp, const Strand& strand) {
 
 void reachCollective(Warp& warp, Strand& strand) {
   strand.state = State::AtCollective;
+  strand.patience = strand.step->mods.has(ir::kReentrant) ? kPatienceInRecursion : 0;
   tryCollective(warp, strand, Demand::SameMask);
 }
 

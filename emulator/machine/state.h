@@ -37,6 +37,7 @@ struct Strand {
   LaneMask active = 0;              ///< The lanes that were running when it last stopped.
   bool polling = false;             ///< Whether that was in a loop that may poll.
   bool yielding = false;            ///< Whether that loop, or one around it, may.
+  u8 patience = 0;                  ///< At a convergence barrier, the polls that it yet sits out.
   bool skipsTurn = false;           ///< It has yielded to warps that have yet to run in this round.
   u32 loop = ir::kNone;             ///< The loop at whose back edge they stopped, if they did.
   ir::OriginId origin = ir::kNone;  ///< Or else the instruction.
@@ -76,9 +77,9 @@ struct Block {
 struct Cluster {
   const ir::Kernel* kernel = nullptr;
   const Launch* launch = nullptr;
-  u32 sm = 0;           ///< That of the first block. The others are on the next ones.
-  u32 sharedBytes = 0;  ///< For each block.
-  u32 localBytes = 0;   ///< For each thread.
+  u32 sm = 0;                   ///< That of the first block. The others are on the next ones.
+  u32 sharedBytes = 0;          ///< For each block.
+  u32 localBytes = 0;           ///< For each thread.
   bool phaseCompleted = false;  ///< Of an mbarrier, whose waiters have yet to be given a turn.
   std::vector<Block> blocks;
   std::vector<Region> regions;  ///< Those that this launch has used, the latest first.
