@@ -4,7 +4,7 @@ set(version_script ${CMAKE_CURRENT_SOURCE_DIR}/exports/versions.map)
 
 # What finds a runtime in an object. `margay doctor` uses it too.
 file(GLOB finders CONFIGURE_DEPENDS redirect/*.cpp)
-list(FILTER finders EXCLUDE REGEX "/(hooks|patch|redirect)\\.cpp$")
+list(FILTER finders EXCLUDE REGEX "/(hooks|patch|redirect|runtime_version)\\.cpp$")
 add_library(margay_finders STATIC ${finders})
 margay_strict(margay_finders)
 target_link_libraries(margay_finders PUBLIC margay_base)

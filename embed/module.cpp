@@ -45,7 +45,7 @@ Module Device::load(std::string contents, const std::string& name) const {
     const runtime::Options& options = state_->system.options();
     for (const Bytes image : imagesIn(std::as_bytes(std::span(module->contents)))) {
       const auto binary =
-          std::make_shared<runtime::Binary>(image, name, options.architecture, options.isa);
+          std::make_shared<runtime::Binary>(image, name, runtime::LoadOptions::of(options));
       module->parts.push_back({binary, state_->device().load(binary)});
       // From here on the handles alone keep it.
       state_->device().unload(*binary);

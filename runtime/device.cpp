@@ -20,8 +20,8 @@ Device::Device(System& system, u32 ordinal)
       stickyError_(system.stickyErrorOf(ordinal)),
       limits_(specification_, services_, system.variables().persistingL2Percentage) {}
 
-IsaChoice Device::isaChoice() const { return system_.options().isa; }
 bool Device::launchesBlock() const { return system_.variables().launchBlocking; }
+LoadOptions Device::loadOptions() const { return LoadOptions::of(system_.options()); }
 Workers& Device::workers() { return system_.workers(); }
 FiberPool& Device::fibers() { return system_.fibers(); }
 Statistics& Device::statistics() { return system_.statistics(); }
@@ -175,6 +175,7 @@ void Device::reset() {
     }
     stickyError_.clear();
   }
+  id_ = newHandle();
   for (std::atomic<bool>& active : active_) active = false;
 }
 

@@ -5,6 +5,7 @@
 
 #include "runtime/code/loaded_module.h"
 #include "runtime/graph/graph_memory.h"
+#include "runtime/handles.h"
 #include "runtime/ipc/shared_memory.h"
 #include "runtime/limits.h"
 #include "runtime/nested/child_grids.h"
@@ -36,9 +37,11 @@ class Device {
  public:
   Device(System& system, u32 ordinal);
 
-  IsaChoice isaChoice() const;
   /// Whether CUDA_LAUNCH_BLOCKING makes the host wait for all that runs on the SMs.
   bool launchesBlock() const;
+  /// No other context has had it, and a reset changes it.
+  u64 id() const { return static_cast<u64>(id_.load()); }
+  LoadOptions loadOptions() const;
   System& system() const { return system_; }
   u32 ordinal() const { return memory_.ordinal(); }
   const Specification& specification() const { return specification_; }
@@ -72,6 +75,7 @@ class Device {
 
   u64 limit(Limit limit) const { return limits_.get(limit); }
   void setLimit(Limit limit, u64 value) { limits_.set(limit, value); }
+  u32 reserveStack(u32 bytes) { return limits_.reserveStack(bytes); }
   u64 nextGridId() { return ++lastGridId_; }
 
   /// The binary's module on this device, which is loaded at the first call.
@@ -119,6 +123,7 @@ class Device {
   Preferences preferences_;
   std::array<std::atomic<bool>, 2> active_{};
   Limits limits_;
+  std::atomic<Handle> id_ = newHandle();
   std::atomic<u64> lastGridId_ = 0;
   std::mutex peersMutex_;
   std::set<Device*> peers_;

@@ -29,7 +29,7 @@ void checkShape(const Specification& device, const Kernel& kernel, const Occupan
           fits(config.block, {device[MaxBlockDimX], device[MaxBlockDimY], device[MaxBlockDimZ]}) &&
           config.block.volume() <= device[MaxThreadsPerBlock],
       Status::InvalidConfiguration);
-  require(config.block.volume() <= occupancy.maxThreadsPerBlock());
+  require(config.block.volume() <= occupancy.boundOnThreads());
   require(config.block == kernel.traits().requiredThreads.value_or(config.block));
   require(config.dynamicSharedBytes <= occupancy.maxDynamicSharedBytes());
 }
@@ -98,7 +98,7 @@ GridPlan planGrid(Device& device, KernelWork work, int priority) {
   launch.cluster = work.cluster.value_or(Dim3{});
   launch.explicitCluster = work.cluster.has_value();
   launch.dynamicSharedBytes = static_cast<u32>(config.dynamicSharedBytes);
-  launch.stackLimit = static_cast<u32>(device.limit(Limit::StackSize));
+  launch.stackLimit = device.reserveStack(kernel.stackBytes());
   launch.smCount = device.specification()[Attribute::MultiprocessorCount];
   launch.warpsPerSm = device.specification().architecture().threadsPerSm / kWarpSize;
   launch.gridId = device.nextGridId();
@@ -124,11 +124,17 @@ GridPlan planGrid(Device& device, KernelWork work, int priority) {
 }
 
 void KernelWork::check(const Specification& device) {
+  checkRequest(device);
+  require(residentClusters != 0, Status::LaunchOutOfResources);
+}
+
+void KernelWork::checkRequest(const Specification& device) {
   const Occupancy occupancy(device, *kernel);
   checkShape(device, *kernel, occupancy, config);
   cluster = chooseCluster(device, *kernel, occupancy, config);
   const u32 resident = occupancy.residentBlocks(config.block.volume(), config.dynamicSharedBytes);
-  require(resident != 0, Status::LaunchOutOfResources);
+  residentClusters = 0;
+  if (resident == 0) return;
   const auto clusterBlocks = static_cast<u32>(cluster.value_or(Dim3{}).volume());
   residentClusters = std::max<u64>(resident / clusterBlocks, 1);
   require(!config.cooperative || config.grid.volume() / clusterBlocks <= residentClusters,

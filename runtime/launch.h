@@ -43,6 +43,8 @@ struct KernelWork {
 
   /// Throws Error: Status::InvalidConfiguration for a grid or block that no kernel could have.
   void check(const Specification& device);
+  /// The same, but that a block may need more registers than there are, as in a graph's node.
+  void checkRequest(const Specification& device);
 };
 
 /// The parameter bank, from a pointer to each parameter's value or from bytes already laid out.

@@ -41,6 +41,15 @@ size_t Limits::indexOf(Limit limit) const {
 
 u64 Limits::get(Limit limit) const { return values_[indexOf(limit)]; }
 
+u32 Limits::reserveStack(u32 bytes) {
+  std::atomic<u64>& limit = values_[static_cast<size_t>(Limit::StackSize)];
+  const u64 needed = alignUp<u64>(bytes, 16);
+  u64 present = limit;
+  while (present < needed && !limit.compare_exchange_weak(present, needed)) {
+  }
+  return static_cast<u32>(std::max(present, needed));
+}
+
 u64 Limits::settle(Limit limit, u64 value) const {
   switch (limit) {
     case Limit::StackSize: require(value <= kMaxStackBytes); return alignUp<u64>(value, 16);

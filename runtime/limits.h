@@ -33,6 +33,8 @@ class Limits {
 
   u64 get(Limit limit) const;
   void set(Limit limit, u64 value);
+  /// Raises the limit on the stack to what a kernel needs, as a launch does, and returns the limit.
+  u32 reserveStack(u32 bytes);
   void reset();
 
  private:

@@ -10,25 +10,27 @@ namespace {
 // An SM hands out registers in units, and has four equal register files.
 constexpr u32 kRegisterUnit = 8;
 constexpr u32 kPartitions = 4;
-constexpr u32 kMaxRegistersPerThread = 255;
 constexpr u32 kPortableClusterBlocks = 8;
 
 u32 warpsOf(u32 threads) { return (threads + kWarpSize - 1) / kWarpSize; }
 
 }  // namespace
 
-u32 Occupancy::maxThreadsPerBlock() const {
+u32 Occupancy::boundOnThreads() const {
   u64 threads = device_[Attribute::MaxThreadsPerBlock];
   if (traits_.maxThreads) threads = std::min(threads, traits_.maxThreads->volume());
   if (traits_.requiredThreads) threads = std::min(threads, traits_.requiredThreads->volume());
   return static_cast<u32>(threads);
 }
 
-u32 Occupancy::registersPerThread() const {
-  const u32 warps = alignUp(std::max(warpsOf(maxThreadsPerBlock()), 1U), kPartitions);
-  const u32 fitting = device_[Attribute::MaxRegistersPerBlock] / (warps * kWarpSize);
-  return std::clamp(traits_.registerCount, 1U,
-                    std::min(fitting / kRegisterUnit * kRegisterUnit, kMaxRegistersPerThread));
+u32 Occupancy::warpsWithin(u32 registers) const {
+  const u32 perWarp = alignUp(registersPerThread(), kRegisterUnit) * kWarpSize;
+  return registers / kPartitions / perWarp * kPartitions;
+}
+
+u32 Occupancy::maxThreadsPerBlock() const {
+  return std::min(boundOnThreads(),
+                  warpsWithin(device_[Attribute::MaxRegistersPerBlock]) * kWarpSize);
 }
 
 u32 Occupancy::maxDynamicSharedBytes() const {
@@ -38,15 +40,16 @@ u32 Occupancy::maxDynamicSharedBytes() const {
 }
 
 u32 Occupancy::maxClusterBlocks() const {
-  const u32 blocks = kPortableClusterBlocks * (settings_.largeClustersAllowed ? 2 : 1);
+  const u32 blocks =
+      kPortableClusterBlocks * (settings_.largeClustersAllowed.value_or(false) ? 2 : 1);
   return std::min(blocks, traits_.maxClusterBlocks.value_or(blocks));
 }
 
 std::optional<Dim3> Occupancy::requiredCluster() const {
   if (traits_.requiredCluster) return traits_.requiredCluster;
   const auto [x, y, z] = settings_.requiredCluster;
-  if ((x | y | z) == 0) return std::nullopt;
-  return Dim3{x, y, z};
+  const Dim3 size{x.value_or(0), y.value_or(0), z.value_or(0)};
+  return (size.x | size.y | size.z) != 0 ? std::optional(size) : std::nullopt;
 }
 
 u32 Occupancy::blocksPerSm(u64 threads, u64 dynamicSharedBytes) const {
@@ -54,10 +57,8 @@ u32 Occupancy::blocksPerSm(u64 threads, u64 dynamicSharedBytes) const {
       dynamicSharedBytes > maxDynamicSharedBytes()) {
     return 0;
   }
-  const u32 warpRegisters = alignUp(registersPerThread(), kRegisterUnit) * kWarpSize;
-  const u32 partitionRegisters = device_[Attribute::MaxRegistersPerMultiprocessor] / kPartitions;
   const u32 warps = std::min(device_[Attribute::MaxThreadsPerMultiprocessor] / kWarpSize,
-                             partitionRegisters / warpRegisters * kPartitions);
+                             warpsWithin(device_[Attribute::MaxRegistersPerMultiprocessor]));
   const u64 shared = traits_.staticSharedBytes + dynamicSharedBytes +
                      device_[Attribute::ReservedSharedMemoryPerBlock];
   const u32 byShared = device_[Attribute::MaxSharedMemoryPerMultiprocessor] /

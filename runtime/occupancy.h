@@ -9,11 +9,14 @@ namespace margay::runtime {
 class Occupancy {
  public:
   Occupancy(const Specification& device, const Kernel& kernel)
-      : device_(device), traits_(kernel.traits()), settings_(kernel.settings()) {}
+      : Occupancy(device, kernel, kernel.settings()) {}
+  Occupancy(const Specification& device, const Kernel& kernel, KernelSettings settings)
+      : device_(device), traits_(kernel.traits()), settings_(std::move(settings)) {}
 
+  /// What the device and the kernel's launch bounds allow, and what its registers then leave.
+  u32 boundOnThreads() const;
   u32 maxThreadsPerBlock() const;
-  /// No more than lets the largest block fit, since the count for PTX is an estimate.
-  u32 registersPerThread() const;
+  u32 registersPerThread() const { return std::max(traits_.registerCount, 1U); }
   u32 maxDynamicSharedBytes() const;
   u32 maxClusterBlocks() const;
   /// The cluster size fixed by the kernel's code or by its settings.
@@ -26,6 +29,8 @@ class Occupancy {
   u32 dynamicSharedBytesFor(u32 blocks) const;
 
  private:
+  u32 warpsWithin(u32 registers) const;
+
   const Specification& device_;
   const LoweredKernel& traits_;
   const KernelSettings settings_;

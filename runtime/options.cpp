@@ -1,6 +1,7 @@
 #include "runtime/options.h"
 
 #include <fmt/core.h>
+#include <strings.h>
 
 #include <algorithm>
 #include <array>
@@ -10,6 +11,7 @@
 #include <optional>
 #include <string>
 
+#include "emulator/binary/code_target.h"
 #include "runtime/architecture.h"
 
 namespace margay::runtime {
@@ -36,13 +38,15 @@ void parseEngine(std::string_view value, Options& into) {
 }
 
 void parseArchitecture(std::string_view value, Options& into) {
+  const std::optional<CodeTarget> target = CodeTarget::parse(value);
   std::string known;
   for (const Architecture& architecture : kArchitectures) {
-    const std::string name = fmt::format("sm_{}", architecture.number);
-    if (value == name) {
+    if (target && target->architecture == architecture.number) {
       into.architecture = architecture.number;
+      into.explicitArchitecture = true;
       return;
     }
+    const std::string name = CodeTarget{architecture.number}.name();
     known += (known.empty() ? "" : ", ") + name;
   }
   throw OptionError(fmt::format("'{}' is not a known architecture: use one of {}", value, known));
@@ -116,14 +120,25 @@ void parseSwitch(std::string_view value, Options& into) {
   into.*option = value == "1";
 }
 
+void readCodeVariables(Options& into) {
+  const auto is = [](const char* variable, const char* word) {
+    const char* value = std::getenv(variable);
+    return value != nullptr && strcasecmp(value, word) == 0;
+  };
+  into.forcePtx = is("CUDA_FORCE_PTX_JIT", "1") || is("CUDA_FORCE_JIT", "1");
+  into.disablePtx = is("CUDA_DISABLE_PTX_JIT", "1") || is("CUDA_DISABLE_JIT", "1");
+  into.eagerLoading = is("CUDA_MODULE_LOADING", "EAGER");
+}
+
 constexpr std::array kSettings{
     Setting{"--engine", "MARGAY_ENGINE", "auto|jit|interp",
             "How kernels run; auto (the default) interprets small work and compiles the rest",
             parseEngine},
     Setting{"--isa", "MARGAY_ISA", "auto|ptx|sass",
-            "Which of a program's code runs; auto (the default) prefers PTX that suits the device",
+            "Which of a program's code runs; auto (the default) takes what the GPU would",
             [](std::string_view value, Options& into) { into.isa = parseIsa(value); }},
-    Setting{"--arch", "MARGAY_ARCH", "sm_NN", "The device presented (default: sm_90)",
+    Setting{"--arch", "MARGAY_ARCH", "sm_NN",
+            "The device presented (default: sm_90); if given, code that it cannot run is refused",
             parseArchitecture},
     Setting{"--devices", "MARGAY_DEVICES", "N", "Emulated devices (default: 1)", parseDevices},
     Setting{"--sms", "MARGAY_SMS", "N", "Multiprocessors of each device (default: 132)", parseSms},
@@ -156,6 +171,7 @@ IsaChoice parseIsa(std::string_view value) {
 
 Options Options::fromEnvironment() {
   Options options;
+  readCodeVariables(options);
   for (const Setting& setting : kSettings) {
     const char* value = std::getenv(setting.variable);
     if (value == nullptr || *value == '\0') continue;

@@ -25,7 +25,10 @@ struct Options {
   u32 threads = 0;        ///< 0 stands for availableCpus().
   u32 devices = 1;
   u32 sms = 132;
-  u64 memory = 0;  ///< Of each device, in bytes. 0 stands for hostMemoryLimit().
+  u64 memory = 0;                     ///< Of each device, in bytes. 0 stands for hostMemoryLimit().
+  bool explicitArchitecture = false;  ///< If so, code that this GPU would refuse is refused.
+  // What CUDA's own variables say about code.
+  bool forcePtx = false, disablePtx = false, eagerLoading = false;
   bool stats = false;
   bool perfMap = false;
   std::optional<u64> seed;

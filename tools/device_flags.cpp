@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cstdlib>
 
+#include "emulator/binary/code_target.h"
 #include "emulator/sass/listing/text.h"
 #include "runtime/options.h"
 
@@ -44,14 +44,9 @@ bool parseShape(std::string_view text, Dim3& shape) {
 }
 
 u32 takeArchitecture(Arguments& arguments) {
-  constexpr std::string_view kPrefix = "sm_";
-  const std::string text = takeValue(arguments, "sm_NN");
-  const std::string_view value = text;
-  if (u32 number = 0; value.starts_with(kPrefix)) {
-    const auto [end, error] = std::from_chars(value.begin() + kPrefix.size(), value.end(), number);
-    const std::string_view suffix(end, value.end());
-    if (error == std::errc{} && (suffix.empty() || suffix == "a" || suffix == "f")) return number;
-  }
+  const std::string value = takeValue(arguments, "sm_NN");
+  if (const std::optional<CodeTarget> target = CodeTarget::parse(value))
+    return target->architecture;
   throw Failure(Failure::Status::Usage,
                 fmt::format("--arch: '{}' is not an architecture such as sm_90", value));
 }

@@ -15,7 +15,9 @@ runtime::Options deviceFor(const ExecRequest& request) {
   checkDeviceVariables();
   runtime::Options options = runtime::Options::fromEnvironment();
   for (const runtime::Architecture& known : runtime::kArchitectures) {
-    if (known.number == request.architecture) options.architecture = known.number;
+    if (known.number != request.architecture) continue;
+    options.architecture = known.number;
+    options.explicitArchitecture = true;
   }
   return options;
 }

@@ -12,8 +12,25 @@ namespace margay::cudart {
 enum class Abi : u8 { Cuda12, Cuda13 };
 
 inline constexpr int kCuda11Version = 11080;
-inline constexpr int kCuda12Version = 12090;
 inline constexpr int kCuda13Version = 13000;
+
+/// Numbered as in both APIs. Those that are not named here change nothing that a program can see.
+enum class JitOption : int {
+  MaxRegisters,
+  ThreadsPerBlock,
+  WallTime,
+  InfoLog,
+  InfoLogSize,
+  ErrorLog,
+  ErrorLogSize,
+  Target = 9,
+  FallbackStrategy,
+  CacheMode = 14,
+  GlobalSymbolCount = 19,
+  MaxThreadsPerBlock = 32,
+  OverrideDirectiveValues,
+  Last = 35,
+};
 
 enum class StreamHandle : u64 { Default = 0, Legacy = 1, PerThread = 2 };
 

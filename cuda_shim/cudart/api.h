@@ -31,8 +31,7 @@ void registerManagedVar(Registration* registration, void** host, const char*, co
 char initModule(Registration* registration);
 
 // devices.cpp
-template <Abi>
-Status runtimeGetVersion(int* version);
+Status giveVersion(int* into, int version);
 Status driverGetVersion(int* version);
 Status getDeviceCount(int* count);
 Status getDevice(int* ordinal);
@@ -216,6 +215,7 @@ Status streamGetDevice(StreamHandle stream, int* ordinal);
 Status streamAddCallback(StreamHandle stream, void (*callback)(StreamHandle, Status, void*),
                          void* data, u32 flags);
 Status launchHostFunc(StreamHandle stream, void (*function)(void*), void* data);
+Status launchHostFuncWithMode(StreamHandle stream, void (*function)(void*), void* data, u32 mode);
 Status eventCreate(Handle* event);
 Status eventCreateWithFlags(Handle* event, u32 flags);
 Status eventDestroy(Handle event);
@@ -268,9 +268,11 @@ Status occupancyAvailableDynamicSMemPerBlock(size_t* shared, const void* kernel,
 Status getSymbolAddress(void** pointer, const void* symbol);
 Status getSymbolSize(size_t* size, const void* symbol);
 
-// libraries.cpp. The options that follow these arguments only tune NVIDIA's compiler and loader.
-Status libraryLoadData(Handle* library, const void* image);
-Status libraryLoadFromFile(Handle* library, const char* path);
+// libraries.cpp. The options that follow these arguments only tune NVIDIA's loader.
+Status libraryLoadData(Handle* library, const void* image, const JitOption* options, void** values,
+                       u32 count);
+Status libraryLoadFromFile(Handle* library, const char* path, const JitOption* options,
+                           void** values, u32 count);
 Status libraryUnload(Handle library);
 Status libraryGetKernel(const void** kernel, Handle library, const char* name);
 Status libraryGetKernelCount(u32* count, Handle library);

@@ -3,7 +3,7 @@
 #include <cstdio>
 #include <cstring>
 
-#include "cuda_shim/cudart/libraries.h"
+#include "cuda_shim/cudart/code_handles.h"
 #include "cuda_shim/cudart/registration.h"
 
 namespace margay::cudart {
@@ -58,14 +58,11 @@ void setFlags(Device& device, u32 flags) {
 
 }  // namespace
 
-template <Abi abi>
-Status runtimeGetVersion(int* version) {
-  return guarded([&] { deref(version) = abi == Abi::Cuda12 ? kCuda12Version : kCuda13Version; });
+Status giveVersion(int* into, int version) {
+  return guarded([&] { deref(into) = version; });
 }
-template Status runtimeGetVersion<Abi::Cuda12>(int*);
-template Status runtimeGetVersion<Abi::Cuda13>(int*);
 
-Status driverGetVersion(int* version) { return runtimeGetVersion<Abi::Cuda13>(version); }
+Status driverGetVersion(int* version) { return giveVersion(version, kCuda13Version); }
 
 Status getDeviceCount(int* count) {
   return guarded([&] {
@@ -214,7 +211,7 @@ Status deviceReset() {
   return query([](const Device& current) {
     require(!runtime::CallbackThread::isCurrent(), Status::NotPermitted);
     Device& device = deviceAt(static_cast<int>(current.ordinal()));
-    unloadModulesOf(device);
+    forgetModulesOf(device);
     device.reset();
     rebindManagedVariables(device);
   });

@@ -8,8 +8,8 @@ MARGAY_CUDART_ENTRY(cudaGetErrorName, getErrorName, getErrorName)
 MARGAY_CUDART_ENTRY(cudaGetErrorString, getErrorString, getErrorString)
 
 // The driver API
-MARGAY_CUDART_ENTRY(cudaGetDriverEntryPoint, DriverLookup<false>::own<Abi::Cuda12>, DriverLookup<false>::own<Abi::Cuda13>)
-MARGAY_CUDART_ENTRY(cudaGetDriverEntryPoint_ptsz, DriverLookup<true>::own<Abi::Cuda12>, DriverLookup<true>::own<Abi::Cuda13>)
+MARGAY_CUDART_ENTRY(cudaGetDriverEntryPoint, DriverLookup<false>::own<shim::sharedRuntimeVersion<12>>, DriverLookup<false>::own<shim::sharedRuntimeVersion<13>>)
+MARGAY_CUDART_ENTRY(cudaGetDriverEntryPoint_ptsz, DriverLookup<true>::own<shim::sharedRuntimeVersion<12>>, DriverLookup<true>::own<shim::sharedRuntimeVersion<13>>)
 MARGAY_CUDART_ENTRY(cudaGetDriverEntryPointByVersion, DriverLookup<false>::byVersion, DriverLookup<false>::byVersion)
 MARGAY_CUDART_ENTRY(cudaGetDriverEntryPointByVersion_ptsz, DriverLookup<true>::byVersion, DriverLookup<true>::byVersion)
 MARGAY_CUDART_ENTRY(cudaGetFuncBySymbol, getFuncBySymbol, getFuncBySymbol)
@@ -24,7 +24,7 @@ MARGAY_CUDART_ENTRY(__cudaRegisterManagedVar, registerManagedVar, registerManage
 MARGAY_CUDART_ENTRY(__cudaInitModule, initModule, initModule)
 
 // Devices
-MARGAY_CUDART_ENTRY(cudaRuntimeGetVersion, runtimeGetVersion<Abi::Cuda12>, runtimeGetVersion<Abi::Cuda13>)
+MARGAY_CUDART_ENTRY(cudaRuntimeGetVersion, runtimeGetVersion<shim::sharedRuntimeVersion<12>>, runtimeGetVersion<shim::sharedRuntimeVersion<13>>)
 MARGAY_CUDART_ENTRY(cudaDriverGetVersion, driverGetVersion, driverGetVersion)
 MARGAY_CUDART_ENTRY(cudaGetDeviceCount, getDeviceCount, getDeviceCount)
 MARGAY_CUDART_ENTRY(cudaGetDevice, getDevice, getDevice)
@@ -240,6 +240,8 @@ MARGAY_CUDART_ENTRY(cudaStreamCopyAttributes_ptsz, PerThread<streamCopyAttribute
 MARGAY_CUDART_ENTRY(cudaStreamAddCallback, streamAddCallback, streamAddCallback)
 MARGAY_CUDART_ENTRY(cudaStreamAddCallback_ptsz, PerThread<streamAddCallback>::call, PerThread<streamAddCallback>::call)
 MARGAY_CUDART_ENTRY(cudaLaunchHostFunc, launchHostFunc, launchHostFunc)
+MARGAY_CUDART_ENTRY(cudaLaunchHostFunc_v2, launchHostFuncWithMode, launchHostFuncWithMode)
+MARGAY_CUDART_ENTRY(cudaLaunchHostFunc_v2_ptsz, PerThread<launchHostFuncWithMode>::call, PerThread<launchHostFuncWithMode>::call)
 MARGAY_CUDART_ENTRY(cudaLaunchHostFunc_ptsz, PerThread<launchHostFunc>::call, PerThread<launchHostFunc>::call)
 MARGAY_CUDART_ENTRY(cudaEventRecord, eventRecord, eventRecord)
 MARGAY_CUDART_ENTRY(cudaEventRecord_ptsz, PerThread<eventRecord>::call, PerThread<eventRecord>::call)

@@ -1,8 +1,8 @@
 // Turns the parameters of each type of node into its job.
 #include "cuda_shim/cudart/box_copy.h"
+#include "cuda_shim/cudart/code_handles.h"
 #include "cuda_shim/cudart/graph_call.h"
 #include "cuda_shim/cudart/launch_attributes.h"
-#include "cuda_shim/cudart/libraries.h"
 
 namespace margay::cudart {
 namespace {
@@ -131,7 +131,7 @@ void completeJob(Job& job, const Job* replaced) {
   if (replaced != nullptr)
     kernel->config.copyAttributes(std::get<KernelWork>(replaced->work).config);
   try {
-    kernel->check(job.device->specification());
+    kernel->checkRequest(job.device->specification());
   } catch (const runtime::Error& error) {
     require(error.status() != Status::InvalidConfiguration);
     // The cluster's size is an attribute, which may yet be set. Instantiating checks it again.

@@ -1,5 +1,6 @@
 // Questions about kernels and variables, and kernels' settings.
-#include "cuda_shim/cudart/libraries.h"
+#include "cuda_shim/cudart/kernels.h"
+
 #include "cuda_shim/cudart/registration.h"
 #include "runtime/occupancy.h"
 
@@ -43,10 +44,15 @@ void setAttribute(const Device& device, const Kernel& kernel, KernelSettings& se
   throw runtime::Error(Status::InvalidValue);
 }
 
+/// What is set for a kernel holds in every context of the device, unless it is set for the
+/// function.
 void changeKernel(Device& device, const void* kernel, FuncAttribute attribute, int value) {
   const auto found = kernelOf(device, kernel);
-  found->changeSettings(
-      [&](KernelSettings& settings) { setAttribute(device, *found, settings, attribute, value); });
+  const auto change = [&](KernelSettings& settings) {
+    setAttribute(device, *found, settings, attribute, value);
+  };
+  if (ownerOfFunction(kernel) != nullptr) return found->changeSettings(change);
+  found->deviceSettings().change(change);
 }
 
 Status acceptKernelHint(const void* kernel, int config, int last) {
@@ -71,32 +77,35 @@ Status getKernel(const void** handle, const void* kernel) {
 Status getFuncBySymbol(const void** function, const void* kernel) {
   return api([&](Device& device) {
     kernelOf(device, kernel);
-    deref(function) = kernel;
+    deref(function) = functionHandle(nameOfKernel(device, kernel), device);
   });
+}
+
+FuncAttributes attributesOf(const Device& device, const Kernel& kernel,
+                            const KernelSettings& settings) {
+  const Occupancy occupancy(device.specification(), kernel, settings);
+  const Dim3 cluster = occupancy.requiredCluster().value_or(Dim3{0, 0, 0});
+  return {.sharedSizeBytes = kernel.traits().staticSharedBytes,
+          .constSizeBytes = kernel.constants().size(),
+          .localSizeBytes = kernel.stackBytes(),
+          .maxThreadsPerBlock = occupancy.maxThreadsPerBlock(),
+          .numRegs = occupancy.registersPerThread(),
+          .ptxVersion = kernel.format().virtualArchitecture,
+          .binaryVersion = kernel.binaryVersion(),
+          .maxDynamicSharedSizeBytes = occupancy.maxDynamicSharedBytes(),
+          .preferredShmemCarveout = settings.sharedCarveout.value_or(-1),
+          .clusterDimMustBeSet = kernel.traits().needsCluster ? 1U : 0U,
+          .requiredClusterWidth = cluster.x,
+          .requiredClusterHeight = cluster.y,
+          .requiredClusterDepth = cluster.z,
+          .clusterSchedulingPolicyPreference = settings.clusterPolicy.value_or(0),
+          .nonPortableClusterSizeAllowed = settings.largeClustersAllowed.value_or(false) ? 1U : 0U};
 }
 
 Status funcGetAttributes(FuncAttributes* attributes, const void* kernel) {
   return api([&](Device& device) {
     const auto found = kernelOf(device, kernel);
-    const Occupancy occupancy(device.specification(), *found);
-    const KernelSettings settings = found->settings();
-    const Dim3 cluster = occupancy.requiredCluster().value_or(Dim3{0, 0, 0});
-    deref(attributes) = {
-        .sharedSizeBytes = found->traits().staticSharedBytes,
-        .constSizeBytes = found->constants().size(),
-        .localSizeBytes = found->ir().localBytes,
-        .maxThreadsPerBlock = occupancy.maxThreadsPerBlock(),
-        .numRegs = occupancy.registersPerThread(),
-        .ptxVersion = found->format().virtualArchitecture,
-        .binaryVersion = found->binaryVersion(device.specification().architecture().number),
-        .maxDynamicSharedSizeBytes = occupancy.maxDynamicSharedBytes(),
-        .preferredShmemCarveout = settings.sharedCarveout,
-        .clusterDimMustBeSet = found->traits().needsCluster ? 1U : 0U,
-        .requiredClusterWidth = cluster.x,
-        .requiredClusterHeight = cluster.y,
-        .requiredClusterDepth = cluster.z,
-        .clusterSchedulingPolicyPreference = settings.clusterPolicy,
-        .nonPortableClusterSizeAllowed = settings.largeClustersAllowed ? 1U : 0U};
+    deref(attributes) = attributesOf(device, *found, found->settings());
   });
 }
 

@@ -1,6 +1,6 @@
 // Kernel launches, in each of the ways that nvcc and programs spell them.
+#include "cuda_shim/cudart/code_handles.h"
 #include "cuda_shim/cudart/launch_attributes.h"
-#include "cuda_shim/cudart/libraries.h"
 #include "runtime/occupancy.h"
 
 namespace margay::cudart {

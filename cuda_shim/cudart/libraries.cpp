@@ -4,102 +4,29 @@
 #include <cstring>
 #include <fstream>
 
-#include "cuda_shim/cudart/registration.h"
+#include "emulator/sass/resources.h"
 
 namespace margay::cudart {
 namespace {
 
 using runtime::Binary;
 
-struct LibraryKernel {
-  std::shared_ptr<Binary> binary;
-  std::string name;
-  Handle library;
-  Device* owner;
-};
-
-struct Library {
-  std::shared_ptr<Binary> binary;
-  std::map<std::string, Handle> kernels;
-  Device* owner = nullptr;
-};
-
-struct Tables {
-  runtime::HandleTable<const Library> libraries;
-  runtime::HandleTable<const LibraryKernel> kernels;
-};
-
-/// Never destroyed, since programs unload libraries from their own destructors.
-Tables& tables() {
-  static Tables& instance = *new Tables;
+/// The PTX of each cubin that a link has made, by the cubin's address.
+runtime::HandleTable<const std::string_view>& sources() {
+  static auto& instance = *new runtime::HandleTable<const std::string_view>;
   return instance;
 }
 
-const void* asPointer(Handle handle) { return pointerTo(static_cast<u64>(handle)); }
-
 Handle load(Device& device, std::span<const std::byte> image, std::string name,
-            Device* owner = nullptr) {
-  device.services().output().flush();
-  const Handle handle = runtime::newHandle();
-  auto library = std::make_shared<Library>();
-  library->owner = owner;
-  library->binary = std::make_shared<Binary>(
-      image, std::move(name), device.specification().architecture().number, device.isaChoice());
-  for (const std::string& kernel : library->binary->module().kernels()) {
-    library->kernels[kernel] = tables().kernels.add(
-        std::make_shared<LibraryKernel>(LibraryKernel{library->binary, kernel, handle, owner}));
-  }
-  return tables().libraries.add(std::move(library), handle);
-}
-
-/// A module stays with its owner, whichever context asks about it.
-template <class Loaded>
-std::shared_ptr<runtime::LoadedModule> loadOn(Device& current, const Loaded& loaded) {
-  return (loaded.owner != nullptr ? *loaded.owner : current).load(loaded.binary);
-}
-
-/// A GPU compiles all of a module's PTX as it loads it. For one kernel that costs nothing extra.
-void checkOnlyKernel(Device& device, const Library& library) {
-  const auto module = loadOn(device, library);
-  try {
-    if (library.kernels.size() == 1) module->kernel(library.kernels.begin()->first);
-  } catch (const runtime::Error& error) {
-    if (error.status() == Status::InvalidPtx) throw;
-  }
-}
-
-void unload(Device& device, Handle library) {
-  const auto removed = tables().libraries.remove(library);
-  for (const auto& [name, kernel] : removed->kernels) tables().kernels.remove(kernel);
-  device.services().output().flush();
-  device.system().unload(*removed->binary);
-}
-
-Status getVariable(void** pointer, size_t* size, Handle library, const char* name, bool managed) {
-  return api([&](Device& device) {
-    require(name != nullptr && (pointer != nullptr || size != nullptr));
-    const auto loaded = tables().libraries.at(library);
-    require(!loaded->kernels.contains(name));
-    const auto symbol = loadOn(device, *loaded)->findSymbol(name);
-    if (!symbol || (managed && !symbol->managed)) throw runtime::Error(Status::SymbolNotFound);
-    if (pointer != nullptr) *pointer = pointerTo(symbol->address);
-    if (size != nullptr) *size = symbol->size;
-  });
+            JitOptions options) {
+  options.target.reset();  // A GPU compiles a library for the device all the same.
+  const BinaryPtr binary = binaryOf(device, image, std::move(name), options);
+  // A GPU tells what is wrong with a library's code only when that is used.
+  options.attempt([&] { binary->module(); });
+  return libraryHandle(binary);
 }
 
 }  // namespace
-
-std::shared_ptr<runtime::Kernel> kernelOf(Device& device, const void* kernel) {
-  require(kernel != nullptr, Status::InvalidDeviceFunction);
-  if (auto registered = findRegisteredKernel(device, kernel)) return registered;
-  const auto loaded = tables().kernels.at(Handle{addressOf(kernel)});
-  return loadOn(device, *loaded)->kernel(loaded->name);
-}
-
-Handle libraryOfKernel(const void* kernel) {
-  if (isRegistered(kernel)) runtime::refuse("a module for the kernels that nvcc registers");
-  return tables().kernels.at(Handle{addressOf(kernel)})->library;
-}
 
 std::span<const std::byte> imageAt(const void* image) {
   require(image != nullptr);
@@ -123,82 +50,103 @@ std::string readFile(const char* path) {
   return bytes;
 }
 
-Handle loadModule(Device& owner, std::span<const std::byte> image, std::string name) {
-  const Handle module = load(owner, image, std::move(name), &owner);
-  try {
-    checkOnlyKernel(owner, *tables().libraries.at(module));
-  } catch (...) {
-    unload(owner, module);
-    throw;
+BinaryPtr binaryOf(Device& device, std::span<const std::byte> image, std::string name,
+                   const JitOptions& options) {
+  device.services().output().flush();
+  runtime::LoadOptions load = device.loadOptions();
+  if (const auto source = sources().find(Handle{addressOf(image.data())})) {
+    auto cubin = std::make_shared<const sass::Resources>(
+        std::string(reinterpret_cast<const char*>(image.data()), image.size()));
+    if (load.isa != runtime::IsaChoice::Sass &&
+        CodeTarget{cubin->cubin().architecture}.cubinRunsOn(load.architecture)) {
+      return Binary::owning(std::string(*source), std::move(name), std::move(cubin));
+    }
   }
-  return module;
+  load.validation = ptx::Validation::Whole;
+  load.tuning = options.tuning;
+  load.compileFor = options.target;
+  return std::make_shared<Binary>(image, std::move(name), load);
 }
 
-void unloadModulesOf(Device& owner) {
-  const auto isOwned = [&](const auto& loaded) { return loaded.owner == &owner; };
-  tables().libraries.removeIf(isOwned);
-  tables().kernels.removeIf(isOwned);
+std::shared_ptr<void> rememberSource(std::string_view cubin, std::string_view ptx) {
+  const Handle key{addressOf(cubin.data())};
+  sources().add(std::make_shared<const std::string_view>(ptx), key);
+  return {nullptr, [key](void*) { sources().remove(key); }};
 }
 
-Device* ownerOfLibrary(Handle library) { return tables().libraries.at(library)->owner; }
-
-Device* ownerOfKernel(const void* kernel) {
-  const auto loaded = tables().kernels.find(Handle{addressOf(kernel)});
-  return loaded ? loaded->owner : nullptr;
+void unload(Device& device, const Binary& binary) {
+  forgetHandlesOf(binary);
+  device.services().output().flush();
+  device.system().unload(binary);
 }
 
-Status libraryLoadData(Handle* library, const void* image) {
+void findVariable(void** pointer, size_t* size, Device& device, const BinaryPtr& binary,
+                  const char* name, bool managed) {
+  require(name != nullptr && (pointer != nullptr || size != nullptr));
+  const auto loaded = device.load(binary);
+  require(!loaded->hasKernel(name));
+  const auto symbol = loaded->findSymbol(name);
+  if (!symbol || (managed && !symbol->managed)) throw runtime::Error(Status::SymbolNotFound);
+  if (pointer != nullptr) *pointer = pointerTo(symbol->address);
+  if (size != nullptr) *size = symbol->size;
+}
+
+Status libraryLoadData(Handle* library, const void* image, const JitOption* options, void** values,
+                       u32 count) {
   return api([&](Device& device) {
     require(library != nullptr);
-    *library = load(device, imageAt(image), "<library>");
+    *library = load(device, imageAt(image), "<library>", {count, options, values});
   });
 }
 
-Status libraryLoadFromFile(Handle* library, const char* path) {
+Status libraryLoadFromFile(Handle* library, const char* path, const JitOption* options,
+                           void** values, u32 count) {
   return api([&](Device& device) {
     require(library != nullptr);
     const std::string bytes = readFile(path);
-    *library = load(device, std::as_bytes(std::span(bytes)), path);
+    *library = load(device, std::as_bytes(std::span(bytes)), path, {count, options, values});
   });
 }
 
 Status libraryUnload(Handle library) {
-  return query([&](Device& device) { unload(device, library); });
+  return query([&](Device& device) { unload(device, *libraryAt(library)); });
 }
 
 Status libraryGetKernel(const void** kernel, Handle library, const char* name) {
   return api([&](Device&) {
     require(kernel != nullptr && name != nullptr);
-    const auto loaded = tables().libraries.at(library);
-    const auto found = loaded->kernels.find(name);
-    require(found != loaded->kernels.end(), Status::SymbolNotFound);
-    *kernel = asPointer(found->second);
+    const BinaryPtr binary = libraryAt(library);
+    require(binary->kernelNames().contains(name), Status::SymbolNotFound);
+    *kernel = kernelHandle(binary, name);
   });
 }
 
 Status libraryGetKernelCount(u32* count, Handle library) {
   return api([&](Device&) {
-    deref(count) = static_cast<u32>(tables().libraries.at(library)->kernels.size());
+    deref(count) = static_cast<u32>(libraryAt(library)->module().kernels().size());
   });
 }
 
 Status libraryEnumerateKernels(const void** kernels, u32 room, Handle library) {
   return api([&](Device&) {
     require(kernels != nullptr);
-    const auto loaded = tables().libraries.at(library);
+    const BinaryPtr binary = libraryAt(library);
     u32 count = 0;
-    for (const auto& [name, kernel] : loaded->kernels) {
-      if (count < room) kernels[count++] = asPointer(kernel);
+    for (const std::string_view name : binary->kernelNames()) {
+      if (count < room) kernels[count++] = kernelHandle(binary, std::string(name));
     }
   });
 }
 
 Status libraryGetGlobal(void** pointer, size_t* size, Handle library, const char* name) {
-  return getVariable(pointer, size, library, name, false);
+  return api([&](Device& device) {
+    findVariable(pointer, size, device, libraryAt(library), name, false);
+  });
 }
 
 Status libraryGetManaged(void** pointer, size_t* size, Handle library, const char* name) {
-  return getVariable(pointer, size, library, name, true);
+  return api(
+      [&](Device& device) { findVariable(pointer, size, device, libraryAt(library), name, true); });
 }
 
 }  // namespace margay::cudart

@@ -1,24 +1,24 @@
-// Finds kernels, whether they were registered or loaded, and loads the driver API's modules.
+// What the libraries of both APIs and the driver's modules share.
 #pragma once
 
-#include "cuda_shim/cudart/call.h"
+#include "cuda_shim/cudart/code_handles.h"
+#include "cuda_shim/cudart/jit_options.h"
 
 namespace margay::cudart {
-
-/// Throws Error if there is no such kernel, or it cannot be lowered.
-std::shared_ptr<runtime::Kernel> kernelOf(Device& device, const void* kernel);
-/// Throws unless it was loaded.
-Handle libraryOfKernel(const void* kernel);
 
 /// The bytes of an image that a program points to, and those of a file.
 std::span<const std::byte> imageAt(const void* image);
 std::string readFile(const char* path);
 
-/// A module is a library that one context owns. It goes when that context is reset.
-Handle loadModule(Device& owner, std::span<const std::byte> image, std::string name);
-void unloadModulesOf(Device& owner);
-/// Both give null for what is not a module's.
-Device* ownerOfLibrary(Handle library);
-Device* ownerOfKernel(const void* kernel);
+/// Code that a program loads while it runs. The image must last until the binary is first read.
+BinaryPtr binaryOf(Device& device, std::span<const std::byte> image, std::string name,
+                   const JitOptions& options);
+/// While what this returns is kept, loading the cubin at that address runs the PTX that it came
+/// from. Both must last as long.
+std::shared_ptr<void> rememberSource(std::string_view cubin, std::string_view ptx);
+void unload(Device& device, const runtime::Binary& binary);
+
+void findVariable(void** pointer, size_t* size, Device& device, const BinaryPtr& binary,
+                  const char* name, bool managed);
 
 }  // namespace margay::cudart

@@ -9,12 +9,12 @@
 #include <cstdlib>
 #include <new>
 
-#include "emulator/ptx/link.h"
+#include "cuda_shim/cudart/code_handles.h"
+#include "runtime/code/device_link.h"
 
 namespace margay::cudart {
 
 using runtime::Binary;
-using runtime::IsaChoice;
 
 namespace {
 
@@ -97,36 +97,19 @@ std::string objectHolding(const void* address) {
   return named ? info.dli_fname : program_invocation_name;
 }
 
-/// A device link keeps only machine code, so the PTX of its inputs is linked here. Null if they
-/// have none, or if one has none and machine code will do.
-std::shared_ptr<Binary> linkParts(const void* const* parts, const std::string& name,
-                                  u32 architecture, IsaChoice isa) {
-  if (isa == IsaChoice::Sass) return nullptr;
-  std::vector<ptx::LinkInput> inputs;
-  for (; parts != nullptr && *parts != nullptr; ++parts) {
-    std::optional<std::string> text = Binary(Binary::measure(*parts), name, architecture).ptx();
-    if (!text && isa == IsaChoice::Auto) return nullptr;
-    if (text) inputs.push_back({{name, *std::move(text)}});
-  }
-  ptx::Linked linked = ptx::link(inputs);
-  if (linked.text.empty()) return nullptr;
-  return Binary::owning(std::move(linked.text), name, architecture);
-}
-
 std::shared_ptr<Binary> readBinary(Device& device, const FatbinWrapper& wrapper) {
   const std::string name = objectHolding(&wrapper);
-  const u32 architecture = device.specification().architecture().number;
   try {
     if (wrapper.magic != FatbinWrapper::kMagic) {
       throw CodeError(CodeError::Kind::BadImage, "its fatbin's wrapper has the wrong magic number");
     }
-    auto whole = std::make_shared<Binary>(Binary::measure(wrapper.data), name, architecture,
-                                          device.isaChoice());
-    if (wrapper.version == FatbinWrapper::kLinkedVersion && whole->lacksPtx()) {
-      if (auto linked = linkParts(wrapper.prelinked, name, architecture, device.isaChoice()))
-        return linked;
-    }
-    return whole;
+    const std::span<const std::byte> whole = Binary::measure(wrapper.data);
+    if (wrapper.version != FatbinWrapper::kLinkedVersion)
+      return std::make_shared<Binary>(whole, name, device.loadOptions());
+    std::vector<std::span<const std::byte>> parts;
+    for (const auto* part = wrapper.prelinked; part != nullptr && *part != nullptr; ++part)
+      parts.push_back(Binary::measure(*part));
+    return runtime::readDeviceLink(whole, parts, name, device.loadOptions());
   } catch (const CodeError& error) {
     throw runtime::Error(runtime::report(error, "the device code of " + name));
   }
@@ -208,6 +191,7 @@ void unregisterFatBinary(Registration* registration) {
   *link = registration->next;
   removeFromIndex(*registration);
   if (registration->binary != nullptr) {
+    forgetHandlesOf(**registration->binary);
     runtime::startedSystem()->unload(**registration->binary);
     delete registration->binary;
   }
@@ -243,6 +227,23 @@ std::shared_ptr<runtime::Kernel> findRegisteredKernel(Device& device, const void
   const std::optional<Definition> definition = findDefinition(device, host);
   if (!definition || definition->kind != EntityKind::Kernel) return nullptr;
   return definition->kernel(device);
+}
+
+std::optional<NamedKernel> findRegistration(Device& device, const void* host) {
+  const std::optional<Definition> definition = findDefinition(device, host);
+  if (!definition || definition->kind != EntityKind::Kernel) return std::nullopt;
+  return NamedKernel{definition->binary, definition->name};
+}
+
+const void* hostFunctionOf(const Binary& binary, std::string_view name) {
+  const std::lock_guard lock(mutex);
+  for (const Registration* owner = registrations; owner != nullptr; owner = owner->next) {
+    if (owner->binary == nullptr || owner->binary->get() != &binary) continue;
+    for (const Entity* entity = owner->entities; entity != nullptr; entity = entity->next) {
+      if (entity->kind == EntityKind::Kernel && entity->name == name) return entity->host;
+    }
+  }
+  return nullptr;
 }
 
 runtime::Symbol registeredSymbol(Device& device, const void* host) {

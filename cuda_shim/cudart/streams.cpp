@@ -123,6 +123,12 @@ Status launchHostFunc(StreamHandle stream, void (*function)(void*), void* data) 
   });
 }
 
+// The mode only says whether the thread that calls the function sleeps or spins until then.
+Status launchHostFuncWithMode(StreamHandle stream, void (*function)(void*), void* data, u32 mode) {
+  constexpr u32 kSpinWait = 1;
+  return launchHostFunc(stream, mode <= kSpinWait ? function : nullptr, data);
+}
+
 Status eventCreate(Handle* event) { return eventCreateWithFlags(event, 0); }
 
 Status eventCreateWithFlags(Handle* event, u32 flags) {

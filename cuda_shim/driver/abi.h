@@ -110,15 +110,7 @@ struct ValueOperation {
   std::array<u64, 2> pad;
 };
 
-enum class JitOption : int {
-  WallTime = 2,
-  InfoLog,
-  InfoLogSize,
-  ErrorLog,
-  ErrorLogSize,
-  GlobalSymbolCount = 19,
-  Last = 35,
-};
+using cudart::JitOption;
 
 enum class JitInput : int { Cubin, Ptx, Fatbin, Object, Library, Nvvm };
 

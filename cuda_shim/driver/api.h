@@ -157,14 +157,17 @@ Status moduleLoadDataEx(Handle* module, const void* image, u32 count, const JitO
 Status moduleUnload(Handle module);
 Status moduleGetFunction(const void** function, Handle module, const char* name);
 Status moduleGetLoadingMode(int* mode);
-Status libraryLoadData(Handle* library, const void* image, const JitOption* options, void** values,
-                       u32 count);
-Status libraryLoadFromFile(Handle* library, const char* path, const JitOption* options,
-                           void** values, u32 count);
+Status moduleGetFunctionCount(u32* count, Handle module);
+Status moduleEnumerateFunctions(const void** functions, u32 room, Handle module);
+Status moduleGetGlobal(void** pointer, size_t* size, Handle module, const char* name);
 Status libraryGetModule(Handle* module, Handle library);
+
+// linking.cpp
 Status linkCreate(u32 count, const JitOption* options, void** values, Handle* link);
-Status linkAddData(Handle link, JitInput kind, const char* bytes, size_t size, const char* name);
-Status linkAddFile(Handle link, JitInput kind, const char* path);
+Status linkAddData(Handle link, JitInput kind, const char* bytes, size_t size, const char* name,
+                   u32 count, const JitOption* options, void** values);
+Status linkAddFile(Handle link, JitInput kind, const char* path, u32 count,
+                   const JitOption* options, void** values);
 Status linkComplete(Handle handle, void** image, size_t* size);
 Status linkDestroy(Handle link);
 
@@ -173,6 +176,7 @@ Status funcGetAttribute(int* value, u32 attribute, const void* function);
 Status funcLoad(const void* function);
 Status funcIsLoaded(int* loaded, const void* function);
 Status funcGetModule(Handle* module, const void* function);
+Status kernelGetLibrary(Handle* library, const void* kernel);
 Status funcGetParamCount(const void* function, size_t* count);
 Status kernelGetAttribute(int* value, u32 attribute, const void* kernel, int ordinal);
 Status kernelSetAttribute(cudart::FuncAttribute attribute, int value, const void* kernel,

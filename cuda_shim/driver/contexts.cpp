@@ -4,7 +4,7 @@
 
 #include <bit>
 
-#include "cuda_shim/cudart/libraries.h"
+#include "cuda_shim/cudart/code_handles.h"
 
 namespace margay::driver {
 namespace {
@@ -120,7 +120,7 @@ void destroy(const ContextPtr& context) {
     const std::lock_guard lock(registry().mutex);
     registry().byHandle.erase(context->handle);
   }
-  cudart::unloadModulesOf(context->device);
+  cudart::forgetModulesOf(context->device);
   context->device.system().destroyContext(context->device);
 }
 
@@ -255,7 +255,7 @@ Status ctxGetDeviceOf(int* ordinal, Handle context) {
 }
 
 Status ctxGetId(Handle context, u64* id) {
-  return guarded([&] { deref(id) = static_cast<u64>(handleOf(contextOf(context))); });
+  return guarded([&] { deref(id) = contextOf(context).id(); });
 }
 
 Status ctxGetApiVersion(Handle context, u32* version) {

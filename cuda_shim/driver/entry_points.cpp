@@ -1,4 +1,5 @@
 // Exports the functions that entry_points.inc lists, each behind the checks that it needs.
+#include "cuda_shim/cudart/code_handles.h"
 #include "cuda_shim/cudart/cuda11.h"
 #include "cuda_shim/driver/contexts.h"
 
@@ -31,6 +32,22 @@ struct Entry<kNeeds, Function> {
     return ready == Status::Success ? asResult(Function(args...)) : ready;
   }
 };
+
+/// Keeps a call that serves both to the handle of a function, or to that of a kernel.
+template <bool kOfFunction, auto Function>
+struct OnHandle;
+template <bool kOfFunction, class... Args, Status (*Function)(Args...)>
+struct OnHandle<kOfFunction, Function> {
+  static Status call(Args... args) {
+    const void* handle = std::get<const void*>(std::tuple(args...));
+    const bool isFunction = cudart::ownerOfFunction(handle) != nullptr;
+    return isFunction == kOfFunction ? Function(args...) : Status::InvalidResourceHandle;
+  }
+};
+template <auto Function>
+using OnFunction = OnHandle<true, Function>;
+template <auto Function>
+using OnKernel = OnHandle<false, Function>;
 
 using cudart::CopyKind;
 using cudart::Forms;

@@ -1,6 +1,6 @@
 // The graph calls whose arguments differ from the runtime API's.
+#include "cuda_shim/cudart/code_handles.h"
 #include "cuda_shim/cudart/graph_call.h"
-#include "cuda_shim/cudart/libraries.h"
 #include "cuda_shim/driver/contexts.h"
 #include "cuda_shim/driver/copies.h"
 
@@ -19,7 +19,7 @@ cudart::KernelNodeParams launchOf(const KernelNodeParams& parameters) {
 
 /// A module's function brings its own context.
 Device& contextOfKernel(const KernelNodeParams& parameters) {
-  Device* owner = cudart::ownerOfKernel(launchOf(parameters).func);
+  Device* owner = cudart::ownerOfFunction(launchOf(parameters).func);
   if (owner != nullptr) return *owner;
   return contextOf(parameters.launch.func == nullptr ? parameters.ctx : Handle::Null);
 }
@@ -79,9 +79,11 @@ Job fillJobIn(Device& /*current*/, const cudart::MemsetParams* parameters, Handl
 Status graphKernelNodeGetParams(Handle node, KernelNodeParams* parameters) {
   return guarded([&] {
     check(cudart::graphKernelNodeGetParams(node, &deref(parameters).launch));
-    Device* owner = cudart::ownerOfKernel(parameters->launch.func);
-    parameters->kern = owner == nullptr ? parameters->launch.func : nullptr;
-    parameters->ctx = owner != nullptr ? handleOf(*owner) : Handle::Null;
+    // A node that was made from a kernel has that kernel's function too.
+    const void*& function = parameters->launch.func;
+    parameters->kern = cudart::ownerOfFunction(function) == nullptr ? function : nullptr;
+    if (parameters->kern != nullptr) check(cudart::getFuncBySymbol(&function, parameters->kern));
+    parameters->ctx = handleOf(cudart::functionAt(function)->owner);
   });
 }
 

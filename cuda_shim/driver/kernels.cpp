@@ -1,5 +1,5 @@
-// Questions about kernels. A CUfunction and a CUkernel are the same handle.
-#include "cuda_shim/cudart/libraries.h"
+// Questions about kernels and functions.
+#include "cuda_shim/cudart/kernels.h"
 #include "cuda_shim/driver/contexts.h"
 #include "runtime/occupancy.h"
 
@@ -17,38 +17,50 @@ Status onDevice(int ordinal, Call call) {
   });
 }
 
+int attributeNumbered(u32 attribute, const cudart::FuncAttributes& a) {
+  const auto asInt = [](auto... values) { return std::array{static_cast<int>(values)...}; };
+  const auto byNumber =
+      asInt(a.maxThreadsPerBlock, a.sharedSizeBytes, a.constSizeBytes, a.localSizeBytes, a.numRegs,
+            a.ptxVersion, a.binaryVersion, a.cacheModeCA, a.maxDynamicSharedSizeBytes,
+            a.preferredShmemCarveout, a.clusterDimMustBeSet, a.requiredClusterWidth,
+            a.requiredClusterHeight, a.requiredClusterDepth, a.nonPortableClusterSizeAllowed,
+            a.clusterSchedulingPolicyPreference);
+  require(attribute < byNumber.size());
+  return byNumber[attribute];
+}
+
 }  // namespace
 
 Status funcGetAttribute(int* value, u32 attribute, const void* function) {
-  return guarded([&] {
-    cudart::FuncAttributes a{};
-    check(cudart::funcGetAttributes(&a, function));
-    const auto asInt = [](auto... values) { return std::array{static_cast<int>(values)...}; };
-    const auto byNumber =
-        asInt(a.maxThreadsPerBlock, a.sharedSizeBytes, a.constSizeBytes, a.localSizeBytes,
-              a.numRegs, a.ptxVersion, a.binaryVersion, a.cacheModeCA, a.maxDynamicSharedSizeBytes,
-              a.preferredShmemCarveout, a.clusterDimMustBeSet, a.requiredClusterWidth,
-              a.requiredClusterHeight, a.requiredClusterDepth, a.nonPortableClusterSizeAllowed,
-              a.clusterSchedulingPolicyPreference);
-    require(attribute < byNumber.size());
-    deref(value) = byNumber[attribute];
+  return api([&](Device&) {
+    Device& owner = cudart::functionAt(function)->owner;
+    const auto found = cudart::kernelOf(owner, function);
+    deref(value) =
+        attributeNumbered(attribute, cudart::attributesOf(owner, *found, found->settings()));
   });
 }
 
 Status funcLoad(const void* function) {
-  return api([&](Device& device) { cudart::kernelOf(device, function); });
+  return api([&](Device&) { cudart::kernelOf(cudart::functionAt(function)->owner, function); });
 }
 
-// Asking loads it.
+// Margay lowers a kernel at its first use in either mode, which only the time taken shows.
 Status funcIsLoaded(int* loaded, const void* function) {
-  return guarded([&] {
-    check(funcLoad(function));
-    deref(loaded) = 1;
+  return api([&](Device& device) {
+    const auto found = cudart::functionAt(function);
+    deref(loaded) = device.system().options().eagerLoading ||
+                    found->owner.load(found->binary)->isLowered(found->name);
   });
 }
 
 Status funcGetModule(Handle* module, const void* function) {
-  return guarded([&] { deref(module) = cudart::libraryOfKernel(function); });
+  return guarded([&] { deref(module) = cudart::functionAt(function)->module; });
+}
+
+Status kernelGetLibrary(Handle* library, const void* kernel) {
+  return cudart::query([&](Device& device) {
+    deref(library) = cudart::libraryHandle(cudart::nameOfKernel(device, kernel).binary);
+  });
 }
 
 Status funcGetParamCount(const void* function, size_t* count) {
@@ -58,7 +70,13 @@ Status funcGetParamCount(const void* function, size_t* count) {
 }
 
 Status kernelGetAttribute(int* value, u32 attribute, const void* kernel, int ordinal) {
-  return onDevice(ordinal, [&] { return funcGetAttribute(value, attribute, kernel); });
+  return onDevice(ordinal, [&] {
+    return api([&](Device& device) {
+      const auto found = cudart::kernelOf(device, kernel);
+      deref(value) = attributeNumbered(
+          attribute, cudart::attributesOf(device, *found, found->deviceSettings().get()));
+    });
+  });
 }
 
 Status kernelSetAttribute(cudart::FuncAttribute attribute, int value, const void* kernel,

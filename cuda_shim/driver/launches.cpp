@@ -1,5 +1,5 @@
 // Kernel launches.
-#include "cuda_shim/cudart/libraries.h"
+#include "cuda_shim/cudart/code_handles.h"
 #include "cuda_shim/driver/contexts.h"
 #include "emulator/ptx/limits.h"
 
@@ -31,7 +31,7 @@ Status launchKernelEx(const LaunchConfig* config, const void* function, void** p
     const cudart::LaunchConfig translated = toRuntime(deref(config));
     if (config->hStream <= StreamHandle::PerThread) check(checkCurrentContext());
     Device& device = contextOf(config->hStream);
-    const Device* owner = cudart::ownerOfKernel(function);
+    const Device* owner = cudart::ownerOfFunction(function);
     require(owner == nullptr || owner == &device, Status::InvalidResourceHandle);
     const ContextScope scope(device);
     check(cudart::launch(cudart::Abi::Cuda13, &translated, function, pointers, extra));

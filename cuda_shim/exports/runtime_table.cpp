@@ -95,13 +95,56 @@ constinit const FunctionTable margay_runtime_functions{};
 
 namespace margay::shim {
 
-const void* entryFunction(size_t entry, Abi abi) {
+namespace {
+
+/// The minor versions that a major one can have.
+constexpr int kMinors = 10;
+
+template <int kVersion>
+int constant() {
+  return kVersion;
+}
+
+/// Null for an entry point that is the same in every minor version.
+template <int kVersion>
+const void* versionedFunction(size_t entry) {
+  using cudart::DriverLookup;
+  const auto address = [](auto* function) { return reinterpret_cast<const void*>(function); };
+  switch (entry) {
+    case entryOf("cudaRuntimeGetVersion"):
+      return address(cudart::runtimeGetVersion<constant<kVersion>>);
+    case entryOf("cudaGetDriverEntryPoint"):
+      return address(DriverLookup<false>::own<constant<kVersion>>);
+    case entryOf("cudaGetDriverEntryPoint_ptsz"):
+      return address(DriverLookup<true>::own<constant<kVersion>>);
+    default: return nullptr;
+  }
+}
+
+/// From 12.0 on.
+constexpr auto kVersioned = []<int... kIndex>(std::integer_sequence<int, kIndex...>) {
+  return std::array{&versionedFunction<(12 + kIndex / kMinors) * 1000 + kIndex % kMinors * 10>...};
+}
+(std::make_integer_sequence<int, 2 * kMinors>());
+
+}  // namespace
+
+bool servesVersion(int version) {
+  return version == cudart::kCuda11Version || version / 1000 == 12 || version / 1000 == 13;
+}
+
+const void* entryFunction(size_t entry, int version) {
+  const int major = version / 1000, minor = std::min(version % 1000 / 10, kMinors - 1);
+  if (major >= 12) {
+    const auto versioned = kVersioned[static_cast<size_t>((major - 12) * kMinors + minor)];
+    if (const void* function = versioned(entry)) return function;
+  }
   using Row = std::array<const void*, 3>;
   static_assert(sizeof(cudart::FunctionTable) == kRuntimeNames.size() * sizeof(Row));
   const auto* table = reinterpret_cast<const std::byte*>(&cudart::margay_runtime_functions);
   Row row;
   std::memcpy(&row, table + entry * sizeof row, sizeof row);
-  return row[static_cast<size_t>(abi)];
+  return row[static_cast<size_t>(major - 11)];
 }
 
 }  // namespace margay::shim

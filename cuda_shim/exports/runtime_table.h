@@ -26,8 +26,11 @@ constexpr std::optional<size_t> findEntry(std::string_view name) {
   return static_cast<size_t>(found - kRuntimeNames.begin());
 }
 
-/// The implementation, or else a function that says that there is none. Safe before any
-/// constructor has run.
-const void* entryFunction(size_t entry, Abi abi);
+/// Versions are as cudaRuntimeGetVersion gives them.
+bool servesVersion(int version);
+
+/// The implementation for a runtime of that version, or else a function that says that there is
+/// none. Safe before any constructor has run.
+const void* entryFunction(size_t entry, int version);
 
 }  // namespace margay::shim

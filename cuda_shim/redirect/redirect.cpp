@@ -67,20 +67,16 @@ bool isPreloaded() {
   return found;
 }
 
-std::optional<Abi> askAbi(const EntrySites& sites) {
+int askVersion(const EntrySites& sites) {
   // CUDA 11 tells its version only to a working driver, but no other has both of these.
-  if (sites.has("cudaBindTexture") && sites.has("cudaGetDriverEntryPoint")) return Abi::Cuda11;
+  if (sites.has("cudaBindTexture") && sites.has("cudaGetDriverEntryPoint")) return 11080;
   auto* getVersion =
       reinterpret_cast<int (*)(int*)>(const_cast<u8*>(sites.addresses[EntrySites::kVersionEntry]));
   int version = 0;
   probing = true;
   getVersion(&version);
   probing = false;
-  switch (version / 1000) {
-    case 12: return Abi::Cuda12;
-    case 13: return Abi::Cuda13;
-    default: return std::nullopt;
-  }
+  return version;
 }
 
 Outcome redirect(const LoadedObject& object, bool atStartUp) {
@@ -88,14 +84,14 @@ Outcome redirect(const LoadedObject& object, bool atStartUp) {
   if (!atStartUp && !object.mentions("__gmon_start__")) return {.problem = kNoHook};
   const EntrySites sites = findEntrySites(object, ElfFile(Mapping(object.path()).bytes())).sites;
   if (!sites.usable()) return {.problem = kStripped};
-  const std::optional<Abi> abi = askAbi(sites);
-  if (!abi) return {.problem = kOtherVersion};
+  const int version = askVersion(sites);
+  if (!servesVersion(version)) return {.problem = kOtherVersion};
 
   std::array<Jump, kRuntimeNames.size()> jumps;
   size_t count = 0;
   for (size_t entry = 0; entry < jumps.size(); ++entry) {
     if (const u8* site = sites.addresses[entry])
-      jumps[count++] = {site, entryFunction(entry, *abi)};
+      jumps[count++] = {site, entryFunction(entry, version)};
   }
   if (!writeJumps(object, {jumps.data(), count})) return {.problem = kUnwritable};
   return {.witness = jumps.front()};

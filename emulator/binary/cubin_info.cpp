@@ -148,6 +148,20 @@ bool isDiscardedCopy(const elf::Symbol& symbol) {
   return symbol.name.starts_with('$') && symbol.value == 0 && symbol.size == 0;
 }
 
+CodeTarget targetOf(const Cubin& cubin) {
+  // The mark of an `a` target is among the header's flags until CUDA 13, and then a record.
+  constexpr u32 kOldAbiFlag = 0x800, kNewAbiFlag = 0x8;
+  constexpr Attribute kSpecificRecord{0x09};
+  bool specific = (cubin.file.flags & (cubin.file.abiVersion < 8 ? kOldAbiFlag : kNewAbiFlag)) != 0;
+  if (const elf::Section* section = cubin.file.find(".nv.compat")) {
+    forEachRecord(*section, [&](Attribute attribute, Cursor payload) {
+      if (attribute == kSpecificRecord) specific = payload.read<u8>() != 0;
+    });
+  }
+  using enum CodeTarget::Features;
+  return {cubin.architecture, specific && cubin.architecture >= 90 ? Specific : Portable};
+}
+
 void readInfo(Cubin& cubin) {
   for (const elf::Section& section : cubin.file.sections) {
     if (section.name == ".nv.info") {

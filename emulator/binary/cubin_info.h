@@ -1,6 +1,7 @@
 // The `.nv.info` sections of a cubin, which hold its functions' attributes.
 #pragma once
 
+#include "emulator/binary/code_target.h"
 #include "emulator/binary/cubin.h"
 
 namespace margay::cubin {
@@ -14,5 +15,8 @@ bool isDiscardedCopy(const elf::Symbol& symbol);
 
 /// Completes the functions and texts that `cubin` has. Throws CodeError.
 void readInfo(Cubin& cubin);
+
+/// A cubin does not tell a family's target from a portable one, and the same devices run both.
+CodeTarget targetOf(const Cubin& cubin);
 
 }  // namespace margay::cubin

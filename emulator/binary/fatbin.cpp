@@ -44,7 +44,8 @@ constexpr u16 kCubinKind = 2;
 
 constexpr u64 kLz4Flag = 0x2000;
 constexpr u64 kZstdFlag = 0x8000;
-constexpr u64 kArchSpecificFlags = 0x100000 | 0x200000;
+constexpr u64 kSpecificFlag = 0x100000;
+constexpr u64 kFamilyFlag = 0x200000;
 
 /// The most that a packed byte can grow to: a length byte in LZ4, a quarter of a run in zstd.
 constexpr u64 kLz4MaxRatio = 255;
@@ -74,11 +75,17 @@ Image::Kind kindOf(const EntryHeader& entry) {
   }
 }
 
+CodeTarget::Features featuresOf(const EntryHeader& entry) {
+  using enum CodeTarget::Features;
+  if ((entry.flags & kSpecificFlag) != 0) return Specific;
+  return (entry.flags & kFamilyFlag) != 0 ? Family : Portable;
+}
+
 /// `padded` is all that lies between this entry's header and the next entry.
 Image describe(const EntryHeader& entry, size_t offset, std::span<const std::byte> padded) {
   Image image{.kind = kindOf(entry),
-              .architecture = entry.architecture,
-              .archSpecific = (entry.flags & kArchSpecificFlags) != 0,
+              .target = {entry.architecture, featuresOf(entry)},
+              .ptxVersion = entry.kind == kPtxKind ? entry.major * 10U + entry.minor : 0,
               .offset = offset,
               .unpackedBytes = padded.size(),
               .payload = padded};

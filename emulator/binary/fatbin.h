@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "emulator/scalars.h"
+#include "emulator/binary/code_target.h"
 
 namespace margay::fatbin {
 
@@ -21,9 +21,9 @@ struct Image {
 
   Kind kind = Kind::Other;
   Packing packing = Packing::Plain;
-  u32 architecture = 0;       ///< 90 for sm_90 and sm_90a.
-  bool archSpecific = false;  ///< An `a` or `f` target.
-  size_t offset = 0;          ///< Of its entry, for messages.
+  CodeTarget target;
+  u32 ptxVersion = 0;  ///< 85 for PTX of ISA 8.5.
+  size_t offset = 0;   ///< Of its entry, for messages.
   u64 unpackedBytes = 0;
   std::span<const std::byte> payload;
 };

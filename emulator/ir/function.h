@@ -12,6 +12,10 @@ inline constexpr u32 kMaxLocalBytes = 512 * 1024;
 /// The stack pointer is always a multiple of this.
 inline constexpr u32 kStackAlignment = 8;
 
+/// A thread that uses the stack has this many times the device's limit for it, since frames hold
+/// PTX's registers as they are, where ptxas would have kept fewer.
+inline constexpr u32 kStackSlack = 4;
+
 /// A register that the function never writes. The linker makes it the address of the function's
 /// frame in local memory, plus `addend`: an immediate, unless the function is recursive.
 struct FrameAddress {
@@ -19,10 +23,11 @@ struct FrameAddress {
   u64 addend = 0;
 };
 
-/// Two B32 registers that stand for the thread's one stack, which grows down.
+/// B32 registers that stand for the thread's one stack, which grows down.
 struct Stack {
   Operand pointer;
   Operand floor;  ///< Read-only: the pointer may not pass below it.
+  Operand room;   ///< What a GPU would have left of its stack, whose frames have other sizes.
 };
 
 /// Its instructions' origins index its own list. An Op::Call's `aux` is an index among the
@@ -37,6 +42,7 @@ struct Function : Body {
   std::vector<FrameAddress> frameAddresses;
   /// Present if it moves the stack pointer. The linker moves it back on return.
   std::optional<Stack> stack;
+  bool allocates = false;  ///< Whether it takes of the stack's room, which is given back likewise.
   /// Present in machine code, whose named registers belong to the thread and not to a call, and
   /// which keeps its frames in a stack of its own. A read-only B32: where that stack starts.
   std::optional<Operand> machineStackTop;
@@ -49,5 +55,8 @@ Stack useStack(Function& function);
 
 /// Lowers the pointer by `bytes`, a B32 below 2^30, and to `alignment`, or traps on overflow.
 void growStack(Builder& builder, const Stack& stack, Operand bytes, u32 alignment);
+
+/// Takes `bytes`, a signed B32, of the stack's room. Traps unless `reserve` bytes are then left.
+void takeRoom(Builder& builder, const Stack& stack, Operand bytes, u32 reserve = 0);
 
 }  // namespace margay::ir

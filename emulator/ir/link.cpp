@@ -47,6 +47,8 @@ class Linker {
         inlined_(chooseInlined(functions_, graph_, options.sizeBudget)),
         frames_(layOutFrames(functions_, graph_, options.reservedLocalBytes)),
         subroutines_(functions_.size()),
+        gpuFrameBytes_(options.gpuFrameBytes),
+        gpuFrames_(functions_.size()),
         builder_(program_) {}
 
   Program run() {
@@ -81,26 +83,44 @@ class Linker {
     if (index != 0) restoreStackOnReturn(function);
     if (!inlined_[index]) subroutines_[index].returnSite = Builder(function).reg(RegClass::B32);
     if (recursive) {
-      saveAroundCalls(function, subroutines_[index].returnSite,
-                      [&](u32 callee) { return graph_.reenters(index, callee); });
+      saveAroundCalls(
+          function, subroutines_[index].returnSite,
+          [&](u32 callee) { return graph_.reenters(index, callee); }, gpuFrame(index),
+          [&](u32 callee) { return gpuFrame(callee); });
     }
     program_.usesStack |= function.stack.has_value();
   }
 
+  std::optional<u32> knownGpuFrame(u32 index) const {
+    return gpuFrameBytes_ ? gpuFrameBytes_(functions_[index].name) : std::nullopt;
+  }
+
+  GpuFrame gpuFrame(u32 index) {
+    constexpr u32 kReturnAddressBytes = 8;
+    std::optional<GpuFrame>& frame = gpuFrames_[index];
+    if (!frame) {
+      const std::optional<u32> known = knownGpuFrame(index);
+      frame = {known.value_or(functions_[index].frameBytes + kReturnAddressBytes),
+               known.has_value()};
+    }
+    return *frame;
+  }
+
+  /// A GPU's stack has the size of the device's limit, or what the compiler counted if that is
+  /// more.
   void startStack() {
     if (!functions_[0].origins.empty()) builder_.setOrigin(0);
-    program_.localBytes = alignUp(program_.localBytes, kStackAlignment);
-    stackPointer_ = builder_.value(
-        Op::And, Type::U32, {builder_.special(Special::LocalBytes), imm32(~(kStackAlignment - 1))});
-    if (!functions_[0].machineStackTop) {
-      stackFloor_ = imm32(program_.localBytes);
-      return;
-    }
-    // Machine code has the lower half of the room for its own stack.
-    const Operand sum = builder_.value(Op::Add, Type::U32, {stackPointer_, stackFloor_});
-    stackFloor_ = builder_.value(Op::And, Type::U32,
-                                 {builder_.value(Op::Shr, Type::U32, {sum, imm32(1)}),
-                                  imm32(~(kMachineStackAlignment - 1))});
+    const auto apply = [&](Op op, Operand a, u32 b) {
+      return builder_.value(op, Type::U32, {a, imm32(b)});
+    };
+    const u32 counted = knownGpuFrame(0).value_or(program_.localBytes);
+    const u32 fixed = program_.localBytes = alignUp(program_.localBytes, kMachineStackAlignment);
+    stackPointer_ = builder_.special(Special::LocalBytes);
+    const Operand limit = apply(Op::Div, apply(Op::Sub, stackPointer_, fixed), kStackSlack);
+    const Operand size = apply(Op::Max, limit, alignUp(counted, kMachineStackAlignment));
+    stackRoom_ = apply(Op::Sub, size, counted);
+    // Machine code keeps its own stack from address 0, below the one that the linker uses.
+    stackFloor_ = functions_[0].machineStackTop ? size : imm32(fixed);
   }
 
   /// Makes room for a copy, and queues the copying of its code.
@@ -137,6 +157,7 @@ class Linker {
     if (function.stack) {
       mapped[function.stack->pointer.id()] = stackPointer_;
       mapped[function.stack->floor.id()] = stackFloor_;
+      mapped[function.stack->room.id()] = stackRoom_;
     }
     return mapped;
   }
@@ -148,7 +169,8 @@ class Linker {
       for (const Inst& inst : block.insts) {
         Inst copy{inst.op, inst.mods, instance.map(inst.dsts), instance.map(inst.srcs),
                   instance.mapOrigin(inst.origin)};
-        if (hasRecursion_ && info(inst.op).kind == OpKind::Collective) copy.mods.flags |= kReentrant;
+        if (hasRecursion_ && info(inst.op).kind == OpKind::Collective)
+          copy.mods.flags |= kReentrant;
         if (inst.op == Op::Call) {
           expandCall(copy);
         } else {
@@ -222,9 +244,11 @@ class Linker {
   FrameLayout frames_;
   std::vector<Subroutine> subroutines_;
   bool hasRecursion_ = false;
+  decltype(LinkOptions::gpuFrameBytes) gpuFrameBytes_;
+  std::vector<std::optional<GpuFrame>> gpuFrames_;
   Program program_;
   Builder builder_;
-  Operand stackPointer_, stackFloor_;
+  Operand stackPointer_, stackFloor_, stackRoom_;
   std::map<std::string, Operand> sharedRegisters_;
   std::deque<Instance> pending_;
 };

@@ -5,6 +5,8 @@
 // that.
 #pragma once
 
+#include <functional>
+
 #include "emulator/ir/function.h"
 
 namespace margay::ir {
@@ -12,6 +14,9 @@ namespace margay::ir {
 struct LinkOptions {
   u32 reservedLocalBytes = 0;  ///< Local memory from address 0 that is no function's frame.
   u64 sizeBudget = 200'000;    ///< In instructions and blocks; inlining stays within it.
+  /// The stack that a GPU takes for one call of a function, where that is known. For the kernel,
+  /// all that it takes apart from recursion and `alloca`.
+  std::function<std::optional<u32>(std::string_view function)> gpuFrameBytes;
 };
 
 /// Function 0 is the kernel, which nothing calls. Sets all of the program but `files` and

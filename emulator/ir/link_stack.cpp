@@ -26,6 +26,18 @@ void addPrologue(Function& function, Emit emit) {
   builder.jump(oldEntry);
 }
 
+void restoreOnReturn(Function& function, Operand reg) {
+  Builder builder(function);
+  const Operand onEntry = builder.reg(RegClass::B32);
+  addPrologue(function, [&](Builder& prologue) { prologue.assign(onEntry, reg); });
+  for (BlockId id = 0; id < function.blocks.size(); ++id) {
+    if (function.blocks[id].end.kind != Terminator::Kind::Return) continue;
+    builder.moveTo(id);
+    builder.setOrigin(function.blocks[id].end.origin);
+    builder.assign(reg, onEntry);
+  }
+}
+
 /// A call that ends its block, which jumps to a block that nothing else leads to.
 struct CallSite {
   BlockId block;
@@ -61,8 +73,8 @@ void findLive(const Function& function, Operand alsoLive, const Stack& stack,
   size_t saves = 0;
   for (CallSite& site : sites) {
     for (const RegId reg : live.at(function.blocks[site.block].end.targets[0])) {
-      if (reg == stack.pointer.id() || reg == stack.floor.id() || function.sharesRegister(reg))
-        continue;
+      if (reg == stack.pointer.id() || reg == stack.floor.id() || reg == stack.room.id()) continue;
+      if (function.sharesRegister(reg)) continue;
       if (function.machineStackTop && reg == function.machineStackTop->id()) continue;
       site.live.push_back(Operand::reg(function.registers[reg].cls, reg));
     }
@@ -77,7 +89,18 @@ Mods slotMods(Operand reg) {
   return {.type = reg.cls == RegClass::B64 ? Type::U64 : Type::U32, .space = Space::Local};
 }
 
-void saveAround(Function& function, const Stack& stack, CallSite& site) {
+/// It errs low, by a word for each of the guest's registers however wide, so that a kernel which
+/// fits a GPU's stack fits here.
+u32 bytesOnGpu(const Function& function, GpuFrame frame, const std::vector<Operand>& saved) {
+  if (frame.exact) return frame.bytes;
+  const auto words = std::ranges::count_if(saved, [&](const Operand& reg) {
+    return reg.cls != RegClass::Pred && !function.registers[reg.id()].name.empty();
+  });
+  return alignUp(frame.bytes + static_cast<u32>(words) * 4, kStackAlignment);
+}
+
+void saveAround(Function& function, const Stack& stack, CallSite& site, GpuFrame frame,
+                const std::function<GpuFrame(u32)>& frameOf) {
   Builder builder(function);
   Inst call = std::move(function.blocks[site.block].insts.back());
   function.blocks[site.block].insts.pop_back();
@@ -100,6 +123,8 @@ void saveAround(Function& function, const Stack& stack, CallSite& site) {
   // Even a call that saves nothing takes room, so that endless recursion overflows.
   const Operand bytes = imm32(alignUp(std::max(offsets.back(), 1U), kStackAlignment));
 
+  const Operand onGpu = imm32(bytesOnGpu(function, frame, saved));
+  if (!function.machineStackTop) takeRoom(builder, stack, onGpu, frameOf(call.mods.aux).bytes);
   growStack(builder, stack, bytes, kStackAlignment);
   for (size_t slot = 0; slot < saved.size(); ++slot) {
     const Operand reg = saved[slot];
@@ -116,6 +141,8 @@ void saveAround(Function& function, const Stack& stack, CallSite& site) {
                             : word);
   }
   builder.emit(Op::Add, {.type = Type::U32}, {stack.pointer}, {stack.pointer, bytes});
+  if (!function.machineStackTop)
+    builder.emit(Op::Add, {.type = Type::U32}, {stack.room}, {stack.room, onGpu});
   builder.jump(rest);
 }
 
@@ -137,25 +164,16 @@ void moveFrameToStack(Function& function) {
 }
 
 void restoreStackOnReturn(Function& function) {
-  if (!function.stack) return;
-  const Operand pointer = function.stack->pointer;
-  Builder builder(function);
-  const Operand onEntry = builder.reg(RegClass::B32);
-  addPrologue(function, [&](Builder& prologue) { prologue.assign(onEntry, pointer); });
-  for (BlockId id = 0; id < function.blocks.size(); ++id) {
-    if (function.blocks[id].end.kind != Terminator::Kind::Return) continue;
-    builder.moveTo(id);
-    builder.setOrigin(function.blocks[id].end.origin);
-    builder.assign(pointer, onEntry);
-  }
+  if (function.stack) restoreOnReturn(function, function.stack->pointer);
+  if (function.allocates) restoreOnReturn(function, useStack(function).room);
 }
 
-void saveAroundCalls(Function& function, Operand alsoLive,
-                     const std::function<bool(u32)>& reenters) {
+void saveAroundCalls(Function& function, Operand alsoLive, const std::function<bool(u32)>& reenters,
+                     GpuFrame frame, const std::function<GpuFrame(u32)>& frameOf) {
   const Stack stack = useStack(function);
   std::vector<CallSite> sites = isolateCalls(function, reenters);
   findLive(function, alsoLive, stack, sites);
-  for (CallSite& site : sites) saveAround(function, stack, site);
+  for (CallSite& site : sites) saveAround(function, stack, site, frame, frameOf);
 }
 
 }  // namespace margay::ir

@@ -1,5 +1,6 @@
 #include "emulator/machine/scheduler.h"
 
+#include "emulator/ir/function.h"
 #include "emulator/machine/float_mode.h"
 #include "emulator/machine/windows.h"
 
@@ -16,9 +17,6 @@
 
 namespace margay::machine {
 namespace {
-
-/// Frames hold PTX's registers as they are, where ptxas would have kept fewer.
-constexpr u32 kStackSlack = 4;
 
 /// A block that polls between its own barriers always seems to make progress. It counts as waiting
 /// after this many rounds with a poll in them.
@@ -71,8 +69,8 @@ void Scheduler::bind(const Launch& launch, Parking& parking, u32 slot) {
   cluster_.launch = &launch;
   cluster_.sm = static_cast<u32>(slot * launch.cluster.volume() % launch.smCount);
   cluster_.sharedBytes = alignUp(kernel.sharedBytes + launch.dynamicSharedBytes, kSharedUnit);
-  cluster_.localBytes =
-      alignUp(kernel.localBytes + (kernel.usesStack ? launch.stackLimit * kStackSlack : 0), 16U);
+  cluster_.localBytes = alignUp(
+      kernel.localBytes + (kernel.usesStack ? launch.stackLimit * ir::kStackSlack : 0), 16U);
   layOut(launch);
 }
 

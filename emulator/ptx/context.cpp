@@ -233,6 +233,11 @@ void Context::unsupported(std::string_view what) const {
 
 void Context::finish() const {
   if (!modifiers_.empty()) {
+    // ptxas lets some modifiers be repeated.
+    if (std::ranges::count(instruction_.modifiers, modifiers_[0].name, &Modifier::name) > 1 &&
+        !findType(modifiers_[0].name)) {
+      unsupported("a repeated modifier");
+    }
     fail(modifiers_[0].position,
          "unexpected modifier " + quoted("." + std::string(modifiers_[0].name)));
   }

@@ -6,18 +6,11 @@
 
 #include "emulator/ir/builder.h"
 #include "emulator/ptx/syntax.h"
+#include "emulator/ptx/target.h"
 
 namespace margay::ptx {
 
 class FunctionState;
-
-/// What a module's first directives say.
-struct Target {
-  u32 version = 0;  ///< 85 for ISA 8.5.
-  u32 architecture = 0;
-  u32 addressBits = 32;
-  bool debug = false;
-};
 
 /// A modifier and what it means.
 template <class T>

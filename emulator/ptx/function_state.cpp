@@ -8,6 +8,7 @@
 #include "emulator/ir/marks.h"
 #include "emulator/ptx/limits.h"
 #include "emulator/ptx/opcodes.h"
+#include "emulator/ptx/validate.h"
 
 namespace margay::ptx {
 
@@ -18,6 +19,12 @@ FunctionState::FunctionState(KernelState& kernel, const FunctionEntry& entry)
       builder_(result_.code) {}
 
 LoweredFunction FunctionState::lower() {
+  lowerStatements();
+  if (!module().target().debug) fuseMultiplyAdds(result_.code);
+  return std::move(result_);
+}
+
+void FunctionState::lowerStatements() {
   result_.code.name = entry_.name;
   for (size_t label = 0; label < body_.labels.size(); ++label) {
     labelBlocks_.push_back(builder_.newBlock());
@@ -29,8 +36,6 @@ LoweredFunction FunctionState::lower() {
   }
   emitReturn();
   leave();
-  if (!module().target().debug) fuseMultiplyAdds(result_.code);
-  return std::move(result_);
 }
 
 void FunctionState::enter() {
@@ -64,11 +69,7 @@ void FunctionState::emitReturn() {
 }
 
 void FunctionState::lower(const Instruction& instruction) {
-  const Lowering lowering = findLowering(instruction.opcode);
-  if (!lowering) {
-    module().source().fail(instruction.position,
-                           "unknown instruction " + quoted(instruction.opcode));
-  }
+  const Lowering lowering = requireLowering(module(), instruction);
   setOrigin(instruction.text, instruction.position);
   ir::markInstruction(builder_);
   Context context(*this, instruction);

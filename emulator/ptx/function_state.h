@@ -13,9 +13,11 @@ class FunctionState {
  public:
   FunctionState(KernelState& kernel, const FunctionEntry& entry);
 
-  /// Throws CodeError.
+  /// Both throw CodeError. The second is the part of the first that finds mistakes.
   LoweredFunction lower();
+  void lowerStatements();
 
+  const FunctionBody& body() const { return body_; }
   KernelState& kernel() const { return kernel_; }
   const ModuleIndex& module() const { return kernel_.module(); }
   ir::Builder& builder() { return builder_; }
@@ -40,6 +42,10 @@ class FunctionState {
   ir::Stack stack() { return ir::useStack(result_.code); }
   /// That of the instruction being lowered.
   const ir::Origin& origin() const { return result_.code.origins.back(); }
+  ir::Stack stackForAlloca() {
+    result_.code.allocates = true;
+    return stack();
+  }
   void noteDirectCall(u32 callee) { result_.directCallees.push_back(callee); }
   /// Ends the current block, as `ret` does.
   void emitReturn();

@@ -3,42 +3,20 @@
 #include <fmt/core.h>
 
 #include <atomic>
-#include <charconv>
 
 #include "emulator/ptx/body.h"
 #include "emulator/ptx/expression.h"
 #include "emulator/ptx/limits.h"
+#include "emulator/ptx/requirements.h"
 
 namespace margay::ptx {
 namespace {
 
 /// Before it, a kernel declared its parameters in its body and floats named no rounding.
 constexpr u32 kOldestVersion = 14;
-constexpr u32 kNewestMajorVersion = 9;
 /// C++ keeps a flag in the low bit of a pointer to a member function.
 constexpr u64 kFunctionSpacing = 16;
 constexpr u64 kFirstFunctionAddress = 0x1000;
-
-/// Consumes the decimal number that `text` starts with.
-std::optional<u32> takeNumber(std::string_view& text) {
-  u32 value = 0;
-  const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (error != std::errc()) return std::nullopt;
-  text.remove_prefix(static_cast<size_t>(stop - text.data()));
-  return value;
-}
-
-bool takePrefix(std::string_view& text, std::string_view prefix) {
-  if (!text.starts_with(prefix)) return false;
-  text.remove_prefix(prefix.size());
-  return true;
-}
-
-std::optional<u32> architectureOf(std::string_view name) {
-  if (!takePrefix(name, "sm_") && !takePrefix(name, "compute_")) return std::nullopt;
-  const std::optional<u32> number = takeNumber(name);
-  return name.empty() || name == "a" || name == "f" ? number : std::nullopt;
-}
 
 }  // namespace
 
@@ -46,9 +24,7 @@ void Indexer::run() {
   if (index_.source().text.size() > kMaxModuleBytes) {
     index_.source().fail({}, fmt::format("the module is larger than {} bytes", kMaxModuleBytes));
   }
-  parseVersion();
-  lexer_.expect(".target");
-  parseTarget();
+  parseHeader();
   while (!lexer_.at(Token::Kind::End)) parseDirective();
   resolveAliases();
   checkMentions();
@@ -56,43 +32,22 @@ void Indexer::run() {
   numberFunctions();
 }
 
-void Indexer::parseVersion() {
-  lexer_.expect(".version");
-  std::string_view text = lexer_.peek().text;
-  const std::optional<u32> major = takeNumber(text);
-  const std::optional<u32> minor = takePrefix(text, ".") ? takeNumber(text) : std::nullopt;
-  if (!major || !minor || *minor > 9 || !text.empty()) lexer_.failExpected("a version such as 8.0");
-  if (*major > kNewestMajorVersion || *major * 10 + *minor < kOldestVersion) {
+void Indexer::parseHeader() {
+  Lexer atVersion = lexer_;
+  atVersion.next();
+  index_.target_ = ptx::parseHeader(lexer_);
+  if (const u32 version = index_.target_.version;
+      version < kOldestVersion || version > kNewestVersion) {
     index_.source().unsupported(
-        lexer_.position(),
-        fmt::format("PTX ISA {}.{} is not supported, only {}.{} to {}.x", *major, *minor,
-                    kOldestVersion / 10, kOldestVersion % 10, kNewestMajorVersion));
+        atVersion.position(),
+        fmt::format("PTX ISA {}.{} is not supported, only {}.{} to {}.x", version / 10,
+                    version % 10, kOldestVersion / 10, kOldestVersion % 10, kNewestVersion / 10));
   }
-  index_.target_.version = *major * 10 + *minor;
-  lexer_.next();
-}
-
-void Indexer::parseTarget() {
-  Target& target = index_.target_;
-  const Position start = lexer_.position();
-  do {
-    const Token option = lexer_.expect(Token::Kind::Name, "a target");
-    if (const std::optional<u32> architecture = architectureOf(option.text)) {
-      target.architecture = std::max(target.architecture, *architecture);
-    } else if (option.text == "debug") {
-      target.debug = true;
-    } else if (option.text == "map_f64_to_f32") {
-      continue;  // As in ptxas, doubles stay doubles on a device that has them.
-    } else if (option.text != "texmode_unified" && option.text != "texmode_independent") {
-      index_.source().fail(option.position, "unknown target " + quoted(option.text));
-    }
-  } while (lexer_.accept(","));
-  if (target.architecture == 0) index_.source().fail(start, "the target names no architecture");
 }
 
 void Indexer::parseDirective() {
   if (lexer_.accept(".target")) {
-    parseTarget();
+    parseTarget(lexer_, index_.target_);
   } else if (lexer_.accept(".address_size")) {
     if (!lexer_.at("32") && !lexer_.at("64")) lexer_.failExpected("32 or 64");
     index_.target_.addressBits = lexer_.next().text == "32" ? 32 : 64;
@@ -156,6 +111,7 @@ void Indexer::parseFunction(bool weak) {
 }
 
 bool Indexer::parseTuning(Tuning& tuning) {
+  checkDirective(index_.source(), index_.target(), lexer_.peek());
   if (lexer_.accept(".maxntid")) {
     tuning.maxThreads = parseDimensions();
   } else if (lexer_.accept(".reqntid")) {

@@ -12,8 +12,7 @@ class Indexer {
   void run();
 
  private:
-  void parseVersion();
-  void parseTarget();
+  void parseHeader();
   void parseDirective();
   void parseFile();
   void parseAlias();

@@ -81,7 +81,7 @@ KernelState::KernelState(const ModuleIndex& module, const Placement& placement,
                          const FunctionEntry& kernel)
     : module_(module), placement_(placement), kernel_(kernel), shared_(kDynamicShared + 1) {}
 
-LoweredKernel KernelState::lower() {
+LoweredKernel KernelState::lower(const GpuFrames& frames) {
   lowerFunctions();
   const std::vector<u32> sharedAddresses = layOutShared();
   std::vector<ir::Function> code;
@@ -89,7 +89,9 @@ LoweredKernel KernelState::lower() {
     resolveShared(function.lowered, sharedAddresses);
     code.push_back(std::move(function.lowered.code));
   }
-  result_.program = ir::link(std::move(code), {.reservedLocalBytes = moduleLocalBytes_});
+  ir::LinkOptions options{.reservedLocalBytes = moduleLocalBytes_};
+  if (frames) options.gpuFrameBytes = std::bind_front(std::cref(frames), kernel_.name);
+  result_.program = ir::link(std::move(code), options);
   result_.program.reconvergesImplicitly = true;
   result_.program.files = std::move(files_);
   result_.program.sharedBytes = sharedAddresses[kDynamicShared];

@@ -3,6 +3,7 @@
 
 #include "emulator/ir/function.h"
 #include "emulator/ptx/index.h"
+#include "emulator/ptx/load.h"
 #include "emulator/ptx/pointer_calls.h"
 #include "emulator/ptx/symbol.h"
 
@@ -29,7 +30,7 @@ class KernelState {
   KernelState(const ModuleIndex& module, const Placement& placement, const FunctionEntry& kernel);
 
   /// Throws CodeError.
-  LoweredKernel lower();
+  LoweredKernel lower(const GpuFrames& frames);
   /// Instead of `lower`: where that puts each shared variable. A dynamic one has no size.
   std::vector<Constant> sharedVariables();
 

@@ -38,11 +38,6 @@ bool isOneOf(std::string_view word, std::initializer_list<std::string_view> word
   return std::ranges::find(words, word) != words.end();
 }
 
-bool inDeviceRuntime(std::string_view name) {
-  return isOneOf(name, {"vprintf", "malloc", "free", "__assertfail"}) || name.starts_with("cuda") ||
-         name.starts_with("__cuda");
-}
-
 u64 numberOf(const Token& token) {
   u32 value = 0;
   std::from_chars(token.text.data(), token.text.data() + token.text.size(), value);
@@ -257,6 +252,11 @@ class Linker {
 };
 
 }  // namespace
+
+bool inDeviceRuntime(std::string_view name) {
+  return isOneOf(name, {"vprintf", "malloc", "free", "__assertfail"}) || name.starts_with("cuda") ||
+         name.starts_with("__cuda");
+}
 
 Linked link(std::span<const LinkInput> inputs) { return Linker(inputs).write(); }
 

@@ -16,6 +16,9 @@ struct Linked {
       undefined;  ///< Used, but neither defined nor part of the device runtime.
 };
 
+/// Whether a function of that name is one that no module has to define.
+bool inDeviceRuntime(std::string_view name);
+
 /// Names private to an input are kept unless they clash. Throws CodeError for a name with two
 /// strong definitions. Other mistakes pass through, to be found when the result is loaded.
 Linked link(std::span<const LinkInput> inputs);

@@ -9,13 +9,16 @@
 #include "emulator/ptx/index.h"
 #include "emulator/ptx/initialiser.h"
 #include "emulator/ptx/kernel_state.h"
+#include "emulator/ptx/validate.h"
 
 namespace margay::ptx {
 namespace {
 
 class PtxModule final : public Module, public KernelAddresses, public debug_info::Source {
  public:
-  explicit PtxModule(ptx::Source source) : index_(std::move(source)) {
+  PtxModule(ptx::Source source, Validation validation, GpuFrames frames)
+      : index_(std::move(source)), frames_(std::move(frames)) {
+    if (validation != Validation::None) validate(index_, validation == Validation::ForLink);
     for (const FunctionEntry& function : index_.functions()) {
       if (function.kernel && function.body) kernels_.emplace_back(function.name);
     }
@@ -62,7 +65,7 @@ class PtxModule final : public Module, public KernelAddresses, public debug_info
       throw CodeError(CodeError::Kind::BadPtx,
                       index_.source().name + ": there is no kernel " + quoted(kernel));
     }
-    return KernelState(index_, placement, *entry).lower();
+    return KernelState(index_, placement, *entry).lower(frames_);
   }
 
   debug_info::KernelInfo describe(std::string_view kernel,
@@ -106,6 +109,7 @@ class PtxModule final : public Module, public KernelAddresses, public debug_info
   }
 
   ModuleIndex index_;
+  const GpuFrames frames_;
   debug_info::LazyInfo debugInfo_;
   std::vector<std::string> kernels_;
   std::vector<Variable> variables_;
@@ -115,9 +119,15 @@ class PtxModule final : public Module, public KernelAddresses, public debug_info
 }  // namespace
 
 std::unique_ptr<Module> load(std::string text, std::string name) {
+  return loadWith(std::move(text), std::move(name), Validation::None);
+}
+
+std::unique_ptr<Module> loadWith(std::string text, std::string name, Validation validation,
+                                 GpuFrames frames) {
   // Containers end and pad the text with zeros.
   text.erase(text.find_last_not_of('\0') + 1);
-  return std::make_unique<PtxModule>(Source{std::move(name), std::move(text)});
+  return std::make_unique<PtxModule>(Source{std::move(name), std::move(text)}, validation,
+                                     std::move(frames));
 }
 
 }  // namespace margay::ptx

@@ -138,10 +138,13 @@ void lowerConvertAddress(Context& context) {
   const ir::RegClass cls = ir::classOf(irType(type));
   const Memory memory = variable ? memoryOf(*variable) : memoryOf(context, qualifier);
   const u64 window = fitAddress(context, windowOf(context, memory), cls);
-  context.write(0, type,
-                variable ? takeAddress(context, source, *variable, cls, window)
-                         : addConstant(context.builder(), context.read(source, type),
-                                       fromGeneric ? 0 - window : window));
+  if (variable) return context.write(0, type, takeAddress(context, source, *variable, cls, window));
+  ir::Builder& builder = context.builder();
+  ir::Operand address = context.read(source, type);
+  // A GPU joins a shared address to its window, where it adds a local or a constant one.
+  if (!fromGeneric && memory.space == ir::Space::Shared)
+    address = widen(builder, truncate(builder, address, bitsOf(type), 32), Type::U32, bitsOf(type));
+  context.write(0, type, addConstant(builder, address, fromGeneric ? 0 - window : window));
 }
 
 ir::Operand within(ir::Builder& builder, ir::Operand address, u64 start, u64 bytes) {
@@ -229,8 +232,11 @@ void lowerAlloca(Context& context) {
   const ir::Operand wanted = context.read(1, type);
   const ir::Operand bytes =
       builder.value(Op::Min, irType(type), {wanted, ir::Operand::imm(wanted.cls, kMaxAllocaBytes)});
-  ir::growStack(builder, context.function().stack(), truncate(builder, bytes, bitsOf(type), 32),
+  const ir::Stack stack = context.function().stackForAlloca();
+  const ir::Operand before = builder.value(Op::Mov, ir::Type::U32, {stack.pointer});
+  ir::growStack(builder, stack, truncate(builder, bytes, bitsOf(type), 32),
                 static_cast<u32>(alignment));
+  ir::takeRoom(builder, stack, builder.value(Op::Sub, ir::Type::U32, {before, stack.pointer}));
   writeStackPointer(context, type);
 }
 
@@ -241,7 +247,10 @@ void lowerStackSave(Context& context) {
 void lowerStackRestore(Context& context) {
   const Type type = context.takeType(kAddressTypes);
   const ir::Operand saved = truncate(context.builder(), context.read(0, type), bitsOf(type), 32);
-  context.builder().assign(context.function().stack().pointer, saved);
+  ir::Builder& builder = context.builder();
+  const ir::Stack stack = context.function().stackForAlloca();
+  ir::takeRoom(builder, stack, builder.value(Op::Sub, ir::Type::U32, {stack.pointer, saved}));
+  builder.assign(stack.pointer, saved);
 }
 
 constexpr Opcode kOpcodes[] = {

@@ -14,26 +14,12 @@ namespace {
 
 constexpr size_t kMagicBytes = 4;
 
-std::string_view asText(std::span<const std::byte> bytes) {
-  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
-}
-
-std::string ptxIn(std::string_view bytes) {
-  const std::string_view text = bytes.substr(0, bytes.find('\0'));
-  if (text.find(".version") == std::string_view::npos)
-    throw CodeError(CodeError::Kind::BadImage, "it is not PTX, a cubin or a fatbin");
-  return std::string(text);
-}
-
-bool isFatbin(std::span<const std::byte> image) {
-  return image.size() >= kMagicBytes && fatbin::hasMagic(image);
-}
-
 }  // namespace
 
-std::shared_ptr<Binary> Binary::owning(std::string image, std::string name, u32 architecture) {
-  const auto bytes = std::make_shared<const std::string>(std::move(image));
-  return {new Binary(std::as_bytes(std::span(*bytes)), std::move(name), architecture),
+std::shared_ptr<Binary> Binary::owning(std::string ptx, std::string name,
+                                       std::shared_ptr<const sass::Resources> cubin) {
+  const auto bytes = std::make_shared<const std::string>(std::move(ptx));
+  return {new Binary(std::as_bytes(std::span(*bytes)), std::move(name), {}, std::move(cubin)),
           [bytes](const Binary* binary) { delete binary; }};
 }
 
@@ -43,7 +29,7 @@ std::span<const std::byte> Binary::measure(const void* image) {
   // No magic number holds a zero, so a shorter text is never read past its end.
   const std::span start(bytes, strnlen(text, kMagicBytes));
   if (elf::hasMagic(start)) return {bytes, elf::declaredSize(bytes)};
-  if (!isFatbin(start)) return {bytes, std::strlen(text)};
+  if (!fatbin::hasMagic(start)) return {bytes, std::strlen(text)};
   return {bytes, fatbin::declaredSize({bytes, fatbin::kHeaderBytes})};
 }
 
@@ -62,49 +48,58 @@ const Module& Binary::module() {
   return *module_;
 }
 
-bool Binary::lacksPtx() const {
-  try {
-    return isFatbin(image_) &&
-           chooseImage(fatbin::read(image_), architecture_, IsaChoice::Ptx) == nullptr;
-  } catch (const CodeError&) {
-    return false;
+const std::set<std::string_view>& Binary::kernelNames() {
+  const std::vector<std::string>& names = module().kernels();
+  const std::lock_guard lock(mutex_);
+  if (kernelNames_.empty()) kernelNames_.insert(names.begin(), names.end());
+  return kernelNames_;
+}
+
+SharedSettings& Binary::settingsOf(const std::string& kernel, u32 device) {
+  const std::lock_guard lock(mutex_);
+  return settings_[{kernel, device}];
+}
+
+void Binary::checkCompilerTarget(CodeTarget ptx) const {
+  if (!options_.compileFor) return;
+  const CodeTarget wanted = *options_.compileFor;
+  if (!ptx.ptxRunsOn(wanted.architecture)) {
+    throw CodeError(
+        CodeError::Kind::BadPtx,
+        fmt::format("its PTX is for {}, and CU_JIT_TARGET asks for {}", ptx.name(), wanted.name()));
+  }
+  if (options_.foreign == ForeignCode::Refuse && !wanted.cubinRunsOn(options_.architecture)) {
+    report(fmt::format("CU_JIT_TARGET asks for {}, which sm_{} cannot run", wanted.name(),
+                       options_.architecture));
+    throw Error(Status::InvalidSource);
   }
 }
 
-std::optional<std::string> Binary::ptx() const {
-  const std::string_view text = asText(image_);
-  if (elf::hasMagic(image_)) return std::nullopt;
-  if (!isFatbin(image_)) return ptxIn(text);
-  const std::vector<fatbin::Image> images = fatbin::read(image_);
-  const fatbin::Image* best = chooseImage(images, architecture_, IsaChoice::Ptx);
-  return best != nullptr ? std::optional(fatbin::unpack(*best)) : std::nullopt;
-}
-
-std::unique_ptr<Module> Binary::read() const {
+std::unique_ptr<Module> Binary::read() {
   if (image_.size() > kMaxBytes) {
     throw CodeError(CodeError::Kind::BadImage,
                     fmt::format("it has {} bytes, and the limit is {}", image_.size(), kMaxBytes));
   }
-  const std::string_view text = asText(image_);
-  if (isFatbin(image_)) return readFatbin();
-  if (elf::hasMagic(image_)) return sass::load(std::string(text), name_);
-  return ptx::load(ptxIn(text), name_);
-}
+  const CodeImages images(image_, name_);
+  const ImageChoice choice = images.choose(options_);
+  images.admit(choice, options_);
+  std::string bytes = fatbin::unpack(*choice.image);
+  std::string name = images.isLone() ? name_
+                                     : fmt::format("{}.{}.{}", name_, choice.image->target.name(),
+                                                   choice.isPtx() ? "ptx" : "cubin");
+  if (!choice.isPtx()) return sass::load(std::move(bytes), std::move(name));
 
-std::unique_ptr<Module> Binary::readFatbin() const {
-  const std::vector<fatbin::Image> images = fatbin::read(image_);
-  if (const fatbin::Image* image = chooseImage(images, architecture_, isa_)) {
-    const bool isPtx = image->kind == fatbin::Image::Kind::Ptx;
-    return (isPtx ? ptx::load : sass::load)(
-        fatbin::unpack(*image),
-        fmt::format("{}.sm_{}.{}", name_, image->architecture, isPtx ? "ptx" : "cubin"));
+  // With other limits, a compiler would not give what the cubin has.
+  const bool tuned = options_.tuning.maxThreads || options_.tuning.maxRegisters;
+  if (choice.cubin && (choice.standsForCubin || !tuned)) cubin_ = choice.cubin;
+  if (!choice.standsForCubin) {
+    checkCompilerTarget(choice.image->target);
+    bytes = ptx::tune({name, std::move(bytes)}, options_.tuning);
   }
-  constexpr std::string_view kMissing[] = {"neither PTX nor machine code (SASS)",
-                                           "no PTX, which --isa ptx asks for",
-                                           "no machine code (SASS), which --isa sass asks for"};
-  report(fmt::format("{} holds {}\n  To have both, rebuild it with nvcc -arch=sm_{}", name_,
-                     kMissing[static_cast<u8>(isa_)], architecture_));
-  throw Error(Status::NoKernelImageForDevice);
+  if (!cubin_) return ptx::loadWith(std::move(bytes), std::move(name), options_.validation);
+  // ptxas has accepted this PTX.
+  return ptx::loadWith(std::move(bytes), std::move(name), ptx::Validation::None,
+                       std::bind_front(&sass::Resources::frameBytes, cubin_));
 }
 
 }  // namespace margay::runtime

@@ -3,10 +3,15 @@
 
 #include <memory>
 #include <mutex>
+#include <set>
 
-#include "emulator/binary/module.h"
-#include "runtime/options.h"
+#include "runtime/code/kernel_settings.h"
+#include "runtime/code/load_options.h"
 #include "runtime/status.h"
+
+namespace margay::sass {
+class Resources;
+}
 
 namespace margay::runtime {
 
@@ -16,45 +21,50 @@ class Binary {
   /// Larger images are refused.
   static constexpr u64 kMaxBytes = u64{1} << 32;
 
-  /// `name` is for messages. The bytes must stay valid until `module` has been called. The
-  /// architecture and `isa` choose among the images of a fatbin.
-  Binary(std::span<const std::byte> image, std::string name, u32 architecture,
-         IsaChoice isa = IsaChoice::Auto)
-      : image_(image), name_(std::move(name)), architecture_(architecture), isa_(isa) {}
+  /// `name` is for messages. The bytes must stay valid until `module` has been called. For PTX,
+  /// `cubin` may be what it was compiled to.
+  Binary(std::span<const std::byte> image, std::string name, const LoadOptions& options = {},
+         std::shared_ptr<const sass::Resources> cubin = nullptr)
+      : image_(image), name_(std::move(name)), options_(options), cubin_(std::move(cubin)) {}
 
   /// For code that has been read already.
   Binary(std::unique_ptr<Module> module, std::string name)
-      : name_(std::move(name)),
-        architecture_(module->format().architecture),
-        isa_(IsaChoice::Auto),
-        module_(std::move(module)) {}
+      : name_(std::move(name)), module_(std::move(module)) {}
+  /// For code that cannot be used, which has been reported already.
+  Binary(Status failure, std::string name) : name_(std::move(name)), failure_(failure) {}
 
-  /// One that holds its own bytes.
-  static std::shared_ptr<Binary> owning(std::string image, std::string name, u32 architecture);
+  /// One that holds its own PTX, which runs whatever its target.
+  static std::shared_ptr<Binary> owning(std::string ptx, std::string name,
+                                        std::shared_ptr<const sass::Resources> cubin = nullptr);
 
   /// The bytes of an image of which only the start is known. Throws CodeError.
   static std::span<const std::byte> measure(const void* image);
 
-  /// Indexes the code that best suits the architecture. If it cannot, it reports why the first
-  /// time, and throws Error every time.
+  /// Indexes the code that is to run. If it cannot, it reports why the first time, and throws Error
+  /// every time.
   const Module& module();
+  /// Those of `module`, which it throws like.
+  const std::set<std::string_view>& kernelNames();
   const std::string& name() const { return name_; }
-  /// Whether it is a sound fatbin that holds only machine code.
-  bool lacksPtx() const;
-  /// The PTX that best suits the architecture, if it has any. Throws CodeError.
-  std::optional<std::string> ptx() const;
+  /// Once `module` has given PTX: the cubin that was made from that, or null.
+  const sass::Resources* cubin() const { return cubin_.get(); }
+
+  /// A kernel's settings for all the contexts of a device. They outlast a reset.
+  SharedSettings& settingsOf(const std::string& kernel, u32 device);
 
  private:
-  std::unique_ptr<Module> read() const;
-  std::unique_ptr<Module> readFatbin() const;
+  std::unique_ptr<Module> read();
+  void checkCompilerTarget(CodeTarget ptx) const;
 
   const std::span<const std::byte> image_;
   const std::string name_;
-  const u32 architecture_;
-  const IsaChoice isa_;
+  const LoadOptions options_;
   std::mutex mutex_;
+  std::shared_ptr<const sass::Resources> cubin_;
   std::unique_ptr<Module> module_;
   Status failure_ = Status::Success;
+  std::set<std::string_view> kernelNames_;
+  std::map<std::pair<std::string, u32>, SharedSettings> settings_;
 };
 
 }  // namespace margay::runtime

@@ -7,6 +7,7 @@
 #include "emulator/interp/interpreter.h"
 #include "emulator/ir/preemption.h"
 #include "emulator/machine/fault.h"
+#include "emulator/sass/resources.h"
 #include "jit/compiler.h"
 #include "runtime/code/perf_map.h"
 #include "runtime/services/printf_buffer.h"
@@ -53,26 +54,43 @@ bool hasSmId(const ir::Block& block) {
 
 }  // namespace
 
-Kernel::Kernel(LoadedModule& owner, const Module& module, const std::string& name,
+Kernel::Kernel(LoadedModule& owner, Binary& binary, const std::string& name, u32 device,
                const Placement& placement, std::span<const std::byte> constants,
                const Options& options, Statistics& statistics)
     : owner_(owner),
       displayName_(machine::demangle(name)),
       statistics_(statistics.of(displayName_)),
-      format_(module.format()),
+      format_(binary.module().format()),
       constants_(constants),
       engine_(options.engine),
-      preemptible_(options.seed.has_value()) {
+      preemptible_(options.seed.has_value()),
+      deviceSettings_(binary.settingsOf(name, device)) {
   const auto start = Clock::now();
   const PrintfBuffer::Pause pause;
-  traits_ = module.lower(name, placement);
+  traits_ = binary.module().lower(name, placement);
   if (preemptible_) ir::addPreemptionPoints(traits_.program);
   ir_ = ir::prepare(std::move(traits_.program));
   for (const ir::Block& block : ir_.blocks) instructionCount_ += block.insts.size() + 1;
   for (const ir::Loop& loop : ir_.loops) polling_ = std::max(polling_, loop.polling);
   services_ = servicesOf(ir_);
   readsSmId_ = std::ranges::any_of(ir_.blocks, hasSmId);
+  findResources(binary.cubin(), options.architecture);
   statistics_.addLowering(Clock::now() - start, format_.isa);
+}
+
+/// A cubin for another architecture is still a far better guide than the PTX.
+void Kernel::findResources(const sass::Resources* cubin, u32 architecture) {
+  const bool isPtx = format_.isa == Isa::Ptx;
+  binaryVersion_ = isPtx ? std::max(format_.architecture, architecture) : format_.architecture;
+  stackBytes_ = ir_.localBytes;
+  const cubin::Function* compiled = cubin != nullptr ? cubin->findKernel(name()) : nullptr;
+  estimated_ = isPtx && compiled == nullptr;
+  if (compiled == nullptr) return;
+  traits_.registerCount = compiled->registers;
+  traits_.staticSharedBytes = cubin->cubin().staticSharedBytes(*compiled);
+  stackBytes_ = compiled->stackBytes;
+  if (CodeTarget{cubin->cubin().architecture}.cubinRunsOn(architecture))
+    binaryVersion_ = cubin->cubin().architecture;
 }
 
 KernelCode& Kernel::codeFor(Dim3 grid, Dim3 block, Dim3 cluster) {

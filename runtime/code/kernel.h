@@ -7,6 +7,7 @@
 
 #include "emulator/binary/module.h"
 #include "emulator/ir/kernel.h"
+#include "runtime/code/binary.h"
 #include "runtime/code/kernel_code.h"
 #include "runtime/code/statistics.h"
 #include "runtime/options.h"
@@ -16,29 +17,12 @@ namespace margay::runtime {
 
 class LoadedModule;
 
-/// The next launch, as the calls from before CUDA 4 build it up.
-struct StagedLaunch {
-  Dim3 block;
-  u32 sharedBytes = 0;
-  size_t parameterBytes = 0;
-  std::vector<std::byte> parameters;
-};
-
-/// What a program can change about a kernel.
-struct KernelSettings {
-  std::optional<u32> maxDynamicSharedBytes;
-  int sharedCarveout = -1;
-  std::array<u32, 3> requiredCluster{};  ///< Zero where not set.
-  bool largeClustersAllowed = false;
-  int clusterPolicy = 0;
-  std::shared_ptr<const StagedLaunch> staged;
-};
-
 /// Any thread may call any member.
 class Kernel {
  public:
-  /// Lowers a kernel of a module whose constant bank is `constants`. Throws CodeError.
-  Kernel(LoadedModule& owner, const Module& module, const std::string& name,
+  /// Lowers a kernel of a binary whose constant bank on that device is `constants`. Throws
+  /// CodeError.
+  Kernel(LoadedModule& owner, Binary& binary, const std::string& name, u32 device,
          const Placement& placement, std::span<const std::byte> constants, const Options& options,
          Statistics& statistics);
 
@@ -49,10 +33,12 @@ class Kernel {
   const LoweredKernel& traits() const { return traits_; }
   const ir::Kernel& ir() const { return ir_; }
   CodeFormat format() const { return format_; }
-  /// The architecture of its machine code, which for PTX is what a driver would compile it for.
-  u32 binaryVersion(u32 device) const {
-    return format_.isa == Isa::Sass ? format_.architecture : std::max(format_.architecture, device);
-  }
+  /// The architecture of the machine code that a GPU would run.
+  u32 binaryVersion() const { return binaryVersion_; }
+  /// The stack that a thread needs, apart from recursion and `alloca`.
+  u32 stackBytes() const { return stackBytes_; }
+  /// Whether no cubin tells its registers and its stack.
+  bool isEstimated() const { return estimated_; }
   std::span<const std::byte> constants() const { return constants_; }
   /// That of its loop that is likeliest to poll.
   ir::Polling polling() const { return polling_; }
@@ -65,15 +51,17 @@ class Kernel {
   bool readsSmId() const { return readsSmId_; }
   KernelStatistics& statistics() const { return statistics_; }
 
+  /// Those made for this context win over those made for the whole device.
   KernelSettings settings() const {
-    const std::lock_guard lock(settingsMutex_);
-    return settings_;
+    KernelSettings own = settings_.get();
+    own.inherit(deviceSettings_.get());
+    return own;
   }
   template <class Change>
   void changeSettings(Change change) {
-    const std::lock_guard lock(settingsMutex_);
-    change(settings_);
+    settings_.change(change);
   }
+  SharedSettings& deviceSettings() const { return deviceSettings_; }
 
   /// The code that a launch should start on. These two throw CodeError.
   KernelCode& codeFor(Dim3 grid, Dim3 block, Dim3 cluster);
@@ -87,6 +75,7 @@ class Kernel {
  private:
   using BlockShape = std::array<u32, 4>;  ///< Its size, and whether it has others in its cluster.
 
+  void findResources(const sass::Resources* cubin, u32 architecture);
   Clock::duration expectedCompileTime() const;
   bool worthCompiling(Dim3 grid, Dim3 block) const;
 
@@ -104,8 +93,11 @@ class Kernel {
   u32 services_ = 0;  ///< A bit for each that it can call.
   bool readsSmId_ = false;
 
-  mutable SpinLock settingsMutex_;
-  KernelSettings settings_;
+  u32 binaryVersion_ = 0, stackBytes_ = 0;
+  bool estimated_ = false;
+
+  SharedSettings settings_;
+  SharedSettings& deviceSettings_;
 
   std::recursive_mutex codeMutex_;
   std::optional<KernelCode> interpreted_;

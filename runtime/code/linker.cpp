@@ -10,6 +10,7 @@
 #include "emulator/binary/fatbin.h"
 #include "emulator/ptx/load.h"
 #include "runtime/code/binary.h"
+#include "runtime/code/image_choice.h"
 
 namespace margay::runtime {
 namespace {
@@ -29,19 +30,40 @@ bool isLinkedCubin(std::string_view bytes) {
 
 }  // namespace
 
-void Linker::add(std::string bytes, const std::string& name) {
+void Linker::requireRelocatable(std::string_view bytes, const std::string& name) const {
+  if (options_.foreign != ForeignCode::Refuse) return;
+  bool linked = isLinkedCubin(bytes);
+  if (isFatbin(bytes)) {
+    LoadOptions asDriver = options_;
+    asDriver.isa = IsaChoice::Auto;
+    const CodeImages images(bytesOf(bytes), name);
+    const ImageChoice choice = images.choose(asDriver);
+    linked = choice.isPtx() ? choice.standsForCubin && choice.cubin->cubin().linked
+                            : choice.image && isLinkedCubin(fatbin::unpack(*choice.image));
+  }
+  if (!linked) return;
+  report(fmt::format("the link input {} is not relocatable\n  Compile it with -rdc=true.", name));
+  throw Error(Status::NoKernelImageForDevice);
+}
+
+void Linker::add(std::string bytes, const std::string& name, const ptx::TuningOptions& tuning) {
   try {
     if (inputs_.size() == kMaxInputs || bytes.size() > Binary::kMaxBytes) {
       throw CodeError(CodeError::Kind::BadImage,
                       fmt::format("a link takes up to {} inputs, of up to {} bytes each",
                                   kMaxInputs, Binary::kMaxBytes));
     }
-    Contents found;
+    Contents found{tuning};
     if (bytes.starts_with(ARMAG)) {
       scanArchive(bytes, name, found);
     } else {
       scan(bytes, name, false, found);
     }
+    if (found.ptx.empty() && !found.needsMachineCode && isFatbin(bytes)) return;
+    // libnvJitLink is to compile the same PTX, with the directives that the options have added.
+    if (found.ptx.size() == 1 && !bytes.starts_with(ARMAG) &&
+        (tuning.maxThreads || tuning.maxRegisters))
+      bytes = found.ptx.front().source.text;
     std::ranges::move(found.ptx, std::back_inserter(contents_.ptx));
     contents_.needsMachineCode |= found.needsMachineCode;
     contents_.offersMachineCode |= found.offersMachineCode;
@@ -55,12 +77,30 @@ void Linker::scan(std::string_view bytes, const std::string& name, bool onDemand
                   Contents& into) const {
   if (elf::hasMagic(bytesOf(bytes)) && !cubin::isCubin(bytesOf(bytes)))
     return scanObject(bytes, name, onDemand, into);
-  if (std::optional<std::string> text = Binary(bytesOf(bytes), name, architecture_).ptx()) {
-    ptx::load(*text, name);  // Mistakes are found now, while they can be blamed on an input.
-    into.ptx.push_back({{name, *std::move(text)}, onDemand});
-  } else {
-    (onDemand ? into.offersMachineCode : into.needsMachineCode) = true;
+  LoadOptions options = options_;
+  const CodeImages images(bytesOf(bytes), name);
+  const bool hasPtx = images.holds(fatbin::Image::Kind::Ptx);
+  if (options.isa != IsaChoice::Ptx || !hasPtx) options.isa = IsaChoice::Auto;
+  const ImageChoice choice = images.choose(options);
+  // What is neither may be link-time code, which libnvJitLink reads.
+  if (hasPtx || images.holds(fatbin::Image::Kind::Cubin)) {
+    try {
+      images.admit(choice, options);
+    } catch (const Error& error) {
+      // As on a GPU, a fatbin with no image to run is left out.
+      if (images.isLone() || error.status() != Status::NoKernelImageForDevice) throw;
+      return;
+    }
   }
+  if (!choice.isPtx()) {
+    (onDemand ? into.offersMachineCode : into.needsMachineCode) = true;
+    return;
+  }
+  std::string text = fatbin::unpack(*choice.image);
+  if (!choice.standsForCubin) text = ptx::tune({name, std::move(text)}, into.tuning);
+  // Mistakes are found now, while they can be blamed on an input.
+  ptx::loadWith(text, name, choice.cubin ? ptx::Validation::None : ptx::Validation::ForLink);
+  into.ptx.push_back({{name, std::move(text)}, onDemand});
 }
 
 void Linker::scanObject(std::string_view bytes, const std::string& name, bool onDemand,
@@ -95,7 +135,7 @@ void Linker::scanArchive(std::string_view bytes, const std::string& name, Conten
   }
 }
 
-std::string Linker::link() const {
+Linker::Result Linker::link() const {
   try {
     return linkOrThrow();
   } catch (const CodeError& error) {
@@ -105,18 +145,31 @@ std::string Linker::link() const {
   }
 }
 
-std::string Linker::linkOrThrow() const {
-  if (inputs_.size() == 1 && isLinkedCubin(inputs_[0].bytes)) return inputs_[0].bytes;
+Linker::Result Linker::compile(std::string ptx) const {
+  if (options_.isa == IsaChoice::Ptx) return {ptx + '\0'};
+  try {
+    const NamedImage nothing{"<link>", ptx};
+    std::string cubin =
+        linkMachineCode(inputs_.empty() ? std::span(&nothing, 1) : inputs_, options_.architecture);
+    return {std::move(cubin), std::move(ptx)};
+  } catch (const CodeError&) {
+    // The library is not there, or is older than the PTX, or the PTX is for another GPU.
+    return {ptx + '\0'};
+  }
+}
+
+Linker::Result Linker::linkOrThrow() const {
+  if (inputs_.size() == 1 && isLinkedCubin(inputs_[0].bytes)) return {inputs_[0].bytes};
   if (!contents_.needsMachineCode) {
     ptx::Linked linked = ptx::link(contents_.ptx);
-    if (linked.text.empty()) linked.text = fmt::format(".version 7.0 .target sm_{}", architecture_);
-    if (linked.undefined.empty()) return linked.text + '\0';
+    if (linked.text.empty()) linked.text = ".version 6.0\n.target sm_50\n.address_size 64\n";
+    if (linked.undefined.empty()) return compile(std::move(linked.text));
     if (!contents_.offersMachineCode) {
       const std::string names = fmt::format("{}", fmt::join(linked.undefined, ", "));
       throw CodeError(CodeError::Kind::BadPtx, "no input defines " + ptx::quoted(names));
     }
   }
-  return linkMachineCode(inputs_, architecture_);
+  return {linkMachineCode(inputs_, options_.architecture)};
 }
 
 }  // namespace margay::runtime

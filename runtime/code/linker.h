@@ -2,6 +2,7 @@
 #pragma once
 
 #include "emulator/ptx/link.h"
+#include "runtime/code/load_options.h"
 #include "runtime/code/nv_jit_link.h"
 
 namespace margay::runtime {
@@ -11,16 +12,24 @@ class Linker {
  public:
   static constexpr size_t kMaxInputs = 65536;
 
-  explicit Linker(u32 architecture) : architecture_(architecture) {}
+  struct Result {
+    /// A cubin. It is PTX under `--isa ptx`, and where libnvJitLink is not there to compile that.
+    std::string image;
+    std::string source;  ///< The PTX of that cubin, if every input that is needed has some.
+  };
+
+  explicit Linker(const LoadOptions& options) : options_(options) {}
 
   /// Takes PTX, a cubin, a fatbin, a host object or an archive of those, told by its contents.
-  void add(std::string bytes, const std::string& name);
-  /// An image for Binary. It is PTX if every input that is needed has some, and otherwise a cubin.
-  std::string link() const;
+  void add(std::string bytes, const std::string& name, const ptx::TuningOptions& tuning);
+  /// Refuses machine code that is linked already, where a GPU's refusals apply.
+  void requireRelocatable(std::string_view bytes, const std::string& name) const;
+  Result link() const;
 
  private:
   /// The device code in an input.
   struct Contents {
+    ptx::TuningOptions tuning;
     std::vector<ptx::LinkInput> ptx;
     bool needsMachineCode = false;
     bool offersMachineCode = false;  ///< In an archive, where it may go unused.
@@ -30,9 +39,10 @@ class Linker {
   void scanObject(std::string_view bytes, const std::string& name, bool onDemand,
                   Contents& into) const;
   void scanArchive(std::string_view bytes, const std::string& name, Contents& into) const;
-  std::string linkOrThrow() const;
+  Result linkOrThrow() const;
+  Result compile(std::string ptx) const;
 
-  const u32 architecture_;
+  const LoadOptions options_;
   std::vector<NamedImage> inputs_;
   Contents contents_;
 };

@@ -10,6 +10,7 @@ LoadedModule::LoadedModule(std::shared_ptr<Binary> binary, Memory& memory, const
                            Statistics& statistics, const LoadedModule* sibling)
     : binary_(std::move(binary)),
       module_(binary_->module()),
+      device_(memory.ordinal()),
       options_(options),
       statistics_(statistics) {
   for (const std::string& name : module_.kernels()) kernels_.try_emplace(name);
@@ -56,8 +57,8 @@ void LoadedModule::lower(const std::string& name, Slot& slot) {
   const std::lock_guard lock(slot.mutex);
   if (!slot.kernel && slot.failure == Status::Success) {
     try {
-      auto kernel = std::make_unique<Kernel>(*this, module_, name, placement_, constants_, options_,
-                                             statistics_);
+      auto kernel = std::make_unique<Kernel>(*this, *binary_, name, device_, placement_, constants_,
+                                             options_, statistics_);
       announceKernel(*kernel, *binary_, module_, placement_);
       slot.kernel = std::move(kernel);
     } catch (const CodeError& error) {
@@ -74,6 +75,11 @@ std::shared_ptr<Kernel> LoadedModule::kernel(std::string_view name) {
   Slot& slot = found->second;
   if (!slot.lowered) lower(found->first, slot);
   return {shared_from_this(), slot.kernel.get()};
+}
+
+bool LoadedModule::isLowered(std::string_view name) const {
+  const auto found = kernels_.find(name);
+  return found != kernels_.end() && found->second.lowered;
 }
 
 std::shared_ptr<Kernel> LoadedModule::kernelAt(u64 address) {

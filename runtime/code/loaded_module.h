@@ -27,6 +27,7 @@ class LoadedModule : public std::enable_shared_from_this<LoadedModule> {
   const Placement& placement() const { return placement_; }
   std::optional<Symbol> findSymbol(const std::string& name) const;
   bool hasKernel(const std::string& name) const { return kernels_.contains(name); }
+  bool isLowered(std::string_view name) const;
   /// Lowers a kernel at its first use; the result keeps this module alive. If it cannot, it
   /// reports why the first time, and throws Error every time.
   std::shared_ptr<Kernel> kernel(std::string_view name);
@@ -50,6 +51,7 @@ class LoadedModule : public std::enable_shared_from_this<LoadedModule> {
 
   const std::shared_ptr<Binary> binary_;
   const Module& module_;
+  const u32 device_;
   const Options options_;
   Statistics& statistics_;
   std::optional<InternalMemory> constantStorage_;

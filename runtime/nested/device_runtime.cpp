@@ -166,9 +166,9 @@ class Call {
     const Specification& device = device_.specification();
     const Occupancy occupancy(device, *found);
     store(into, FuncAttributes{found->traits().staticSharedBytes, found->constants().size(),
-                               found->ir().localBytes, occupancy.maxThreadsPerBlock(),
+                               found->stackBytes(), occupancy.maxThreadsPerBlock(),
                                occupancy.registersPerThread(), found->format().virtualArchitecture,
-                               found->binaryVersion(device.architecture().number)});
+                               found->binaryVersion()});
   }
 
   void getOccupancy() {

@@ -95,12 +95,12 @@ TEST(Fatbin, DescribesEveryImageAndStopsAtItsEnd) {
   const std::vector<Image> images = read(view(bytes));
   ASSERT_EQ(images.size(), 3U);
   EXPECT_EQ(images[0].kind, Image::Kind::Cubin);
-  EXPECT_EQ(images[0].architecture, 75U);
-  EXPECT_FALSE(images[0].archSpecific);
+  EXPECT_EQ(images[0].target.architecture, 75U);
+  EXPECT_EQ(images[0].target.features, CodeTarget::Features::Portable);
   EXPECT_EQ(unpack(images[0]), cubin);
   EXPECT_EQ(images[1].kind, Image::Kind::Ptx);
   EXPECT_EQ(images[1].offset, kEntry + first.size());
-  EXPECT_TRUE(images[1].archSpecific);
+  EXPECT_EQ(images[1].target.features, CodeTarget::Features::Specific);
   EXPECT_EQ(images[2].kind, Image::Kind::Other);
 }
 

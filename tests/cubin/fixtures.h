@@ -27,7 +27,7 @@ inline const Fixtures& fixtures() {
     Fixtures found;
     for (const fatbin::Image& image : fatbin::read(std::as_bytes(std::span(bytes)))) {
       const bool isPtx = image.kind == fatbin::Image::Kind::Ptx;
-      (isPtx ? found.ptx : found.cubins[image.architecture]) = fatbin::unpack(image);
+      (isPtx ? found.ptx : found.cubins[image.target.architecture]) = fatbin::unpack(image);
     }
     return found;
   }();

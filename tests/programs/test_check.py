@@ -107,7 +107,8 @@ class PlantedFaults(ToolTest):
             program = nvcc("apart", f"-arch={architecture}", source)
             for isa in ISAS:
                 with self.subTest(architecture, isa=isa):
-                    self.assert_prints(run([MARGAY, "check", "--isa", isa, program]), "190\n")
+                    flags = ["--arch", architecture, "--isa", isa]
+                    self.assert_prints(run([MARGAY, "check", *flags, program]), "190\n")
 
     def test_an_mbarrier_in_amperes_machine_code(self) -> None:
         source = self.write("awaited.cu", AWAITED)

@@ -79,7 +79,7 @@ class Dump(ProgramTest):
             (["--arch=sm_61"], "SASS for sm_70"),
             (["--arch=sm_61", "--isa=ptx"], "PTX for sm_70"),
             (["--isa=sass"], "SASS for sm_90"),
-            (["--isa=sass", "--arch=sm_86"], "SASS for sm_89"),
+            (["--isa=sass", "--arch=sm_86"], "SASS for sm_80"),
         ]:
             with self.subTest(flags):
                 text = self.output("--ir", "--kernel=shape", *flags, FATBIN)

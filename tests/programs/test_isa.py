@@ -16,7 +16,8 @@ class Isa(ProgramTest):
     def test_machine_code_of_another_architecture_runs(self) -> None:
         for engine in ENGINES:
             result = margay_run(build("sm_80"), engine=engine)
-            self.assert_prints(result, f"cudaSuccess {TOTAL} sm_80\n")
+            self.assertEqual(result.stdout, f"cudaSuccess {TOTAL} sm_80\n")
+            self.assertRegex(result.stderr, r"\Amargay: .*running its machine code for sm_80\n\Z")
 
     def test_missing_ptx_is_named(self) -> None:
         result = run([MARGAY, "run", "--isa", "ptx", "--", build("sm_80")])

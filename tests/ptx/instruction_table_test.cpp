@@ -64,18 +64,25 @@ const std::pair<std::string_view, std::string> kUnsupported[] = {
     {"queries other than the size", "txq.filter_mode.b32 %r0, [%d0]"},
 };
 
-std::optional<CodeError::Kind> refusalOf(const std::string& instruction) {
+std::optional<CodeError::Kind> refusalOf(const std::string& instruction,
+                                         const std::string& header = "") {
   try {
-    ptx::load(moduleText("", instruction + ";"), "m")->lower("k", {});
+    ptx::load(moduleText(header, instruction + ";"), "m")->lower("k", {});
   } catch (const CodeError& error) {
     return error.kind();
   }
   return std::nullopt;
 }
 
+/// For Hopper or for Blackwell, since no target has every instruction.
+bool isUnsupported(const std::string& instruction) {
+  return refusalOf(instruction) == CodeError::Kind::Unsupported ||
+         refusalOf(instruction, kBlackwell) == CodeError::Kind::Unsupported;
+}
+
 std::string rowOf(std::string_view opcode) {
   std::string_view verdict = "exact";
-  if (refusalOf(std::string(opcode)) == CodeError::Kind::Unsupported) verdict = "unsupported";
+  if (isUnsupported(std::string(opcode))) verdict = "unsupported";
   std::string exceptions;
   if (const auto bounded = kBounded.find(opcode); bounded != kBounded.end()) {
     if (bounded->second.empty()) {
@@ -106,7 +113,7 @@ TEST(InstructionTable, IsUpToDate) {
 
 TEST(InstructionTable, ListsOnlyWhatIsRefusedAsUnsupported) {
   for (const auto& [forms, instance] : kUnsupported) {
-    EXPECT_EQ(refusalOf(instance), CodeError::Kind::Unsupported) << instance;
+    EXPECT_TRUE(isUnsupported(instance)) << instance;
   }
 }
 

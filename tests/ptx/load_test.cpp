@@ -105,7 +105,8 @@ TEST(PtxErrors, NameWhatIsUnsupported) {
           {".global .texref t;", "tex.1d.v4.f32.s32 {%f0, %f1, %f2, %f3}, [t, {0}];",
            "reference 't'"},
           {".extern .func f();", "call f;", "m:4:1: the undefined function 'f'"},
-          {".func f() { tcgen05.fence::before_thread_sync; }", "call f;", "m:2:13: 'tcgen05"},
+          {kBlackwell + ".func f() { tcgen05.fence::before_thread_sync; }", "call f;",
+           "m:2:59: 'tcgen05"},
           {".extern .global .u32 v;", "ld.u32 %r0, [v];",
            "m:4:14: 'v' is not defined in this module"},
       });

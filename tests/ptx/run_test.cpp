@@ -107,7 +107,7 @@ TEST(PtxValues, WarpsAndBarriers) {
     return odd + body + "cvt.u64.u32 %d0, %r2;";
   };
   expectValues({
-      {"", widened("shfl.down.b32 %r2, %r0, 2, 31;"), 7},
+      {kPascal, widened("shfl.down.b32 %r2, %r0, 2, 31;"), 7},
       {"", widened("vote.sync.ballot.b32 %r2, !%p0, -1;"), 0x55555555},
       {"", widened("vote.sync.uni.pred %p1, %p0, -1; selp.u32 %r2, 1, 2, %p1;"), 2},
       {"", widened("@%p0 match.all.sync.b32 %r2|%p1, %r1, 0xaaaaaaaa;"), 0xaaaaaaaa},

@@ -16,14 +16,14 @@ const std::string kFlag = ".shared .align 8 .u32 flag[2];";
 
 /// Two warps run `body` with 100 plus the thread's number in %r0, and %p0 set in lanes 0 to 15.
 /// Returns each thread's %r0.
-std::vector<u64> run(Engine engine, const std::string& body) {
+std::vector<u64> run(Engine engine, const std::string& body, const std::string& top = "") {
   constexpr u32 kThreads = 2 * kWarpSize;
   TestDevice device;
   const DevicePtr out = device.allocate(kThreads * sizeof(u64));
   const std::string start =
       "st.shared.u64 [flag], 0; bar.sync 0; mov.u32 %r0, %laneid; setp.lt.u32 %p0, %r0, 16;"
       "mov.u32 %r0, %tid.x; add.u32 %r0, %r0, 100;";
-  device.launch(engine, moduleText(kFlag, start + body + "cvt.u64.u32 %d0, %r0;"),
+  device.launch(engine, moduleText(top + kFlag, start + body + "cvt.u64.u32 %d0, %r0;"),
                 {.block = {kThreads}}, {out});
   return device.download<u64>(out, kThreads);
 }
@@ -58,7 +58,8 @@ TEST(AbsentLanes, GiveWhatTheyDoOnTheHardware) {
   };
   for (const Engine engine : engines()) {
     for (const auto& [body, expected] : cases) {
-      const std::vector<u64> values = run(engine, body);
+      const std::vector<u64> values =
+          run(engine, body, body.find(".sync") != body.npos ? "" : kPascal);
       EXPECT_EQ((std::array{values[7], values[8], values[16]}), expected)
           << nameOf(engine) << ": " << body;
     }

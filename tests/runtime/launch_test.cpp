@@ -61,7 +61,7 @@ class Launch : public testing::TestWithParam<std::tuple<Engine, u32>> {
   System system_{Options{.engine = std::get<0>(GetParam()), .threads = std::get<1>(GetParam())}};
   Device& device_ = system_.device(0);
   std::shared_ptr<Binary> binary_ =
-      std::make_shared<Binary>(std::as_bytes(std::span(kPtx)), "test.ptx", 90);
+      std::make_shared<Binary>(std::as_bytes(std::span(kPtx)), "test.ptx");
   u32* words_ = reinterpret_cast<u32*>(
       device_.memory().allocate({(kWords + 1) * sizeof(u32), MemoryKind::Pinned}).host);
 };

@@ -9,8 +9,8 @@
 namespace margay::runtime {
 namespace {
 
-/// Before ISA 2.3 there is no .address_size, and 32 bits are the default.
-constexpr std::string_view kPtx = R"(.version 2.2
+/// With no .address_size, 32 bits are the default.
+constexpr std::string_view kPtx = R"(.version 3.1
 .target sm_20
 .extern .func (.param .b32 count) vprintf(.param .b32 format, .param .b32 values);
 .extern .func (.param .b32 block) malloc(.param .b32 size);
@@ -46,7 +46,7 @@ TEST(NarrowAddresses, ReachEverySpaceAndService) {
     Device& device = system.device(0);
     std::array<u32, 7> values{};
     const Allocation out = device.memory().allocate({sizeof values});
-    const auto binary = std::make_shared<Binary>(std::as_bytes(std::span(kPtx)), "old.ptx", 90);
+    const auto binary = std::make_shared<Binary>(std::as_bytes(std::span(kPtx)), "old.ptx");
     const void* argument = &out.base;
     testing::internal::CaptureStdout();
     launch(device, {}, device.load(binary)->kernel("k"), {}, &argument);

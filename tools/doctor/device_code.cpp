@@ -2,10 +2,9 @@
 
 #include "emulator/binary/host_file.h"
 #include "emulator/ir/kernel.h"
-#include "emulator/ptx/link.h"
 #include "emulator/ptx/load.h"
 #include "emulator/sass/load.h"
-#include "runtime/code/binary.h"
+#include "runtime/code/device_link.h"
 #include "tools/doctor/examinations.h"
 #include "tools/dump/images.h"
 #include "tools/watch/text.h"
@@ -30,26 +29,28 @@ std::string describe(const std::vector<Image>& images) {
 }
 
 /// After a device link only machine code is left, and the runtime links the inputs' PTX itself.
-std::optional<Image> linkedPtx(std::string_view file, const runtime::Options& options) {
-  const auto bytes = std::as_bytes(std::span(file));
-  if (options.isa == IsaChoice::Sass || !file.starts_with("\177ELF")) return std::nullopt;
-  std::vector<ptx::LinkInput> inputs;
-  for (const auto input : findFatbins(bytes).linkInputs) {
-    std::optional<std::string> text = runtime::Binary(input, "", options.architecture).ptx();
-    if (!text && options.isa == IsaChoice::Auto) return std::nullopt;
-    if (text) inputs.push_back({{"the PTX", *std::move(text)}});
+std::optional<Image> linkedPtx(std::string_view file, runtime::LoadOptions options) {
+  if (!file.starts_with("\177ELF")) return std::nullopt;
+  if (options.foreign == runtime::ForeignCode::Announce)
+    options.foreign = runtime::ForeignCode::Accept;
+  std::string text;
+  try {
+    text = runtime::linkPtxOf(findFatbins(std::as_bytes(std::span(file))).linkInputs, "the PTX",
+                              options);
+  } catch (const runtime::Error&) {
+    return std::nullopt;
   }
-  std::string text = ptx::link(inputs).text;
   if (text.empty()) return std::nullopt;
   const u32 architecture = ptx::load(text, "the PTX")->format().architecture;
   return Image{Isa::Ptx, architecture, [text = std::move(text)] { return text; }};
 }
 
-std::vector<Image> chooseImages(std::string_view file, const runtime::Options& options) {
+std::vector<Image> chooseImages(std::string_view file, runtime::LoadOptions options) {
   const std::optional<Image> linked = linkedPtx(file, options);
-  if (!linked) return dump::findChosenImages(file, {options.isa, options.architecture});
+  if (!linked) return dump::findChosenImages(file, options);
   // Files that were not compiled for the device link keep their own PTX.
-  std::vector<Image> images = dump::findChosenImages(file, {IsaChoice::Auto, options.architecture});
+  options.isa = IsaChoice::Auto;
+  std::vector<Image> images = dump::findChosenImages(file, options);
   std::erase_if(images, [](const Image& image) { return image.isa == Isa::Sass; });
   images.push_back(*linked);
   return images;
@@ -86,7 +87,12 @@ void examineImages(std::string_view file, const runtime::Options& options, Findi
   const std::vector<Image> all = dump::findImages(file, {});
   if (all.empty()) return;
   findings.fact("images:", describe(all));
-  const std::vector<Image> chosen = chooseImages(file, options);
+  const std::vector<Image> chosen = chooseImages(file, runtime::LoadOptions::of(options));
+  if (chosen.empty() && options.isa == IsaChoice::Auto) {
+    return findings.problem(fmt::format("sm_{} can run none of its images", options.architecture),
+                            fmt::format("Rebuild it with nvcc -arch=sm_{}, or leave out --arch.",
+                                        options.architecture));
+  }
   if (chosen.empty()) {
     return findings.problem("none of its images is of the kind that --isa asks for",
                             "To have both kinds, rebuild it with nvcc -arch=sm_90.");

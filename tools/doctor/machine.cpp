@@ -30,7 +30,7 @@ void runTestKernel(runtime::Engine engine) {
   constexpr u32 kBlocks = 3, kThreads = 64;
   runtime::System system({.engine = engine});
   runtime::Device& device = system.device(0);
-  const auto binary = runtime::Binary::owning(kTestKernel, "the test kernel", 70);
+  const auto binary = runtime::Binary::owning(kTestKernel, "the test kernel");
   const runtime::InternalMemory total(device.memory(), sizeof(u32));
   const DevicePtr address = total.address();
   const void* argument = &address;

@@ -26,7 +26,7 @@ std::optional<Image> findLoneImage(std::string_view file) {
 }
 
 Image describe(const fatbin::Image& image) {
-  return {image.kind == fatbin::Image::Kind::Ptx ? Isa::Ptx : Isa::Sass, image.architecture,
+  return {image.kind == fatbin::Image::Kind::Ptx ? Isa::Ptx : Isa::Sass, image.target.architecture,
           [image] { return fatbin::unpack(image); }};
 }
 
@@ -41,9 +41,9 @@ std::vector<Image> gather(std::string_view file, IsaChoice isa, Pick pick) {
     images.push_back(*lone);
   } else {
     const Fatbins fatbins = findFatbins(std::as_bytes(std::span(file)));
-    for (const Bytes container : fatbins.own) pick(fatbin::read(container), images);
+    for (const Bytes container : fatbins.own) pick(container, images);
     if (isa == IsaChoice::Ptx) {
-      for (const Bytes container : fatbins.linkInputs) pick(fatbin::read(container), images);
+      for (const Bytes container : fatbins.linkInputs) pick(container, images);
     }
   }
   std::erase_if(images, unwanted);
@@ -53,8 +53,8 @@ std::vector<Image> gather(std::string_view file, IsaChoice isa, Pick pick) {
 }  // namespace
 
 std::vector<Image> findImages(std::string_view file, const Filter& filter) {
-  std::vector<Image> images = gather(file, filter.isa, [](const auto& entries, auto& into) {
-    for (const fatbin::Image& entry : entries) {
+  std::vector<Image> images = gather(file, filter.isa, [](Bytes container, auto& into) {
+    for (const fatbin::Image& entry : fatbin::read(container)) {
       if (entry.kind != fatbin::Image::Kind::Other) into.push_back(describe(entry));
     }
   });
@@ -65,11 +65,15 @@ std::vector<Image> findImages(std::string_view file, const Filter& filter) {
 }
 
 std::vector<Image> findChosenImages(std::string_view file, const Filter& filter) {
-  const u32 architecture = filter.architecture.value_or(runtime::Options{}.architecture);
-  return gather(file, filter.isa, [&](const auto& entries, auto& into) {
-    if (const fatbin::Image* entry = runtime::chooseImage(entries, architecture, filter.isa)) {
-      into.push_back(describe(*entry));
-    }
+  return findChosenImages(
+      file, runtime::LoadOptions{filter.architecture.value_or(runtime::Options{}.architecture),
+                                 filter.isa});
+}
+
+std::vector<Image> findChosenImages(std::string_view file, const runtime::LoadOptions& options) {
+  return gather(file, options.isa, [&](Bytes container, auto& into) {
+    const runtime::CodeImages images(container, "");
+    if (const fatbin::Image* entry = images.choose(options).image) into.push_back(describe(*entry));
   });
 }
 

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "emulator/binary/module.h"
-#include "runtime/options.h"
+#include "runtime/code/load_options.h"
 
 namespace margay::tools::dump {
 
@@ -29,5 +29,6 @@ struct Filter {
 std::vector<Image> findImages(std::string_view file, const Filter& filter);
 /// Of each fatbin, the one that would run on the filter's architecture.
 std::vector<Image> findChosenImages(std::string_view file, const Filter& filter);
+std::vector<Image> findChosenImages(std::string_view file, const runtime::LoadOptions& options);
 
 }  // namespace margay::tools::dump

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "emulator/binary/code_target.h"
 #include "emulator/sass/listing/text.h"
 #include "tools/device_flags.h"
 
@@ -17,9 +18,9 @@ constexpr size_t kMaxArguments = 4096;
 }
 
 bool parseArchitecture(std::string_view text, ExecRequest& request) {
-  if (text.ends_with('a') || text.ends_with('f')) text.remove_suffix(1);
-  request.architecture = take(text, "sm_") ? toCount(text) : std::nullopt;
-  return request.architecture.has_value();
+  const std::optional<CodeTarget> target = CodeTarget::parse(text);
+  if (target) request.architecture = target->architecture;
+  return target.has_value();
 }
 
 bool parseSetting(std::string_view text, ExecRequest& request) {

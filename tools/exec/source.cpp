@@ -108,8 +108,10 @@ ExecSource::ExecSource(const ExecRequest& request, const runtime::Options& optio
     }
   }
   if (!request.constants.empty()) fail("--reg can set the constants of a listing only");
-  binary_ = std::make_unique<runtime::Binary>(std::as_bytes(std::span(bytes_)), request.file,
-                                              options.architecture, options.isa);
+  runtime::LoadOptions load = runtime::LoadOptions::of(options);
+  // Whoever names a file of code, and no device, means that code.
+  if (!options.explicitArchitecture) load.foreign = runtime::ForeignCode::Accept;
+  binary_ = std::make_unique<runtime::Binary>(std::as_bytes(std::span(bytes_)), request.file, load);
   pointerBytes_ = hasShortPointers(bytes_) ? 4 : 8;
   kernel_ = chooseKernel(binary_->module().kernels(), request);
 } catch (const CodeError& error) {

@@ -29,6 +29,7 @@ class Profiled {
     const u64 threads = blocks * alignUp<u64>(launch.block.volume(), kWarpSize);
     const std::lock_guard lock(mutex_);
     record_.registers = occupancy.registersPerThread();
+    record_.estimated = plan.kernel->isEstimated();
     record_.addShape({launch.block, launch.dynamicSharedBytes, blocks,
                       static_cast<double>(threads) /
                           device.specification()[runtime::Attribute::MaxThreadsPerMultiprocessor],

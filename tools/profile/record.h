@@ -89,14 +89,15 @@ struct KernelRecord {
     same->blocks += shape.blocks;
   }
   void fields(auto& visit) {
-    visit(name, binary, format, registers, sharedBytes, stackBytes, functions, files, sites, loops,
-          shapes);
+    visit(name, binary, format, registers, estimated, sharedBytes, stackBytes, functions, files,
+          sites, loops, shapes);
   }
 
   std::string name;    ///< Mangled.
   std::string binary;  ///< The file that it came from, if it came from one.
   CodeFormat format;
   u32 registers = 0, sharedBytes = 0, stackBytes = 0;
+  bool estimated = false;  ///< Whether no cubin told the registers.
   std::vector<std::string> functions, files;
   std::vector<Site> sites;
   std::vector<LoopCounts> loops;

@@ -84,10 +84,9 @@ std::string Kernel::placeOf(SourceLine line) const {
 }
 
 std::vector<std::string> Kernel::facts() const {
-  std::vector<std::string> all{
-      fmt::format("{} for sm_{}: {} registers{}, {} bytes of shared memory, {} of stack", isaName(),
-                  format.architecture, registers, format.isa == Isa::Ptx ? " (estimated)" : "",
-                  sharedBytes, stackBytes)};
+  std::vector<std::string> all{fmt::format(
+      "{} for sm_{}: {} registers{}, {} bytes of shared memory, {} of stack", isaName(),
+      format.architecture, registers, estimated ? " (estimated)" : "", sharedBytes, stackBytes)};
   for (const Shape& shape : shapes) {
     all.push_back(fmt::format("{} launch{}, {} blocks of {}: occupancy {:.0f}%, {} blocks an SM",
                               shape.launches, shape.launches == 1 ? "" : "es", shape.blocks,

@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "emulator/ir/function.h"
+#include "emulator/sass/resources.h"
 
 namespace margay::sass {
 namespace {
@@ -13,7 +14,6 @@ using Kind = Control::Kind;
 
 /// That of the EXIT which follows every listing.
 constexpr u64 kEndAddress = kFirstAddedAddress - 16;
-constexpr u32 kStackPointer = 1;
 constexpr u64 kSchedulingWordBytes = 8;
 constexpr u64 kWidestAccess = 16;
 
@@ -25,18 +25,6 @@ bool fallsThrough(const Control& control) {
 }
 
 Callee calleeAt(u64 address) { return {fmt::format("function at {:#x}", address), address}; }
-
-/// How far an instruction moves the stack pointer down.
-u64 frameOf(const Instruction& instruction) {
-  const std::vector<Operand>& operands = instruction.operands;
-  const auto isPointer = [](const Operand& operand) {
-    return operand.kind == OperandKind::Register && operand.number == kStackPointer;
-  };
-  if (operands.size() < 3 || !isPointer(operands[0]) || !isPointer(operands[1])) return 0;
-  if (operands[2].kind != OperandKind::Integer) return 0;
-  const s64 step = static_cast<s32>(operands[2].value);
-  return static_cast<u64>(std::max<s64>(instruction.mnemonic == "ISUB" ? step : -step, 0));
-}
 
 }  // namespace
 
