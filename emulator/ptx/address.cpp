@@ -181,15 +181,17 @@ Address readAddress(Context& context, const Operand& operand, SpaceQualifier qua
     return {memory, takeAddress(context, operand, *variable, cls), ir::Operand::imm(cls, 0)};
   }
   const Memory memory = memoryOf(context, qualifier);
-  if (inner.kind == Operand::Kind::Literal) {
-    return {memory, ir::imm64(integerOf(context, inner)), ir::imm64(0)};
-  }
-  const ir::Operand base = readInteger(context, inner).first;
+  const bool isLiteral = inner.kind == Operand::Kind::Literal;
+  const ir::Operand base =
+      isLiteral ? ir::imm64(integerOf(context, inner)) : readInteger(context, inner).first;
   const auto offset = static_cast<u64>(inner.offset.value_or(0));
-  const bool narrow = base.cls == ir::RegClass::B32 && context.target().addressBits == 32;
-  if (!narrow || (memory.space != ir::Space::Global && memory.space != ir::Space::Generic)) {
-    return {memory, base, ir::Operand::imm(base.cls, offset)};
+  if (memory.space != ir::Space::Global && memory.space != ir::Space::Generic) {
+    // These spaces have addresses of 32 bits, whatever the register that holds one.
+    return {memory, truncate(context.builder(), base, ir::bitsOf(base.cls), 32),
+            ir::imm32(static_cast<u32>(offset))};
   }
+  if (base.cls != ir::RegClass::B32 || context.target().addressBits != 32)
+    return {memory, base, ir::Operand::imm(base.cls, offset)};
   const ir::Operand sum = addConstant(context.builder(), base, offset);
   return {memory,
           memory.space == ir::Space::Global

@@ -80,6 +80,7 @@ class Update {
   /// Each element of a vector is atomic by itself.
   void emitElements() {
     ir::Builder& builder = context_.builder();
+    if (lanes_ > 1) ir::recipes::requireAlignment(builder, address_, lanes_ * bytesOf(type_));
     std::vector<ir::Operand> old;
     for (u32 lane = 0; lane < lanes_; ++lane) {
       std::vector<ir::Operand> srcs{address_.base,

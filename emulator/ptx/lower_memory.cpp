@@ -1,4 +1,4 @@
-// Loads, stores, and hints to the caches.
+// Loads and stores.
 #include "emulator/ptx/address.h"
 #include "emulator/ptx/bits.h"
 #include "emulator/ptx/function_state.h"
@@ -204,65 +204,10 @@ void lowerStore(Context& context) {
   context.builder().emit(Op::Store, access.mods(address.memory), {}, std::move(srcs));
 }
 
-// There are no caches to give hints to, so the instructions below only have their operands checked.
-
-void lowerPrefetch(Context& context) {
-  if (context.has("tensormap")) context.unsupported();
-  if (context.takeAny({"L1", "L2", "L2::evict_last", "L2::evict_normal"}).empty()) {
-    context.failMissing("a cache level");
-  }
-  readAddress(context, context.operand(0), takeSpace(context));
-}
-
-void checkCacheLine(Context& context) {
-  constexpr u64 kLineBytes = 128;
-  readAddress(context, context.operand(0), takeSpace(context));
-  if (context.immediate(1) != kLineBytes) context.fail(context.operand(1), "the size must be 128");
-}
-
-void lowerApplyPriority(Context& context) {
-  context.require("L2::evict_normal");
-  checkCacheLine(context);
-}
-
-void lowerDiscard(Context& context) {
-  context.require("L2");
-  checkCacheLine(context);
-}
-
-/// A policy is opaque, and nothing here reads one.
-void lowerCreatePolicy(Context& context) {
-  const Type type = context.takeType({Type::B64});
-  if (context.take("cvt")) {
-    context.require("L2");
-    return context.write(0, type, context.read(1, type));
-  }
-  if (context
-          .takeAny({"L2::evict_last", "L2::evict_normal", "L2::evict_first", "L2::evict_unchanged"})
-          .empty()) {
-    context.failMissing("an eviction priority");
-  }
-  context.takeAny({"L2::evict_first", "L2::evict_unchanged"});
-  if (context.take("range")) {
-    readAddress(context, context.operand(1), takeSpace(context));
-    context.read(2, Type::U32);
-    context.read(3, Type::U32);
-  } else {
-    context.require("fractional");
-    if (context.operandCount() > 1) context.read(1, Type::F32);
-  }
-  context.write(0, type, ir::imm64(0));
-}
-
 constexpr Opcode kOpcodes[] = {
     {"ld", lowerLoad},
     {"ldu", lowerUniformLoad},
     {"st", lowerStore},
-    {"prefetch", lowerPrefetch},
-    {"prefetchu", lowerPrefetch},
-    {"applypriority", lowerApplyPriority},
-    {"discard", lowerDiscard},
-    {"createpolicy", lowerCreatePolicy},
 };
 
 }  // namespace

@@ -15,9 +15,9 @@ constexpr std::string_view kOtherOpcodes[] = {
 Table makeTable() {
   Table table;
   for (const std::span<const Opcode> family :
-       {arithmeticOpcodes(), atomicOpcodes(), barrierOpcodes(), callOpcodes(), controlOpcodes(),
-        copyOpcodes(), mbarrierOpcodes(), memoryOpcodes(), mmaOpcodes(), moveOpcodes(),
-        textureOpcodes(), warpOpcodes(), wmmaOpcodes()}) {
+       {arithmeticOpcodes(), atomicOpcodes(), barrierOpcodes(), cacheHintOpcodes(), callOpcodes(),
+        controlOpcodes(), copyOpcodes(), mbarrierOpcodes(), memoryOpcodes(), mmaOpcodes(),
+        moveOpcodes(), textureOpcodes(), warpOpcodes(), wmmaOpcodes()}) {
     for (const Opcode& opcode : family) table.emplace(opcode.name, opcode.lower);
   }
   for (const std::string_view name : kOtherOpcodes) {

@@ -23,6 +23,7 @@ std::vector<std::string_view> opcodeNames();
 std::span<const Opcode> arithmeticOpcodes();
 std::span<const Opcode> atomicOpcodes();
 std::span<const Opcode> barrierOpcodes();
+std::span<const Opcode> cacheHintOpcodes();
 std::span<const Opcode> callOpcodes();
 std::span<const Opcode> controlOpcodes();
 std::span<const Opcode> copyOpcodes();

@@ -22,7 +22,9 @@ enum class DriverBank::Field : u8 {
   ShortSharedWindow,
   ShortLocalWindow,
   ParameterWindow,
-  BankWindow,  ///< The generic address of bank 0, of which only the parameters can be read.
+  ParameterWindowEnd,
+  ParameterEnd,  ///< As an offset in this bank.
+  BankWindow,    ///< The generic address of bank 0, of which only the parameters can be read.
   UserBankAddress,
   DynamicSharedBytes,
   ReservedSharedBytes,
@@ -72,6 +74,13 @@ const DriverBank::Table& DriverBank::tableOf(u32 architecture) {
       {0xfc, DynamicSharedBytes}, {0x100, Zero, 2},         {0x10c, ClockAttempts},
   };
   static constexpr Row kVolta[] = {
+      {0x00, BlockDim, 3},      {0x0c, GridDim, 3},    {0x18, SharedWindow, 2},
+      {0x20, LocalWindow, 2},   {0x28, StackTop},      {0x2c, DynamicSharedBytes},
+      {0x30, GridId, 2},        {0x40, BankWindow, 2}, {0x50, UserBankAddress, 2},
+      {0x8c, GridWorkspace, 2}, {0x88, Zero, 32},      {0x10c, SmCount},
+      {0x114, ParameterEnd},    {0x118, Zero, 8},
+  };
+  static constexpr Row kAmpere[] = {
       {0x00, BlockDim, 3},
       {0x0c, GridDim, 3},
       {0x18, SharedWindow, 2},
@@ -87,6 +96,7 @@ const DriverBank::Table& DriverBank::tableOf(u32 architecture) {
       {0x114, ReservedSharedBytes},
       {0x120, ReservedSharedEnd},
       {0x124, ReservedSharedBegin},
+      {0x12c, ParameterEnd},
       {0x118, Zero, 8},
   };
   static constexpr Row kHopper[] = {
@@ -111,6 +121,7 @@ const DriverBank::Table& DriverBank::tableOf(u32 architecture) {
       {0x188, ClusterBlocks},
       {0x190, Zero, 2},
       {0x198, ParameterWindow, 2},
+      {0x1a0, ParameterWindowEnd, 2},
       {0x208, Zero, 2},
   };
   static constexpr Row kBlackwell[] = {
@@ -131,16 +142,20 @@ const DriverBank::Table& DriverBank::tableOf(u32 architecture) {
       {0x2e8, Zero, 2},
       {0x2f8, LocalWindow, 2},
       {0x348, ParameterWindow, 2},
+      {0x350, ParameterWindowEnd, 2},
       {0x358, Zero, 2},
       {0x360, BlockDim, 3},
       {0x36c, ExplicitCluster},
       {0x370, GridDim, 3},
       {0x37c, StackTop},
   };
-  static constexpr Table kTables[] = {
-      {100, 0x380, kBlackwell, 0x250, 0x2f0}, {90, 0x210, kHopper},
-      {kFirstVolta, 0x160, kVolta},           {kFirstMaxwell, 0x140, kMaxwell},
-      {kFirstKepler, 0x140, kKepler},         {0, 0x20, kFermi}};
+  static constexpr Table kTables[] = {{100, 0x380, kBlackwell, 0x250, 0x2f0},
+                                      {90, 0x210, kHopper},
+                                      {80, 0x160, kAmpere},
+                                      {kFirstVolta, 0x160, kVolta},
+                                      {kFirstMaxwell, 0x140, kMaxwell},
+                                      {kFirstKepler, 0x140, kKepler},
+                                      {0, 0x20, kFermi}};
   return *std::ranges::find_if(kTables,
                                [&](const Table& table) { return architecture >= table.since; });
 }
@@ -148,6 +163,8 @@ const DriverBank::Table& DriverBank::tableOf(u32 architecture) {
 namespace {
 
 constexpr u32 kClockAttempts = 8;
+/// Nothing else lies in their window, so code may take the parameters to be this long.
+constexpr u32 kMostParameterBytes = 32764;
 constexpr u32 kFirstWithReservedShared = 80;
 
 ir::Operand along(ir::Builder& builder, Special x, u32 axis) {
@@ -196,6 +213,8 @@ std::string DriverBank::nameOf(u32 architecture, u32 offset) {
       case ShortSharedWindow: return "the shared window";
       case ShortLocalWindow: return "the local window";
       case ParameterWindow: return "the parameters' address";
+      case ParameterWindowEnd: return "the address of the parameters' end";
+      case ParameterEnd: return "the end of the parameters";
       case BankWindow: return "the address of this bank";
       case UserBankAddress: return "the constants' address";
       case DynamicSharedBytes: return "bytes of dynamic shared memory";
@@ -271,6 +290,9 @@ ir::Operand DriverBank::emit(ir::Builder& builder, Field field, u32 word) {
     case Field::ShortLocalWindow: return wordOf(machine::kShortLocalWindow, word);
     case Field::ClockAttempts: return imm32(kClockAttempts);
     case Field::ParameterWindow: return wordOf(machine::kParamWindow, word);
+    case Field::ParameterWindowEnd:
+      return wordOf(machine::kParamWindow + kMostParameterBytes, word);
+    case Field::ParameterEnd: return imm32(size() + kMostParameterBytes);
     case Field::BankWindow: return wordOf(machine::kParamWindow - size(), word);
     case Field::UserBankAddress: return wordOf(kernel_.constants, word);
     case Field::DynamicSharedBytes: return builder.special(Special::DynamicSharedBytes);

@@ -43,6 +43,16 @@ Place advanced(Builder& builder, Place place, const Expr& bytes) {
 
 }  // namespace
 
+void requireAlignment(Builder& builder, const Place& place, u32 bytes) {
+  const Expr excess = (baseOf(builder, place) + place.offset) & (bytes - 1);
+  // A store of the whole vector there can only fault, and its report has the right size.
+  emitIf(builder, excess.compare(Compare::Ne, 0).operand(), [&] {
+    std::vector<Operand> sources{place.base, place.offset};
+    sources.resize(sources.size() + bytes / sizeof(u32), imm32(0));
+    builder.emit(Op::Store, {.type = Type::U32, .space = place.space}, {}, std::move(sources));
+  });
+}
+
 Operand updateBarrier(Builder& builder, MBarrierMode mode, const Place& barrier, Operand count,
                       Operand bytes) {
   const Mods mods{.type = Type::U64, .space = barrier.space, .aux = static_cast<u32>(mode)};

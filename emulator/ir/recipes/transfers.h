@@ -27,6 +27,9 @@ void emitIf(Builder& builder, Operand condition, Body body) {
   builder.moveTo(after);
 }
 
+/// Faults unless the address is a multiple of `bytes`, for a vector that is updated by elements.
+void requireAlignment(Builder& builder, const Place& place, u32 bytes);
+
 /// Returns the barrier's word as it was.
 Operand updateBarrier(Builder& builder, MBarrierMode mode, const Place& barrier,
                       Operand count = imm32(0), Operand bytes = imm32(0));

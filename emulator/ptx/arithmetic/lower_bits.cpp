@@ -101,16 +101,33 @@ Expr fieldBound(Context& context, size_t index, Type type) {
   return bitsOf(type) == 32 ? value & 0xff : value;
 }
 
+/// Whether ptxas works out the field as it compiles, which for some fields departs from the manual.
+bool isFolded(const Context& context, const Expr& position, const Expr& length) {
+  return position.isConstant() && length.isConstant() && !context.target().debug;
+}
+
 void lowerBfe(Context& context) {
   const Type type = context.takeType(kLongIntegers);
   const Expr a = source(context, 1, type), position = fieldBound(context, 2, type);
-  result(context, type, recipes::extractBits(a, position, fieldBound(context, 3, type)));
+  const Expr length = fieldBound(context, 3, type);
+  // ptxas folds a signed field that lies wholly past the top to -1, whatever the sign.
+  if (type == Type::S32 && isFolded(context, position, length) && !length.is(0) &&
+      position.operand().bits >= 32) {
+    return result(context, type, a.like(~u32{0}));
+  }
+  result(context, type, recipes::extractBits(a, position, length));
 }
 
 void lowerBfi(Context& context) {
   const Type type = context.takeType(kLongBits);
   const Expr field = source(context, 1, type), base = source(context, 2, type);
-  const Expr position = fieldBound(context, 3, type), length = fieldBound(context, 4, type);
+  const Expr position = fieldBound(context, 3, type);
+  Expr length = fieldBound(context, 4, type);
+  // Unless it starts at a byte, a constant field gets its mask from a shift that wraps.
+  if (type == Type::B32 && isFolded(context, position, length) &&
+      position.operand().bits % 8 != 0) {
+    length = length & 31;
+  }
   result(context, type, recipes::insertBits(field, base, position, length));
 }
 

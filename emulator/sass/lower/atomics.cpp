@@ -19,6 +19,8 @@ Values update(Context& context, const ir::Mods& mods, const Address& address,
     sources.insert(sources.end(), operands.begin(), operands.end());
     return context.emit(ir::Op::Atomic, mods, sources, returnsOld || count > 1 ? count : 0, cls);
   }
+  ir::recipes::requireAlignment(context.builder(), {mods.space, address.base, address.offset},
+                                4 * count);
   Values old;
   for (u32 i = 0; i < count; ++i) {
     const ir::Operand offset = ir::Operand::imm(address.offset.cls, address.offset.bits + 4 * i);

@@ -124,9 +124,14 @@ class Lookup {
     geometry_ = found->value;
   }
 
+  void emit(Op op, LevelMode level, u8 channel = 0) {
+    readSources(op, level);
+    finish(op, level, channel);
+  }
+
   /// The first run has the layer and the position, and the second the handle, the level, the
   /// offsets and the depth reference. With .SCR they are one list of at most four, cut in half.
-  void emit(Op op, LevelMode level, u8 channel = 0) {
+  void readSources(Op op, LevelMode level) {
     const bool offsets = context_.take("AOFFI"), compares = context_.take("DC");
     const bool levelled = level == LevelMode::Explicit;
     u32 inFirst = u32{isLayered(geometry_)} + axesOf(geometry_);
@@ -141,7 +146,11 @@ class Lookup {
     if (levelled) sources_[TextureSources::kLevel] = next().operand();
     if (offsets) setOffsets(next(), op == Op::TextureGather ? 8 : 4);
     // No texture object can turn the comparison on, so the hardware ignores the reference.
-    finish(op, level, channel);
+  }
+
+  void finish(Op op, LevelMode level, u8 channel) {
+    const ir::TextureMods mods{geometry_, level, channel, isCube(geometry_)};
+    results_.write(context_.emit(op, {.aux = toAux(mods)}, std::move(sources_), kChannelCount));
   }
 
   /// The first run has the handle, the position, and the offsets above the layer. The second has
@@ -172,11 +181,6 @@ class Lookup {
     }
   }
 
-  void finish(Op op, LevelMode level, u8 channel) {
-    const ir::TextureMods mods{geometry_, level, channel, isCube(geometry_)};
-    results_.write(context_.emit(op, {.aux = toAux(mods)}, std::move(sources_), kChannelCount));
-  }
-
   Context& context_;
   Results results_;
   Run first_, second_;
@@ -196,11 +200,14 @@ void lowerSample(Context& context) {
   Lookup(context).emit(Op::TextureSample, level);
 }
 
-/// The compiler clamps exactly those fetches that name a level, and so does the op.
+/// The compiler clamps exactly those fetches whose PTX names a level, and so does the op.
 void lowerFetch(Context& context) {
   const LevelMode level = context.require(kLevelModes);
   if (level == LevelMode::Explicit) context.require("CL");
-  Lookup(context).emit(Op::TextureFetch, level);
+  const bool clampsAtZero = level == LevelMode::Base && context.take("CL");
+  Lookup lookup(context);
+  lookup.readSources(Op::TextureFetch, level);
+  lookup.finish(Op::TextureFetch, clampsAtZero ? LevelMode::Explicit : level, 0);
 }
 
 void lowerGather(Context& context) {
