@@ -1,5 +1,7 @@
 #include "runtime/host/protection.h"
 
+#include <sys/mman.h>
+
 #include <fstream>
 #include <limits>
 #include <string>
@@ -9,6 +11,13 @@
 namespace margay::runtime {
 
 bool hostAllows(u64 address, u64 size, bool writing) {
+  // Reading the whole map takes milliseconds. Committing a few pages, as a GPU's driver would, does
+  // not.
+  constexpr u64 kPageBytes = 4096, kFewBytes = u64{1} << 20;
+  const u64 start = address / kPageBytes * kPageBytes;
+  if (size <= kFewBytes && madvise(reinterpret_cast<void*>(start), address + size - start,
+                                   writing ? MADV_POPULATE_WRITE : MADV_POPULATE_READ) == 0)
+    return true;
   std::ifstream maps("/proc/self/maps");
   if (!maps) refuse("registering memory where /proc/self/maps cannot be read");
   maps.imbue(std::locale::classic());
