@@ -2,6 +2,7 @@
 
 #include <boost/context/fiber.hpp>
 
+#include "runtime/host/resources.h"
 #include "runtime/memory/mapping.h"
 
 // Null unless the program has AddressSanitizer.
@@ -17,8 +18,12 @@ namespace {
 
 namespace context = boost::context;
 
-/// Pages are committed as they are used.
-constexpr u64 kSmallStackBytes = u64{256} << 10, kUsualStackBytes = u64{8} << 20;
+/// Pages are committed as they are used. But where addresses are limited, a stack for each of a
+/// device's resident blocks must fit in those that allocations leave.
+u64 bytesOf(Fiber::Stack stack) {
+  static const u64 usual = availableAddresses() ? u64{1} << 20 : u64{8} << 20;
+  return stack == Fiber::Stack::Small ? u64{256} << 10 : usual;
+}
 
 /// Asks something of Valgrind, by the instructions that it watches for. Elsewhere they do nothing.
 u64 askValgrind(u64 request, u64 first, u64 second = 0) {
@@ -71,10 +76,7 @@ struct Fiber::State {
   context::fiber outside;
 };
 
-Fiber::Fiber(Stack stack)
-    : stack_(stack),
-      state_(std::make_unique<State>(stack == Stack::Small ? kSmallStackBytes : kUsualStackBytes)) {
-}
+Fiber::Fiber(Stack stack) : stack_(stack), state_(std::make_unique<State>(bytesOf(stack))) {}
 Fiber::~Fiber() = default;
 
 void Fiber::assign(std::function<void()> body) {
