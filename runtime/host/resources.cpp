@@ -53,6 +53,13 @@ u64 availableHostMemory() {
                   cgroups().availableMemory().value_or(kUnlimited));
 }
 
+u64 committedMemory() {
+  const auto kibibytes = [](std::string_view name) {
+    return numberIn("/proc/self/status", name).value_or(0);
+  };
+  return (kibibytes("RssAnon:") + kibibytes("RssShmem:")) << 10;
+}
+
 std::optional<u64> availableAddresses() {
   const u64 room = std::min(roomUnder(RLIMIT_AS, "VmSize:"), roomUnder(RLIMIT_DATA, "VmData:"));
   return room != kUnlimited ? std::optional(room) : std::nullopt;

@@ -14,6 +14,8 @@ u32 availableCpus();
 u64 hostMemoryLimit();
 /// How much more it can touch now without being killed.
 u64 availableHostMemory();
+/// What it has touched and cannot give back. A page that has only been read is not among that.
+u64 committedMemory();
 /// How much more it can map, touched or not. Nothing, unless `ulimit -v` or `-d` limits that.
 std::optional<u64> availableAddresses();
 

@@ -20,12 +20,14 @@ constexpr std::chrono::milliseconds kReviewPeriod{50};
 /// Reviews take at most this share of the time.
 constexpr int kReviewShare = 100;
 
-/// `resident` bytes of the `promised` have been touched, and are no longer among those available.
-u64 affordable(u64 promised, u64 resident) {
+u64 distance(u64 a, u64 b) { return std::max(a, b) - std::min(a, b); }
+
+/// The allocations' addresses and touched pages are no longer among those available.
+u64 affordable(u64 mapped, u64 resident) {
   u64 bytes = availableHostMemory() + resident;
   bytes -= std::max(bytes / kPageShare, std::min(bytes / 2, kLeastKept));
   if (const std::optional<u64> room = availableAddresses())
-    bytes = std::min(bytes, (*room + promised) / kAddressShare * (kAddressShare - 1));
+    bytes = std::min(bytes, (*room + mapped) / kAddressShare * (kAddressShare - 1));
   return bytes / kHugePageBytes * kHugePageBytes;
 }
 
@@ -39,12 +41,12 @@ u64 MemoryBudget::freeBytes(u32 ordinal) {
   return std::min(capacity_ - used_.at(ordinal), unpromised());
 }
 
-void MemoryBudget::charge(u32 ordinal, MemoryKind kind, u64 bytes) {
+void MemoryBudget::charge(u32 ordinal, MemoryKind kind, u64 bytes, bool mapped) {
   const std::lock_guard lock(mutex_);
   const u64 onDevice = kind == MemoryKind::Device ? bytes : 0;
   require(onDevice <= capacity_ - used_.at(ordinal), Status::MemoryAllocation);
   if (bytes > unpromised() || promised_ + bytes > reviewMark_ || Clock::now() >= reviewTime_) {
-    review();
+    review(mapped ? bytes : 0);
     require(bytes <= unpromised(), Status::MemoryAllocation);
     reviewMark_ = promised_ + bytes + allowance_ / kStepShare;
   }
@@ -58,13 +60,18 @@ void MemoryBudget::refund(u32 ordinal, MemoryKind kind, u64 bytes) {
   promised_ -= bytes;
 }
 
-void MemoryBudget::review() {
+void MemoryBudget::review(u64 mapped) {
   const Clock::time_point start = Clock::now();
-  const u64 now = affordable(promised_, std::min(space_.residentBytes(), promised_));
-  if (std::max(now, allowance_) - std::min(now, allowance_) > allowance_ / kStepShare)
-    allowance_ = now;
-  reviewTime_ =
-      start + std::max<Clock::duration>(kReviewPeriod, (Clock::now() - start) * kReviewShare);
+  // Counting resident pages is slow, and needless while the process has hardly grown or shrunk.
+  const u64 committed = committedMemory();
+  if (start >= reviewTime_ || distance(committed, committedAtCount_) > kLeastKept) {
+    resident_ = space_.residentBytes();
+    committedAtCount_ = committed;
+    reviewTime_ =
+        start + std::max<Clock::duration>(kReviewPeriod, (Clock::now() - start) * kReviewShare);
+  }
+  const u64 now = affordable(promised_ + mapped, std::min({resident_, committed, promised_}));
+  if (distance(now, allowance_) > allowance_ / kStepShare) allowance_ = now;
 }
 
 }  // namespace margay::runtime

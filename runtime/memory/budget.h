@@ -20,14 +20,14 @@ class MemoryBudget {
 
   u64 freeBytes(u32 ordinal);
   /// Every kind of memory is the host's, and MemoryKind::Device is the device's too. Throws
-  /// Status::MemoryAllocation.
-  void charge(u32 ordinal, MemoryKind kind, u64 bytes);
+  /// Status::MemoryAllocation. `mapped` says that the bytes already have their addresses.
+  void charge(u32 ordinal, MemoryKind kind, u64 bytes, bool mapped);
   void refund(u32 ordinal, MemoryKind kind, u64 bytes);
 
  private:
   u64 unpromised() const { return allowance_ - std::min(allowance_, promised_); }
-  /// Asks the host what it can give.
-  void review();
+  /// Asks the host what it can give. `mapped` bytes have addresses, and are not yet promised.
+  void review(u64 mapped = 0);
 
   const AddressSpace& space_;
   const u64 capacity_;
@@ -35,6 +35,7 @@ class MemoryBudget {
   std::array<u64, Options::kMaxDevices> used_{};
   u64 promised_ = 0;
   u64 allowance_ = 0;  ///< The most that may be promised.
+  u64 resident_ = 0, committedAtCount_ = 0;
   // The next review is due at this time, or when so much is promised.
   Clock::time_point reviewTime_;
   u64 reviewMark_ = 0;

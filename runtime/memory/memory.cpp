@@ -82,7 +82,7 @@ machine::Region Memory::addRegion(const Request& request, u64 size) {
 machine::Region Memory::map(std::shared_ptr<const Mapping> pages, MemoryKind kind,
                             std::shared_ptr<const Access> access) {
   const u64 size = pages->size();
-  charge(kind, size);
+  budget_.charge(ordinal_, kind, size, true);
   try {
     return space_.map(std::move(pages), kind, std::move(access));
   } catch (...) {

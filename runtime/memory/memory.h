@@ -57,7 +57,7 @@ class Memory {
 
   u64 freeBytes() const { return budget_.freeBytes(ordinal_) + quarantinedRegionBytes_; }
   /// Counts pages against the budget. Throws Status::MemoryAllocation.
-  void charge(MemoryKind kind, u64 bytes) { budget_.charge(ordinal_, kind, bytes); }
+  void charge(MemoryKind kind, u64 bytes) { budget_.charge(ordinal_, kind, bytes, false); }
   void refund(MemoryKind kind, u64 bytes) { budget_.refund(ordinal_, kind, bytes); }
 
  private:

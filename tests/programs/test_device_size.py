@@ -72,7 +72,7 @@ class Multiprocessors(ProgramTest):
             )
 
     def test_a_full_grids_barriers_order_it_for_the_checker(self) -> None:
-        result = run([MARGAY, "check", "--", sms(), "cooperative"])
+        result = run([*LIMITED, MARGAY, "check", "--", sms(), "cooperative"])
         self.assertRegex(result.stdout, r"\A.* = 3\n.* = 2\n")
         self.assertEqual(result.returncode, 0, result.stderr)
 
@@ -123,6 +123,13 @@ class Memory(ProgramTest):
     def test_nvml(self) -> None:
         result = run([MARGAY, "run", "--memory=256M", sys.executable, "-c", NVML_MEMORY])
         self.assert_prints(result, "256 256 0\n256 192 64\n")
+
+    def test_most_of_what_is_free_can_be_had_at_once(self) -> None:
+        result = section(capacity(), "mostAtOnce", limited=True)
+        self.assertEqual(self.statuses(result), ["cudaSuccess"])
+
+    def test_reading_untouched_memory_frees_none(self) -> None:
+        self.assertEqual(self.statuses(section(capacity(), "reading", "--memory=1T")), ["1"])
 
     def test_limited_addresses(self) -> None:
         self.assertLessEqual(self.sizes(limited=True)[1], 8000000 << 10)

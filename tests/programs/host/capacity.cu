@@ -2,6 +2,8 @@
 #include <cuda.h>
 #include <sys/mman.h>
 
+#include <thread>
+
 #include "../api/show.h"
 
 constexpr size_t kMib = 1 << 20;
@@ -70,7 +72,27 @@ static void addresses() {
   VALUE(fetch(last));
 }
 
+/// Also for one whose addresses are limited.
+static void mostAtOnce() {
+  void* most = nullptr;
+  SHOW(cudaMalloc(&most, freeMib() / 10 * 9 * kMib));
+}
+
+__global__ void readPages(const volatile char* bytes) { bytes[size_t{blockIdx.x} * 4096]; }
+
+/// Pages that have only been read are still to be committed.
+static void reading() {
+  const size_t mib = freeMib() / 4;
+  char* bytes = nullptr;
+  MUST(cudaMalloc(&bytes, mib * kMib));
+  const size_t before = freeMib();
+  readPages<<<mib * 256, 1>>>(bytes);
+  MUST(cudaDeviceSynchronize());
+  std::this_thread::sleep_for(std::chrono::milliseconds(200));
+  VALUE(freeMib() < before + mib / 2);
+}
+
 int main(int, char** arguments) {
-  return runSection(arguments,
-                    {SECTION(sizes), SECTION(exhaustion), SECTION(sharing), SECTION(addresses)});
+  return runSection(arguments, {SECTION(sizes), SECTION(exhaustion), SECTION(sharing),
+                                SECTION(addresses), SECTION(mostAtOnce), SECTION(reading)});
 }
