@@ -99,6 +99,7 @@ void Device::synchronize(const Stream& stream) {
 }
 
 void Device::synchronize(const std::vector<Ticket>& tickets) {
+  const PrintfBuffer::Wait waiting(services_.output());
   for (const Ticket& ticket : tickets) Timeline::synchronize(ticket);
   services_.output().flush();
   settle();
@@ -129,7 +130,7 @@ Action Device::hostAction(std::function<void(Status)> function) {
   auto call = [this, function = std::move(function)] {
     {
       const Isolation isolation;
-      services_.output().flush();
+      services_.output().tryFlush();
     }
     function(stickyError_.raised());
     Isolation::publish();

@@ -49,7 +49,7 @@ void failProcess(Device& device) {
     const Isolation isolation;
     std::this_thread::sleep_for(kGrace);
     if (device.stickyError().raised() != Status::LaunchTimeout) return;
-    device.services().output().flush();
+    device.services().output().tryFlush();
     if (ftrylockfile(stdout) == 0) std::fflush(stdout);
     report(fmt::format("ending the program, which is still running {} s after its kernel hung",
                        kGrace.count()));

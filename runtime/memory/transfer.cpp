@@ -103,6 +103,7 @@ struct Transfer {
 
 /// A transfer that several workers take pieces of.
 struct SharedTransfer {
+  PrintfBuffer::Pause pause;
   Completion completion;
   Transfer transfer;
   u64 bytes = 0;
@@ -237,10 +238,12 @@ void copy(Device& device, const Stream& stream, const CopyWork& work, CallStyle 
   }
   const Ticket ticket =
       device.timeline().submit(stream, actionOf(device, transfer, stream.priority));
+  std::optional<PrintfBuffer::Wait> flushing;
+  if (style == CallStyle::Synchronous) flushing.emplace(device.services().output());
   // A GPU makes a copy within its memory with a kernel, as it does a fill.
   const bool launches = target.kind == MemoryKind::Device && source.kind == MemoryKind::Device;
   if (waits || (launches && device.launchesBlock())) device.wait({ticket});
-  if (style == CallStyle::Synchronous) device.services().output().flush();
+  if (flushing) device.services().output().flush();
 }
 
 void copyBatch(Device& device, const Stream& stream, std::span<const BatchedCopy> copies) {

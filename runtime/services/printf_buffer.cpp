@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <cstdio>
+#include <memory>
 #include <utility>
 
 #include "runtime/host/isolation.h"
@@ -17,6 +18,10 @@ constexpr u32 kCallsWhileEmptied = 1024;
 /// Past this, output is written early.
 constexpr size_t kMaxTextBytes = size_t{16} << 20;
 constexpr u64 kHeaderBytes = 16;
+/// Long enough for another thread to finish a call that writes to stdout.
+constexpr std::chrono::milliseconds kLockPatience{500}, kLockRetry{1};
+
+using StreamLock = std::unique_ptr<std::FILE, decltype([](std::FILE* file) { funlockfile(file); })>;
 
 }  // namespace
 
@@ -53,7 +58,7 @@ void PrintfBuffer::add(const Thread& thread, std::string text, u64 bytes) {
     changed_.notify_one();
   }
   if (++callsInRing_[thread] == kCallsWhileEmptied) keepLocked();
-  if (kept_.size() + textBytes_ > kMaxTextBytes) flushLocked();
+  if (kept_.size() + textBytes_ > kMaxTextBytes) tryFlushLocked();
 }
 
 void PrintfBuffer::dropOldest() {
@@ -86,8 +91,24 @@ void PrintfBuffer::keepLocked() {
 
 void PrintfBuffer::flush() {
   if (!waiting_) return;
+  flockfile(stdout);
+  const StreamLock stream(stdout);
   const std::lock_guard lock(mutex_);
   flushLocked();
+}
+
+void PrintfBuffer::tryFlush() {
+  for (auto left = kLockPatience; waiting_ && left.count() > 0; left -= kLockRetry) {
+    if (const std::lock_guard lock(mutex_); tryFlushLocked()) return;
+    std::this_thread::sleep_for(kLockRetry);
+  }
+}
+
+bool PrintfBuffer::tryFlushLocked() {
+  if (ftrylockfile(stdout) != 0) return false;
+  const StreamLock stream(stdout);
+  flushLocked();
+  return true;
 }
 
 void PrintfBuffer::flushLocked() {
@@ -105,9 +126,10 @@ void PrintfBuffer::flushWhenQuiet() {
   std::unique_lock lock(mutex_);
   for (;;) {
     changed_.wait(lock, [this] { return stopping_ || waiting_; });
-    const u64 before = calls_ + endedPauses;
+    const u64 calls = calls_, ended = endedPauses;
     if (changed_.wait_for(lock, kQuietTime, [this] { return stopping_; })) return;
-    if (waiting_ && pauses == 0 && calls_ + endedPauses == before) flushLocked();
+    const bool paused = pauses != 0 || endedPauses != ended;
+    if (waiting_ && calls_ == calls && (!paused || waits_ != 0)) tryFlushLocked();
   }
 }
 

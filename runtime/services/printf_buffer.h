@@ -25,8 +25,8 @@ class PrintfBuffer {
   /// The indices of a block and of a thread in it.
   using Thread = std::array<u32, 6>;
 
-  /// While one lasts, no output is written for its age. Margay's own long work, such as compiling,
-  /// takes a GPU no time, and so must not move a kernel's lines ahead of the host's.
+  /// While one lasts, no output is written for its age. Compiling, running and copying take Margay
+  /// far longer than a GPU, and so must not move a kernel's lines ahead of the host's.
   class Pause {
    public:
     Pause() { ++pauses; }
@@ -38,6 +38,19 @@ class PrintfBuffer {
     Pause& operator=(const Pause&) = delete;
 
     static void forGood() { ++pauses; }
+  };
+
+  /// A host thread's wait that ends in `flush`. What is written during one would come before that
+  /// thread's next line anyway, so it lifts the pauses, and a long kernel's progress can be seen.
+  class Wait {
+   public:
+    explicit Wait(PrintfBuffer& buffer) : buffer_(buffer) { ++buffer_.waits_; }
+    ~Wait() { --buffer_.waits_; }
+    Wait(const Wait&) = delete;
+    Wait& operator=(const Wait&) = delete;
+
+   private:
+    PrintfBuffer& buffer_;
   };
 
   /// Unless `timed`, output waits for `flush`.
@@ -54,6 +67,9 @@ class PrintfBuffer {
   /// `bytes` is the room that the call's arguments take.
   void add(const Thread& thread, std::string text, u64 bytes);
   void flush();
+  /// For Margay's own threads. The program may hold stdout's lock while it waits for them, so they
+  /// leave the output for later if that stays locked.
+  void tryFlush();
 
  private:
   struct Call {
@@ -65,6 +81,7 @@ class PrintfBuffer {
   void dropOldest();
   void keepLocked();
   void flushLocked();
+  bool tryFlushLocked();
   void flushWhenQuiet();
 
   static inline constinit std::atomic<u64> pauses = 0, endedPauses = 0;
@@ -72,7 +89,8 @@ class PrintfBuffer {
   const bool timed_;
   std::atomic<bool> fixed_ = false;
   std::atomic<bool> waiting_ = false;  ///< Whether there is output.
-  std::mutex mutex_;
+  std::atomic<u32> waits_ = 0;
+  std::mutex mutex_;  ///< Its holder never waits for the lock of stdout.
   u64 capacity_ = kDefaultBytes;
   std::string kept_;
   std::deque<Call> ring_;
