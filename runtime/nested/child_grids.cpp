@@ -7,14 +7,12 @@
 
 namespace margay::runtime {
 
-std::shared_ptr<const void> ChildGrids::admit(u64 limit, bool counted) {
-  std::atomic<u64>& pending = counted ? counted_ : uncounted_;
-  const u64 most = counted ? limit : std::max(limit, kMaxPending);
-  u64 before = pending;
+std::shared_ptr<const void> ChildGrids::admit(u64 limit) {
+  u64 before = pending_;
   do {
-    require(before < most, Status::LaunchPendingCountExceeded);
-  } while (!pending.compare_exchange_weak(before, before + 1));
-  return {this, [&pending](const void*) { --pending; }};
+    require(before < std::max(limit, kMaxPending), Status::LaunchPendingCountExceeded);
+  } while (!pending_.compare_exchange_weak(before, before + 1));
+  return {this, [this](const void*) { --pending_; }};
 }
 
 void ChildGrids::reportIgnoredValue() {

@@ -14,10 +14,9 @@ class ChildGrids {
 
   explicit ChildGrids(Memory& memory) : memory_(memory) {}
 
-  /// A launch is unfinished while the result is held. One that is not `counted` is one that a GPU
-  /// would have finished in time, and is not held against `limit`. Throws
-  /// Status::LaunchPendingCountExceeded.
-  std::shared_ptr<const void> admit(u64 limit, bool counted);
+  /// A launch is unfinished while the result is held. This only bounds the memory that they take:
+  /// PendingLaunches applies the program's `limit`. Throws Status::LaunchPendingCountExceeded.
+  std::shared_ptr<const void> admit(u64 limit);
   /// A GPU's cudaMemsetAsync in device code writes zeros, whatever the value. This says so once.
   void reportIgnoredValue();
   /// Runs a grid's action when one of the places for running grids is free.
@@ -31,7 +30,7 @@ class ChildGrids {
   static constexpr size_t kConcurrentGrids = 128;
 
   Memory& memory_;
-  std::atomic<u64> counted_ = 0, uncounted_ = 0;
+  std::atomic<u64> pending_ = 0;
   std::atomic_flag reportedValue_;
   std::mutex mutex_;
   std::array<Ticket, kConcurrentGrids> places_;

@@ -258,10 +258,10 @@ class Call {
     work.check(device_.specification());
     work.deadline = parent_.deadline();
     const ParentGrid::Target stream = target();
-    ParentGrid::Admission admission = parent_.admit(thread(), stream, *work.kernel);
-    parent_.submit(
-        stream, ParentGrid::action(device_, planGrid(device_, std::move(work), parent_.priority()),
-                                   parent_.conditions(), std::move(admission)));
+    GridPlan plan = planGrid(device_, std::move(work), parent_.priority());
+    ParentGrid::Admission admission = parent_.admit(thread(), stream, plan);
+    parent_.submit(stream, ParentGrid::action(device_, std::move(plan), parent_.conditions(),
+                                              std::move(admission)));
   }
 
   void launchGraph() {

@@ -73,7 +73,6 @@ void ParentGrid::finish(Completion whole) {
   std::unique_lock lock(mutex_);
   std::vector<Ticket> before = std::move(children_);
   std::vector<Action> tails = std::move(tails_);
-  firstLaunches_.clear();
   buffers_.clear();
   bufferStorage_.clear();
   lock.unlock();
@@ -167,21 +166,16 @@ void ParentGrid::submit(const Target& target, Action action) {
   if (queue != nullptr) *queue = children_.back();
 }
 
-/// Whether a GPU meets the limit depends on its timing, which this stands in for. Its threads
-/// launch all at once, before any child has run, so each one's first launch counts until the grid's
-/// threads have ended. One thread launches more slowly than children finish, unless they wait for
-/// something.
-auto ParentGrid::admit(const Place& thread, const Target& target, const Kernel& child)
-    -> Admission {
-  const std::lock_guard lock(mutex_);
-  const bool first = !firstLaunches_.contains(thread);
-  const bool polls = child.polling() == ir::Polling::Probably;
-  Admission admission = device_.childGrids().admit(
-      device_.limit(Limit::DevRuntimePendingLaunchCount),
-      first || polls || isTail(target.stream) || !pollingChild_.expired());
-  if (first) firstLaunches_.emplace(thread, admission);
-  if (polls) pollingChild_ = admission;
-  return admission;
+auto ParentGrid::admit(const Place& thread, const Target& target, GridPlan& child) -> Admission {
+  checkTarget(target);
+  PendingLaunches::Launch launch{thread, isTail(target.stream), std::nullopt};
+  if (target.stream <= kPerThread) {
+    launch.queue = {0, {target.block.x, target.block.y, target.block.z}};
+  } else if (!launch.tail && !isUnordered(target.stream)) {
+    launch.queue = {target.stream, {}};
+  }
+  const u64 limit = device_.limit(Limit::DevRuntimePendingLaunchCount);
+  return {device_.childGrids().admit(limit), pending_.admit(launch, child, limit)};
 }
 
 DevicePtr ParentGrid::addBuffer(u64 size, KernelWork work) {

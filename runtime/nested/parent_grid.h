@@ -5,7 +5,7 @@
 #include <list>
 
 #include "runtime/launch.h"
-#include "runtime/schedule/grid.h"
+#include "runtime/nested/pending_launches.h"
 
 namespace margay::runtime {
 
@@ -13,8 +13,7 @@ namespace margay::runtime {
 /// after another. Any worker may call any member; those that fail throw Error.
 class ParentGrid final : public machine::Environment {
  public:
-  /// Identifies a block or a thread of the grid.
-  using Place = std::array<u32, 6>;
+  using Place = PendingLaunches::Place;
 
   /// A stream as device code names it, with the block that does so.
   struct Target {
@@ -22,12 +21,14 @@ class ParentGrid final : public machine::Environment {
     Dim3 block;
   };
 
-  /// Holds a place among the unfinished launches from the device.
-  using Admission = std::shared_ptr<const void>;
+  struct Admission {
+    std::shared_ptr<const void> place;  ///< Among the unfinished launches from the device.
+    u64 depth;                          ///< As PendingLaunches counts it.
+  };
 
   /// The action that runs a plan as such a grid. One that the host launches needs no admission.
   static Action action(Device& device, GridPlan plan, std::shared_ptr<Conditions> conditions,
-                       Admission admission = nullptr);
+                       Admission admission = {});
 
   ParentGrid(Device& device, const GridPlan& plan, std::shared_ptr<Conditions> conditions,
              Admission admission);
@@ -52,7 +53,7 @@ class ParentGrid final : public machine::Environment {
   void checkTarget(const Target& target);
   void submit(const Target& target, Action action);
   /// Throws Status::LaunchPendingCountExceeded.
-  Admission admit(const Place& thread, const Target& target, const Kernel& child);
+  Admission admit(const Place& thread, const Target& target, GridPlan& child);
 
   /// Global memory for a launch's parameters, with as much of the launch as is known.
   DevicePtr addBuffer(u64 size, KernelWork work);
@@ -78,10 +79,9 @@ class ParentGrid final : public machine::Environment {
   const std::shared_ptr<Deadline> deadline_;
   const std::shared_ptr<Conditions> conditions_;
   const Admission admission_;
+  PendingLaunches pending_{*kernel_, admission_.depth};
   std::mutex mutex_;
-  std::map<Place, Admission> firstLaunches_;
-  std::weak_ptr<const void> pollingChild_;  ///< The admission of the latest.
-  std::map<Place, Ticket> blockStreams_;    ///< Each stream is its last operation.
+  std::map<Place, Ticket> blockStreams_;  ///< Each stream is its last operation.
   std::unordered_map<u64, Ticket> streams_, events_;
   std::vector<Ticket> children_;
   std::vector<Action> tails_;

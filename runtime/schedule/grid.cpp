@@ -12,6 +12,7 @@
 #include "runtime/schedule/grid_faults.h"
 #include "runtime/schedule/shuffled_grid.h"
 #include "runtime/schedule/sm_slots.h"
+#include "runtime/services/printf_buffer.h"
 #include "runtime/system.h"
 #include "runtime/tool.h"
 
@@ -117,6 +118,10 @@ class Grid : public std::enable_shared_from_this<Grid> {
   /// Counts the clusters that have parked at least once, and have not ended.
   void countParked(bool parked) { parked ? ++parkedClusters_ : --parkedClusters_; }
 
+  void countPoll(bool polled) const {
+    if (plan_.polls) polled ? ++* plan_.polls : * plan_.polls = 0;
+  }
+
   /// Moves the rest of the grid to compiled code once interpreting has cost enough.
   void chargeInterpreter(Clock::duration time) {
     Kernel& kernel = *plan_.kernel;
@@ -156,6 +161,10 @@ class Grid : public std::enable_shared_from_this<Grid> {
   SmSlots smSlots_{plan_};
 };
 
+class GridTask;
+/// The one whose turn it is on this thread.
+constinit thread_local GridTask* runningTask = nullptr;
+
 class GridTask final : public Task, machine::Parking {
  public:
   explicit GridTask(std::shared_ptr<Grid> grid) : grid_(std::move(grid)) {}
@@ -165,6 +174,22 @@ class GridTask final : public Task, machine::Parking {
 
   /// A turn on the launching thread ends as soon as the grid waits, or turns out not to be brief.
   Outcome takeTurn(Clock::time_point now, bool onLauncher) noexcept {
+    GridTask* const outer = std::exchange(runningTask, this);
+    const Outcome outcome = run(now, onLauncher);
+    runningTask = outer;
+    return outcome;
+  }
+
+  bool hasParked() const { return parked_; }
+
+  bool giveWay() {
+    if (!fiber_) return false;
+    suspend(Outcome::Polling);
+    return true;
+  }
+
+ private:
+  Outcome run(Clock::time_point now, bool onLauncher) {
     turnStart_ = now;
     onLauncher_ = onLauncher;
     // Only a loop can make a cluster give up its thread, so without one it needs no fiber.
@@ -185,15 +210,15 @@ class GridTask final : public Task, machine::Parking {
     return Outcome::Done;
   }
 
- private:
   void setParked(bool parked) {
     if (std::exchange(parked_, parked) != parked) grid_->countParked(parked);
   }
 
   void park(bool polling) override {
     setParked(true);
-    spinner_.reset();
+    stopSpinning();
     if (polling) return stepAside();
+    grid_->countPoll(false);
     progressed_ = true;
     yieldIfDue(Clock::now());
   }
@@ -201,11 +226,18 @@ class GridTask final : public Task, machine::Parking {
   void spin(const std::string& places) override {
     setParked(true);
     if (!spinner_) spinner_.emplace(grid_->kernel().displayName(), places);
+    working_.reset();
     spinner_->lap();
     stepAside();
   }
 
+  void stopSpinning() {
+    spinner_.reset();
+    if (!working_) working_.emplace();
+  }
+
   void stepAside() {
+    grid_->countPoll(true);
     grid_->makeRoom(std::exchange(batch_, {}));
     const Outcome waiting = grid_->hasOneTask() ? Outcome::Stalled : Outcome::Polling;
     suspend(std::exchange(progressed_, false) ? Outcome::Yielded : waiting);
@@ -247,6 +279,7 @@ class GridTask final : public Task, machine::Parking {
       const u64 count = batch_.count;
       runBatch(runner);
       progressed_ = true;
+      grid_->countPoll(false);
       const Clock::time_point now = finished_ = Clock::now();
       const Clock::duration spent = now - std::exchange(before, now) - std::exchange(away_, {});
       worked_ += spent;
@@ -271,7 +304,7 @@ class GridTask final : public Task, machine::Parking {
       batch_ = {first + step, batch_.count - step};
       grid_->smSlots().run(runner, grid_->launch(), *this, first, step);
       setParked(false);
-      spinner_.reset();
+      stopSpinning();
     }
   }
 
@@ -279,6 +312,7 @@ class GridTask final : public Task, machine::Parking {
   std::unique_ptr<Fiber> fiber_;
   Batch batch_;  ///< Taken and not started.
   std::optional<Spinner> spinner_;
+  std::optional<PrintfBuffer::Pause> working_{std::in_place};  ///< Unless it spins.
   Outcome outcome_ = Outcome::Done;
   bool progressed_ = false;  ///< Since it last polled.
   bool onLauncher_ = false;
@@ -312,6 +346,16 @@ Fiber::Stack stackFor(const Device& device, const GridPlan& plan) {
       plan.kernel->callsDeviceRuntime() ||
       (plan.code->interpreted() && device.system().options().engine == Engine::Auto);
   return mayCompile || attachedTool() != nullptr ? Fiber::Stack::Usual : Fiber::Stack::Small;
+}
+
+// A fiber can come back on another thread, so a caller must not keep the variable's address.
+[[gnu::noinline]] bool clusterJustStarted() {
+  return runningTask != nullptr && !runningTask->hasParked();
+}
+
+[[gnu::noinline]] bool giveWay() {
+  // A tool keeps the state of a service's call in thread-locals.
+  return attachedTool() == nullptr && runningTask != nullptr && runningTask->giveWay();
 }
 
 Action gridAction(Device& device, GridPlan&& plan) {

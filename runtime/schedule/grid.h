@@ -11,6 +11,9 @@ namespace margay::runtime {
 
 class Device;
 
+/// How often a grid's clusters have polled since one last got on. The grid holds it until it ends.
+using PollCount = std::atomic<u32>;
+
 /// A checked launch, with all that it needs in order to run later.
 struct GridPlan {
   std::shared_ptr<Kernel> kernel;
@@ -23,6 +26,7 @@ struct GridPlan {
   /// The host thread that asked for it, if that one may run it for as long as it is brief.
   std::thread::id launcher;
   std::shared_ptr<Deadline> deadline;  ///< The launch's watchdog, if it has one.
+  std::shared_ptr<PollCount> polls;    ///< If someone watches them.
 };
 
 /// What a fiber needs in order to run a plan's clusters.
@@ -30,5 +34,11 @@ Fiber::Stack stackFor(const Device& device, const GridPlan& plan);
 
 /// The action that runs a plan. A fault becomes the device's sticky error.
 Action gridAction(Device& device, GridPlan&& plan);
+
+// These are for a service that a cluster calls. Both are false under a seed's schedule.
+/// Whether the cluster has yet to loop for long or to wait.
+bool clusterJustStarted();
+/// Lets other tasks have a turn, and returns whether it could. Under a tool it cannot.
+bool giveWay();
 
 }  // namespace margay::runtime

@@ -73,6 +73,15 @@ class ApiPrograms(ProgramTest):
         for variables in ({"MARGAY_THREADS": "1"}, {"MARGAY_ISA": "sass"}):
             self.check("pending", "-rdc=true", variables=variables, engines=["auto"])
 
+    def test_launches_that_are_spread_out(self) -> None:
+        self.check("staggered", "-rdc=true", engines=["auto"])
+
+    def test_dependencies_of_captured_joins(self) -> None:
+        self.check("joins", engines=["auto"])
+
+    def test_when_printf_is_written(self) -> None:
+        self.check("output", engines=["auto"])
+
     def test_attributes_promise_only_what_calls_deliver(self) -> None:
         result = margay_run(nvcc("promises", FOLDER / "promises.cu", *DRIVER))
         self.assertEqual(result.stdout, "24 promises checked\n")

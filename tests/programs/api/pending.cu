@@ -38,6 +38,49 @@ __global__ void launch(Tally* tally, int times, Way way) {
   atomicExch(&tally->open, 1);
 }
 
+enum Loop { kRetry, kLock, kOpenGate };
+
+/// Each loop could wait for another thread, and none has to.
+__global__ void countInLoop(Tally* tally, Loop loop) {
+  if (loop == kRetry) {
+    for (int seen = tally->ran, wanted = -1; seen != wanted;) {
+      wanted = seen;
+      seen = atomicCAS(&tally->ran, wanted, wanted + 1);
+    }
+    return;
+  }
+  if (loop == kLock) {
+    while (atomicCAS(&tally->open, 0, 1) != 0) continue;
+  } else {
+    while (atomicAdd(&tally->open, 0) != 0) continue;
+  }
+  atomicAdd(&tally->ran, 1);
+  atomicExch(&tally->open, 0);
+}
+
+__global__ void launchLoops(Tally* tally, int times, Loop loop) {
+  for (int i = 0; i < times; ++i) {
+    countInLoop<<<1, 1>>>(tally, loop);
+    note(tally);
+  }
+}
+
+/// Only the first child waits, and it holds up no other.
+__global__ void launchBesideOneThatWaits(Tally* tally, int times) {
+  waitAndCount<<<1, 1, 0, cudaStreamFireAndForget>>>(tally);
+  for (int i = 1; i < times; ++i) {
+    count<<<1, 1>>>(tally);
+    note(tally);
+  }
+  atomicExch(&tally->open, 1);
+}
+
+__global__ void launchFromEveryEighthBlock(Tally* tally) {
+  if (threadIdx.x != 0 || blockIdx.x % 8 != 0) return;
+  count<<<1, 1>>>(tally);
+  note(tally);
+}
+
 __global__ void descend(Tally* tally, int depth, Way way) {
   atomicAdd(&tally->ran, 1);
   if (depth == 0) return;
@@ -67,6 +110,16 @@ void defaultLimit() {
   TALLY(descend<<<1, 1>>>(tally, 3000, kTail));
 }
 
+void childrenThatKeepUp() {
+  TALLY(launchLoops<<<1, 1>>>(tally, 5000, kRetry));
+  TALLY(launchLoops<<<1, 1>>>(tally, 3000, kLock));
+  TALLY(launchLoops<<<1, 1>>>(tally, 3000, kOpenGate));
+  TALLY(launchBesideOneThatWaits<<<1, 1>>>(tally, 3000));
+}
+
+/// No child starts while its parent has blocks to start.
+void largeParent() { TALLY(launchFromEveryEighthBlock<<<40000, 32>>>(tally)); }
+
 void otherLimits() {
   MUST(cudaDeviceSetLimit(cudaLimitDevRuntimePendingLaunchCount, 4096));
   TALLY(launch<<<24, 128>>>(tally, 1, kPlain));
@@ -78,5 +131,6 @@ void otherLimits() {
 }  // namespace
 
 int main(int, char** arguments) {
-  return runSection(arguments, {SECTION(defaultLimit), SECTION(otherLimits)});
+  return runSection(arguments, {SECTION(defaultLimit), SECTION(childrenThatKeepUp),
+                                SECTION(largeParent), SECTION(otherLimits)});
 }
