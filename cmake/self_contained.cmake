@@ -1,7 +1,7 @@
 # A library that is loaded into other programs needs nothing but glibc and libgcc_s. Whatever else
 # it brought would take the place of the program's own copy, or of a later plugin's.
 add_library(margay_fmt OBJECT ${CMAKE_CURRENT_LIST_DIR}/fmt.cpp)
-target_link_libraries(margay_fmt PRIVATE fmt::fmt)
+target_link_libraries(margay_fmt PRIVATE margay_base)
 
 function(margay_self_contained target)
   target_link_libraries(${target} PRIVATE margay_fmt)

@@ -21,7 +21,7 @@ set_target_properties(margay_tbb_imports PROPERTIES OUTPUT_NAME margay++ LINK_DE
 
 add_library(margay_thread_pool MODULE tbb_pool.cpp)
 target_compile_definitions(margay_thread_pool PRIVATE tbb=uAb)
-target_compile_options(margay_thread_pool PRIVATE -Wall -Wextra)
+target_compile_options(margay_thread_pool PRIVATE -Wall -Wextra -ffp-contract=off -fno-math-errno)
 target_include_directories(margay_thread_pool PRIVATE ${PROJECT_SOURCE_DIR})
 target_include_directories(margay_thread_pool SYSTEM PRIVATE
                            $<TARGET_PROPERTY:TBB::tbb,INTERFACE_INCLUDE_DIRECTORIES>)

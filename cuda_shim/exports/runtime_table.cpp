@@ -136,7 +136,8 @@ bool servesVersion(int version) {
 const void* entryFunction(size_t entry, int version) {
   const int major = version / 1000, minor = std::min(version % 1000 / 10, kMinors - 1);
   if (major >= 12) {
-    const auto versioned = kVersioned[static_cast<size_t>((major - 12) * kMinors + minor)];
+    const int row = (major - 12) * kMinors + minor;
+    const auto versioned = kVersioned[static_cast<size_t>(row)];
     if (const void* function = versioned(entry)) return function;
   }
   using Row = std::array<const void*, 3>;

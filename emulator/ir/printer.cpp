@@ -13,9 +13,10 @@ constexpr std::string_view kCompares[] = {"",    "lt",  "eq",  "le",    "gt",  "
                                           "ge",  "num", "nan", "ltu",   "equ", "leu",
                                           "gtu", "neu", "geu", "always"};
 constexpr std::string_view kSpaces[] = {"", "global", "shared", "local", "const"};
-constexpr std::string_view kFlags[] = {
-    "ftz",     "sat",     "relu",       "satfinite", "nan",      "xorsignabs", "volatile",
-    "noflush", "mayfuse", "subroutine", "release",   "implicit", "mayyield",   "mayleave", "reentrant"};
+constexpr std::string_view kFlags[] = {"ftz",      "sat",        "relu",     "satfinite",
+                                       "nan",      "xorsignabs", "volatile", "noflush",
+                                       "mayfuse",  "subroutine", "release",  "implicit",
+                                       "mayyield", "mayleave",   "reentrant"};
 
 std::string operand(const Body& body, const Operand& value) {
   if (!value.isReg) return fmt::format("{:#x}", value.bits);

@@ -1,5 +1,5 @@
-"""Each outputs/NAME.cu prints NAME.out, which a Hopper GPU printed, on both engines, from its PTX and
-from its machine code.
+"""Each outputs/NAME.cu prints NAME.out, which a Hopper GPU printed, on both engines, from its PTX
+and from its machine code.
 
 To add a test, add the two files. In the source, a line `// nvcc: FLAGS` adds flags to every build,
 and each line `// also: FLAGS` asks for one more build. A line `// isa: ptx` leaves out the

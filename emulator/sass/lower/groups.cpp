@@ -42,7 +42,8 @@ void Groups::synchronise(Operand members, bool exclusive) {
   emit(Op::And, joined, {together, members});
   emit(Op::And, old, {together, current_});
   emit(Op::And, known, {joined, current_});
-  builder_.emit(Op::Compare, {.type = ir::Type::U32, .compare = ir::Compare::Eq}, {stays}, {known, joined});
+  builder_.emit(Op::Compare, {.type = ir::Type::U32, .compare = ir::Compare::Eq}, {stays},
+                {known, joined});
   emit(Op::Ballot, staying, {old, stays});
   emit(Op::Select, current_, {stays, staying, joined});
 }
