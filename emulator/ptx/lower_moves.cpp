@@ -46,6 +46,7 @@ void pack(Context& context, Type type, size_t lanes) {
   const u32 bits = fieldBits(context, type, lanes);
   std::vector<ir::Operand> fields;
   for (const Operand& source : context.elements(context.operand(1), lanes)) {
+    if (source.kind == Operand::Kind::Sink) context.unsupported("a sink among the sources");
     fields.push_back(context.read(source, untypedOf(bits)));
   }
   if (type != Type::B128) return context.write(0, type, packFields(builder, fields, bits));

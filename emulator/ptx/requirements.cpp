@@ -113,7 +113,7 @@ std::string spelling(const Instruction& instruction) {
 /// From Volta on, a warp's threads need not be together, so these have to name their members.
 void checkNotRemoved(const Source& source, const Target& target, const Instruction& instruction) {
   if (instruction.opcode != "shfl" && instruction.opcode != "vote") return;
-  if (target.architecture < 70 || target.version < 64 ||
+  if (target.linked || target.architecture < 70 || target.version < 64 ||
       std::ranges::count(instruction.modifiers, "sync", &Modifier::name) != 0) {
     return;
   }

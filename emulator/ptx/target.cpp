@@ -12,10 +12,10 @@ namespace {
 
 /// The version of PTX that brought each architecture.
 constexpr std::pair<u32, u32> kFirstVersions[] = {
-    {10, 10}, {11, 10},  {12, 12},  {13, 12},  {20, 20},  {21, 20},  {30, 30}, {32, 40},
-    {35, 31}, {37, 41},  {50, 40},  {52, 41},  {53, 42},  {60, 50},  {61, 50}, {62, 50},
-    {70, 51}, {72, 61},  {75, 63},  {80, 70},  {86, 71},  {87, 74},  {88, 73}, {89, 78},
-    {90, 78}, {100, 86}, {101, 86}, {103, 88}, {110, 90}, {120, 87}, {121, 88}};
+    {10, 10}, {11, 10}, {12, 12},  {13, 12},  {20, 20},  {21, 20},  {30, 30},  {32, 40},
+    {35, 31}, {37, 41}, {50, 40},  {52, 41},  {53, 42},  {60, 50},  {61, 50},  {62, 50},
+    {70, 51}, {72, 61}, {75, 63},  {80, 70},  {82, 62},  {86, 71},  {87, 74},  {88, 73},
+    {89, 78}, {90, 78}, {100, 86}, {101, 86}, {103, 88}, {110, 90}, {120, 87}, {121, 88}};
 constexpr u32 kFirstWithSpecificTargets = 80, kFirstWithFamilies = 88;
 
 u32 parseVersion(Lexer& lexer) {
@@ -64,6 +64,7 @@ Target readHeader(const Source& source) {
 
 void parseTarget(Lexer& lexer, Target& into) {
   const Position start = lexer.position();
+  into.linked = into.architecture != 0;
   do {
     const Token option = lexer.expect(Token::Kind::Name, "a target");
     const std::string_view prefix = option.text.starts_with("sm_") ? "sm_" : "compute_";

@@ -17,6 +17,7 @@ struct Target : CodeTarget {
   u32 version = 0;  ///< 85 for ISA 8.5.
   u32 addressBits = 32;
   bool debug = false;
+  bool linked = false;  ///< Whether it has several targets, so that a function's own may be older.
 };
 
 /// Takes `.version`, and the `.target` that follows it. These all throw CodeError.

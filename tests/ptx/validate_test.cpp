@@ -60,6 +60,8 @@ TEST(Requirements, ShufflesMustNameTheirMembersFromVolta) {
   EXPECT_EQ(mistakeIn(moduleOf("6.3", "sm_70", code)), "");
   EXPECT_EQ(mistakeIn(moduleOf("6.4", "sm_70", code)),
             "m:6:1: 'shfl.up.b32' needs .sync from sm_70 and PTX 6.4 on");
+  // As a link of an old module and a new one reads.
+  EXPECT_EQ(mistakeIn(moduleOf("6.4", "sm_60\n.target sm_70", code)), "");
 }
 
 TEST(Validation, FindsMistakesInAnyKernel) {
@@ -73,6 +75,10 @@ TEST(Validation, FindsMistakesInAnyKernel) {
 
 TEST(Validation, PassesValidFormsThatMargayLacks) {
   EXPECT_EQ(mistakeIn(moduleOf("8.0", "sm_90", "prefetch.tensormap [d]")), "");
+  for (const char* code : {"fma.rz.bf16 h, h, h, h", "madc.lo.u16 h, h, h, h",
+                           "madc.hi.sat.s32 r, r, r, r", "mov.b32 r, {h, _}"})
+    EXPECT_EQ(mistakeIn(moduleOf("8.0", "sm_90", code)), "");
+  EXPECT_EQ(mistakeIn(moduleOf("8.0", "sm_82", "mov.b32 r, 0")), "");
   EXPECT_EQ(mistakeIn(moduleOf("8.6", "sm_100", "add.f32x2 d, d, d")), "");
   EXPECT_EQ(mistakeIn(moduleOf("8.8", "sm_100", "max.f32 r, r, r, r")), "");
 }

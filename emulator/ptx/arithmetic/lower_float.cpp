@@ -64,6 +64,8 @@ Expr zeroOutOfBounds(const Expr& value, const Expr& a, const Expr& b) {
 }
 
 void writeFma(Context& context, Type type, bool roundingOptional) {
+  if ((type == Type::BF16 || type == Type::BF16x2) && !context.takeAny({"rz", "rm", "rp"}).empty())
+    context.unsupported();
   Mods mods{.round = requireRounding(context, type, roundingOptional, "a rounding mode"),
             .flags = takeFlushAndSaturate(context, type)};
   const bool half = kHalves.contains(type);

@@ -110,6 +110,8 @@ void accumulate(Context& context, const Product& product, const CarryUse& use = 
 
 void lowerMad(Context& context) {
   const CarryUse use = takeCarryUse(context);
+  if (use.any() && (context.has("u16") || context.has("s16") || context.has("sat")))
+    context.unsupported();
   accumulate(context, takeProduct(context, use.any()), use);
 }
 
