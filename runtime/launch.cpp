@@ -132,7 +132,12 @@ void KernelWork::checkRequest(const Specification& device) {
   const Occupancy occupancy(device, *kernel);
   checkShape(device, *kernel, occupancy, config);
   cluster = chooseCluster(device, *kernel, occupancy, config);
-  const u32 resident = occupancy.residentBlocks(config.block.volume(), config.dynamicSharedBytes);
+  const u64 threads = config.block.volume();
+  u32 resident = occupancy.residentBlocks(threads, config.dynamicSharedBytes);
+  if (resident == 0) {
+    resident = occupancy.withFewerRegisters(kernel->doubtfulRegisters())
+                   .residentBlocks(threads, config.dynamicSharedBytes);
+  }
   residentClusters = 0;
   if (resident == 0) return;
   const auto clusterBlocks = static_cast<u32>(cluster.value_or(Dim3{}).volume());

@@ -11,12 +11,21 @@ class Occupancy {
   Occupancy(const Specification& device, const Kernel& kernel)
       : Occupancy(device, kernel, kernel.settings()) {}
   Occupancy(const Specification& device, const Kernel& kernel, KernelSettings settings)
-      : device_(device), traits_(kernel.traits()), settings_(std::move(settings)) {}
+      : device_(device),
+        traits_(kernel.traits()),
+        settings_(std::move(settings)),
+        registers_(traits_.registerCount) {}
+
+  Occupancy withFewerRegisters(u32 count) const {
+    Occupancy other = *this;
+    other.registers_ -= count;
+    return other;
+  }
 
   /// What the device and the kernel's launch bounds allow, and what its registers then leave.
   u32 boundOnThreads() const;
   u32 maxThreadsPerBlock() const;
-  u32 registersPerThread() const { return std::max(traits_.registerCount, 1U); }
+  u32 registersPerThread() const { return std::max(registers_, 1U); }
   u32 maxDynamicSharedBytes() const;
   u32 maxClusterBlocks() const;
   /// The cluster size fixed by the kernel's code or by its settings.
@@ -34,6 +43,7 @@ class Occupancy {
   const Specification& device_;
   const LoweredKernel& traits_;
   const KernelSettings settings_;
+  u32 registers_;
 };
 
 }  // namespace margay::runtime

@@ -113,14 +113,17 @@ class Linker {
     const auto apply = [&](Op op, Operand a, u32 b) {
       return builder_.value(op, Type::U32, {a, imm32(b)});
     };
-    const u32 counted = knownGpuFrame(0).value_or(program_.localBytes);
+    // The estimate errs low: the frames of other functions need not be live during a recursion.
+    const Function& kernel = functions_[0];
+    const u32 counted =
+        knownGpuFrame(0).value_or(kernel.machineStackTop ? program_.localBytes : kernel.frameBytes);
     const u32 fixed = program_.localBytes = alignUp(program_.localBytes, kMachineStackAlignment);
     stackPointer_ = builder_.special(Special::LocalBytes);
     const Operand limit = apply(Op::Div, apply(Op::Sub, stackPointer_, fixed), kStackSlack);
     const Operand size = apply(Op::Max, limit, alignUp(counted, kMachineStackAlignment));
     stackRoom_ = apply(Op::Sub, size, counted);
     // Machine code keeps its own stack from address 0, below the one that the linker uses.
-    stackFloor_ = functions_[0].machineStackTop ? size : imm32(fixed);
+    stackFloor_ = kernel.machineStackTop ? size : imm32(fixed);
   }
 
   /// Makes room for a copy, and queues the copying of its code.

@@ -35,6 +35,9 @@ bool affordsGamble(Clock::duration cost) {
   return true;
 }
 
+/// How far ptxas's counts for one kernel are seen to differ between architectures.
+constexpr u32 kRegisterSpread = 8;
+
 u32 servicesOf(const ir::Kernel& kernel) {
   u32 services = 0;
   for (const ir::Block& block : kernel.blocks) {
@@ -89,8 +92,11 @@ void Kernel::findResources(const sass::Resources* cubin, u32 architecture) {
   traits_.registerCount = compiled->registers;
   traits_.staticSharedBytes = cubin->cubin().staticSharedBytes(*compiled);
   stackBytes_ = compiled->stackBytes;
-  if (CodeTarget{cubin->cubin().architecture}.cubinRunsOn(architecture))
+  if (CodeTarget{cubin->cubin().architecture}.cubinRunsOn(architecture)) {
     binaryVersion_ = cubin->cubin().architecture;
+  } else if (isPtx) {
+    doubtfulRegisters_ = std::min(compiled->registers, kRegisterSpread);
+  }
 }
 
 KernelCode& Kernel::codeFor(Dim3 grid, Dim3 block, Dim3 cluster) {

@@ -39,6 +39,8 @@ class Kernel {
   u32 stackBytes() const { return stackBytes_; }
   /// Whether no cubin tells its registers and its stack.
   bool isEstimated() const { return estimated_; }
+  /// How many registers fewer than `traits` says a GPU's own compiler might give it.
+  u32 doubtfulRegisters() const { return doubtfulRegisters_; }
   std::span<const std::byte> constants() const { return constants_; }
   /// That of its loop that is likeliest to poll.
   ir::Polling polling() const { return polling_; }
@@ -95,6 +97,7 @@ class Kernel {
 
   u32 binaryVersion_ = 0, stackBytes_ = 0;
   bool estimated_ = false;
+  u32 doubtfulRegisters_ = 0;
 
   SharedSettings settings_;
   SharedSettings& deviceSettings_;
