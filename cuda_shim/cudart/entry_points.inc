@@ -350,7 +350,7 @@ MARGAY_CUDART_ENTRY(cudaGraphAddEmptyNode, NodeForms<emptyJob>::add, NodeForms<e
 MARGAY_CUDART_ENTRY(cudaGraphAddKernelNode, NodeForms<kernelJob>::add, NodeForms<kernelJob>::add)
 MARGAY_CUDART_ENTRY(cudaGraphKernelNodeSetParams, NodeForms<kernelJob>::set, NodeForms<kernelJob>::set)
 MARGAY_CUDART_ENTRY(cudaGraphExecKernelNodeSetParams, NodeForms<kernelJob>::setInExec, NodeForms<kernelJob>::setInExec)
-MARGAY_CUDART_ENTRY(cudaGraphKernelNodeGetParams, graphKernelNodeGetParams, graphKernelNodeGetParams)
+MARGAY_CUDART_ENTRY(cudaGraphKernelNodeGetParams, graphKernelNodeGetHostParams, graphKernelNodeGetHostParams)
 MARGAY_CUDART_ENTRY(cudaGraphAddMemcpyNode, NodeForms<copy3DJob>::add, NodeForms<copy3DJob>::add)
 MARGAY_CUDART_ENTRY(cudaGraphMemcpyNodeSetParams, NodeForms<copy3DJob>::set, NodeForms<copy3DJob>::set)
 MARGAY_CUDART_ENTRY(cudaGraphExecMemcpyNodeSetParams, NodeForms<copy3DJob>::setInExec, NodeForms<copy3DJob>::setInExec)

@@ -102,6 +102,8 @@ Status graphAddChildGraphNode(Handle* node, Handle graph, const Handle* dependen
                               Handle child);
 Status graphNodeSetParams(Handle node, GraphNodeParams* parameters);
 Status graphKernelNodeGetParams(Handle node, KernelNodeParams* parameters);
+/// The same, but that a registered kernel is always named by its host function.
+Status graphKernelNodeGetHostParams(Handle node, KernelNodeParams* parameters);
 Status graphMemcpyNodeGetParams(Handle node, Memcpy3DParms* parameters);
 Status graphMemsetNodeGetParams(Handle node, MemsetParams* parameters);
 Status graphHostNodeGetParams(Handle node, HostNodeParams* parameters);

@@ -2,6 +2,7 @@
 #include "cuda_shim/cudart/box_copy.h"
 #include "cuda_shim/cudart/graph_call.h"
 #include "cuda_shim/cudart/launch_attributes.h"
+#include "cuda_shim/cudart/registration.h"
 
 namespace margay::cudart {
 namespace {
@@ -149,6 +150,16 @@ Status graphKernelNodeGetParams(Handle handle, KernelNodeParams* parameters) {
       arguments = &node.lent.emplace<std::vector<void*>>(std::move(fresh));
     return KernelNodeParams{work.function, work.config.grid, work.config.block,
                             static_cast<u32>(work.config.dynamicSharedBytes), arguments->data()};
+  });
+}
+
+Status graphKernelNodeGetHostParams(Handle node, KernelNodeParams* parameters) {
+  const Status status = graphKernelNodeGetParams(node, parameters);
+  if (status != Status::Success || ownerOfFunction(parameters->func) == nullptr) return status;
+  return query([&](Device&) {
+    const auto function = functionAt(parameters->func);
+    if (const void* host = hostFunctionOf(*function->binary, function->name))
+      parameters->func = host;
   });
 }
 

@@ -168,6 +168,9 @@ class Kernels(ProgramTest):
         result = margay(H100, build("handles.cu", "-arch=sm_90", *DRIVER))
         self.assertEqual(result.stdout, recorded("handles"))
 
+    def test_a_node_keeps_its_host_function_through_the_driver_api(self) -> None:
+        self.assert_prints(margay("", build("node_function.cu", *DRIVER)), "same = 1\n")
+
     def test_registers_limit_launches(self) -> None:
         program = build("resources.cu", "-arch=sm_90")
         for isa in ("auto", "ptx", "sass"):
@@ -176,6 +179,18 @@ class Kernels(ProgramTest):
     def test_a_cubin_for_another_device_guides_its_ptx(self) -> None:
         heavy = margay("", build("resources.cu")).stdout.split("heavy")[1].split("spills")[0]
         self.assertIn("threads: cudaErrorLaunchOutOfResources", heavy)
+
+    def test_it_refuses_no_launch_that_the_device_s_own_count_may_allow(self) -> None:
+        for registers, expected in [(72, "cudaSuccess"), (80, "cudaErrorLaunchOutOfResources")]:
+            program = build("full_block.cu", f"-maxrregcount={registers}", "-arch=sm_75")
+            self.assert_prints(margay("", program), f"{registers} registers: {expected}\n")
+        own = build("full_block.cu", "-maxrregcount=72", "-arch=sm_90")
+        self.assert_prints(margay("", own), "72 registers: cudaErrorLaunchOutOfResources\n")
+
+    def test_a_frame_beside_a_recursion_does_not_count_against_it(self) -> None:
+        for code in ("90:compute_90", "90:sm_90"):
+            program = build("beside_recursion.cu", "-rdc=true", *codes(code))
+            self.assert_prints(margay("", program), "cudaSuccess 684\n")
 
     def test_the_stack_ends_where_a_gpu_s_does(self) -> None:
         program = build("stack.cu", "-arch=sm_90")
