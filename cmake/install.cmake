@@ -9,7 +9,7 @@ install(TARGETS margay_shim margay_tools margay_cudart11 margay_cudart12 margay_
 install(FILES ${MARGAY_TBB_COPY} DESTINATION lib/margay)
 install(SCRIPT cmake/install_links.cmake)
 install(DIRECTORY include/ DESTINATION include)
-install(FILES README.md CHANGELOG.md DESTINATION share/doc/margay)
+install(FILES README.md CHANGELOG.md CONTRIBUTING.md DESTINATION share/doc/margay)
 install(DIRECTORY docs DESTINATION share/doc/margay)
 
 set(version_file ${PROJECT_BINARY_DIR}/package/MargayConfigVersion.cmake)
