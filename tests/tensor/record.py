@@ -1,6 +1,6 @@
 """Runs every case on a real GPU, and prints each one's name and the CRC-32 of its buffer.
 
-python3 tests/tensor/record.py > tests/tensor/h100.txt
+python3 tests/tensor/record.py > tests/tensor/hopper.txt
 """
 
 import ctypes
