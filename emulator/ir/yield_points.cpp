@@ -5,7 +5,6 @@
 // A yield point changes only the order of warps, and any order is a right one. So the analysis may
 // guess.
 #include <algorithm>
-#include <ranges>
 
 #include "emulator/ir/builder.h"
 #include "emulator/ir/passes.h"
@@ -73,9 +72,11 @@ class LoadYields {
 
   void findStoresAhead(BlockId id) {
     Stores stores = storesAfter(id);
-    for (const MemoryEvent& event : events_[id] | std::views::reverse)
-      stores = event.isBarrier ? Stores{}
-                               : Stores{stores.any | event.stores, stores.thisTurn | event.stores};
+    for (auto event = events_[id].rbegin(); event != events_[id].rend(); ++event) {
+      stores = event->isBarrier
+                   ? Stores{}
+                   : Stores{stores.any | event->stores, stores.thisTurn | event->stores};
+    }
     storesAhead_[id] = stores;
   }
 

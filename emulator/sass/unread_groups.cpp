@@ -3,7 +3,6 @@
 #include "emulator/sass/unread_groups.h"
 
 #include <algorithm>
-#include <ranges>
 
 #include "emulator/ir/live_registers.h"
 #include "emulator/ir/shared_sets.h"
@@ -132,8 +131,9 @@ class Pruner {
   void update(Place place) {
     Facts& facts = facts_[place.function];
     Live live = liveOut(place);
-    for (const Inst& inst : blockAt(place).insts | std::views::reverse)
-      stepBack(place.function, inst, live);
+    const std::vector<Inst>& insts = blockAt(place).insts;
+    for (auto inst = insts.rbegin(); inst != insts.rend(); ++inst)
+      stepBack(place.function, *inst, live);
     live = sets_.unite(facts.liveIn[place.block], live);
     if (live == facts.liveIn[place.block]) return;
     if (place.block == 0 && sets_.contains(live, groupOf(place.function)))
@@ -146,7 +146,9 @@ class Pruner {
   void prune(Place place) {
     Live live = liveOut(place);
     std::vector<Inst> kept;
-    for (Inst& inst : blockAt(place).insts | std::views::reverse) {
+    std::vector<Inst>& insts = blockAt(place).insts;
+    for (size_t index = insts.size(); index-- > 0;) {
+      Inst& inst = insts[index];
       if (stepBack(place.function, inst, live)) {
         if (inst.op != Op::WarpSync) continue;
         inst.dsts.clear();
@@ -154,7 +156,7 @@ class Pruner {
       kept.push_back(std::move(inst));
     }
     std::ranges::reverse(kept);
-    blockAt(place).insts = std::move(kept);
+    insts = std::move(kept);
   }
 
   std::span<ir::Function> functions_;
