@@ -1,5 +1,6 @@
 #include "cuda_shim/cudart/jit_options.h"
 
+#include <algorithm>
 #include <bit>
 
 namespace margay::cudart {
