@@ -4,7 +4,7 @@
     bench/large_kernels.py switch 10000
 
 The size is roughly its instructions. It takes a pointer to 1,024 words that it only reads, and one
-to a word for each thread's result. Each line is one statement. tests/programs/test_growth.py
+to a word for each thread's result. Each line is one statement. tests/engines/test_large_kernels.py
 evaluates these kernels, so an instruction that is new here needs a line there.
 """
 

@@ -4,7 +4,7 @@
 #include "emulator/ir/builder.h"
 #include "emulator/ir/printer.h"
 #include "emulator/semantics/evaluate.h"
-#include "tests/engines/random_values.h"
+#include "tests/support/random_values.h"
 #include "tests/support/test_device.h"
 
 namespace margay::test {

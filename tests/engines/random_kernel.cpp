@@ -2,7 +2,7 @@
 
 #include "emulator/ir/builder.h"
 #include "emulator/machine/windows.h"
-#include "tests/engines/random_values.h"
+#include "tests/support/random_values.h"
 
 namespace margay::test {
 namespace {

@@ -8,7 +8,7 @@
 #include "emulator/machine/report.h"
 #include "jit/compiler.h"
 #include "tests/engines/random_kernel.h"
-#include "tests/engines/random_values.h"
+#include "tests/support/random_values.h"
 #include "tests/support/test_device.h"
 
 namespace margay::test {

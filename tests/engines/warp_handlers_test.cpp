@@ -4,8 +4,8 @@
 #include "emulator/ir/mma.h"
 #include "emulator/machine/ops/handlers.h"
 #include "emulator/semantics/evaluate.h"
-#include "tests/engines/random_values.h"
 #include "tests/support/lone_op.h"
+#include "tests/support/random_values.h"
 
 namespace margay::test {
 namespace {

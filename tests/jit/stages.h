@@ -3,7 +3,7 @@
 
 #include "emulator/ptx/load.h"
 #include "jit/compiler.h"
-#include "tests/ptx/module_text.h"
+#include "tests/support/module_text.h"
 
 namespace margay::test {
 

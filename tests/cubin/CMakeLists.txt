@@ -1,1 +1,0 @@
-margay_unit_tests(cubin margay_test_support)

@@ -1,0 +1,196 @@
+// What lowered and linked code computes, on every engine.
+#include <fmt/core.h>
+#include <gtest/gtest.h>
+
+#include "tests/support/module_text.h"
+#include "tests/support/test_device.h"
+
+namespace margay::test {
+namespace {
+
+constexpr u32 kObservedLane = 5;
+
+/// Returns the observed lane's %d0.
+u64 run(Engine engine, const std::string& top, const std::string& body) {
+  TestDevice device;
+  const DevicePtr out = device.allocate(kWarpSize * sizeof(u64));
+  device.launch(engine, moduleText(top, body), {.block = {kWarpSize}}, {out});
+  return device.download<u64>(out, kWarpSize)[kObservedLane];
+}
+
+struct Case {
+  std::string top, body;
+  u64 expected;
+};
+
+void expectValues(const std::vector<Case>& cases) {
+  for (const Engine engine : engines()) {
+    for (const auto& [top, body, expected] : cases) {
+      SCOPED_TRACE(fmt::format("{}: {}", nameOf(engine), body));
+      EXPECT_NO_THROW(EXPECT_EQ(run(engine, top, body), expected));
+    }
+  }
+}
+
+TEST(PtxValues, ConstantsNamesAndMoves) {
+  expectValues({
+      {"", "mov.u64 %d0, 010 + 0b11 * 0x10 - WARP_SZ / (1 << 2);", 48},
+      {"# 1 \"a.ptx\"", "#line 7\n@@DWARF .byte 1\nmov.u64 %d0, 3;", 3},
+      {"", "mov.u64 %d0, -1 < 1U ? 1 : -8 >> 1;", ~u64{3}},
+      {"", "mov.f32 %f0, .5 + 1e+0; mov.b64 %d0, {%f0, 0f80000000};", 0x80000000'3fc00000},
+      {"", "mov.u64 %d0, 1; { .reg .b64 %d0; mov.u64 %d0, 2; }", 1},
+      {"",
+       "mov.u64 %d0, 1; { .reg .b64 %d<1>; mov.u64 %d2, 2; } { bra L; mov.u64 %d2, 9; L: } { L: }"
+       "add.u64 %d0, %d0, %d2;",
+       3},
+      {"", ".reg .v2 .b32 v; mov.v2.b32 v, {1, 2}; mov.v2.b32 v, {v.y, v.r}; mov.b64 %d0, v;",
+       0x1'00000002},
+      {"", "mov.b64 {%h0, _, %h2, %h3}, 0x0004000300020001; mov.b64 %d0, {%h3, %h2, 7, %h0};",
+       0x0001000700030004},
+      {"", ".reg .b128 q; mov.b128 q, {1, 2}; mov.b128 {_, %d0}, q;", 2},
+      {"", "mov.u32 %r0, %lanemask_le; mov.u32 %r1, %lanemask_gt; mov.b64 %d0, {%r0, %r1};",
+       0xffffffc0'0000003f},
+      {"",
+       "mov.u32 %r0, %laneid; and.b32 %r0, %r0, 1; T: .branchtargets A, B; brx.idx %r0, T;"
+       "A: mov.u64 %d0, 1; bra E; B: mov.u64 %d0, 2; E:",
+       2},
+  });
+}
+
+TEST(PtxValues, Isa14ForTesla) {
+  const std::string text = R"(.version 1.4 .target sm_10, map_f64_to_f32
+    .entry k(.param .u64 out) { .reg .u16 %h; .reg .u64 %p; .reg .f32 %f; .reg .f64 %d;
+      ld.param.u64 %p, [out]; mov.u16 %h, %ntid.x; cvt.rn.f32.u16 %f, %h;
+      mad.f32 %f, %f, %f, %f; st.global.f32 [%p], %f;
+      mul.f32 %f, 0f00000001, 0f40000000; st.global.f32 [%p+4], %f;
+      add.f64 %d, 0d3ff0000000000000, 0d3cb0000000000000; st.global.f64 [%p+8], %d; exit; })";
+  for (const Engine engine : engines()) {
+    TestDevice device;
+    const DevicePtr out = device.allocate(2 * sizeof(u64));
+    device.launch(engine, text, {.block = {3}}, {out});
+    // 12.0f, a flushed subnormal, and a sum that only a double holds.
+    EXPECT_EQ(device.download<u64>(out, 2), (std::vector<u64>{0x41400000, 0x3ff0000000000001}));
+  }
+}
+
+TEST(PtxValues, Memory) {
+  expectValues({
+      {".global .s8 a[][2] = {{1}, {3, -4}};", "ld.global.s8 %d0, a[3];", ~u64{3}},
+      {".global .align 8 .f32 a[2] = {1.0, 2};", "ld.v2.f32 {_, %u}, [a]; cvt.u64.u32 %d0, %u;",
+       0x40000000},
+      {".global .s8 a = -2;", "ld.s8 %h0, [a]; cvt.u64.u16 %d0, %h0;", 0xfffe},
+      {".const .u64 c[2] = {1, 7}; .global .u64 p = generic(c) + 8;",
+       "ld.global.u64 %d1, [p]; ld.u64 %d0, [%d1];", 7},
+      {".global .u8 a[2] = {0xff(0x1234), 0xff00(0x1234)};", "ld.global.u8 %d0, [a+1];", 0x12},
+      {"", ".const .u64 c[2] = {8, 9}; mov.u32 %r0, 0; ld.const.u64 %d0, c[%r0+1];", 9},
+      {".extern .shared .align 64 .b8 e[]; .shared .u32 s;",
+       "mov.u32 %r0, e; mov.u32 %r1, s; mov.b64 %d0, {%r0, %r1};", u64{1024} << 32 | 1088},
+      {".shared .u64 s;",
+       "cvta.shared.u64 %d1, s; st.u64 [%d1], 6; isspacep.shared %p0, %d1; isspacep.global %p1, "
+       "%d1;"
+       "@%p0 ld.shared.u64 %d0, [s]; @%p1 mov.u64 %d0, 0;",
+       6},
+      {".global .u64 n;", "red.add.u64 [n], 2; bar.sync 0; ld.acquire.gpu.u64 %d0, [n];", 64},
+      {".global .align 16 .u64 w[2];",
+       ".reg .b128 q; mov.b128 q, {3, 4}; atom.exch.b128 q, [w], q; bar.sync 0; ld.u64 %d0, [w+8];",
+       4},
+      {"",
+       "stacksave.u64 %d1; alloca.u64 %d2, 20; st.local.u64 [%d2], 9; stackrestore.u64 %d1;"
+       "alloca.u64 %d3, 20; ld.local.u64 %d0, [%d3];",
+       9},
+  });
+}
+
+TEST(PtxValues, WarpsAndBarriers) {
+  const std::string odd = "mov.u32 %r0, %laneid; and.b32 %r1, %r0, 1; setp.ne.u32 %p0, %r1, 0;";
+  const auto widened = [&](const std::string& body) {
+    return odd + body + "cvt.u64.u32 %d0, %r2;";
+  };
+  expectValues({
+      {kPascal, widened("shfl.down.b32 %r2, %r0, 2, 31;"), 7},
+      {"", widened("vote.sync.ballot.b32 %r2, !%p0, -1;"), 0x55555555},
+      {"", widened("vote.sync.uni.pred %p1, %p0, -1; selp.u32 %r2, 1, 2, %p1;"), 2},
+      {"", widened("@%p0 match.all.sync.b32 %r2|%p1, %r1, 0xaaaaaaaa;"), 0xaaaaaaaa},
+      {"", widened("@%p0 elect.sync %r2|%p1, 0xaaaaaaaa;"), 1},
+      {"", widened("redux.sync.add.u32 %r2, %r0, -1;"), 496},
+      {"", widened("bar.red.popc.u32 %r2, 1, 32, %p0;"), 16},
+  });
+}
+
+const std::string kFibonacci =
+    ".func (.reg .u64 r) fib(.reg .u64 n) { .reg .pred p; .reg .u64 a, b; .local .u64 kept;"
+    " mov.u64 r, n; setp.lt.u64 p, n, 2; @p ret; st.local.u64 [kept], n;"
+    " sub.u64 a, n, 1; call (a), fib, (a); ld.local.u64 b, [kept]; sub.u64 b, b, 2;"
+    " call (b), fib, (b); @!p add.u64 r, a, b; }";
+
+const std::string kTable =
+    ".func (.reg .u64 r) one() { mov.u64 r, 1; } .func (.reg .u64 r) two() { mov.u64 r, 2; }"
+    ".func (.reg .u64 r) bad() { wgmma.fence.sync.aligned; } .global .u64 table[] = {one, two, "
+    "bad};";
+
+std::string callThrough(const std::string& pointer) {
+  return pointer + "P: .callprototype (.reg .u64 _) _ (); call (%d0), %d1, (), P;";
+}
+
+/// Each level calls the next from three places, far too many to inline, but runs only one of them.
+std::string callTree(u32 depth) {
+  std::string text = ".func (.reg .u64 r) f0(.reg .u64 n) { mov.u64 r, n; }";
+  for (u32 level = 1; level <= depth; ++level) {
+    text += fmt::format(
+        ".func (.reg .u64 r) f{0}(.reg .u64 n) {{ .reg .pred p; setp.eq.u64 p, n, 0;"
+        " @p call (r), f{1}, (n); @p call (r), f{1}, (r); @!p call (r), f{1}, (n); add.u64 r, r, "
+        "n; }}",
+        level, level - 1);
+  }
+  return text;
+}
+
+TEST(PtxValues, Calls) {
+  expectValues({
+      {kFibonacci,
+       "cvt.u64.u32 %d1, %laneid; and.b64 %d1, %d1, 7; add.u64 %d1, %d1, 5; call (%d0), fib, "
+       "(%d1);",
+       55},
+      {".func (.reg .u64 r) swap(.reg .u64 n, .reg .u64 a, .reg .u64 b) { .reg .pred p; mov.u64 r, "
+       "a;"
+       " setp.eq.u64 p, n, 0; sub.u64 n, n, 1; @!p call (r), swap, (n, b, a); }",
+       "call (%d0), swap, (3, 10, 20);", 20},
+      {".func (.param .b64 r) pick(.param .align 4 .b8 s[12]) { .reg .b64 x; mov.u64 x, s;"
+       " ld.local.u32 x, [x+8]; st.param.b64 [r], x; }",
+       ".param .align 4 .b8 s[12]; .param .b64 r; st.param.b16 [s+10], 0x1234; st.param.v2.b8 "
+       "[s+8], {1, 2};"
+       "call (r), pick, (s); ld.param.b64 %d0, [r];",
+       0x12340201},
+      {kTable,
+       callThrough("mov.u32 %r0, %laneid; and.b32 %r0, %r0, 1; ld.global.u64 %d1, table[%r0];"), 2},
+      {kTable + ".func (.reg .u64 r) uno(); .alias uno, one;",
+       "mov.u64 %d1, uno; call (%d0), %d1, (), table;", 1},
+      {callTree(24), "call (%d0), f24, (2);", 50},
+  });
+}
+
+TEST(PtxFaults, SayWhatWentWrong) {
+  const struct {
+    std::string top, body, message;
+  } cases[] = {
+      {kFibonacci, "call (%d0), fib, (100000);", "stack overflow"},
+      {".func f() { call f; }", "call f;", "stack overflow"},
+      {"", "alloca.u64 %d0, -8;", "stack overflow"},
+      {kTable, callThrough("mov.u64 %d1, 0;"), "invalid jump"},
+      {kTable, callThrough("mov.u64 %d1, bad;"), "'wgmma.fence.sync.aligned' is not supported"},
+      {"", "T: .branchtargets A; brx.idx 1, T; A:", "invalid jump"},
+  };
+  for (const Engine engine : engines()) {
+    for (const auto& [top, body, message] : cases) {
+      try {
+        run(engine, top, body);
+        ADD_FAILURE() << body << " ran to its end";
+      } catch (const machine::Fault& fault) {
+        EXPECT_NE(std::string(fault.what()).find(message), std::string::npos) << fault.what();
+      }
+    }
+  }
+}
+
+}  // namespace
+}  // namespace margay::test
