@@ -77,13 +77,10 @@ check_cpp() {
       clang-tidy-22 --quiet -p build/tidy "${common[@]/#/--extra-arg=}"
 }
 
-# Each folder is checked alone, as its scripts import each other by bare names.
 check_python() {
   tracked '*.py' | xargs -d '\n' build/linters/bin/ruff check --quiet &&
     tracked '*.py' | xargs -d '\n' build/linters/bin/ruff format --check --quiet &&
-    tracked '*.py' | xargs -d '\n' dirname | sort -u |
-    PYTHONPATH=build/linters xargs -d '\n' -n 1 sh -c \
-      "python3 -m mypy --no-error-summary \"\$0\"/*.py"
+    tracked '*.py' | PYTHONPATH=build/linters xargs -d '\n' python3 -m mypy --no-error-summary
 }
 
 check_shell() { tracked '*.sh' .ci/run | xargs -d '\n' shellcheck -x --source-path=scripts; }

@@ -1,5 +1,5 @@
 // The types and constants of the runtime API, laid out as programs pass them.
-// tests/abi checks them against the toolkit's headers.
+// tests/cuda_shim/abi checks them against the toolkit's headers.
 #pragma once
 
 #include <array>

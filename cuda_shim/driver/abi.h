@@ -1,5 +1,5 @@
 // The driver API's types and constants, where they differ from the runtime API's.
-// tests/abi checks them against the toolkit's headers.
+// tests/cuda_shim/abi checks them against the toolkit's headers.
 #pragma once
 
 #include "cuda_shim/cudart/graph_abi.h"

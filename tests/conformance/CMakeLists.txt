@@ -8,4 +8,4 @@ add_executable(record_forms EXCLUDE_FROM_ALL record/main.cpp)
 target_compile_options(record_forms PRIVATE -O0)
 target_link_libraries(record_forms PRIVATE margay_conformance)
 
-margay_unit_tests(conformance margay_conformance)
+margay_unit_tests(margay_conformance)

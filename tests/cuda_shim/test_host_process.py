@@ -3,22 +3,20 @@
 import re
 from pathlib import Path
 
-from harness import (
+from tests.support.harness import (
     ENGINES,
-    HERE,
     LIBRARY,
     MARGAY,
     STAND_INS,
     ProgramTest,
     Result,
     Word,
-    main,
     make,
     nvcc,
     run,
 )
 
-FOLDER = HERE / "host"
+SOURCES = Path(__file__).resolve().with_name("programs")
 CONSTANTS = "0.2 3f333333 3f800000 00000100 7f800000 kept\n"
 WORKS = ": runtime 0 0 0 0, driver 0 0, value 7\n"
 UNLOADED = ": runtime 4 4 0 0, driver 4 4, value 0\n"
@@ -43,7 +41,7 @@ LIBRARIES = {
 
 
 def section(name: str, *options: str) -> Result:
-    program = nvcc("process", FOLDER / "process.cu", f"-L{STAND_INS}", "-lcuda", "-ltbb")
+    program = nvcc("process", SOURCES / "process.cu", f"-L{STAND_INS}", "-lcuda", "-ltbb")
     return run([MARGAY, "run", *options, "--", program, name], PERTURBED)
 
 
@@ -80,7 +78,7 @@ class Process(ProgramTest):
         source.write_text(EARLY_LIBRARY)
         flags = ["-shared", "-fPIC", "-w"]
         library = make("libearly.so", "cc", *flags, source)
-        host = make("early", "cc", FOLDER / "plugin_host.c", "-Wl,--no-as-needed", library)
+        host = make("early", "cc", SOURCES / "plugin_host.c", "-Wl,--no-as-needed", library)
         self.assert_prints(run([MARGAY, "run", "--", host]), "0\n")
 
     def test_context_stacks_outlast_destructors(self) -> None:
@@ -91,7 +89,7 @@ class Process(ProgramTest):
 class Sanitizers(ProgramTest):
     def section(self, sanitizer: str, name: str, *options: str) -> Result:
         flag = f"-Xcompiler=-fsanitize={sanitizer}"
-        program = nvcc(sanitizer, FOLDER / "sanitized.cu", "-g", flag)
+        program = nvcc(sanitizer, SOURCES / "sanitized.cu", "-g", flag)
         # The sanitizers cannot place their shadows under some kernels' random addresses.
         return run([MARGAY, "run", *options, "--", "setarch", "-R", program, name])
 
@@ -127,7 +125,7 @@ class Libraries(ProgramTest):
         return plugin
 
     def test_a_plugin_gets_its_own_and_margay_does_not(self) -> None:
-        host, plugin = make("plugin_host", "cc", FOLDER / "plugin_host.c"), self.plugin()
+        host, plugin = make("plugin_host", "cc", SOURCES / "plugin_host.c"), self.plugin()
         for mode in ("run", "profile"):
             result = run([MARGAY, mode, "--", host, "kernel", plugin, "kernel"])
             self.assertEqual(result.stdout, "10000\nloaded\n10000\n", result.stderr)
@@ -140,7 +138,3 @@ class Libraries(ProgramTest):
             needs = re.findall(r"\(NEEDED\).*\[(.*)\]", run(["readelf", "-d", library]).stdout)
             self.assertEqual([need for need in needs if not re.match(allowed, need)], [], library)
             self.assertIn("libc.so.6", needs)
-
-
-if __name__ == "__main__":
-    main()

@@ -3,16 +3,16 @@
 import re
 import sys
 
-from harness import HERE, LIBRARY, ProgramTest, main, margay_run, run
+from tests.support.harness import LIBRARY, TESTS, ProgramTest, margay_run, run
 
 PRELOAD = {"LD_PRELOAD": LIBRARY}
 
 
 class Library(ProgramTest):
     def test_a_shell_behaves_as_without_it(self) -> None:
-        command = ["bash", "-c", 'ls "$0"; ls /nowhere; trap -p; exit 3', str(HERE)]
+        command = ["bash", "-c", 'ls "$0"; ls /nowhere; trap -p; exit 3', str(TESTS)]
         plain, preloaded = run(command), run(command, PRELOAD)
-        self.assertIn("harness.py", plain.stdout)
+        self.assertIn("CMakeLists.txt", plain.stdout)
         self.assertEqual(
             (preloaded.returncode, preloaded.stdout, preloaded.stderr),
             (3, plain.stdout, plain.stderr),
@@ -39,7 +39,3 @@ class Library(ProgramTest):
         for major in ("11.0", "12", "13"):
             result = margay_run(sys.executable, "-c", script, f"libcudart.so.{major}")
             self.assert_prints(result, f"{major[:2]}\n")
-
-
-if __name__ == "__main__":
-    main(needs_nvcc=False)

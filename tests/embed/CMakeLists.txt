@@ -1,1 +1,1 @@
-margay_unit_tests(embed margay_base margay_api)
+margay_unit_tests(margay_base margay_api)

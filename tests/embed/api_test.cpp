@@ -142,8 +142,7 @@ TEST_F(Api, HandlesOutliveTheirDeviceAndALaunchCanBeAbandoned) {
 
 TEST(ApiFiles, RunMachineCodeFromAFatbin) {
   const Device device({"--isa=sass"});
-  const Kernel shape =
-      device.loadFile(MARGAY_TESTS_DIR "/cubin/fixtures/kernels.fatbin").kernel("shape");
+  const Kernel shape = device.loadFile(MARGAY_TESTS_DIR "/fixtures/kernels.fatbin").kernel("shape");
   const auto out = device.allocate<unsigned>(6);
   Stepper launch = shape.start({2, 3}, {nullptr, out});
   while (!launch.position().instruction.starts_with("STG")) ASSERT_TRUE(launch.step());

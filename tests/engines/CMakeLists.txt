@@ -1,1 +1,1 @@
-margay_unit_tests(engines margay_test_support)
+margay_unit_tests(margay_test_support)

@@ -9,10 +9,21 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from exec_harness import WORD, ExecTest, lines, margay_exec
-from harness import ENGINES, HERE, NVCC, STAND_INS, ProgramTest, Word, main, make, margay_run, nvcc
+from tests.support.exec_harness import WORD, ExecTest, lines, margay_exec
+from tests.support.harness import (
+    ENGINES,
+    NVCC,
+    ROOT,
+    STAND_INS,
+    ProgramTest,
+    Word,
+    make,
+    margay_run,
+    nvcc,
+)
 
-KERNELS = HERE.parent.parent / "bench" / "large_kernels.py"
+SOURCES = Path(__file__).resolve().with_name("programs")
+KERNELS = ROOT / "bench" / "large_kernels.py"
 THREADS = 32
 #: The input is the numbers from 0 up, at address 0.
 INPUT = [f"--block={THREADS}", "--arg=u32[1024]=iota", f"--arg=u32[{THREADS}]", "--print=1"]
@@ -162,7 +173,7 @@ class LargeKernels(ExecTest):
 @unittest.skipUnless(NVCC, "there is no nvcc")
 class ManyKernels(ProgramTest):
     def check(self, case: str, kernels: int, threads: int, most_mebibytes: int) -> None:
-        source = HERE / "driver" / "many_kernels.cpp"
+        source = SOURCES / "many_kernels.cpp"
         program = nvcc("many_kernels", source, f"-L{STAND_INS}", "-lcuda")
         for engine in ENGINES:
             with self.subTest(engine=engine):
@@ -188,7 +199,3 @@ class ManyKernels(ProgramTest):
 
     def test_registers_are_given_back(self) -> None:
         self.check("registers", 100, 1024, 160)
-
-
-if __name__ == "__main__":
-    main(needs_nvcc=False)

@@ -1,14 +1,9 @@
 # A few fixed seeds of the kernel generator. Each test has a work folder of its own.
-find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
-
 function(margay_generated_test name)
-  add_test(NAME generated_${name}
-    COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/generate.py test
-      ${CMAKE_CURRENT_BINARY_DIR}/${name} ${ARGN}
-      --nvcc ${MARGAY_NVCC} --margay ${PROJECT_BINARY_DIR}/bin/margay)
-  set_tests_properties(generated_${name} PROPERTIES COST 100)
+  margay_python_test(generated/${name} tests.generated.generate test ${CMAKE_CURRENT_BINARY_DIR}/${name}
+    ${ARGN} --nvcc ${MARGAY_NVCC} --margay ${PROJECT_BINARY_DIR}/bin/margay)
   if(NOT MARGAY_NVCC)
-    set_tests_properties(generated_${name} PROPERTIES DISABLED TRUE)
+    set_tests_properties(generated/${name} PROPERTIES DISABLED TRUE)
   endif()
 endfunction()
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from work_folder import Failure, Image, output_of
+from tests.generated.work_folder import Failure, Image, output_of
 
 PROCESS_SECONDS = 300
 SHOWN_WORDS = 12

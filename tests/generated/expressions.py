@@ -2,9 +2,9 @@
 
 from functools import partial
 
-from arithmetic import Operands, comparison, constant, operation
-from dice import INTS, S32, S64, U32, U64, Int
-from scope import Scope
+from tests.generated.arithmetic import Operands, comparison, constant, operation
+from tests.generated.rng import INTS, S32, S64, U32, U64, Int
+from tests.generated.scope import Scope
 
 INPUT_LENGTH = 3500  # So many of the widest vectors lie on each side of `in`.
 DEEPEST = 3  # Of expressions inside the indices and conditions of others.
@@ -20,55 +20,55 @@ FIELDS = (7, 15, 31, 63, 255, -8, -16, -32, 0xFFFF, 0x3E, 0x7C)
 class Expressions:
     def __init__(self, scope: Scope) -> None:
         self.scope = scope
-        self.dice = scope.dice
+        self.rng = scope.rng
         self.nesting = 0
 
     def uniform(self, type: Int, depth: int = 1) -> str:
         """Mostly the same in all lanes."""
-        dice, scope = self.dice, self.scope
-        if depth > 0 and dice.chance(0.4):
-            return operation(dice, type, partial(self.uniform, depth=depth - 1))
-        if dice.chance(0.25):
-            return constant(dice, type)
-        if dice.chance(0.08):
-            return f"({type}){scope.input_as(dice.integer_type())}[{self.uniform(U32, 0)} & 255]"
-        return f"({type}){dice.pick(*UNIFORMS, *scope.uniform, *scope.counters)}"
+        rng, scope = self.rng, self.scope
+        if depth > 0 and rng.chance(0.4):
+            return operation(rng, type, partial(self.uniform, depth=depth - 1))
+        if rng.chance(0.25):
+            return constant(rng, type)
+        if rng.chance(0.08):
+            return f"({type}){scope.input_as(rng.integer_type())}[{self.uniform(U32, 0)} & 255]"
+        return f"({type}){rng.pick(*UNIFORMS, *scope.uniform, *scope.counters)}"
 
     def linear(self, type: Int, depth: int = 1) -> str:
         """A base plus a stride for each lane, or what only looks like that."""
-        dice, u = self.dice, type.wrapping
+        rng, u = self.rng, type.wrapping
         if depth <= 0:
-            return f"({type}){dice.pick(*THREAD_NUMBERS, *self.scope.linear * 2)}"
+            return f"({type}){rng.pick(*THREAD_NUMBERS, *self.scope.linear * 2)}"
         inner = partial(self.linear, depth=depth - 1)
-        a = f"({u}){inner(type if dice.chance(0.7) else dice.pick(U32, S32, U64))}"
-        text = dice.one_of(
-            (3, lambda: f"{a} + {self.uniform(u, dice.pick(0, 0, 1))}"),
+        a = f"({u}){inner(type if rng.chance(0.7) else rng.pick(U32, S32, U64))}"
+        text = rng.one_of(
+            (3, lambda: f"{a} + {self.uniform(u, rng.pick(0, 0, 1))}"),
             (1, lambda: f"{self.uniform(u)} - {a}"),
-            (1, lambda: f"{a} * ({u}){dice.choice(STRIDES)}"),
-            (1, lambda: f"{a} << {dice.pick(1, 2, 3, 5, dice.randrange(32))}"),
-            (1, lambda: f"({type}){a} >> {dice.randint(1, 6)}"),
-            (1, lambda: f"{a} {dice.choice('+-|')} ({u}){inner(type)}"),
-            (1, lambda: f"{a} {dice.choice('|^&')} ({u}){constant(dice, type)}"),
-            (1, lambda: f"{a} & ({u}){dice.choice(FIELDS)}"),
-            (1, lambda: f"{a} | {self.uniform(u)} << {dice.pick(3, 4, 5, 10)}"),
-            (1, lambda: f"{comparison(dice, self.uniform)} ? {a} : ({u}){inner(type)}"),
+            (1, lambda: f"{a} * ({u}){rng.choice(STRIDES)}"),
+            (1, lambda: f"{a} << {rng.pick(1, 2, 3, 5, rng.randrange(32))}"),
+            (1, lambda: f"({type}){a} >> {rng.randint(1, 6)}"),
+            (1, lambda: f"{a} {rng.choice('+-|')} ({u}){inner(type)}"),
+            (1, lambda: f"{a} {rng.choice('|^&')} ({u}){constant(rng, type)}"),
+            (1, lambda: f"{a} & ({u}){rng.choice(FIELDS)}"),
+            (1, lambda: f"{a} | {self.uniform(u)} << {rng.pick(3, 4, 5, 10)}"),
+            (1, lambda: f"{comparison(rng, self.uniform)} ? {a} : ({u}){inner(type)}"),
             (1, lambda: f"~{a}"),
         )
         return f"({type})({text})"
 
     def varying(self, type: Int, depth: int = 1) -> str:
-        dice, scope = self.dice, self.scope
+        rng, scope = self.rng, self.scope
         if depth <= 0 or self.nesting >= DEEPEST:
-            return dice.one_of(
-                (5 * bool(scope.varying), lambda: f"({type}){dice.choice(scope.varying)}"),
+            return rng.one_of(
+                (5 * bool(scope.varying), lambda: f"({type}){rng.choice(scope.varying)}"),
                 (1, lambda: self.linear(type)),
                 (1, lambda: self.uniform(type, 0)),
             )
         self.nesting += 1
         operand = partial(self.varying, depth=depth - 1)
-        text = dice.one_of(
+        text = rng.one_of(
             (scope.kind.loads, lambda: f"({type}){self.load()}"),
-            (0.9 - scope.kind.loads, lambda: operation(dice, type, operand)),
+            (0.9 - scope.kind.loads, lambda: operation(rng, type, operand)),
             (0.1, lambda: self.linear(type, 2)),
             (0.1 * bool(scope.floats), lambda: f"({type}){self.from_float()}"),
         )
@@ -76,30 +76,30 @@ class Expressions:
         return text
 
     def any_shape(self, type: Int) -> str:
-        return self.dice.pick(self.varying, self.varying, self.linear, self.uniform)(type)
+        return self.rng.pick(self.varying, self.varying, self.linear, self.uniform)(type)
 
     def condition(self) -> str:
-        dice = self.dice
+        rng = self.rng
 
         def remainder() -> str:
-            test = f"{dice.pick('<', '==', '!=', '>')} {dice.pick(0, 1, 1, 2)}u"
-            return f"{self.linear(U32)} % {dice.pick(2, 3, 5, 7, 32, 37)}u {test}"
+            test = f"{rng.pick('<', '==', '!=', '>')} {rng.pick(0, 1, 1, 2)}u"
+            return f"{self.linear(U32)} % {rng.pick(2, 3, 5, 7, 32, 37)}u {test}"
 
         def bound() -> str:
-            limit = dice.pick("p.small", "p.width", "5", "16", "29")
-            return f"{self.linear(S32, dice.pick(0, 1))} {dice.pick('<', '>=')} (s32){limit}"
+            limit = rng.pick("p.small", "p.width", "5", "16", "29")
+            return f"{self.linear(S32, rng.pick(0, 1))} {rng.pick('<', '>=')} (s32){limit}"
 
         def of_floats() -> str:
-            return f"{self.real(1)} {dice.pick('<', '>=', '!=', '==')} {self.real(0)}"
+            return f"{self.real(1)} {rng.pick('<', '>=', '!=', '==')} {self.real(0)}"
 
         def of_bits() -> str:
-            bits = f"{self.varying(U32)} & {dice.pick(1, 3, 4, 6, 0x110)}"
-            return f"({bits}) {dice.pick('==', '!=')} 0"
+            bits = f"{self.varying(U32)} & {rng.pick(1, 3, 4, 6, 0x110)}"
+            return f"({bits}) {rng.pick('==', '!=')} 0"
 
-        text = dice.one_of(
-            (1, lambda: comparison(dice, self.uniform)),
-            (2, lambda: comparison(dice, self.varying)),
-            (1, lambda: f"{self.condition()} {dice.pick('&&', '||', '!=')} {self.condition()}"),
+        text = rng.one_of(
+            (1, lambda: comparison(rng, self.uniform)),
+            (2, lambda: comparison(rng, self.varying)),
+            (1, lambda: f"{self.condition()} {rng.pick('&&', '||', '!=')} {self.condition()}"),
             (1, remainder),
             (1, bound),
             (2, of_bits),
@@ -109,38 +109,38 @@ class Expressions:
 
     def lane_condition(self) -> str:
         """Likelier than `condition` to split a warp."""
-        dice = self.dice
-        return dice.one_of(
+        rng = self.rng
+        return rng.one_of(
             (2, self.condition),
             (2, lambda: f"({self.uniform(U32, 0)} * 0x9e3779b9u + 0x5a3c96e1u >> lane & 1)"),
-            (1, lambda: f"({self.varying(U32, 0)} * 0x9e3779b9u >> 29 < {dice.randint(1, 7)})"),
-            (1, lambda: f"(lane {dice.pick('<', '>=', '==', '!=', '&')} {dice.randint(1, 20)})"),
+            (1, lambda: f"({self.varying(U32, 0)} * 0x9e3779b9u >> 29 < {rng.randint(1, 7)})"),
+            (1, lambda: f"(lane {rng.pick('<', '>=', '==', '!=', '&')} {rng.randint(1, 20)})"),
         )
 
     def trip_count(self) -> str:
-        dice = self.dice
-        return dice.one_of(
+        rng = self.rng
+        return rng.one_of(
             (1, lambda: f"({self.varying(U32)} & 7)"),
             (1, lambda: f"({self.linear(U32)} % 5)"),
             (1, lambda: "p.small % 6"),
-            (1, lambda: dice.pick("2", "3", "5")),
+            (1, lambda: rng.pick("2", "3", "5")),
             (1, lambda: "(lane == (p.small & 31) ? 11 : 1)"),
         )
 
     def index(self, length: int, negative: bool = False) -> str:
         """Below `length`, and not below 0 or, if `negative`, above -`length`."""
-        dice = self.dice
-        linear = partial(self.linear, depth=dice.pick(0, 1, 1, 2))
+        rng = self.rng
+        linear = partial(self.linear, depth=rng.pick(0, 1, 1, 2))
         shapes: list[Operands] = [linear, self.varying, self.uniform]
-        [operand] = dice.choices(shapes, (14, 5, 1))
+        [operand] = rng.choices(shapes, (14, 5, 1))
         long = length == INPUT_LENGTH
 
         def masked() -> str:
-            return f"{operand(dice.pick(U32, S32, U64))} & {(1 << length.bit_length() - 1) - 1}"
+            return f"{operand(rng.pick(U32, S32, U64))} & {(1 << length.bit_length() - 1) - 1}"
 
         def remainder() -> str:
-            type = dice.pick(U32, U32, U64, *[S32, S64] * negative)
-            return f"{operand(type)} % {min(length, dice.pick(37, 100, length))}"
+            type = rng.pick(U32, U32, U64, *[S32, S64] * negative)
+            return f"{operand(type)} % {min(length, rng.pick(37, 100, length))}"
 
         def clamped() -> str:
             least = -min(length - 1, 7) if negative else 0
@@ -151,21 +151,21 @@ class Expressions:
             return f"{number} % p.width + {number} / p.width % 8 * 200"
 
         def divided() -> str:
-            divisor = dice.pick("3", "32", "40", "64", "p.width")
-            return f"({operand(U32)} & 1023) / {divisor} + {dice.pick('0', 'lane', 'p.small')}"
+            divisor = rng.pick("3", "32", "40", "64", "p.width")
+            return f"({operand(U32)} & 1023) / {divisor} + {rng.pick('0', 'lane', 'p.small')}"
 
         def strided() -> str:
-            thread = f"({dice.pick(S32, S64)}){dice.pick('threadIdx.x', 'tid', 'lane')}"
-            stride = dice.pick(0, 1, 1, 1, 2, 3, *[-1, -2, -3] * negative)
+            thread = f"({rng.pick(S32, S64)}){rng.pick('threadIdx.x', 'tid', 'lane')}"
+            stride = rng.pick(0, 1, 1, 1, 2, 3, *[-1, -2, -3] * negative)
             bases = ["0", "1", "(s32)p.small", "(s32)threadIdx.y * 8", *["p.negative"] * negative]
-            return f"{thread} * {stride} + {dice.choice(bases)}"
+            return f"{thread} * {stride} + {rng.choice(bases)}"
 
-        text = dice.one_of(
+        text = rng.one_of(
             (2, masked),
             (1 if long else 4, remainder),
             (1, clamped),
-            (1, lambda: f"min({operand(U32)}, {min(length - 1, dice.pick(20, 45, length))}u)"),
-            (long, lambda: f"({dice.pick('u8', *['s8'] * negative)}){operand(U32)}"),
+            (1, lambda: f"min({operand(U32)}, {min(length - 1, rng.pick(20, 45, length))}u)"),
+            (long, lambda: f"({rng.pick('u8', *['s8'] * negative)}){operand(U32)}"),
             (long, in_rows),
             (long, divided),
             (2 * long, strided),
@@ -173,33 +173,33 @@ class Expressions:
         return f"({text})"
 
     def load(self) -> str:
-        dice, scope = self.dice, self.scope
-        source = scope.input_as(dice.integer_type())
+        rng, scope = self.rng, self.scope
+        source = scope.input_as(rng.integer_type())
 
         def from_shared() -> str:
             assert scope.shared
-            type = dice.choice([type for type in INTS if type.bits <= scope.shared.bits])
-            index = dice.pick(self.linear(U32), self.varying(U32), "(tid + 1)", "(nt - 1 - tid)")
+            type = rng.choice([type for type in INTS if type.bits <= scope.shared.bits])
+            index = rng.pick(self.linear(U32), self.varying(U32), "(tid + 1)", "(nt - 1 - tid)")
             return f"(({type}*)shared)[{index} % (nt * {scope.shared.bits // type.bits})]"
 
         def from_array() -> str:
-            array = dice.choice(scope.arrays)
+            array = rng.choice(scope.arrays)
             return f"{array.name}[{self.index(array.length)}]"
 
         def from_place() -> str:
-            place = dice.choice(scope.places)
-            return f"{place.text}.e[{dice.randrange(place.length)}]"
+            place = rng.choice(scope.places)
+            return f"{place.text}.e[{rng.randrange(place.length)}]"
 
         def guarded() -> str:
-            index = self.linear(dice.pick(U32, U32, U64), dice.pick(1, 2))
-            return f"({index} < {dice.pick('p.width', '20', '3000')} ? {source}[{index}] : 1)"
+            index = self.linear(rng.pick(U32, U32, U64), rng.pick(1, 2))
+            return f"({index} < {rng.pick('p.width', '20', '3000')} ? {source}[{index}] : 1)"
 
         def stencil() -> str:
             middle = f"({source} + {self.index(INPUT_LENGTH, True)})"
-            offsets = dice.sample(range(-2, 5), dice.pick(2, 3, 4, 6))
+            offsets = rng.sample(range(-2, 5), rng.pick(2, 3, 4, 6))
             return f"({' + '.join(f'(u64){middle}[{at}] * {2 * at + 41}' for at in offsets)})"
 
-        return dice.one_of(
+        return rng.one_of(
             (10 * bool(scope.shared), from_shared),
             (bool(scope.arrays), from_array),
             (bool(scope.places), from_place),
@@ -212,29 +212,29 @@ class Expressions:
         )
 
     def from_float(self) -> str:
-        return f"{self.dice.pick('bitsOf', 'truncated')}({self.real(1)})"
+        return f"{self.rng.pick('bitsOf', 'truncated')}({self.real(1)})"
 
     def real(self, depth: int) -> str:
         """A float. Each operation names its rounding, so that no compiler fuses two."""
-        dice = self.dice
+        rng = self.rng
         if depth <= 0:
-            index = dice.pick("tid", "p.small", "gid + 9", "tid * 3")
-            return dice.pick(
+            index = rng.pick("tid", "p.small", "gid + 9", "tid * 3")
+            return rng.pick(
                 *self.scope.floats * 4,
                 f"((const float*)in)[{index}]",
-                f"(float){self.linear(dice.pick(S32, U32, S64, U64))}",
-                dice.pick("1.5f", "-3.f", "1e30f", "1e-38f", "0.25f"),
+                f"(float){self.linear(rng.pick(S32, U32, S64, U64))}",
+                rng.pick("1.5f", "-3.f", "1e30f", "1e-38f", "0.25f"),
             )
         a, b = self.real(depth - 1), self.real(depth - 1)
-        unary = dice.pick("fabsf", "-", "floorf", "rintf", "__fsqrt_rn", "__saturatef")
-        return dice.one_of(
-            (4, lambda: f"{dice.pick('__fadd_rn', '__fmul_rn', 'fminf', 'fmaxf')}({a}, {b})"),
+        unary = rng.pick("fabsf", "-", "floorf", "rintf", "__fsqrt_rn", "__saturatef")
+        return rng.one_of(
+            (4, lambda: f"{rng.pick('__fadd_rn', '__fmul_rn', 'fminf', 'fmaxf')}({a}, {b})"),
             # The sign of a zero is not to be seen, so none is a divisor.
             (1, lambda: f"__fdiv_rn({a}, __fadd_rn(fabsf({b}), 1e-30f))"),
             (1, lambda: f"__fmaf_rn({a}, {b}, {self.real(0)})"),
             (1, lambda: f"{unary}({a})"),
             (1, lambda: f"(float)__dadd_rn(__dmul_rn({a}, {b}), 0.1)"),
-            (1, lambda: f"({comparison(dice, self.uniform)} ? {a} : {b})"),
-            (1, lambda: f"(lane & {dice.pick(1, 5, 16)} ? {a} : {b})"),
+            (1, lambda: f"({comparison(rng, self.uniform)} ? {a} : {b})"),
+            (1, lambda: f"(lane & {rng.pick(1, 5, 16)} ? {a} : {b})"),
             (1, lambda: f"({self.real(0)} < {self.real(0)} ? {a} : {b})"),
         )

@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """Tests Margay with random CUDA kernels, which go through nvcc and ptxas, against the host.
 
 The steps are `write`, `build` and `run`; `test` is all three. The work folder keeps what they
@@ -11,9 +10,9 @@ import shlex
 import sys
 from pathlib import Path
 
-from comparison import Comparison
-from kinds import KINDS, MIXTURE
-from work_folder import Builder, Failure, Image, write_batch
+from tests.generated.comparison import Comparison
+from tests.generated.kinds import KINDS, MIXTURE
+from tests.generated.work_folder import Builder, Failure, Image, write_batch
 
 MARGAY = Path(__file__).resolve().parents[2] / "build" / "bin" / "margay"
 IMAGES = [Image.named(name) for name in ("compute_90", "sm_75", "sm_90", "sm_120")]

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-from collectives import Collectives, Group, Jump
-from dice import S8, S16, S32, S64, U8, U16, U32, U64, Dice
-from expressions import Expressions
-from kinds import KINDS
-from scope import Array, Place, Scope, Variable
-from statements import Statements, braces
+from tests.generated.collectives import Collectives, Group, Jump
+from tests.generated.expressions import Expressions
+from tests.generated.kinds import KINDS
+from tests.generated.rng import S8, S16, S32, S64, U8, U16, U32, U64, Rng
+from tests.generated.scope import Array, Place, Scope, Variable
+from tests.generated.statements import Statements, braces
 
 ATOMICS = ("Add", "Add", "Xor", "Min", "Max", "Or", "And")
 ODD_BLOCKS = (
@@ -42,22 +42,22 @@ class Function:
     """The parts of one function or kernel."""
 
     def __init__(self, scope: Scope, variables: int, arrays: int) -> None:
-        self.scope, self.dice = scope, scope.dice
+        self.scope, self.rng = scope, scope.rng
         self.values = Expressions(scope)
         self.statements = Statements(self.values)
         self.collectives = Collectives(self.statements)
         self.declarations = ["THREAD_NUMBERS"]
         self.declare_integers(variables)
-        self.declare_floats(3 if self.dice.chance(scope.kind.floats) else 0)
+        self.declare_floats(3 if self.rng.chance(scope.kind.floats) else 0)
         self.declare_arrays(arrays)
 
     def declare_integers(self, count: int) -> None:
-        dice, scope, values = self.dice, self.scope, self.values
+        rng, scope, values = self.rng, self.scope, self.values
         shaped = 2 if scope.in_kernel else 1
         for prefix, variables, types, value in [
-            ("u", scope.uniform, dice.choices((U32, S32, U64), k=shaped), values.uniform),
-            ("l", scope.linear, dice.choices((U32, S32) * 2 + (U64, S64), k=shaped), values.linear),
-            ("v", scope.varying, [dice.integer_type() for _ in range(count)], values.varying),
+            ("u", scope.uniform, rng.choices((U32, S32, U64), k=shaped), values.uniform),
+            ("l", scope.linear, rng.choices((U32, S32) * 2 + (U64, S64), k=shaped), values.linear),
+            ("v", scope.varying, [rng.integer_type() for _ in range(count)], values.varying),
         ]:
             for number, type in enumerate(types):
                 self.declarations.append(f"{type} {prefix}{number} = {value(type)};")
@@ -70,8 +70,8 @@ class Function:
 
     def declare_arrays(self, count: int) -> None:
         for number in range(count):
-            name, type = f"a{number}", self.dice.integer_type()
-            length = self.dice.pick(3, 5, 8, 16, 37)
+            name, type = f"a{number}", self.rng.integer_type()
+            length = self.rng.pick(3, 5, 8, 16, 37)
             self.declarations.append(f"{type} {name}[{length}];")
             self.declarations.append(
                 f"for (u32 i = 0; i < {length}; ++i) {name}[i] = i * 77 + tid;"
@@ -98,15 +98,15 @@ class KernelWriter:
         self.recipe = recipe
         self.name = f"k{recipe.number}"
         self.kind = KINDS[recipe.kind]
-        self.dice = Dice(f"{recipe.seed} {recipe.number}")
-        self.pointers = self.dice.chance(self.kind.pointers)
+        self.rng = Rng(f"{recipe.seed} {recipe.number}")
+        self.pointers = self.rng.chance(self.kind.pointers)
         self.functions: list[str] = []
         self.warp_functions: list[str] = []
 
     def start(self, in_kernel: bool, arrays: bool = True) -> Function:
-        dice, kind, recipe = self.dice, self.kind, self.recipe
+        rng, kind, recipe = self.rng, self.kind, self.recipe
         scope = Scope(
-            dice,
+            rng,
             kind,
             recipe.volatile,
             recipe.independent,
@@ -115,8 +115,8 @@ class KernelWriter:
             self.functions,
             self.warp_functions,
         )
-        variables = dice.randint(*kind.variables) if in_kernel else 2
-        return Function(scope, variables, dice.randint(*kind.arrays) * arrays)
+        variables = rng.randint(*kind.variables) if in_kernel else 2
+        return Function(scope, variables, rng.randint(*kind.arrays) * arrays)
 
     def plain_function(self) -> str:
         """It takes and returns a structure, writes through a pointer, and may be recursive."""
@@ -124,8 +124,8 @@ class KernelWriter:
         function = self.start(in_kernel=False)
         body = ["v0 = record.b; v1 = record.d + *cell;"]
         body.append(function.statements.several(2, 1, ["return record;"]))
-        if self.dice.chance(0.5):
-            cell = self.dice.pick("cell", "&record.d")
+        if self.rng.chance(0.5):
+            cell = self.rng.pick("cell", "&record.d")
             again = f"record.d += v1; record = {name}(record, {cell}, in, p, depth - 1);"
             after = function.statements.assignment()
             body.append(f"if (depth > 0 && {function.values.condition()}) {braces(again, after)}")
@@ -143,13 +143,13 @@ class KernelWriter:
         function = self.start(in_kernel=False, arrays=False)
         collectives, absorb = function.collectives, function.statements.absorb
         body = [absorb("x"), collectives.collective("mask")]
-        if self.dice.chance(0.25):
+        if self.rng.chance(0.25):
             condition = f"depth > 0 && {function.values.lane_condition()}"
             setup, taken, lanes = collectives.split("mask", condition)
             again = absorb(f"{name}<kInstance>({lanes}, v0, in, p, depth - 1)")
             body.append(f"{setup}if ({taken}) {again}")
         group = Group("mask", [Jump("return (u64)v0 * 5 + v1;")])
-        body.append(collectives.steps(group, 1, self.dice.pick(1, 1, 2)))
+        body.append(collectives.steps(group, 1, self.rng.pick(1, 1, 2)))
         body.append(function.digest())
         self.warp_functions.append(name)
         parameters = "u32 mask, u64 x, const u8* in, Parameters p, u32 depth"
@@ -157,17 +157,17 @@ class KernelWriter:
         return function.text(head, *body, "return digest + kInstance;")
 
     def place(self, region: int) -> Place:
-        dice = self.dice
-        type = dice.pick(U8, S8, U16, S16, U32, U32, S32, U64)
-        length = dice.pick(1, 1, 1, 2, 2 if type == U64 else 4)
-        stride, offset = dice.pick(1, 1, 1, 2, 3, 5), dice.randrange(9)
-        index = dice.pick(
+        rng = self.rng
+        type = rng.pick(U8, S8, U16, S16, U32, U32, S32, U64)
+        length = rng.pick(1, 1, 1, 2, 2 if type == U64 else 4)
+        stride, offset = rng.pick(1, 1, 1, 2, 3, 5), rng.randrange(9)
+        index = rng.pick(
             f"gid * {stride} + {offset}",
             f"(s32)gid * {stride} + {offset}",
             f"(u64)gid * {stride} + p.small % 9",
             f"(p.threads - 1 - gid) * {stride} + {offset}",
             f"(gid * {stride | 1} + p.any) & (p.powerOfTwo - 1)",
-            f"gid ^ {dice.pick(1, 5, 16, 32)}",
+            f"gid ^ {rng.pick(1, 5, 16, 32)}",
             "(gid + p.small) % p.threads",
             "tid * (p.threads / nt) + bid",
             "(s64)p.threads - (s32)gid",
@@ -179,14 +179,14 @@ class KernelWriter:
         )
 
     def collective_part(self, collectives: Collectives) -> list[str]:
-        dice, kind = self.dice, self.kind
-        if not dice.chance(kind.collectives):
+        rng, kind = self.rng, self.kind
+        if not rng.chance(kind.collectives):
             return []
         if kind.barriers:
-            return [collectives.block_step("warp", 2) for _ in range(dice.randint(2, 4))]
+            return [collectives.block_step("warp", 2) for _ in range(rng.randint(2, 4))]
         group = Group("warp", [Jump(collectives.kernel_return())] if kind.exits else [])
         if not self.warp_functions:
-            return [collectives.steps(group, 2, dice.randint(3, 4))]
+            return [collectives.steps(group, 2, rng.randint(3, 4))]
         setup, taken, lanes = collectives.split(
             "warp", f"{collectives.values.lane_condition()} != 0"
         )
@@ -195,11 +195,11 @@ class KernelWriter:
             f"{setup}if ({taken}) {collectives.call(lanes, self.warp_functions[-1])}",
             collectives.step(group, 1),
         ]
-        dice.shuffle(steps)
+        rng.shuffle(steps)
         return [*steps, collectives.step(group, 1, last=True)]
 
     def private_part(self, statements: Statements) -> list[str]:
-        count, jumps = self.dice.randint(*self.kind.statements), ["goto done;", "return;"]
+        count, jumps = self.rng.randint(*self.kind.statements), ["goto done;", "return;"]
         if self.kind.lists:
             return [
                 f"{statements.list_walk(1, jumps)}\n{statements.simple()}" for _ in range(count)
@@ -207,12 +207,12 @@ class KernelWriter:
         return [statements.several(count, 2 + (self.kind.nesting > 0.5), jumps)]
 
     def kernel(self) -> str:
-        dice, table = self.dice, ""
+        rng, table = self.rng, ""
         function = self.start(in_kernel=True)
         scope = function.scope
         scope.places = [self.place(region) for region in range(5)]
         for _ in range(0 if self.kind.lists else 2):
-            scope.atomics.append((f"atomic{dice.choice(ATOMICS)}", dice.pick(U32, S32, U64)))
+            scope.atomics.append((f"atomic{rng.choice(ATOMICS)}", rng.pick(U32, S32, U64)))
         function.declarations += [
             "__shared__ u64 shared[1024];",
             "__shared__ u32 sharedCells[1024], mailboxes[1024];",
@@ -235,25 +235,25 @@ class KernelWriter:
                 for number, name in enumerate(scope.floats)
             ),
         ]
-        restrict = dice.pick("", "__restrict__ ")
+        restrict = rng.pick("", "__restrict__ ")
         head = f"KERNEL {self.name}(const u8* {restrict}in, u8* out, Parameters p)"
         return table + function.text(head, *body)
 
     def text(self) -> str:
-        dice, kind = self.dice, self.kind
+        rng, kind = self.rng, self.kind
         parts = [
             f"// {self.name}: {self.recipe.kind}\n",
-            *(self.plain_function() for _ in range(dice.randint(*kind.functions))),
-            *(self.warp_function() for _ in range(dice.randint(*kind.warp_functions))),
+            *(self.plain_function() for _ in range(rng.randint(*kind.functions))),
+            *(self.warp_function() for _ in range(rng.randint(*kind.warp_functions))),
         ]
         return "".join(parts) + self.kernel()
 
 
 def launches(seed: int, number: int, count: int) -> list[str]:
     """Lines as support/launches.h reads them."""
-    dice, lines = Dice(f"{seed} {number} launches"), []
-    usual = (1024, 1, 1) if dice.chance(0.05) else dice.choice(USUAL_BLOCKS)
-    for x, y, z in [usual, *dice.sample(ODD_BLOCKS, count - 1)]:
-        columns, rows = dice.pick((1, 1), (2, 1), (3, 1), (2, 2)) if x * y < 256 else (1, 1)
-        lines.append(f"{number} {columns} {rows} {x} {y} {z} {dice.getrandbits(30)}")
+    rng, lines = Rng(f"{seed} {number} launches"), []
+    usual = (1024, 1, 1) if rng.chance(0.05) else rng.choice(USUAL_BLOCKS)
+    for x, y, z in [usual, *rng.sample(ODD_BLOCKS, count - 1)]:
+        columns, rows = rng.pick((1, 1), (2, 1), (3, 1), (2, 2)) if x * y < 256 else (1, 1)
+        lines.append(f"{number} {columns} {rows} {x} {y} {z} {rng.getrandbits(30)}")
     return lines

@@ -32,7 +32,7 @@ U8, S8, U16, S16, U32, S32, U64, S64 = (
 INTS = (U8, S8, U16, S16, U32, S32, U32, S32, U32, S32, U64, S64)
 
 
-class Dice(random.Random):
+class Rng(random.Random):
     def chance(self, probability: float) -> bool:
         return self.random() < probability
 

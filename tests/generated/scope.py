@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from dice import U32, Dice, Int
-from kinds import Kind
+from tests.generated.kinds import Kind
+from tests.generated.rng import U32, Int, Rng
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Place:
 
 @dataclass
 class Scope:
-    dice: Dice
+    rng: Rng
     kind: Kind
     volatile: bool  # Whether half of the loads are volatile, so that loops seem to poll.
     independent: bool  # Whether the code is for sm_70 and later: see collectives.py.
@@ -68,5 +68,5 @@ class Scope:
         return f"label{self.label_count}"
 
     def input_as(self, type: object) -> str:
-        volatile = "volatile " if self.volatile and self.dice.chance(0.5) else ""
+        volatile = "volatile " if self.volatile and self.rng.chance(0.5) else ""
         return f"((const {volatile}{type}*)in)"

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from carries import carry_chain, wide_operation
-from dice import S16, S32, U8, U32, U64
-from expressions import INPUT_LENGTH, Expressions
+from tests.generated.carries import carry_chain, wide_operation
+from tests.generated.expressions import INPUT_LENGTH, Expressions
+from tests.generated.rng import S16, S32, U8, U32, U64
 
 ROLLED = "#pragma unroll 1\n"
 
@@ -21,19 +21,19 @@ class Statements:
     def __init__(self, values: Expressions) -> None:
         self.values = values
         self.scope = values.scope
-        self.dice = values.dice
+        self.rng = values.rng
 
     def absorb(self, *terms: str) -> str:
         """Mixes the terms into a variable, and so into the thread's result."""
-        target = self.dice.choice(self.scope.varying)
+        target = self.rng.choice(self.scope.varying)
         total = " + ".join(f"(u64){term} * {2 * at + 1}" for at, term in enumerate(terms))
         if target.type.bits == 64:
             return f"{target} = (u64){target} * 3 + {total};"
         return f"{target} = (u64){target} * 3 + folded({total});"
 
     def simple(self) -> str:
-        dice, scope, kind = self.dice, self.scope, self.scope.kind
-        return dice.one_of(
+        rng, scope, kind = self.rng, self.scope, self.scope.kind
+        return rng.one_of(
             (7, self.assignment),
             (3, self.shaped_assignment),
             (1, self.vector_load),
@@ -46,73 +46,71 @@ class Statements:
         )
 
     def assignment(self) -> str:
-        dice, target = self.dice, self.dice.choice(self.scope.varying)
-        value = self.values.varying(target.type, dice.pick(1, 2, 2, 3))
-        if dice.chance(0.2):
+        rng, target = self.rng, self.rng.choice(self.scope.varying)
+        value = self.values.varying(target.type, rng.pick(1, 2, 2, 3))
+        if rng.chance(0.2):
             return f"{target} = {value};"
         u = target.type.wrapping
-        return f"{target} = ({u}){target} {dice.pick('+', '^', '-', '* 3 +')} ({u}){value};"
+        return f"{target} = ({u}){target} {rng.pick('+', '^', '-', '* 3 +')} ({u}){value};"
 
     def shaped_assignment(self) -> str:
-        dice, values = self.dice, self.values
-        linear, uniform = dice.choice(self.scope.linear), dice.choice(self.scope.uniform)
+        rng, values = self.rng, self.values
+        linear, uniform = rng.choice(self.scope.linear), rng.choice(self.scope.uniform)
         u = linear.type.wrapping
-        return dice.one_of(
+        return rng.one_of(
             (1, lambda: f"{linear} = {values.linear(linear.type, 2)};"),
             (1, lambda: f"{linear} = ({u}){linear} + {values.uniform(u, 0)};"),
             (1, lambda: f"{uniform} = {values.uniform(uniform.type, 2)};"),
         )
 
     def vector_load(self) -> str:
-        type = self.dice.integer_type()
-        length = 2 if type.bits == 64 else self.dice.pick(2, 4)
+        type = self.rng.integer_type()
+        length = 2 if type.bits == 64 else self.rng.pick(2, 4)
         index = self.values.index(INPUT_LENGTH, True)
         load = f"const auto loaded = ((const Vector<{type}, {length}>*)in)[{index}];"
         return braces(load, self.absorb(*(f"loaded.e[{at}]" for at in range(length))))
 
     def array_store(self) -> str:
-        array, values = self.dice.choice(self.scope.arrays), self.values
+        array, values = self.rng.choice(self.scope.arrays), self.values
         return f"{array.name}[{values.index(array.length)}] = {values.varying(array.type, 2)};"
 
     def place_store(self) -> str:
-        place = self.dice.choice(self.scope.places)
+        place = self.rng.choice(self.scope.places)
         elements = ", ".join(self.values.varying(place.type) for _ in range(place.length))
         return f"{place.text} = {{{{{elements}}}}};"
 
     def atomic(self) -> str:
-        region = self.dice.randrange(len(self.scope.atomics))
+        region = self.rng.randrange(len(self.scope.atomics))
         name, type = self.scope.atomics[region]
-        index = self.values.index(self.dice.pick(1, 4, 100))
+        index = self.values.index(self.rng.pick(1, 4, 100))
         return (
             f"{name}(REGION(kAtomics + {region}, {type}) + {index}, {self.values.any_shape(type)});"
         )
 
     def float_statement(self) -> str:
-        dice, variable = self.dice, self.dice.choice(self.scope.floats)
-        if self.scope.in_kernel and dice.chance(0.2):
-            return (
-                f"REGION(kFloats, float)[gid + p.threads * {dice.randrange(3, 20)}] = {variable};"
-            )
-        return f"{variable} = {self.values.real(dice.pick(1, 1, 2))};"
+        rng, variable = self.rng, self.rng.choice(self.scope.floats)
+        if self.scope.in_kernel and rng.chance(0.2):
+            return f"REGION(kFloats, float)[gid + p.threads * {rng.randrange(3, 20)}] = {variable};"
+        return f"{variable} = {self.values.real(rng.pick(1, 1, 2))};"
 
     def multi_word(self) -> str:
-        text, results = self.dice.pick(carry_chain, carry_chain, wide_operation)(self.values)
+        text, results = self.rng.pick(carry_chain, carry_chain, wide_operation)(self.values)
         return f"{text}\n{self.absorb(*results)}"
 
     def call(self) -> str:
         """The callee gets a pointer to local, global or shared memory."""
-        dice, values, names = self.dice, self.values, self.scope.functions
+        rng, values, names = self.rng, self.values, self.scope.functions
         table = self.scope.function_table
-        callee = dice.one_of(
-            (4, lambda: dice.choice(names)),
+        callee = rng.one_of(
+            (4, lambda: rng.choice(names)),
             (
                 self.scope.pointers,
-                lambda: f"({values.condition()} ? {dice.choice(names)} : {dice.choice(names)})",
+                lambda: f"({values.condition()} ? {rng.choice(names)} : {rng.choice(names)})",
             ),
             (1.5 * bool(table), lambda: f"{table}[{values.varying(U32, 0)} % {len(names)}]"),
         )
         cells = ["&cell", "&cell", "REGION(kCells, u32) + gid", "sharedCells + tid"]
-        cell = dice.choice(cells) if self.scope.in_kernel else "cell"
+        cell = rng.choice(cells) if self.scope.in_kernel else "cell"
         a, b, c, d, e, depth = (values.varying(type, 0) for type in (U8, U64, S16, S16, U32, U32))
         return braces(
             f"Record x = {{{a}, {b}, {{{c}, 2, {d}}}, {e}}};",
@@ -124,11 +122,11 @@ class Statements:
         return "\n".join(self.statement(depth, jumps) for _ in range(count))
 
     def block(self, depth: int, jumps: Jumps) -> str:
-        return braces(self.several(self.dice.pick(1, 1, 2, 3), depth, jumps))
+        return braces(self.several(self.rng.pick(1, 1, 2, 3), depth, jumps))
 
     def statement(self, depth: int, jumps: Jumps) -> str:
-        if depth <= 0 or not self.dice.chance(self.scope.kind.nesting):
-            return self.jump(jumps) if jumps and self.dice.chance(0.22) else self.simple()
+        if depth <= 0 or not self.rng.chance(self.scope.kind.nesting):
+            return self.jump(jumps) if jumps and self.rng.chance(0.22) else self.simple()
         forms = [
             *[self.branch] * 5,
             *[self.counted_loop] * 4,
@@ -137,20 +135,20 @@ class Statements:
         ]
         if self.scope.independent or not self.scope.kind.collectives:
             forms.append(self.tangled_loop)
-        return self.dice.choice(forms)(depth - 1, jumps)
+        return self.rng.choice(forms)(depth - 1, jumps)
 
     def jump(self, jumps: Jumps) -> str:
         condition = f"{self.values.lane_condition()} && {self.values.condition()}"
-        before = self.simple() if self.dice.chance(0.4) else ""
-        return f"if ({condition}) {braces(before, self.dice.choice(jumps))}"
+        before = self.simple() if self.rng.chance(0.4) else ""
+        return f"if ({condition}) {braces(before, self.rng.choice(jumps))}"
 
     def branch(self, depth: int, jumps: Jumps) -> str:
         text = f"if {self.values.condition()} {self.block(depth, jumps)}"
-        return f"{text} else {self.block(depth, jumps)}" if self.dice.chance(0.5) else text
+        return f"{text} else {self.block(depth, jumps)}" if self.rng.chance(0.5) else text
 
     def counted_loop(self, depth: int, jumps: Jumps) -> str:
         counter, count = self.scope.temporary(), self.scope.temporary()
-        head = f"{count} = {self.values.trip_count()};\n{self.dice.pick('', ROLLED, ROLLED)}"
+        head = f"{count} = {self.values.trip_count()};\n{self.rng.pick('', ROLLED, ROLLED)}"
         self.scope.counters.append(counter)
         body = self.block(depth, [*jumps, *["break;", "continue;"] * 2])
         self.scope.counters.pop()
@@ -158,22 +156,22 @@ class Statements:
 
     def list_walk(self, depth: int, jumps: Jumps) -> str:
         """A loop over a range of the input, as in a sparse matrix's row."""
-        dice, scope, values = self.dice, self.scope, self.values
+        rng, scope, values = self.rng, self.scope, self.values
         at, end = scope.temporary(S32), scope.temporary(S32)
-        index = dice.pick(at, f"{scope.input_as('u8')}[{at}]")
-        visit = self.absorb(f"{scope.input_as(dice.integer_type())}[{index}]")
-        more = self.several(dice.pick(0, 1, 1, 2), min(depth, 1), [*jumps, "break;", "continue;"])
+        index = rng.pick(at, f"{scope.input_as('u8')}[{at}]")
+        visit = self.absorb(f"{scope.input_as(rng.integer_type())}[{index}]")
+        more = self.several(rng.pick(0, 1, 1, 2), min(depth, 1), [*jumps, "break;", "continue;"])
         return (
             f"{at} = {scope.input_as('u16')}[{values.index(INPUT_LENGTH)}] & 1023;\n"
-            f"{end} = {at} + {values.varying(U32)} % {dice.pick(4, 9, 20)};\n"
-            f"{dice.pick('', ROLLED)}for (; {at} < {end}; ++{at}) {braces(visit, more)}"
+            f"{end} = {at} + {values.varying(U32)} % {rng.pick(4, 9, 20)};\n"
+            f"{rng.pick('', ROLLED)}for (; {at} < {end}; ++{at}) {braces(visit, more)}"
         )
 
     def switch(self, depth: int, jumps: Jumps) -> str:
-        dice, ends = self.dice, ("break;", "break;", "")
+        rng, ends = self.rng, ("break;", "break;", "")
         cases = [
-            f"case {value}: {braces(self.statement(depth - 1, jumps))} {dice.choice(ends)}"
-            for value in dice.sample(range(11), dice.pick(2, 4, 8))
+            f"case {value}: {braces(self.statement(depth - 1, jumps))} {rng.choice(ends)}"
+            for value in rng.sample(range(11), rng.pick(2, 4, 8))
         ]
         default = f"default: {braces(self.simple())}"
         return f"switch ({self.values.any_shape(U32)} % 11) {braces(*cases, default)}"

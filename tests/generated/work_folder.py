@@ -17,7 +17,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from kernels import KernelWriter, Recipe, launches
+from tests.generated.kernels import KernelWriter, Recipe, launches
 
 SUPPORT = Path(__file__).resolve().parent / "support"
 HEADERS = sorted(SUPPORT.glob("*.h"))

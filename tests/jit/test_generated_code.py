@@ -7,9 +7,8 @@ lowers one, lower it here too.
 import re
 from typing import NamedTuple
 
-from harness import HERE, MARGAY, ProgramTest, Word, main, nvcc, run
+from tests.support.harness import MARGAY, ROOT, ProgramTest, Word, nvcc, run
 
-ROOT = HERE.parent.parent
 KERNELS = ROOT / "bench" / "kernels" / "cuda.cu"
 # Another ptxas makes other machine code.
 SLACK = 1.1
@@ -65,7 +64,3 @@ class GeneratedCode(ProgramTest):
             result = run([MARGAY, "dump", "--x86", "--block", block, KERNELS])
             self.assertEqual(result.returncode, 2)
             self.assertIn("at most 1024 threads", result.stderr)
-
-
-if __name__ == "__main__":
-    main()

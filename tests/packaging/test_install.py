@@ -5,9 +5,8 @@ import shutil
 import unittest
 from pathlib import Path
 
-from harness import BUILD, HERE, MARGAY, NVCC, ProgramTest, Word, main, run
+from tests.support.harness import BUILD, MARGAY, NVCC, ROOT, ProgramTest, Word, run
 
-ROOT = HERE.parent.parent
 SAMPLE = BUILD / "samples" / "vector_add"
 AWKWARD = ["a;b", "", 'say "$HOME" ${x} \\', "]]"]
 
@@ -138,7 +137,3 @@ class Action(InstallTest):
             status, output = self.step(run="true", **{name: f"--$(touch {marker})"})
             self.assertEqual(status, 2, output)
         self.assertFalse(marker.exists())
-
-
-if __name__ == "__main__":
-    main()

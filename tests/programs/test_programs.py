@@ -1,4 +1,4 @@
-"""Each outputs/NAME.cu prints NAME.out, which a Hopper GPU printed, on both engines, from its PTX
+"""Each FOLDER/NAME.cu prints NAME.out, which a Hopper GPU printed, on both engines, from its PTX
 and from its machine code.
 
 To add a test, add the two files. In the source, a line `// nvcc: FLAGS` adds flags to every build,
@@ -12,7 +12,7 @@ from collections.abc import Callable
 from itertools import product
 from pathlib import Path
 
-from harness import ENGINES, HERE, ProgramTest, main, margay_run, nvcc
+from tests.support.harness import ENGINES, TESTS, ProgramTest, margay_run, nvcc
 
 
 def directives(source: Path, key: str) -> list[list[str]]:
@@ -21,7 +21,7 @@ def directives(source: Path, key: str) -> list[list[str]]:
 
 
 class Outputs(ProgramTest):
-    """Has a test for each program, so that `test_outputs.py -k NAME` runs one."""
+    """Has a test for each program, so that `-k NAME` runs one."""
 
 
 def output_test(source: Path) -> Callable[[Outputs], None]:
@@ -38,8 +38,5 @@ def output_test(source: Path) -> Callable[[Outputs], None]:
     return test
 
 
-for path in (HERE / "outputs").glob("*.cu"):
+for path in (TESTS / "programs").glob("*/*.cu"):
     setattr(Outputs, f"test_{path.stem}", output_test(path))
-
-if __name__ == "__main__":
-    main()

@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from harness import BUILD, ENGINES, HERE, ProgramTest, main, margay_run
+from tests.support.harness import BUILD, ENGINES, ROOT, ProgramTest, margay_run
 
 
 class Samples(ProgramTest):
     def test_every_sample_is_correct(self) -> None:
-        sources = sorted((HERE.parent.parent / "samples").glob("*.cu"))
+        sources = sorted((ROOT / "samples").glob("*.cu"))
         self.assertTrue(sources)
         for source in sources:
             for engine in ENGINES:
@@ -22,7 +22,3 @@ class Samples(ProgramTest):
         perf_map = Path(f"/tmp/perf-{result.stdout.split()[0]}.map")
         self.addCleanup(perf_map.unlink)
         self.assertRegex(perf_map.read_text(), r"^[0-9a-f]+ [0-9a-f]+ add\(float const.*\)\n$")
-
-
-if __name__ == "__main__":
-    main()

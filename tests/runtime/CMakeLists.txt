@@ -1,1 +1,1 @@
-margay_unit_tests(runtime margay_runtime)
+margay_unit_tests(margay_runtime)

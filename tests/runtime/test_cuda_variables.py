@@ -1,9 +1,19 @@
 """CUDA's environment variables do what they do on a GPU."""
 
 import sys
+from pathlib import Path
 
-from harness import HERE, MARGAY, STAND_INS, ProgramTest, Result, Word, main, nvcc, run
+from tests.support.harness import (
+    MARGAY,
+    STAND_INS,
+    ProgramTest,
+    Result,
+    Word,
+    nvcc,
+    run,
+)
 
+SOURCES = Path(__file__).resolve().with_name("programs")
 NO_DEVICE = "100 100 -1 100 100 100 3"
 INVALID_DEVICE = "101 101 -1 101 101 101 3"
 FIRST = "GPU-4d617267-6179-0000-0000-000000000000"
@@ -31,7 +41,7 @@ for index in range(count.value):
 
 
 def section(name: str, *prefix: Word, **variables: Word) -> Result:
-    program = nvcc("variables", HERE / "host" / "variables.cu", f"-L{STAND_INS}", "-lcuda")
+    program = nvcc("variables", SOURCES / "variables.cu", f"-L{STAND_INS}", "-lcuda")
     return run([*prefix, MARGAY, "run", "--devices=3", "--", program, name], variables)
 
 
@@ -74,7 +84,3 @@ class CudaVariables(ProgramTest):
         self.assertRegex(log.read_text(), rf"\A{line}\Z")
         self.assertRegex(section("devices", CUDA_LOG_FILE="stderr").stderr, rf"\A{line}\Z")
         self.assertIn("cannot write to", section("devices", CUDA_LOG_FILE=log / "below").stderr)
-
-
-if __name__ == "__main__":
-    main()

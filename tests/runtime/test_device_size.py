@@ -6,9 +6,18 @@ import sys
 import unittest
 from pathlib import Path
 
-from harness import ENGINES, HERE, MARGAY, STAND_INS, ProgramTest, Result, Word, main, nvcc, run
+from tests.support.harness import (
+    ENGINES,
+    MARGAY,
+    STAND_INS,
+    ProgramTest,
+    Result,
+    Word,
+    nvcc,
+    run,
+)
 
-FOLDER = HERE / "host"
+SOURCES = Path(__file__).resolve().with_name("programs")
 LIMITED = ["sh", "-c", 'ulimit -v 8000000 && exec "$@"', "sh"]
 NVML_MEMORY = """
 import ctypes as c
@@ -24,11 +33,11 @@ show()
 
 
 def sms() -> Path:
-    return nvcc("sms", FOLDER / "sms.cu")
+    return nvcc("sms", SOURCES / "sms.cu")
 
 
 def capacity() -> Path:
-    return nvcc("capacity", FOLDER / "capacity.cu", f"-L{STAND_INS}", "-lcuda")
+    return nvcc("capacity", SOURCES / "capacity.cu", f"-L{STAND_INS}", "-lcuda")
 
 
 def section(program: Path, name: str, *options: str, limited: bool = False) -> Result:
@@ -146,7 +155,3 @@ class Memory(ProgramTest):
             options = [f"--engine={engine}", "--sms=2", "--threads=2"]
             result = run([MARGAY, "run", *options, "--", *valgrind, sms(), "barrier"])
             self.assert_prints(result, "4 blocks met\n64 blocks met\n")
-
-
-if __name__ == "__main__":
-    main()

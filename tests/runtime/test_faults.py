@@ -7,8 +7,15 @@ import struct
 from collections.abc import Callable
 from pathlib import Path
 
-from harness import ENGINES, NVCC, SOURCES, ProgramTest, main, make, margay_run
+from tests.support.harness import (
+    ENGINES,
+    NVCC,
+    ProgramTest,
+    make,
+    margay_run,
+)
 
+SOURCES = Path(__file__).resolve().with_name("programs")
 FATBIN_MAGIC = struct.pack("<I", 0xBA55ED50)
 FATBIN_HEADER_BYTES = 16
 GUILTY_THREAD = r"  thread \(5,0,0\) of block \(1,0,0\) "
@@ -18,7 +25,7 @@ GUILTY_THREAD = r"  thread \(5,0,0\) of block \(1,0,0\) "
 def mistakes(compressed: bool = False) -> Path:
     packing = ["-Xfatbin", "-compress-all"] if compressed else ["--no-compress"]
     target = "-gencode=arch=compute_90a,code=compute_90a"
-    return make("mistakes", NVCC, "-w", target, *packing, SOURCES / "mistakes.cu")
+    return make("mistakes", NVCC, "-w", target, *packing, SOURCES / "faults.cu")
 
 
 def ptx_fatbin(program: bytearray) -> int:
@@ -129,7 +136,3 @@ class DamagedCode(BadInput):
         line = text[text.rindex(b"\0", 0, text.rindex(b".version")) :].count(b"\n") + 1
         message = rf"damaged.*\.ptx:{line}:\d+: .*glibal"
         self.check(self.damaged(misspell), "read-host", "cudaErrorInvalidPtx", message, False)
-
-
-if __name__ == "__main__":
-    main()

@@ -2,10 +2,22 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from itertools import product
+from pathlib import Path
 
-from harness import ENGINES, HERE, LIBRARY, MARGAY, SOURCES, Result, Word, main, nvcc, run
-from tool_harness import ToolTest, line_of
+from tests.support.harness import (
+    ENGINES,
+    LIBRARY,
+    MARGAY,
+    TESTS,
+    Result,
+    Word,
+    nvcc,
+    run,
+)
+from tests.support.tool_harness import ToolTest, line_of
 
+SOURCES = Path(__file__).resolve().with_name("programs")
+SOURCE = SOURCES / "schedules.cu"
 TIMED_OUT = 124
 LOOP = """.version 7.0
 .target sm_70
@@ -17,7 +29,7 @@ LOOP = """.version 7.0
 
 
 def program() -> Word:
-    return nvcc("schedules", "-lineinfo", "-rdc=true", SOURCES / "schedules.cu")
+    return nvcc("schedules", "-lineinfo", "-rdc=true", SOURCE)
 
 
 def case(name: str, *flags: object, command: str = "run") -> Result:
@@ -25,7 +37,7 @@ def case(name: str, *flags: object, command: str = "run") -> Result:
 
 
 def place(label: str) -> str:
-    return f"schedules.cu:{line_of('schedules', label)}: "
+    return f"schedules.cu:{line_of(SOURCE, label)}: "
 
 
 class Seeds(ToolTest):
@@ -43,7 +55,7 @@ class Seeds(ToolTest):
                 self.assertTrue(results - {result})
 
     def test_races_that_a_gpu_wins_are_still_exposed(self) -> None:
-        source = HERE / "outputs" / "latent_races.cu"
+        source = TESTS / "programs" / "memory" / "latent_races.cu"
         racy, won = nvcc(source.stem, source), source.with_suffix(".out").read_text()
         runs = [run([MARGAY, "run", f"--seed={seed}", "--", racy]) for seed in range(4)]
         self.assertEqual({each.returncode for each in runs}, {0})
@@ -147,7 +159,3 @@ class Timeouts(ToolTest):
 
     def test_kernels_that_end_in_time_are_left_alone(self) -> None:
         self.assert_prints(case("waits", "--timeout=1000"), "612\n")
-
-
-if __name__ == "__main__":
-    main()

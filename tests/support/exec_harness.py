@@ -3,10 +3,17 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from harness import ENGINES, HERE, MARGAY, ProgramTest, Result, Word, run
+from tests.support.harness import (
+    ENGINES,
+    MARGAY,
+    ROOT,
+    ProgramTest,
+    Result,
+    Word,
+    run,
+)
 
-LISTINGS = HERE / "listings"
-SAMPLE = HERE.parent.parent / "samples" / "fibonacci128.sass"
+SAMPLE = ROOT / "samples" / "fibonacci128.sass"
 WORD = 0xFFFFFFFF
 
 

@@ -2,40 +2,58 @@
 
 import hashlib
 import os
+import re
 import shutil
 import subprocess
-import sys
 import tempfile
 import unittest
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-HERE = Path(__file__).resolve().parent
-SOURCES = HERE / "sources"
-BUILD = Path(os.environ.get("MARGAY_TEST_BUILD", HERE.parent.parent / "build")).resolve()
+TESTS = Path(__file__).resolve().parent.parent
+ROOT = TESTS.parent
+FIXTURES = TESTS / "fixtures"
+BUILD = Path(os.environ.get("MARGAY_TEST_BUILD", ROOT / "build")).resolve()
 MARGAY = BUILD / "bin" / "margay"
 LIBRARY = BUILD / "lib" / "libmargay.so"
 STAND_INS = BUILD / "lib" / "margay"
 NVCC = shutil.which(os.environ.get("MARGAY_TEST_NVCC", "nvcc")) or ""
-PROGRAMS = BUILD / "tests" / "programs" / "built"
+PROGRAMS = BUILD / "tests" / "built"
 
 ENGINES = os.environ.get("MARGAY_TEST_ENGINES", "interp jit").split()
-SKIPPED = 77  # The exit status that CTest shows as a skipped test.
 TIMEOUT_SECONDS = 300
 
 Word = str | Path
 Result = subprocess.CompletedProcess[str]
 
 
+def need_nvcc() -> None:
+    if not NVCC:
+        raise unittest.SkipTest("there is no nvcc")
+
+
+def with_headers(source: Path) -> list[Path]:
+    """A file, and the project's headers that it includes, directly or not."""
+    files = [source]
+    for file in files:
+        for name in re.findall(rb'^#include "(.+)"', file.read_bytes(), re.MULTILINE):
+            found = (folder / name.decode() for folder in (file.parent, ROOT))
+            files += [header for header in found if header.exists() and header not in files]
+    return files
+
+
 def make(name: str, *command: Word) -> Path:
     """Run a tool that takes `-o FILE`, unless an earlier run had the same inputs.
 
-    The inputs are the words, the contents of those that are paths, and the headers beside them.
+    The inputs are the words, the contents of those that are paths, and the headers of those.
     """
+    if command[0] == NVCC:
+        need_nvcc()
+        command += (f"-I{ROOT}",)
     digest = hashlib.sha256(repr(command).encode())
     digest.update(str(Path(shutil.which(command[0]) or command[0]).stat().st_mtime).encode())
     for path in (word for word in command if isinstance(word, Path)):
-        for file in [path, *sorted(path.parent.glob("*.h"))]:
+        for file in with_headers(path):
             digest.update(file.read_bytes())
     product = PROGRAMS / digest.hexdigest()[:16] / name
     if not product.exists():
@@ -96,10 +114,3 @@ class ProgramTest(unittest.TestCase):
         folder = tempfile.TemporaryDirectory()
         self.addCleanup(folder.cleanup)
         return Path(folder.name)
-
-
-def main(needs_nvcc: bool = True) -> None:
-    if needs_nvcc and not NVCC:
-        print("skipped: there is no nvcc")
-        sys.exit(SKIPPED)
-    unittest.main()

@@ -5,18 +5,25 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from harness import MARGAY, SOURCES, ProgramTest, Result, Word, nvcc, run
+from tests.support.harness import (
+    MARGAY,
+    ProgramTest,
+    Result,
+    Word,
+    nvcc,
+    run,
+)
 
 ISAS = ["ptx", "sass"]
 
 
-def with_lines(name: str) -> Path:
+def with_lines(source: Path) -> Path:
     """A default build, with line tables."""
-    return nvcc(name, "-lineinfo", SOURCES / f"{name}.cu")
+    return nvcc(source.stem, "-lineinfo", source)
 
 
-def line_of(name: str, label: str) -> int:
-    lines = (SOURCES / f"{name}.cu").read_text().splitlines()
+def line_of(source: Path, label: str) -> int:
+    lines = source.read_text().splitlines()
     return next(number for number, line in enumerate(lines, 1) if f"at: {label}" in line)
 
 

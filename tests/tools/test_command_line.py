@@ -4,7 +4,15 @@ import shutil
 import signal
 from pathlib import Path
 
-from harness import HERE, LIBRARY, MARGAY, STAND_INS, ProgramTest, main, margay_run, run
+from tests.support.harness import (
+    LIBRARY,
+    MARGAY,
+    STAND_INS,
+    TESTS,
+    ProgramTest,
+    margay_run,
+    run,
+)
 
 
 class CommandLine(ProgramTest):
@@ -54,7 +62,7 @@ class CommandLine(ProgramTest):
             (["run", "--timeout", "nan", "true"], 2, "--timeout: 'nan'"),
             (["run", "--timeout", "5s", "true"], 2, "--timeout: '5s'"),
             (["run", "./no such program"], 127, "cannot run './no such program'"),
-            (["run", str(HERE)], 126, f"cannot run '{HERE}'"),
+            (["run", str(TESTS)], 126, f"cannot run '{TESTS}'"),
         ]
         for arguments, status, message in cases:
             with self.subTest(arguments=arguments):
@@ -92,7 +100,3 @@ class Relocation(ProgramTest):
         result = run([margay, "run", "true"])
         self.assertEqual(result.returncode, 125)
         self.assertIn("libmargay.so is missing", result.stderr)
-
-
-if __name__ == "__main__":
-    main(needs_nvcc=False)

@@ -3,9 +3,8 @@
 import re
 import shutil
 
-from harness import HERE, MARGAY, ProgramTest, main, run
+from tests.support.harness import MARGAY, ROOT, ProgramTest, run
 
-ROOT = HERE.parent.parent
 STEP = re.compile(r"^\$ (.*)\n((?:(?!\$ |```).*\n)*)", re.MULTILINE)
 
 
@@ -26,7 +25,3 @@ class Tutorial(ProgramTest):
             self.assertRegex(
                 printed.replace(f"{folder}/", ""), rf"\A{pattern_of(shown)}\Z", command
             )
-
-
-if __name__ == "__main__":
-    main()

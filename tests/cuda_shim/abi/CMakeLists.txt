@@ -5,12 +5,11 @@ if(MARGAY_NVCC)
             HINTS ${nvcc_folder}/../include ${nvcc_folder}/../targets/x86_64-linux/include)
 endif()
 if(MARGAY_CUDA_HEADERS)
-  add_test(NAME abi COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -I${PROJECT_SOURCE_DIR}
+  add_test(NAME cuda_shim/abi COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -I${PROJECT_SOURCE_DIR}
            -idirafter ${MARGAY_CUDA_HEADERS} ${CMAKE_CURRENT_SOURCE_DIR}/layouts.cc
            ${CMAKE_CURRENT_SOURCE_DIR}/graph_layouts.cc
            ${CMAKE_CURRENT_SOURCE_DIR}/driver_layouts.cc)
 endif()
 
-find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
-add_test(NAME entry_points_page
+add_test(NAME cuda_shim/entry_points_page
          COMMAND Python3::Interpreter -B ${PROJECT_SOURCE_DIR}/scripts/entry_points.py --check)

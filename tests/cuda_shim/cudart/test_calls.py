@@ -1,11 +1,19 @@
 """The calls of both APIs give the output that was recorded on a GPU, or worked out."""
 
 import re
+import sys
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 
-from harness import ENGINES, HERE, STAND_INS, ProgramTest, main, margay_run, nvcc
+from tests.support.harness import (
+    ENGINES,
+    STAND_INS,
+    ProgramTest,
+    margay_run,
+    nvcc,
+)
 
-FOLDER = HERE / "api"
+SOURCES = Path(__file__).resolve().with_name("programs")
 TWO_DEVICES = {"MARGAY_DEVICES": "2"}
 DRIVER = (f"-L{STAND_INS}", "-lcuda")
 BAD_WRITE = r"margay: invalid 1-byte global write in poke\(.*"
@@ -33,8 +41,9 @@ class ApiPrograms(ProgramTest):
         engines: Sequence[str] = ENGINES,
     ) -> None:
         """Each section of the program prints what follows its heading in the .out file."""
-        program = nvcc(name, FOLDER / f"{name}.cu", *flags)
-        parts = re.split(r"^== (\w+)\n", (FOLDER / f"{name}.out").read_text(), flags=re.MULTILINE)
+        source = next(SOURCES.rglob(f"{name}.cu"))
+        program = nvcc(name, source, *flags)
+        parts = re.split(r"^== (\w+)\n", source.with_suffix(".out").read_text(), flags=re.MULTILINE)
         self.assertEqual(margay_run(program).stdout.split(), parts[1::2])
         for section, expected in zip(parts[1::2], parts[2::2], strict=True):
             for engine in engines:
@@ -83,16 +92,16 @@ class ApiPrograms(ProgramTest):
         self.check("output", engines=["auto"])
 
     def test_attributes_promise_only_what_calls_deliver(self) -> None:
-        result = margay_run(nvcc("promises", FOLDER / "promises.cu", *DRIVER))
+        result = margay_run(nvcc("promises", SOURCES / "promises.cu", *DRIVER))
         self.assertEqual(result.stdout, "24 promises checked\n")
 
     def test_two_devices_and_mistakes(self) -> None:
         self.check("devices", variables=TWO_DEVICES)
 
+    def test_cuda_11(self) -> None:
+        result = margay_run(sys.executable, SOURCES / "cuda11.py", variables=TWO_DEVICES)
+        self.assert_prints(result, "checked\n")
+
     def test_eight_threads(self) -> None:
-        program = nvcc("threads", FOLDER / "threads.cpp", "-std=c++20")
+        program = nvcc("threads", SOURCES / "threads.cpp", "-std=c++20")
         self.assert_prints(margay_run(program, "20", variables=TWO_DEVICES), "")
-
-
-if __name__ == "__main__":
-    main()

@@ -1,7 +1,10 @@
 """The runtime API's corners, and the device from a process's first call to its exit."""
 
-from harness import ENGINES, HERE, ProgramTest, main, margay_run, nvcc
+from pathlib import Path
 
+from tests.support.harness import ENGINES, ProgramTest, margay_run, nvcc
+
+SOURCES = Path(__file__).resolve().with_name("programs")
 LIFECYCLE = """\
 missing kernel: cudaErrorSymbolNotFound
 answer: 42
@@ -15,19 +18,15 @@ child's status: 0
 
 class RuntimeApi(ProgramTest):
     def test_corners_answer_as_on_a_gpu(self) -> None:
-        source = HERE / "sources" / "api_corners.cu"
-        result = margay_run(nvcc("api_corners", source, "-arch=sm_90"))
+        source = SOURCES / "corners.cu"
+        result = margay_run(nvcc("corners", source, "-arch=sm_90"))
         self.assertEqual(result.stdout, source.with_suffix(".out").read_text())
         self.assertRegex(result.stderr, r"\Amargay: invalid 4-byte global write in store")
 
     def test_library_reset_fork_and_exit_with_work_in_flight(self) -> None:
-        source = HERE / "sources" / "lifecycle.cu"
+        source = SOURCES / "lifecycle.cu"
         program = nvcc("lifecycle", source, "--default-stream", "per-thread")
         for engine in ENGINES:
             with self.subTest(engine=engine):
                 result = margay_run(program, engine=engine, variables={"MARGAY_THREADS": "1"})
                 self.assert_prints(result, LIFECYCLE)
-
-
-if __name__ == "__main__":
-    main()

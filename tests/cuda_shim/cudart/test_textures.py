@@ -2,8 +2,17 @@
 
 from pathlib import Path
 
-from harness import ENGINES, MARGAY, SOURCES, ProgramTest, Result, main, margay_run, nvcc, run
+from tests.support.harness import (
+    ENGINES,
+    MARGAY,
+    ProgramTest,
+    Result,
+    margay_run,
+    nvcc,
+    run,
+)
 
+SOURCES = Path(__file__).resolve().with_name("programs")
 ILLEGAL = "cudaErrorIllegalAddress"
 
 # What a GPU does not notice: the mistake, what is read, and what `margay check` says.
@@ -26,22 +35,24 @@ MISTAKES = (
 
 
 def mistakes() -> Path:
-    return nvcc("image_mistakes", SOURCES / "image_mistakes.cu")
+    return nvcc("texture_mistakes", SOURCES / "texture_mistakes.cu")
 
 
 def commit(mistake: str, engine: str) -> Result:
     return margay_run(mistakes(), mistake, engine=engine)
 
 
-class ImageCalls(ProgramTest):
+class TextureCalls(ProgramTest):
     def test_copies_and_error_codes(self) -> None:
         for stream in ("legacy", "per-thread"):
             with self.subTest(stream=stream):
-                program = nvcc("image_calls", SOURCES / "image_calls.cu", "-default-stream", stream)
+                program = nvcc(
+                    "texture_calls", SOURCES / "texture_calls.cu", "-default-stream", stream
+                )
                 self.assert_prints(margay_run(program), "done\n")
 
 
-class ImageMistakes(ProgramTest):
+class TextureMistakes(ProgramTest):
     def test_each_gets_an_error_and_a_message(self) -> None:
         for mistake, error, message in MISTAKES:
             for engine in ENGINES:
@@ -63,7 +74,3 @@ class ImageMistakes(ProgramTest):
         for engine in ENGINES:
             with self.subTest(engine=engine):
                 self.assert_prints(commit("destroyed-while-queued", engine), "cudaSuccess\n7\n")
-
-
-if __name__ == "__main__":
-    main()

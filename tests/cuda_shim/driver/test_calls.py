@@ -1,4 +1,4 @@
-"""The driver API, NVML, and CUDA 11.8's runtime.
+"""The calls of the driver API.
 
 The .out files follow an H200 with the CUDA 13.0 driver. That of mistakes departs from it where the
 driver crashes or accepts a stale handle or a size that overflows, and in the codes for a wild
@@ -11,19 +11,27 @@ import sys
 import unittest
 from pathlib import Path
 
-from harness import ENGINES, HERE, NVCC, STAND_INS, ProgramTest, main, make, margay_run, nvcc
+from tests.support.harness import (
+    ENGINES,
+    NVCC,
+    STAND_INS,
+    ProgramTest,
+    make,
+    margay_run,
+    nvcc,
+)
 
-FOLDER = HERE / "driver"
+SOURCES = Path(__file__).resolve().with_name("programs")
 TOOLKIT_LIBRARIES = Path(NVCC).parent.parent / "lib"
 LINKED = "linked: 10f\n"
 
 
 def program(name: str) -> Path:
-    return nvcc(name, FOLDER / f"{name}.cpp", f"-L{STAND_INS}", "-lcuda", "-ldl")
+    return nvcc(name, SOURCES / f"{name}.cpp", f"-L{STAND_INS}", "-lcuda", "-ldl")
 
 
 def compiled(name: str) -> Path:
-    return nvcc(f"{name}.o", "-dc", FOLDER / f"{name}.cu")
+    return nvcc(f"{name}.o", "-dc", SOURCES / f"{name}.cu")
 
 
 class Programs(ProgramTest):
@@ -31,7 +39,7 @@ class Programs(ProgramTest):
         """The program prints its .out file, and Margay's messages match these, in order."""
         for engine in ENGINES:
             result = margay_run(program(name), engine=engine)
-            self.assertEqual(result.stdout, (FOLDER / f"{name}.out").read_text())
+            self.assertEqual(result.stdout, (SOURCES / f"{name}.out").read_text())
             said = re.findall(r"^margay: .*", result.stderr, re.MULTILINE)
             self.assertEqual(len(said), len(messages), result.stderr)
             for line, pattern in zip(said, messages, strict=True):
@@ -47,8 +55,8 @@ class Programs(ProgramTest):
     def test_virtual_memory(self) -> None:
         self.check("virtual_memory")
 
-    def test_images(self) -> None:
-        self.check("images")
+    def test_textures(self) -> None:
+        self.check("textures")
 
     def test_graphs_and_pools(self) -> None:
         self.check("graphs")
@@ -70,7 +78,7 @@ class Programs(ProgramTest):
     def test_a_fault_outlasts_its_context(self) -> None:
         for engine in ENGINES:
             result = margay_run(program("mistakes"), "fault", engine=engine)
-            self.assertEqual(result.stdout, (FOLDER / "fault.out").read_text())
+            self.assertEqual(result.stdout, (SOURCES / "fault.out").read_text())
             self.assertRegex(result.stderr, r"\Amargay: invalid 4-byte .* in add")
 
 
@@ -87,35 +95,12 @@ class Linking(ProgramTest):
     @unittest.skipUnless(any(TOOLKIT_LIBRARIES.glob("libnvJitLink.so.*")), "no nvJitLink")
     def test_machine_code(self) -> None:
         flags = ["-w", "-arch=sm_90", "-cubin", "-rdc=true"]
-        inputs = [compiled("caller"), make("callee.cubin", NVCC, *flags, FOLDER / "callee.cu")]
+        inputs = [compiled("caller"), make("callee.cubin", NVCC, *flags, SOURCES / "callee.cu")]
         variables = {"LD_LIBRARY_PATH": TOOLKIT_LIBRARIES}
         self.assert_prints(margay_run(program("linking"), *inputs, variables=variables), LINKED)
 
 
-class ByName(ProgramTest):
-    """What programs find with dlopen."""
-
-    def check(self, script: str, expected: str) -> None:
-        result = margay_run(sys.executable, FOLDER / script, variables={"MARGAY_DEVICES": "2"})
-        self.assert_prints(result, expected)
-
-    def test_nvml(self) -> None:
-        self.check("nvml.py", "checked\n")
-
-    def test_nvml_names_what_it_lacks(self) -> None:
-        script = (
-            "import ctypes; nvml = ctypes.CDLL('libnvidia-ml.so.1'); nvml.nvmlInit_v2();"
-            "nvml.nvmlErrorString.restype = ctypes.c_char_p;"
-            "codes = [nvml.nvmlDeviceGetPowerUsage(None, None) for _ in range(2)];"
-            "print(codes, nvml.nvmlErrorString(codes[0]).decode())"
-        )
-        result = margay_run(sys.executable, "-c", script)
-        self.assertEqual(result.stdout, "[3, 3] Not Supported\n")
-        self.assertRegex(result.stderr, r"\Amargay: nvmlDeviceGetPowerUsage is not supported.*\n\Z")
-
-    def test_cuda_11(self) -> None:
-        self.check("cuda11.py", "checked\n")
-
+class Libraries(ProgramTest):
     @unittest.skipUnless(any(TOOLKIT_LIBRARIES.glob("libcublas.so.*")), "no cuBLAS")
     def test_cublas_is_named(self) -> None:
         script = (
@@ -126,7 +111,3 @@ class ByName(ProgramTest):
         result = margay_run(sys.executable, "-c", script, library)
         self.assertEqual((result.stdout, result.returncode), ("True\n", 0))
         self.assertIn("margay: cuBLAS is not supported", result.stderr)
-
-
-if __name__ == "__main__":
-    main()

@@ -13,7 +13,7 @@
 #include <csignal>
 #include <thread>
 
-#include "../api/show.h"
+#include "tests/support/cuda/show.h"
 
 __global__ void put(int* where, int value) { *where = value; }
 

@@ -3,7 +3,7 @@
 #include <thread>
 #include <vector>
 
-#include "../api/show.h"
+#include "tests/support/cuda/show.h"
 
 __global__ void count(int* total, int rounds) {
   for (int round = 0; round < rounds; ++round) atomicAdd(total, 1);

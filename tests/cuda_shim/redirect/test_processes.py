@@ -2,10 +2,12 @@
 
 import shutil
 import unittest
+from pathlib import Path
 
-from harness import MARGAY, SOURCES, ProgramTest, Word, main, nvcc, run
-from test_reach import kernel_object, library, program
+from tests.cuda_shim.redirect.test_reach import kernel_object, library, program
+from tests.support.harness import MARGAY, ProgramTest, Word, nvcc, run
 
+SOURCES = Path(__file__).resolve().with_name("programs")
 SYSTEM_PYTHON = "/usr/bin/python3"
 HAS_XDIST = (
     shutil.which(SYSTEM_PYTHON) and run([SYSTEM_PYTHON, "-c", "import xdist"]).returncode == 0
@@ -44,7 +46,3 @@ class Processes(ProgramTest):
         outside = run([MARGAY, "run", "--devices=2", "--", *MPIRUN, ranks])
         self.assert_prints(outside, "265 on 2 device(s)\n")
         self.assert_prints(run([*MPIRUN, MARGAY, "run", "--", ranks]), "265 on 1 device(s)\n")
-
-
-if __name__ == "__main__":
-    main()

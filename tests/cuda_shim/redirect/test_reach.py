@@ -6,16 +6,14 @@ import sys
 import unittest
 from pathlib import Path
 
-from harness import (
+from tests.support.harness import (
     ENGINES,
     LIBRARY,
     NVCC,
-    SOURCES,
     STAND_INS,
     ProgramTest,
     Result,
     Word,
-    main,
     make,
     margay_run,
     nvcc,
@@ -23,6 +21,7 @@ from harness import (
     stripped,
 )
 
+SOURCES = Path(__file__).resolve().with_name("programs")
 TRIANGLE = SOURCES / "triangle.cu"
 CALLER = SOURCES / "caller.c"
 PRELOAD = {"LD_PRELOAD": LIBRARY}
@@ -188,7 +187,3 @@ class Refusals(ProgramTest):
         nvidias = names(toolkit_libraries() / "libcudart.so")
         self.assertGreater(len(nvidias), 300)
         self.assertEqual(nvidias - names(LIBRARY), set())
-
-
-if __name__ == "__main__":
-    main()

@@ -1,1 +1,1 @@
-margay_unit_tests(binary margay_emulator ${ZSTD_ARCHIVE} ${LZ4_ARCHIVE})
+margay_unit_tests(margay_test_support ${ZSTD_ARCHIVE} ${LZ4_ARCHIVE})

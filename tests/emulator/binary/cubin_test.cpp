@@ -76,7 +76,7 @@ TEST(CubinLoader, EveryOpKnowsItsInstructionAndLine) {
   EXPECT_EQ(functions, (std::set<std::string>{"pointers", "_Z6squarej", "_Z4pickj"}));
   EXPECT_EQ(program.origins[0].text, "LDC R1, c[0x0][0x28]");
   EXPECT_EQ(program.origins[0].position, 0);
-  std::ifstream source(MARGAY_TESTS_DIR "/cubin/fixtures/kernels.cu");
+  std::ifstream source(MARGAY_TESTS_DIR "/fixtures/kernels.cu");
   std::string line;
   for (u32 number = 0; number < program.origins[0].line; ++number) std::getline(source, line);
   EXPECT_EQ(line, "KERNEL(pointers) {");

@@ -1,1 +1,1 @@
-margay_unit_tests(ptx margay_test_support GTest::gmock)
+margay_unit_tests(margay_test_support GTest::gmock)

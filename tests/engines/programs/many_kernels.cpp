@@ -6,7 +6,7 @@
 #include <iostream>
 #include <string>
 
-#include "calls.h"
+#include "tests/support/cuda/driver_calls.h"
 
 namespace {
 

@@ -2,7 +2,7 @@
 // comparisons.
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
-#include "common.h"
+#include "tests/support/cuda/seeded_data.h"
 
 constexpr int N = 300;
 using u16 = unsigned short;

@@ -1,5 +1,5 @@
 // 64- and 128-bit integer arithmetic, and 128x128-bit products built from inline-PTX carry chains.
-#include "common.h"
+#include "tests/support/cuda/seeded_data.h"
 
 using u128 = unsigned __int128;
 constexpr int N = 192;

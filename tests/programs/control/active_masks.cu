@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "common.h"
+#include "tests/support/cuda/seeded_data.h"
 
 // Lane t finds its key at index t % 4, unless it says otherwise.
 #define KERNEL(name) __global__ void name(const int* __restrict__ keys, u32* out, int n)

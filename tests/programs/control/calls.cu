@@ -1,6 +1,6 @@
 // Dynamically indexed local arrays, recursion, a function-pointer table and virtual calls.
 // also: -G
-#include "common.h"
+#include "tests/support/cuda/seeded_data.h"
 
 __device__ __noinline__ int queens(int n, u32 cols, u32 left, u32 right) {
   if (cols == (1u << n) - 1) return 1;

@@ -2,7 +2,7 @@
 // Recorded on an H200 (driver 580, CUDA 13.0), from the plain build for sm_90.
 // also: -arch=sm_90
 // also: -arch=sm_90 -rdc=true
-#include "common.h"
+#include "tests/support/cuda/seeded_data.h"
 
 #define KERNEL(name) __global__ void name(const u32* __restrict__ in, u32* out)
 

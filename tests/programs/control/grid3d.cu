@@ -1,6 +1,6 @@
 // 3-D grids with ragged edges and odd block shapes: a seven-point stencil and the built-in index
 // registers.
-#include "common.h"
+#include "tests/support/cuda/seeded_data.h"
 
 constexpr int NX = 37, NY = 19, NZ = 11;
 

@@ -1,6 +1,6 @@
 // Kernel parameters passed by value: mixed scalars, nested and over-aligned structs, and a 3 KB
 // table.
-#include "common.h"
+#include "tests/support/cuda/seeded_data.h"
 
 struct Affine {
   short m[2][2];

@@ -1,5 +1,5 @@
 // Warp shuffles, votes and matches with full and partial masks, and the counting block barriers.
-#include "common.h"
+#include "tests/support/cuda/seeded_data.h"
 
 constexpr u32 FULL = 0xffffffffu;
 constexpr int N = 3 * 128, ROWS = 13;

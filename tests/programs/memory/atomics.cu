@@ -1,5 +1,5 @@
 // Global and shared atomics of 16, 32 and 64 bits whose final values do not depend on order.
-#include "common.h"
+#include "tests/support/cuda/seeded_data.h"
 
 struct Totals {
   int add, sub, lo, hi;

@@ -4,7 +4,7 @@
 // also: -arch=sm_90
 #include <cuda/atomic>
 
-#include "common.h"
+#include "tests/support/cuda/seeded_data.h"
 
 __device__ u32 sharedAddress(const void* pointer) { return __cvta_generic_to_shared(pointer); }
 

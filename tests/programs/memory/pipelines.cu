@@ -8,7 +8,7 @@
 #include <cuda/barrier>
 #include <cuda/pipeline>
 
-#include "common.h"
+#include "tests/support/cuda/seeded_data.h"
 
 #pragma nv_diag_suppress static_var_with_dynamic_init
 

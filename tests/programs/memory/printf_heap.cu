@@ -1,6 +1,6 @@
 // Device printf with many formats, and linked lists built with device malloc and freed by a later
 // kernel.
-#include "common.h"
+#include "tests/support/cuda/seeded_data.h"
 
 struct Node {
   Node* next;

@@ -1,6 +1,6 @@
 // Static and dynamic shared memory, barriers inside loops, and threads that exit before a barrier.
 // also: -G
-#include "common.h"
+#include "tests/support/cuda/seeded_data.h"
 
 __global__ void bitonicSort(u32* data) {
   extern __shared__ u32 keys[];

@@ -1,6 +1,6 @@
 // __constant__, __device__ and __managed__ variables, their initialisers, and the symbol copy API.
 // also: -G
-#include "common.h"
+#include "tests/support/cuda/seeded_data.h"
 
 __constant__ int taps[9] = {1, -2, 3, -4, 5, -4, 3, -2, 1};
 __constant__ double gain = 0.25;

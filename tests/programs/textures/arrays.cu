@@ -1,5 +1,5 @@
 // Which arrays and mipmapped arrays can be allocated, and what they then say of themselves.
-#include "common.h"
+#include "tests/support/cuda/seeded_data.h"
 
 const cudaChannelFormatDesc kFloat = {32, 0, 0, 0, cudaChannelFormatKindFloat};
 

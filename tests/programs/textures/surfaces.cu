@@ -1,5 +1,5 @@
 // Surface loads, stores, reductions and queries, inside and outside every geometry.
-#include "images.h"
+#include "tests/support/cuda/textures.h"
 
 enum Op { Byte, Word, Quad, Formatted, Reduce, ReduceLong, Size };
 

@@ -1,7 +1,7 @@
 // Every texture instruction, format, geometry and sampler setting, at ordinary and extreme points.
 // Gradients of 3-D textures and cubemaps are not supported in machine code.
 // isa: ptx
-#include "images.h"
+#include "tests/support/cuda/textures.h"
 
 enum Op { Sample, Offset, Level, Gradient, Fetch, FetchLevel, Gather, GatherOffset, Half, Size };
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from harness import NVCC, PROGRAMS, make, run
+from tests.support.harness import NVCC, PROGRAMS, make, run
 
 FOLDER = PROGRAMS / "images"
 MISTAKES = {

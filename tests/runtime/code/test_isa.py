@@ -2,8 +2,17 @@
 
 from pathlib import Path
 
-from harness import ENGINES, MARGAY, NVCC, SOURCES, ProgramTest, main, make, margay_run, run
+from tests.support.harness import (
+    ENGINES,
+    MARGAY,
+    NVCC,
+    ProgramTest,
+    make,
+    margay_run,
+    run,
+)
 
+SOURCES = Path(__file__).resolve().with_name("programs")
 TOTAL = 2998 * 3 + 2999 * 5
 
 
@@ -37,7 +46,3 @@ class Isa(ProgramTest):
         listed = run([MARGAY, "dump", "--resources", "--kernel=pick", program])
         self.assertEqual(listed.stdout.count("parameters=12004"), 1)
         self.assertIn(".entry _Z4pick", run([MARGAY, "dump", "--ptx", program]).stdout)
-
-
-if __name__ == "__main__":
-    main()

@@ -10,22 +10,20 @@ import unittest
 from itertools import product
 from pathlib import Path
 
-import code_images
-from harness import (
+from tests.runtime.code import code_images
+from tests.support.harness import (
     ENGINES,
-    HERE,
     MARGAY,
     NVCC,
     STAND_INS,
     ProgramTest,
     Result,
     Word,
-    main,
     make,
     run,
 )
 
-FOLDER = HERE / "code"
+SOURCES = Path(__file__).resolve().with_name("programs")
 TOOLKIT = Path(NVCC).resolve().parent.parent
 OTHER_NVCC = os.environ.get("MARGAY_TEST_OTHER_NVCC", "")
 H100 = "--arch=sm_90"
@@ -34,7 +32,7 @@ needs_linker = unittest.skipUnless(any(TOOLKIT.glob("lib*/libnvJitLink.so.*")), 
 
 
 def build(source: str, *flags: str) -> Path:
-    return make(Path(source).stem, NVCC, "-std=c++17", "-w", FOLDER / source, *flags)
+    return make(Path(source).stem, NVCC, "-std=c++17", "-w", SOURCES / source, *flags)
 
 
 def codes(*pairs: str) -> list[str]:
@@ -48,7 +46,7 @@ def margay(flags: str, *command: Word, **variables: str) -> Result:
 
 
 def recorded(name: str) -> str:
-    return (FOLDER / f"{name}.out").read_text()
+    return (SOURCES / f"{name}.out").read_text()
 
 
 class Loading(ProgramTest):
@@ -227,7 +225,7 @@ class Versions(ProgramTest):
                 f"-Xlinker=--enable-new-dtags,-rpath,{libraries}",
                 "-ldl",
             ]
-            program = make("version", nvcc, "-w", FOLDER / "version.cpp", *flags)
+            program = make("version", nvcc, "-w", SOURCES / "version.cpp", *flags)
             self.assert_prints(run([MARGAY, "run", "--", program]), "0\n")
 
     def test_a_runtime_tells_its_own_version(self) -> None:
@@ -238,10 +236,6 @@ class Versions(ProgramTest):
         self.check(OTHER_NVCC)
 
     def test_newer_calls(self) -> None:
-        result = margay("", sys.executable, FOLDER / "newer_calls.py")
+        result = margay("", sys.executable, SOURCES / "newer_calls.py")
         self.assertEqual(result.stdout, "[0, 0, 1]\n0 [10, 11]\n801\n")
         self.assertIn("cudaMemGetLocationInfo is not supported", result.stderr)
-
-
-if __name__ == "__main__":
-    main()

@@ -4,7 +4,7 @@
 
 #include <thread>
 
-#include "../api/show.h"
+#include "tests/support/cuda/show.h"
 
 constexpr size_t kMib = 1 << 20;
 

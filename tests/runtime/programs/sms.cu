@@ -4,7 +4,7 @@
 
 #include <set>
 
-#include "../api/show.h"
+#include "tests/support/cuda/show.h"
 
 static int attribute(cudaDeviceAttr which) {
   int value = 0;

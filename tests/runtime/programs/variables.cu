@@ -6,7 +6,7 @@
 #include <cuda.h>
 #include <unistd.h>
 
-#include "../api/show.h"
+#include "tests/support/cuda/show.h"
 
 /// Prints each device's bus, or else what calls answer.
 static void devices() {

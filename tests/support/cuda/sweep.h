@@ -5,7 +5,7 @@
 
 #include <string>
 
-#include "show.h"
+#include "tests/support/cuda/show.h"
 
 /// Prints a call of either API with its code.
 #define CODE(...) std::printf("%d %s\n", codeOf(__VA_ARGS__), #__VA_ARGS__)

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <string>
 
-#include "common.h"
+#include "tests/support/cuda/seeded_data.h"
 
 enum Shape { Line, Plane, Volume, LayeredLine, LayeredPlane, Cube, LayeredCube };
 const char* const kShapeNames[] = {"1d", "2d", "3d", "a1d", "a2d", "cube", "acube"};

@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """On a GPU, run compute-sanitizer's four tools over each planted fault and its twin.
 
 Prints a line for each: its name, its kind, and the tools that complained of each of the two.
@@ -8,7 +7,7 @@ import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from planted_harness import Fault, faults_of, planted
+from tests.tools.check.planted import Fault, faults_of, planted
 
 TOOLS = {
     "memcheck": ["--track-stream-ordered-races", "all"],
@@ -39,7 +38,7 @@ def row(fault: Fault) -> str:
 
 
 def main() -> None:
-    sources = sorted(Path(__file__).resolve().parent.glob("planted/*.cu"))
+    sources = sorted(Path(__file__).resolve().parent.glob("programs/*.cu"))
     with ThreadPoolExecutor(8) as pool:
         list(pool.map(planted, sources))
         for line in pool.map(row, [fault for source in sources for fault in faults_of(source)]):

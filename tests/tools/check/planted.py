@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from harness import NVCC, make
+from tests.support.harness import NVCC, make
 
 
 class Fault(NamedTuple):

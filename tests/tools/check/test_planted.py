@@ -3,11 +3,12 @@
 import json
 from pathlib import Path
 
-from harness import HERE, MARGAY, Result, Word, main, nvcc, run
-from planted_harness import Fault, cases_of, faults_of, planted
-from tool_harness import ISAS, ToolTest
+from tests.support.harness import MARGAY, Result, Word, nvcc, run
+from tests.support.tool_harness import ISAS, ToolTest
+from tests.tools.check.planted import Fault, cases_of, faults_of, planted
 
-SOURCES = sorted((HERE / "planted").glob("*.cu"))
+SOURCES = Path(__file__).resolve().with_name("programs")
+PLANTED = sorted(SOURCES.glob("*.cu"))
 AWAITED = """
 #include <cooperative_groups.h>
 #include <cuda/barrier>
@@ -80,7 +81,7 @@ class PlantedFaults(ToolTest):
         self.assertIn(f"{fault.source.name}:{fault.lines[0]}\n", result.stderr)
 
     def test_each_fault_is_found_at_its_line(self) -> None:
-        faults = [fault for source in SOURCES for fault in faults_of(source)]
+        faults = [fault for source in PLANTED for fault in faults_of(source)]
         self.assertGreaterEqual(len(faults), 60)
         for fault in faults:
             for isa in ["ptx"] if fault.only_in_ptx else ISAS:
@@ -88,12 +89,12 @@ class PlantedFaults(ToolTest):
                     self.assert_finds(fault, "--isa", isa)
 
     def test_each_tool_finds_its_faults_alone_on_another_schedule(self) -> None:
-        for seed, fault in enumerate(fault for source in SOURCES for fault in faults_of(source)):
+        for seed, fault in enumerate(fault for source in PLANTED for fault in faults_of(source)):
             with self.subTest(fault.name):
                 self.assert_finds(fault, "--tool", tool_of(fault.kind), "--seed", str(seed))
 
     def test_twins_and_other_correct_code_pass(self) -> None:
-        for source in SOURCES:
+        for source in PLANTED:
             for name in set(cases_of(source)) - {"killed_after_a_fault"}:
                 for options in (["--isa", "ptx"], ["--isa", "sass"], ["--seed", "1"]):
                     with self.subTest(name, options=options):
@@ -117,12 +118,8 @@ class PlantedFaults(ToolTest):
             self.assert_prints(run([MARGAY, "check", "--isa", "sass", program]), "")
 
     def test_a_tool_leaves_the_faults_of_others(self) -> None:
-        program = planted(HERE / "planted" / "races.cu")
+        program = planted(SOURCES / "races.cu")
         for tool in ("memcheck", "initcheck", "synccheck"):
             self.assert_prints(
                 run([MARGAY, "check", "--tool", tool, program, "lost_update"]), "cudaSuccess\n"
             )
-
-
-if __name__ == "__main__":
-    main()

@@ -10,12 +10,13 @@ import unittest
 from pathlib import Path
 from xml.etree import ElementTree
 
-from harness import HERE, MARGAY, Result, Word, as_saved, main, nvcc, run
-from planted_harness import faults_of, planted
-from tool_harness import ToolTest
+from tests.support.harness import MARGAY, Result, Word, as_saved, nvcc, run
+from tests.support.tool_harness import ToolTest
+from tests.tools.check.planted import faults_of, planted
 
-MEMORY = HERE / "planted" / "memory.cu"
-RACES = HERE / "planted" / "races.cu"
+SOURCES = Path(__file__).resolve().with_name("programs")
+MEMORY = SOURCES / "memory.cu"
+RACES = SOURCES / "races.cu"
 LINES = {fault.name: fault.lines for source in (MEMORY, RACES) for fault in faults_of(source)}
 
 AWKWARD = "a<b>&c' {0}](x) %41\\.cu"
@@ -278,7 +279,3 @@ class BadOptions(ToolTest):
             result = check(*words, "--", "echo", "ran")
             self.assertEqual((result.returncode, result.stdout), (2, ""), words)
             self.assertIn(message, result.stderr)
-
-
-if __name__ == "__main__":
-    main()

@@ -6,20 +6,30 @@ import re
 import select
 import subprocess
 import time
+from pathlib import Path
 
-from harness import MARGAY, SOURCES, TIMEOUT_SECONDS, Result, as_saved, main, run
-from tool_harness import ToolTest, line_of, on_both, script, with_lines
+from tests.support.harness import (
+    MARGAY,
+    ROOT,
+    TIMEOUT_SECONDS,
+    Result,
+    as_saved,
+    run,
+)
+from tests.support.tool_harness import ToolTest, line_of, on_both, script, with_lines
 
+SOURCES = Path(__file__).resolve().with_name("programs")
+SOURCE = SOURCES / "stepped.cu"
 OUTPUT = "counted 16\ncudaSuccess 163 11 292\n"
 LOAD, STORE, CALL, STRAY = (
-    f"stepped.cu:{line_of('stepped', label)}" for label in ["load", "store", "call", "stray"]
+    f"stepped.cu:{line_of(SOURCE, label)}" for label in ["load", "store", "call", "stray"]
 )
 
 
 class Debug(ToolTest):
     def batch(self, *commands: str, mode: str = "") -> Result:
         flags = ["--isa", self.isa, *script(*commands)]
-        return run([MARGAY, "debug", *flags, "--", with_lines("stepped"), mode])
+        return run([MARGAY, "debug", *flags, "--", with_lines(SOURCE), mode])
 
     def says(self, *commands: str, mode: str = "") -> str:
         text = self.batch(*commands, mode=mode).stderr
@@ -44,7 +54,7 @@ class Debug(ToolTest):
 
     @on_both
     def test_prints_the_same_when_stepped(self) -> None:
-        self.assert_prints(run([MARGAY, "run", with_lines("stepped")]), OUTPUT)
+        self.assert_prints(run([MARGAY, "run", with_lines(SOURCE)]), OUTPUT)
         for commands in [
             ["run"],
             ["break reverse", "break branchy", "run", "stepi 99", "c", "step 99", "stepi 999", "c"],
@@ -55,7 +65,7 @@ class Debug(ToolTest):
 
     @on_both
     def test_a_replayed_printf_prints_once(self) -> None:
-        exit_line = line_of("stepped", "print") + 1
+        exit_line = line_of(SOURCE, "print") + 1
         result = self.batch(
             f"break stepped.cu:{exit_line} if threadIdx.x == 0", "run", "rc", "c", "c"
         )
@@ -231,7 +241,7 @@ class Debug(ToolTest):
 
     def test_kernels_with_no_breakpoint_are_compiled(self) -> None:
         flags = ["--stats", *script("break branchy", "run", "continue")]
-        text = run([MARGAY, "debug", *flags, with_lines("stepped")]).stderr
+        text = run([MARGAY, "debug", *flags, with_lines(SOURCE)]).stderr
         self.assertRegex(text, r"jit.*reverse|reverse.*\s.*jit")
 
     def test_mistakes_leave_it_going(self) -> None:
@@ -266,7 +276,7 @@ class Debug(ToolTest):
     def test_a_script_leaves_the_program_its_input(self) -> None:
         commands = self.write("commands", "# A comment\nbreak reverse\n\nrun\ncontinue\n")
         result = subprocess.run(
-            [MARGAY, "debug", "--batch", "-x", commands, with_lines("stepped"), "echo"],
+            [MARGAY, "debug", "--batch", "-x", commands, with_lines(SOURCE), "echo"],
             input="k",
             capture_output=True,
             text=True,
@@ -277,19 +287,19 @@ class Debug(ToolTest):
     def test_a_script_with_any_line_ends_and_byte_order_mark(self) -> None:
         for saved in as_saved("# A comment\nbreak reverse\nrun\ncontinue\n"):
             commands = self.write("commands", saved)
-            result = run([MARGAY, "debug", "--batch", "-x", commands, with_lines("stepped")])
+            result = run([MARGAY, "debug", "--batch", "-x", commands, with_lines(SOURCE)])
             self.assertIn("thread (0,0,0) in reverse", result.stderr)
             self.assertEqual((result.stdout, result.returncode), (OUTPUT, 0))
 
     def test_the_reference_has_every_command(self) -> None:
-        reference = (SOURCES.parents[2] / "docs" / "debugger.md").read_text()
+        reference = (ROOT / "docs" / "debugger.md").read_text()
         names = re.findall(r"^([a-z-]+(?: [a-z]+)*)", self.says("help"), re.MULTILINE)
         self.assertIn("info cuda warps", names)
         for name in names:
             self.assertIn(f"`{name}", reference)
 
     def test_the_prompt_on_a_terminal(self) -> None:
-        program = with_lines("stepped")
+        program = with_lines(SOURCE)
         child, terminal = pty.fork()
         if child == 0:
             os.execve(MARGAY, ["margay", "debug", str(program), "wait"], {"TERM": "xterm"})
@@ -320,7 +330,3 @@ class Debug(ToolTest):
         expect("continue\r", "cudaSuccess 1000", "exited with status 0", prompt)
         expect("quit\r")
         self.assertEqual(os.waitpid(child, 0)[1], 0)
-
-
-if __name__ == "__main__":
-    main()

@@ -2,10 +2,9 @@
 
 import re
 
-from harness import HERE, main
-from tool_harness import ToolTest, debug_file
+from tests.support.harness import ROOT
+from tests.support.tool_harness import ToolTest, debug_file
 
-ROOT = HERE.parent.parent
 CARRY = ROOT / "samples" / "carry.sass"
 SUM = """.version 7.0
 .target sm_70
@@ -117,7 +116,3 @@ class DebugExec(ToolTest):
             "list", text=lost.replace("  mov.u32 %r1", "  .loc 1 4 0\n  mov.u32 %r1")
         )
         self.assert_in_order(text, "at lost.cu:4", "cannot read /nowhere/lost.cu", "add.u32")
-
-
-if __name__ == "__main__":
-    main(needs_nvcc=False)

@@ -1,15 +1,18 @@
 """`margay debug` in the source's terms: inlined frames, and with -G variables."""
 
 import re
+from pathlib import Path
 
-from harness import MARGAY, SOURCES, Result, main, nvcc, run
-from tool_harness import ISAS, ToolTest, line_of, on_both, script
+from tests.support.harness import MARGAY, Result, nvcc, run
+from tests.support.tool_harness import ISAS, ToolTest, line_of, on_both, script
 
+SOURCES = Path(__file__).resolve().with_name("programs")
+SOURCE = SOURCES / "variables.cu"
 KERNEL = "measure(float*, Point, double, int)"
 
 
 def at(label: str) -> str:
-    return f"variables.cu:{line_of('variables', label)}"
+    return f"variables.cu:{line_of(SOURCE, label)}"
 
 
 def frames(text: str) -> list[str]:
@@ -20,7 +23,7 @@ class SourceTest(ToolTest):
     flag = "-G"
 
     def batch(self, *commands: str) -> Result:
-        program = nvcc("variables", self.flag, SOURCES / "variables.cu")
+        program = nvcc("variables", self.flag, SOURCE)
         return run([MARGAY, "debug", "--isa", self.isa, *script(*commands), "--", program])
 
     def says(self, *commands: str) -> str:
@@ -55,7 +58,7 @@ class SourceTest(ToolTest):
     @on_both
     def test_a_line_that_is_only_an_inlined_call(self) -> None:
         text = self.says(f"break {at('atomic')}", "run", "list", "step 3", "delete", "continue")
-        line = line_of("variables", "atomic")
+        line = line_of(SOURCE, "atomic")
         self.assert_in_order(text, f"{KERNEL} at {at('atomic')}", f"=> {line} ", "atomicAdd(")
 
 
@@ -173,6 +176,3 @@ class Variables(SourceTest):
 
 
 del SourceTest
-
-if __name__ == "__main__":
-    main()

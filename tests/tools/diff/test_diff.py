@@ -4,11 +4,11 @@ import struct
 import unittest
 from pathlib import Path
 
-from harness import HERE, MARGAY, NVCC, SOURCES, ProgramTest, Word, main, nvcc, run
+from tests.support.harness import FIXTURES, MARGAY, NVCC, TESTS, ProgramTest, Word, nvcc, run
 
-FATBIN = HERE.parent / "cubin" / "fixtures" / "kernels.fatbin"
-CUBIN = HERE.parent / "fuzz" / "seeds" / "cubin" / "sm_90.cubin"
-LISTINGS = HERE / "listings"
+SOURCES = Path(__file__).resolve().with_name("programs")
+FATBIN = FIXTURES / "kernels.fatbin"
+CUBIN = TESTS / "fuzz" / "seeds" / "cubin" / "sm_90.cubin"
 
 NEST = """.version 7.0
 .target sm_70
@@ -99,7 +99,7 @@ class Diff(InspectionTest):
         self.assertRegex(text, r"shared bytes +400 +0 +-400\n")
 
     def test_older_families(self) -> None:
-        text = self.output("diff", LISTINGS / "mixed.sm_35.cubin", LISTINGS / "mixed.sm_52.cubin")
+        text = self.output("diff", FIXTURES / "mixed.sm_35.cubin", FIXTURES / "mixed.sm_52.cubin")
         self.assertRegex(text, r"SASS for sm_35\nB: .* SASS for sm_52\n")
         self.assertRegex(text, r"\n  XMAD +0 +(\d+) +\+\1\n")
         self.assertRegex(text, r"A loop 1: (.*\n)+  B loop 1: ")
@@ -154,7 +154,3 @@ class Remarks(InspectionTest):
         self.assertRegex(listing, r"BRA .*\n.*\n +// loop 1 ends\n")
         arguments = ["--arg", f"f32[64]={','.join(['2'] * 64)}", "--arg", "f32[1]", "--print=1"]
         self.assertEqual(float(self.output("exec", self.write(listing), *arguments)), 128)
-
-
-if __name__ == "__main__":
-    main(needs_nvcc=False)

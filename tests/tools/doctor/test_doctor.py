@@ -2,10 +2,26 @@
 
 import shutil
 
-from harness import LIBRARY, MARGAY, SOURCES, Word, main, make, nvcc, run, stripped
-from test_reach import NO_TOOLKITS, host_program, library, program, toolkit_libraries
-from tool_harness import ToolTest
+from tests.cuda_shim.redirect.test_reach import (
+    NO_TOOLKITS,
+    host_program,
+    library,
+    program,
+    toolkit_libraries,
+)
+from tests.support.harness import (
+    LIBRARY,
+    MARGAY,
+    TESTS,
+    Word,
+    make,
+    nvcc,
+    run,
+    stripped,
+)
+from tests.support.tool_harness import ToolTest
 
+SOURCES = TESTS / "cuda_shim" / "redirect" / "programs"
 PTX = """.version 8.0
 .target sm_90
 .address_size 64
@@ -81,7 +97,3 @@ class Doctor(ToolTest):
             result = run([MARGAY, "doctor", word])
             self.assertIn(message, result.stderr)
             self.assertEqual(result.returncode, 2)
-
-
-if __name__ == "__main__":
-    main()

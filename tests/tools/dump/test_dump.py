@@ -4,10 +4,20 @@ import re
 import struct
 from pathlib import Path
 
-from harness import HERE, MARGAY, ProgramTest, Result, Word, as_saved, main, make, run
+from tests.support.harness import (
+    FIXTURES,
+    MARGAY,
+    TESTS,
+    ProgramTest,
+    Result,
+    Word,
+    as_saved,
+    make,
+    run,
+)
 
-FATBIN = HERE.parent / "cubin" / "fixtures" / "kernels.fatbin"
-CUBIN = HERE.parent / "fuzz" / "seeds" / "cubin" / "sm_90.cubin"
+FATBIN = FIXTURES / "kernels.fatbin"
+CUBIN = TESTS / "fuzz" / "seeds" / "cubin" / "sm_90.cubin"
 SCALE = "void geometry::scale<3>(char, double*)"
 
 
@@ -129,7 +139,3 @@ class Dump(ProgramTest):
         self.assert_fails(dump("--arch", "90", FATBIN), 2, "such as sm_90")
         self.assert_fails(dump("--isa", "elf", FATBIN), 2, "use auto, ptx or sass")
         self.assert_fails(dump(FATBIN, "--kernel"), 2, "--kernel needs a value")
-
-
-if __name__ == "__main__":
-    main(needs_nvcc=False)

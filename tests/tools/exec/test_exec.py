@@ -3,8 +3,8 @@
 import re
 import struct
 
-from exec_harness import LISTINGS, ExecTest, lines, margay_exec
-from harness import main
+from tests.support.exec_harness import ExecTest, lines, margay_exec
+from tests.support.harness import FIXTURES
 
 # out[i] = 3 * in[i] + i, for i = threadIdx.x.
 FERMI = """\
@@ -154,7 +154,7 @@ class Mistakes(ExecTest):
     def test_what_is_missing_is_asked_for(self) -> None:
         self.assert_refused(margay_exec(self.write(BARE), *ARGUMENTS), "Pass --arch")
         self.assert_refused(margay_exec(self.write(FERMI), "--arg=u32[4]"), "line 4", "--arg")
-        self.assert_refused(margay_exec(LISTINGS / "mixed.ptx"), "--kernel", "control")
+        self.assert_refused(margay_exec(FIXTURES / "mixed.ptx"), "--kernel", "control")
         self.assert_refused(margay_exec(self.write(ECHO)), "3 argument(s) of 8, 4, 12", "--arg")
         self.assert_refused(margay_exec(), "no file")
 
@@ -215,7 +215,3 @@ class Values(ExecTest):
         listing = self.write("S2R R0, SR_TID.X; S2R R1, SR_CTAID.Y; IADD3 R2, R0, R1, R2")
         words = "--arch sm_75 --grid 2,3 --block 70 --reg R2=2.5 --print R2".split()
         self.assert_on_engines("0x40200000\n", listing, *words)
-
-
-if __name__ == "__main__":
-    main(needs_nvcc=False)

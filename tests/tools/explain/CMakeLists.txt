@@ -1,1 +1,1 @@
-margay_unit_tests(inspect margay_tool_code)
+margay_unit_tests(margay_tool_code)

@@ -2,10 +2,10 @@
 
 import re
 
-from harness import HERE, MARGAY, ProgramTest, Result, main, run
+from tests.support.harness import FIXTURES, MARGAY, ROOT, TESTS, ProgramTest, Result, run
 
-RECORDINGS = HERE.parent / "sass" / "recordings"
-FATBIN = HERE.parent / "cubin" / "fixtures" / "kernels.fatbin"
+RECORDINGS = TESTS / "emulator" / "sass" / "decode" / "recordings"
+FATBIN = FIXTURES / "kernels.fatbin"
 
 # The recordings hold random words too. The meaning of these modifiers is not known.
 UNDOCUMENTED = set(
@@ -56,7 +56,7 @@ def explain(*words: str) -> Result:
 
 class Explain(ProgramTest):
     def test_the_example_in_the_manual(self) -> None:
-        page = (HERE.parent.parent / "docs" / "inspecting.md").read_text()
+        page = (ROOT / "docs" / "inspecting.md").read_text()
         command, *lines = page.split("    $ margay explain ")[1].split("\n\n")[0].splitlines()
         flags, instruction, _ = command.split("'")
         expected = "".join(f"{line[4:]}\n" for line in lines)
@@ -126,7 +126,3 @@ class Explain(ProgramTest):
                 result = explain(*words)
                 self.assertIn(message, result.stderr)
                 self.assertEqual((result.returncode, result.stdout), (status, ""))
-
-
-if __name__ == "__main__":
-    main(needs_nvcc=False)

@@ -7,9 +7,11 @@ import unittest
 from pathlib import Path
 from typing import Any
 
-from harness import MARGAY, SOURCES, Result, Word, main, nvcc, run
-from tool_harness import ISAS, ToolTest, line_of, with_lines
+from tests.support.harness import MARGAY, Result, Word, nvcc, run
+from tests.support.tool_harness import ISAS, ToolTest, line_of, with_lines
 
+SOURCES = Path(__file__).resolve().with_name("programs")
+SOURCE = SOURCES / "profiled.cu"
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 WARPS = 4 * 64 // 32
 TILE_WARPS = 4 * 32
@@ -19,11 +21,11 @@ Json = dict[str, Any]
 
 
 def profile(*flags: Word) -> Result:
-    return run([MARGAY, "profile", *flags, "--", with_lines("profiled")])
+    return run([MARGAY, "profile", *flags, "--", with_lines(SOURCE)])
 
 
 def line(kernel: Json, label: str) -> Json:
-    number = line_of("profiled", label)
+    number = line_of(SOURCE, label)
     return next(entry for entry in kernel["lines"] if entry["line"] == number)
 
 
@@ -78,19 +80,19 @@ class Profile(ToolTest):
         self.assert_in_order(text, "transpose<0>", "strided", "divergent", "5.0 trips", "copy")
         first = re.search(r"conflicts\n +(\S+) .* (\d+)  out", text)
         assert first, text
-        self.assertEqual(first.groups(), (f"profiled.cu:{line_of('profiled', 'column')}", "3968"))
+        self.assertEqual(first.groups(), (f"profiled.cu:{line_of(SOURCE, 'column')}", "3968"))
 
     def test_coverage(self) -> None:
         for isa in ISAS:
             with self.subTest(isa):
                 text = self.report("lcov", isa).read_text()
-                self.assertIn(f"DA:{line_of('profiled', 'body')},{8 * WARPS * TRIPS}\n", text)
-                self.assertIn(f"DA:{line_of('profiled', 'unused')},0\n", text)
+                self.assertIn(f"DA:{line_of(SOURCE, 'body')},{8 * WARPS * TRIPS}\n", text)
+                self.assertIn(f"DA:{line_of(SOURCE, 'unused')},0\n", text)
                 self.assertIn("FNF:6\nFNH:5\n", text)
 
     def test_coverage_needs_a_line_table(self) -> None:
         path = self.scratch() / "coverage.info"
-        result = run([MARGAY, "profile", "--lcov", path, nvcc("plain", SOURCES / "profiled.cu")])
+        result = run([MARGAY, "profile", "--lcov", path, nvcc("plain", SOURCE)])
         self.assertRegex(result.stderr, r"cannot write .*coverage.info.*-lineinfo")
         self.assertEqual((result.returncode, path.exists()), (125, False))
 
@@ -105,7 +107,7 @@ class Profile(ToolTest):
     def test_the_page_in_a_browser(self) -> None:
         page = self.report("html", "sass")
         self.assertNotRegex(page.read_text(), r"src=|url\(|https?:")
-        body = line_of("profiled", "body")
+        body = line_of(SOURCE, "body")
         click = f"""<script>addEventListener("load", () => {{
           document.querySelector('#k4 .source [data-line$=":{body}"]').click();
           const rows = [...document.querySelectorAll("#k4 .linked")];
@@ -154,7 +156,3 @@ class Profile(ToolTest):
         self.assertEqual(run([MARGAY, "profile", "--json", old, "./nothing"]).returncode, 127)
         self.assertEqual(old.read_text(), "old")
         self.assertIn("launched no kernel", run([MARGAY, "profile", "true"]).stderr)
-
-
-if __name__ == "__main__":
-    main()

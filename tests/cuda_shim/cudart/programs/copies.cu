@@ -4,7 +4,7 @@
 #include <numeric>
 #include <vector>
 
-#include "sweep.h"
+#include "tests/support/cuda/sweep.h"
 
 __device__ char table[64];
 __constant__ char fixed[64];

@@ -2,7 +2,7 @@
 // CUDA's documentation and Margay's limits; it is not a recording.
 #include <thread>
 
-#include "show.h"
+#include "tests/support/cuda/show.h"
 
 __device__ int own = 1;
 __managed__ int common = 1;

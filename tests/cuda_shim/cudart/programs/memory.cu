@@ -3,7 +3,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "show.h"
+#include "tests/support/cuda/show.h"
 
 __global__ void add(int* to, int amount) { *to += amount; }
 __global__ void gate(volatile int* open) {

@@ -2,7 +2,7 @@
 // docs/call-rules.md, and not recorded.
 #include <unistd.h>
 
-#include "show.h"
+#include "tests/support/cuda/show.h"
 
 __global__ void print() { printf("device\n"); }
 

@@ -1,5 +1,5 @@
 // Makes the call behind each attribute that promises one, and prints those where the two disagree.
-#include "sweep.h"
+#include "tests/support/cuda/sweep.h"
 
 namespace {
 

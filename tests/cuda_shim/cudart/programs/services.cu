@@ -5,7 +5,7 @@
 
 #include <cassert>
 
-#include "sweep.h"
+#include "tests/support/cuda/sweep.h"
 
 __global__ void nothing() {}
 __global__ void poke(volatile char* byte) { *byte = 7; }

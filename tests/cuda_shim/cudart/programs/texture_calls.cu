@@ -1,6 +1,6 @@
 // Checks array copies against the same copies on the host, and the codes that misuse returns.
 // It prints what fails, and then "done".
-#include "../outputs/images.h"
+#include "tests/support/cuda/textures.h"
 
 #define EXPECT(...) \
   if (!(__VA_ARGS__)) printf("line %d: %s\n", __LINE__, #__VA_ARGS__)

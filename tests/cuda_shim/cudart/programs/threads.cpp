@@ -4,7 +4,7 @@
 #include <thread>
 #include <vector>
 
-#include "show.h"
+#include "tests/support/cuda/show.h"
 
 namespace {
 

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "calls.h"
+#include "tests/support/cuda/driver_calls.h"
 
 static const char* const kCaller = PTX_HEADER R"(
 .extern .func (.param .u32 result) scale(.param .u32 x);

@@ -3,7 +3,7 @@
 
 #include <thread>
 
-#include "calls.h"
+#include "tests/support/cuda/driver_calls.h"
 
 static CUcontext current() {
   CUcontext context = nullptr;

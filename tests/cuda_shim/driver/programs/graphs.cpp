@@ -1,5 +1,5 @@
 // Graphs, built node by node and by capture, and stream-ordered pools.
-#include "calls.h"
+#include "tests/support/cuda/driver_calls.h"
 
 static void built(CUcontext context, CUstream stream, CUfunction add) {
   CUdeviceptr words = zeroed(32);

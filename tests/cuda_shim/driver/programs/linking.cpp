@@ -1,5 +1,5 @@
 // Links the files that its arguments name, and prints what their kernel computes.
-#include "calls.h"
+#include "tests/support/cuda/driver_calls.h"
 
 static CUjitInputType typeOf(const char* path) {
   const char* extension = std::strrchr(path, '.') + 1;

@@ -1,5 +1,5 @@
 // Allocation, copies, fills, pointer attributes, and operations on values in stream order.
-#include "calls.h"
+#include "tests/support/cuda/driver_calls.h"
 
 static void allocation() {
   CUdeviceptr pointer, base;

@@ -5,7 +5,7 @@
 
 #include <string>
 
-#include "calls.h"
+#include "tests/support/cuda/driver_calls.h"
 
 static const char* const kSpin = PTX_HEADER ".entry spin() { AGAIN: bra AGAIN; }";
 

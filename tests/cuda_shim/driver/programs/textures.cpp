@@ -1,5 +1,5 @@
 // Arrays, and texture and surface objects.
-#include "calls.h"
+#include "tests/support/cuda/driver_calls.h"
 
 static const char* const kImages = PTX_HEADER R"(
 .visible .entry sample(.param .u64 out, .param .u64 texture, .param .f32 x) {

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "calls.h"
+#include "tests/support/cuda/driver_calls.h"
 
 int main() {
   start();

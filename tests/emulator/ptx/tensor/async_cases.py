@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import product
 
-from case import WARP, Bits, Case
-from matrix_cases import FLOATS, MIXES, bits_of, random_float
+from tests.emulator.ptx.tensor.case import WARP, Bits, Case
+from tests.emulator.ptx.tensor.matrix_cases import FLOATS, MIXES, bits_of, random_float
 
 COMPLETE = "mbarrier::complete_tx::bytes"
 

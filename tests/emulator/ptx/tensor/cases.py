@@ -6,9 +6,8 @@ A case is a line `name threads blocks ptxBytes dataBytes`, followed at once by i
 import sys
 from pathlib import Path
 
-import async_cases
-import matrix_cases
-from case import Case
+from tests.emulator.ptx.tensor import async_cases, matrix_cases
+from tests.emulator.ptx.tensor.case import Case
 
 
 def all_cases() -> list[Case]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import product
 
-from case import WARP, Bits, Case
+from tests.emulator.ptx.tensor.case import WARP, Bits, Case
 
 # Exponent and fraction bits. A tf32 operand has all of an f32's bits; the low ones are ignored.
 FLOATS = {"e4m3": (4, 3), "e5m2": (5, 2), "f16": (5, 10), "bf16": (8, 7), "tf32": (8, 23),

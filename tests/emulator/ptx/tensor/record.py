@@ -7,8 +7,8 @@ import ctypes
 import zlib
 from ctypes import byref, c_size_t, c_void_p
 
-from case import Case
-from cases import all_cases
+from tests.emulator.ptx.tensor.case import Case
+from tests.emulator.ptx.tensor.cases import all_cases
 
 
 class Gpu:

@@ -28,7 +28,7 @@ bool read(std::istream& file, Case& into) {
 
 std::map<std::string, u32> recordings() {
   std::map<std::string, u32> checksums;
-  std::ifstream file(MARGAY_TESTS_DIR "/tensor/hopper.txt");
+  std::ifstream file(MARGAY_TESTS_DIR "/emulator/ptx/tensor/hopper.txt");
   for (std::string name; file >> name;) file >> std::hex >> checksums[name];
   return checksums;
 }

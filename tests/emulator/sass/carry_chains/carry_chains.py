@@ -17,7 +17,7 @@ from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
 
-ARCHIVE = Path(__file__).resolve().parent / "listings" / "carry_chains.tar.xz"
+ARCHIVE = Path(__file__).resolve().with_suffix(".tar.xz")
 PTX_NAME = "carry_chains.ptx"
 KEPT = {35: 0, 50: 1, 52: 1, 60: 1, 61: 1}  # Each architecture, and which ptxas assembles for it.
 CASES_IN_KERNEL = 64

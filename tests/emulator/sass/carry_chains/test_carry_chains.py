@@ -6,9 +6,18 @@ import tarfile
 from functools import cache
 from pathlib import Path
 
-from carry_chains import ARCHIVE, CONSTANTS, INPUTS, KEPT, PTX_NAME, THREADS, kernels, module_ptx
-from exec_harness import margay_exec
-from harness import ENGINES, NVCC, ProgramTest, main, make
+from tests.emulator.sass.carry_chains.carry_chains import (
+    ARCHIVE,
+    CONSTANTS,
+    INPUTS,
+    KEPT,
+    PTX_NAME,
+    THREADS,
+    kernels,
+    module_ptx,
+)
+from tests.support.exec_harness import margay_exec
+from tests.support.harness import ENGINES, NVCC, ProgramTest, make
 
 EDGES = [0, 0, 1, 0xFFFF, 0xFFFF0000, 0x7FFFFFFF, 0x80000000, 0xFFFFFFFE, 0xFFFFFFFF, 0xFFFFFFFF]
 KERNELS = kernels()
@@ -17,11 +26,11 @@ KERNELS = kernels()
 @cache
 def operands(kernel: str) -> list[dict[str, int]]:
     """For each thread. The share of words that are edges grows from none to all."""
-    dice = random.Random(kernel)
+    rng = random.Random(kernel)
 
     def value(edges: float) -> int:
         low, high = (
-            dice.choice(EDGES) if dice.random() < edges else dice.getrandbits(32) for _ in "lh"
+            rng.choice(EDGES) if rng.random() < edges else rng.getrandbits(32) for _ in "lh"
         )
         return high << 32 | low
 
@@ -29,7 +38,7 @@ def operands(kernel: str) -> list[dict[str, int]]:
     rows = [{name: value(1.5 * thread / THREADS) for name in INPUTS} for thread in range(THREADS)]
     # So that comparisons meet equal numbers, and equal high words.
     for row, other in zip(rows[::5], 4 * ["c", "c", "k", "c", "k"], strict=True):
-        row["a"] = (row | constants)[other] ^ dice.choice([0, 1, 1 << 31, 1 << 32])
+        row["a"] = (row | constants)[other] ^ rng.choice([0, 1, 1 << 31, 1 << 32])
     return [row | constants for row in rows]
 
 
@@ -95,7 +104,3 @@ class CarryChains(ProgramTest):
         ptx = self.kept(PTX_NAME)
         for sm in (75, 90, 120):
             self.check(make(f"sm_{sm}.cubin", NVCC, "-cubin", f"-arch=sm_{sm}", ptx))
-
-
-if __name__ == "__main__":
-    main(needs_nvcc=False)

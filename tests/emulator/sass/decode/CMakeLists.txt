@@ -4,4 +4,4 @@ foreach(name draw print)
   target_link_libraries(${name}_words PRIVATE margay_emulator)
 endforeach()
 
-margay_unit_tests(sass margay_emulator)
+margay_unit_tests(margay_emulator)

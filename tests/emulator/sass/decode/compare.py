@@ -1,10 +1,15 @@
-#!/usr/bin/env python3
 """Compare Margay's text with NVIDIA's, for compiled code and for random words from the table."""
 
 import argparse
 import sys
 
-from disassembler import Line, compiled_lines, drawn_lines, output, parse_arguments
+from tests.emulator.sass.decode.disassembler import (
+    Line,
+    compiled_lines,
+    drawn_lines,
+    output,
+    parse_arguments,
+)
 
 MAX_SHOWN = 20
 

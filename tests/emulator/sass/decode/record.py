@@ -1,10 +1,14 @@
-#!/usr/bin/env python3
 """Print a recording: instruction words, each with the text that NVIDIA's disassembler gives it."""
 
 import re
 from collections.abc import Iterable, Iterator
 
-from disassembler import Line, compiled_lines, drawn_lines, parse_arguments
+from tests.emulator.sass.decode.disassembler import (
+    Line,
+    compiled_lines,
+    drawn_lines,
+    parse_arguments,
+)
 
 NUMBERS = re.compile(
     r"^@\S+ |(?<=R)(\d+|Z)\b|(?<=[PB])(\d+|T)\b|\+?-?0x\w+|(?<= )-?\d[\d.e+-]*(?!D)"

@@ -12,7 +12,7 @@
 namespace margay::sass {
 namespace {
 
-const std::filesystem::path kRecordings = MARGAY_TESTS_DIR "/sass/recordings";
+const std::filesystem::path kRecordings = MARGAY_TESTS_DIR "/emulator/sass/decode/recordings";
 
 /// Each file is named for its architecture: sm_52.txt.
 std::vector<u32> recordedArchitectures() {

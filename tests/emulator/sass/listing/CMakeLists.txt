@@ -1,1 +1,1 @@
-margay_unit_tests(listing margay_emulator)
+margay_unit_tests(margay_emulator)

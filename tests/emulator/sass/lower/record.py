@@ -10,7 +10,7 @@ import zlib
 from ctypes import byref, c_size_t, c_void_p
 from pathlib import Path
 
-from states import THREADS, WORDS, states
+from tests.emulator.sass.lower.states import THREADS, WORDS, states
 
 # Its code is replaced. It only has to take a pointer, and have enough room and registers.
 CARRIER = (

@@ -1,7 +1,6 @@
 """Convergence barriers and WARPSYNC in listings. The masks are worked out from docs/sass.md."""
 
-from exec_harness import ExecTest, lines
-from harness import main
+from tests.support.exec_harness import ExecTest, lines
 
 LOW_HALF = """S2R R0, SR_LANEID ;
 ISETP.LT.U32.AND P0, PT, R0, 0x10, PT ;
@@ -94,7 +93,3 @@ class Convergence(ExecTest):
             VOTE.ANY R2, PT, PT ;""",
             0xFFFF,
         )
-
-
-if __name__ == "__main__":
-    main(needs_nvcc=False)

@@ -1,7 +1,7 @@
 """What the instructions of Fermi to Pascal compute, on both engines."""
 
-from exec_harness import LISTINGS, SAMPLE, WORD, ExecTest, lines, margay_exec
-from harness import main
+from tests.support.exec_harness import SAMPLE, WORD, ExecTest, lines, margay_exec
+from tests.support.harness import FIXTURES
 
 LONG = (1 << 64) - 1
 WIDE_INDEX = "IMAD R6.CC, R3, R5, c[0x0][0x20]; IMAD.HI.X R7, R3, R5, c[0x0][0x24];"
@@ -179,7 +179,7 @@ class CompiledKernels(ExecTest):
     def assert_all_print(self, files: tuple[str, ...], values: list[int], words: str) -> None:
         for file in files:
             with self.subTest(file=file):
-                self.assert_on_engines(lines(*values), LISTINGS / file, *words.split(), "--print=0")
+                self.assert_on_engines(lines(*values), FIXTURES / file, *words.split(), "--print=0")
 
     def test_wide_arithmetic(self) -> None:
         seed, values = 0x9E37_79B9_7F4A_7C15, []
@@ -216,7 +216,3 @@ class CompiledKernels(ExecTest):
             triangles.append((triangles[-1] + n) ^ 1)
         values = [triangles[n % 16] if n % 2 else 2 * (n % 16) for n in range(32)]
         self.assert_all_print(self.CUBINS, values, "--kernel calls --block 32 --arg u32[32]")
-
-
-if __name__ == "__main__":
-    main(needs_nvcc=False)

@@ -2,7 +2,7 @@
 // win, and the compiler's options. The recording is of an H100 with driver 580 and CUDA 13.0.
 #include <string>
 
-#include "../driver/calls.h"
+#include "tests/support/cuda/driver_calls.h"
 
 __device__ int variable = 5;
 extern "C" __global__ void own() { ++variable; }

@@ -5,7 +5,7 @@
 #include <iterator>
 #include <string>
 
-#include "../driver/calls.h"
+#include "tests/support/cuda/driver_calls.h"
 
 #define TRY(function, ...)                            \
   if (const CUresult failure = function(__VA_ARGS__)) \

@@ -1,5 +1,5 @@
 // As on an H100, the runtime names a node's kernel by its host function, whichever API set it.
-#include "../driver/calls.h"
+#include "tests/support/cuda/driver_calls.h"
 
 __global__ void empty() {}
 

@@ -1,6 +1,6 @@
 // Kernels that launch kernels and call the device runtime. The output was recorded on an H100, with
 // driver 580.178.04 and CUDA 13.0.
-#include "show.h"
+#include "tests/support/cuda/show.h"
 
 #define REPORT(...) printf("%s: %s\n", #__VA_ARGS__, cudaGetErrorName(__VA_ARGS__))
 

@@ -1,6 +1,6 @@
 // How many launches from the device may be unfinished. The output was recorded on an H100, with
 // driver 580.178.04 and CUDA 13.0.
-#include "show.h"
+#include "tests/support/cuda/show.h"
 
 struct Tally {
   int ran, refused, code, open;

@@ -5,7 +5,7 @@
 #include <thread>
 #include <vector>
 
-#include "show.h"
+#include "tests/support/cuda/show.h"
 
 using Node = cudaGraphNode_t;
 

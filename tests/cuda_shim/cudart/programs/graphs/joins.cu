@@ -4,7 +4,7 @@
 #include <random>
 #include <vector>
 
-#include "show.h"
+#include "tests/support/cuda/show.h"
 
 __global__ void nothing() {}
 

@@ -3,7 +3,7 @@
 #include <functional>
 #include <vector>
 
-#include "sweep.h"
+#include "tests/support/cuda/sweep.h"
 
 __device__ char table[256];
 
