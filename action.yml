@@ -30,8 +30,8 @@ runs:
       shell: bash
       run: |
         cd "$GITHUB_ACTION_PATH"
-        digest=$(find CMakeLists.txt cmake cuda_shim embed emulator include jit runtime scripts \
-          tools /etc/os-release -xtype f -print0 | sort -z | xargs -0 sha256sum | sha256sum)
+        digest=$(find CMakeLists.txt cmake cuda_shim embed emulator finders include jit runtime \
+          scripts tools /etc/os-release -xtype f -print0 | sort -z | xargs -0 sha256sum | sha256sum)
         echo "digest=${digest%% *}" >>"$GITHUB_OUTPUT"
     - name: Restore an earlier build
       id: cache

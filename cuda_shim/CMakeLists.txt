@@ -2,15 +2,7 @@ enable_language(ASM)
 
 set(version_script ${CMAKE_CURRENT_SOURCE_DIR}/exports/versions.map)
 
-# What finds a runtime in an object. `margay doctor` uses it too.
-file(GLOB finders CONFIGURE_DEPENDS redirect/*.cpp)
-list(FILTER finders EXCLUDE REGEX "/(hooks|patch|redirect|runtime_version)\\.cpp$")
-add_library(margay_finders STATIC ${finders})
-margay_strict(margay_finders)
-target_link_libraries(margay_finders PUBLIC margay_base)
-
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(REMOVE_ITEM sources ${finders})
 add_library(margay_shim SHARED ${sources} exports/runtime_symbols.S)
 margay_strict(margay_shim)
 set_source_files_properties(exports/runtime_symbols.S PROPERTIES SKIP_PRECOMPILE_HEADERS ON)

@@ -11,8 +11,8 @@ ROOT = Path(__file__).resolve().parent.parent
 SHIM = ROOT / "cuda_shim"
 PAGE = ROOT / "docs" / "entry-points.md"
 APIS = [
-    ("Runtime API", "cudart/entry_points.inc", "exports/runtime_names.inc"),
-    ("Driver API", "driver/entry_points.inc", "exports/driver_names.inc"),
+    ("Runtime API", SHIM / "exports/runtime_calls.inc", ROOT / "finders/runtime_names.inc"),
+    ("Driver API", SHIM / "exports/driver_calls.inc", SHIM / "exports/driver_names.inc"),
 ]
 INTRODUCTION = """\
 # Entry points
@@ -61,7 +61,7 @@ def api_section(title: str, implemented: Path, exported: Path) -> str:
 
 
 def page() -> str:
-    sections = [api_section(title, SHIM / ours, SHIM / every) for title, ours, every in APIS]
+    sections = [api_section(*api) for api in APIS]
     on_device = read_names(ROOT / "emulator" / "ir" / "device_calls.inc")
     grid_calls = (ROOT / "emulator" / "ir" / "recipes" / "grid_groups.cpp").read_text()
     on_device |= set(re.findall(r'"cuda(CG\w+)"', grid_calls))

@@ -3,9 +3,9 @@
 
 #include <type_traits>
 
+#include "cuda_shim/common/memory/abi.h"
+#include "cuda_shim/common/texture/abi.h"
 #include "cuda_shim/cudart/abi.h"
-#include "cuda_shim/cudart/image_abi.h"
-#include "cuda_shim/cudart/pool_abi.h"
 #include "runtime/memory/pool.h"
 #include "runtime/memory/transfer.h"
 

@@ -1,8 +1,8 @@
 // Copies and fills.
 #include "cuda_shim/cudart/copies.h"
 
-#include "cuda_shim/cudart/box_copy.h"
-#include "cuda_shim/cudart/registration.h"
+#include "cuda_shim/common/code/registration.h"
+#include "cuda_shim/common/memory/box_copy.h"
 
 namespace margay::cudart {
 namespace {

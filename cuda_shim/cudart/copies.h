@@ -1,7 +1,7 @@
 // What the copies of rows, boxes and arrays share.
 #pragma once
 
-#include "cuda_shim/cudart/call.h"
+#include "cuda_shim/common/call.h"
 
 namespace margay::cudart {
 

@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "cuda_shim/cudart/call.h"
+#include "cuda_shim/common/call.h"
 
 namespace margay::cudart {
 namespace {

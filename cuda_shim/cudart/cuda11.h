@@ -1,7 +1,7 @@
 // The functions for the entry points whose arguments were different in CUDA 11.8.
 #pragma once
 
-#include "cuda_shim/cudart/graph_api.h"
+#include "cuda_shim/common/graph/api.h"
 
 namespace margay::cudart {
 

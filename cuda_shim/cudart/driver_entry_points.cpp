@@ -1,4 +1,4 @@
-#include "cuda_shim/cudart/driver_entry_points.h"
+#include "cuda_shim/exports/driver_lookup.h"
 
 #include "cuda_shim/driver/call.h"
 

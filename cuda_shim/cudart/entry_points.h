@@ -6,9 +6,9 @@
 // entry point, and throw nothing. Those of the registration calls may run before any constructor.
 #pragma once
 
+#include "cuda_shim/common/graph/api.h"
 #include "cuda_shim/cudart/cuda11.h"
-#include "cuda_shim/cudart/driver_entry_points.h"
-#include "cuda_shim/cudart/graph_api.h"
+#include "cuda_shim/exports/driver_lookup.h"
 
 namespace margay::cudart {
 

@@ -3,7 +3,7 @@
 
 #include <utility>
 
-#include "cuda_shim/cudart/call.h"
+#include "cuda_shim/common/call.h"
 #include "cuda_shim/cudart/entry_points.h"
 #include "runtime/error_log.h"
 

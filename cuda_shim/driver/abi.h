@@ -2,8 +2,8 @@
 // tests/cuda_shim/abi checks them against the toolkit's headers.
 #pragma once
 
-#include "cuda_shim/cudart/graph_abi.h"
-#include "cuda_shim/cudart/image_abi.h"
+#include "cuda_shim/common/graph/abi.h"
+#include "cuda_shim/common/texture/abi.h"
 
 namespace margay::driver {
 

@@ -2,7 +2,7 @@
 // Where the runtime API has a call with the same arguments, its function serves both.
 #pragma once
 
-#include "cuda_shim/cudart/graph_api.h"
+#include "cuda_shim/common/graph/api.h"
 #include "cuda_shim/driver/abi.h"
 
 namespace margay::driver {

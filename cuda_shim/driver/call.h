@@ -1,7 +1,7 @@
 // What the driver's functions share: the runtime API's wrappers, and calling its functions.
 #pragma once
 
-#include "cuda_shim/cudart/call.h"
+#include "cuda_shim/common/call.h"
 #include "cuda_shim/driver/api.h"
 
 namespace margay::driver {

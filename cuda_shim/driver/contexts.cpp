@@ -4,7 +4,7 @@
 
 #include <bit>
 
-#include "cuda_shim/cudart/code_handles.h"
+#include "cuda_shim/common/code/handles.h"
 
 namespace margay::driver {
 namespace {

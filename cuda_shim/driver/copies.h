@@ -1,7 +1,7 @@
 // To and from the driver API's description of a 3-D copy.
 #pragma once
 
-#include "cuda_shim/cudart/box_copy.h"
+#include "cuda_shim/common/memory/box_copy.h"
 #include "cuda_shim/driver/abi.h"
 
 namespace margay::driver {

@@ -1,6 +1,6 @@
 // The graph calls whose arguments differ from the runtime API's.
-#include "cuda_shim/cudart/code_handles.h"
-#include "cuda_shim/cudart/graph_call.h"
+#include "cuda_shim/common/code/handles.h"
+#include "cuda_shim/common/graph/locked_graphs.h"
 #include "cuda_shim/driver/contexts.h"
 #include "cuda_shim/driver/copies.h"
 

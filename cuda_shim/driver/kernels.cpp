@@ -1,5 +1,5 @@
 // Questions about kernels and functions.
-#include "cuda_shim/cudart/kernels.h"
+#include "cuda_shim/common/code/kernels.h"
 #include "cuda_shim/driver/contexts.h"
 #include "runtime/occupancy.h"
 

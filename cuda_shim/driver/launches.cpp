@@ -1,5 +1,5 @@
 // Kernel launches.
-#include "cuda_shim/cudart/code_handles.h"
+#include "cuda_shim/common/code/handles.h"
 #include "cuda_shim/driver/contexts.h"
 #include "emulator/ptx/limits.h"
 

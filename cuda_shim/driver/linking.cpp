@@ -1,5 +1,5 @@
 // Linking device code.
-#include "cuda_shim/cudart/libraries.h"
+#include "cuda_shim/common/code/libraries.h"
 #include "cuda_shim/driver/call.h"
 #include "runtime/code/linker.h"
 

@@ -1,5 +1,5 @@
 // Modules: device code that is loaded in one context.
-#include "cuda_shim/cudart/libraries.h"
+#include "cuda_shim/common/code/libraries.h"
 #include "cuda_shim/driver/call.h"
 
 namespace margay::driver {

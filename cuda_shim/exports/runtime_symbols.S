@@ -29,6 +29,6 @@ margay_cuda\major\()_\name:
 .text
 .set .Lrow, 0
 #define MARGAY_RUNTIME_NAME(name) entry name
-#include "cuda_shim/exports/runtime_names.inc"
+#include "finders/runtime_names.inc"
 
 .section .note.GNU-stack, "", @progbits

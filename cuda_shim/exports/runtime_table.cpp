@@ -5,10 +5,10 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "cuda_shim/common/export.h"
 #include "cuda_shim/cudart/entry_points.h"
-#include "cuda_shim/exports/export.h"
-#include "cuda_shim/redirect/loaded_object.h"
-#include "cuda_shim/redirect/nvidia_libraries.h"
+#include "finders/loaded_object.h"
+#include "finders/nvidia_libraries.h"
 
 namespace margay::shim {
 namespace {
@@ -63,7 +63,7 @@ struct Functions {
     decltype(&cuda12) inCuda12 = &cuda12;         \
     decltype(&cuda13) inCuda13 = &cuda13;         \
   };
-#include "cuda_shim/cudart/entry_points.inc"
+#include "cuda_shim/exports/runtime_calls.inc"
 #undef MARGAY_CUDART_ENTRY
 
 template <size_t kEntry>
@@ -84,7 +84,7 @@ struct FunctionTable {
 #define MARGAY_RUNTIME_NAME(name)                                                             \
   decltype(kInCuda11<shim::entryOf(#name)>) name##InCuda11 = kInCuda11<shim::entryOf(#name)>; \
   Functions<shim::entryOf(#name)> name##Functions;
-#include "cuda_shim/exports/runtime_names.inc"
+#include "finders/runtime_names.inc"
 #undef MARGAY_RUNTIME_NAME
 };
 

@@ -15,7 +15,7 @@ enum class Abi : u8 { Cuda11, Cuda12, Cuda13 };
 
 inline constexpr auto kRuntimeNames = std::to_array<std::string_view>({
 #define MARGAY_RUNTIME_NAME(name) {#name, sizeof #name - 1},
-#include "cuda_shim/exports/runtime_names.inc"
+#include "finders/runtime_names.inc"
 #undef MARGAY_RUNTIME_NAME
 });
 

@@ -4,8 +4,8 @@
 
 #include <cstring>
 
+#include "cuda_shim/common/export.h"
 #include "cuda_shim/driver/abi.h"
-#include "cuda_shim/exports/export.h"
 #include "runtime/host/isolation.h"
 #include "runtime/process.h"
 

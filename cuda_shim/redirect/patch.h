@@ -1,7 +1,7 @@
 // Writes jumps over functions in memory.
 #pragma once
 
-#include "cuda_shim/redirect/loaded_object.h"
+#include "finders/loaded_object.h"
 
 namespace margay::shim {
 

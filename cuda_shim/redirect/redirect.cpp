@@ -5,10 +5,10 @@
 #include <atomic>
 #include <cerrno>
 
-#include "cuda_shim/redirect/entry_sites.h"
-#include "cuda_shim/redirect/mapping.h"
-#include "cuda_shim/redirect/nvidia_libraries.h"
 #include "cuda_shim/redirect/patch.h"
+#include "finders/entry_sites.h"
+#include "finders/mapping.h"
+#include "finders/nvidia_libraries.h"
 
 namespace margay::shim {
 namespace {

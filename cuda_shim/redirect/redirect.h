@@ -1,7 +1,7 @@
 // Turns the copies of NVIDIA's runtime in loaded objects into jumps to Margay's.
 #pragma once
 
-#include "cuda_shim/redirect/loaded_object.h"
+#include "finders/loaded_object.h"
 
 namespace margay::shim {
 

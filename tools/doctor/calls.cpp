@@ -1,8 +1,8 @@
 #include <dlfcn.h>
 #include <fmt/format.h>
 
-#include "cuda_shim/redirect/entry_sites.h"
-#include "cuda_shim/redirect/nvidia_libraries.h"
+#include "finders/entry_sites.h"
+#include "finders/nvidia_libraries.h"
 #include "tools/doctor/examinations.h"
 #include "tools/doctor/file_image.h"
 
@@ -27,8 +27,8 @@ constexpr const char* kImplemented[] = {
 #define MARGAY_DRIVER_ENTRY_PTSZ(name, ...) #name, #name "_ptsz",
 #define MARGAY_DRIVER_ENTRY_PTDS(name, ...) #name, #name "_ptds",
 #include "cuda_shim/cudart/cuda11.inc"
-#include "cuda_shim/cudart/entry_points.inc"
-#include "cuda_shim/driver/entry_points.inc"
+#include "cuda_shim/exports/driver_calls.inc"
+#include "cuda_shim/exports/runtime_calls.inc"
 };
 
 constexpr const char* kUnsupportedInNvml[] = {

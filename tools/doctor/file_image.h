@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "cuda_shim/redirect/elf_file.h"
-#include "cuda_shim/redirect/loaded_object.h"
-#include "cuda_shim/redirect/mapping.h"
+#include "finders/elf_file.h"
+#include "finders/loaded_object.h"
+#include "finders/mapping.h"
 
 namespace margay::tools::doctor {
 

@@ -3,7 +3,7 @@
 
 #include <filesystem>
 
-#include "cuda_shim/redirect/toolkits.h"
+#include "finders/toolkits.h"
 #include "jit/compiler.h"
 #include "runtime/host/resources.h"
 #include "runtime/launch.h"

@@ -7,8 +7,8 @@
 #include <set>
 #include <sstream>
 
-#include "cuda_shim/redirect/nvidia_libraries.h"
 #include "emulator/binary/cubin.h"
+#include "finders/nvidia_libraries.h"
 #include "runtime/memory/descriptor.h"
 #include "tools/doctor/examinations.h"
 #include "tools/doctor/file_image.h"

@@ -1,7 +1,7 @@
 // Compiles only if Margay's types for graphs, pools and sharing agree with the toolkit's headers.
 #include <cuda_runtime_api.h>
 
-#include "cuda_shim/cudart/graph_abi.h"
+#include "cuda_shim/common/graph/abi.h"
 #include "runtime/graph/capture.h"
 #include "runtime/graph/graph_exec.h"
 #include "tests/cuda_shim/abi/same.h"

@@ -3,7 +3,7 @@
 #include <fatbinary_section.h>
 
 #include "cuda_shim/cudart/abi.h"
-#include "cuda_shim/cudart/image_abi.h"
+#include "cuda_shim/common/texture/abi.h"
 #include "runtime/device.h"
 #include "tests/cuda_shim/abi/same.h"
 

@@ -1,0 +1,171 @@
+// The stream-ordered allocator and its pools.
+#include <cstring>
+
+#include "cuda_shim/common/call.h"
+#include "runtime/allocation.h"
+#include "runtime/memory/watcher.h"
+
+namespace margay::cudart {
+namespace {
+
+using runtime::MemoryKind;
+using runtime::MemoryPool;
+using runtime::Permission;
+using runtime::PoolPlace;
+
+PoolPlace placeOf(const MemLocation& location, AllocationType type) {
+  require(type == AllocationType::Pinned || type == AllocationType::Managed);
+  const bool managed = type == AllocationType::Managed;
+  require(location.type >= (managed ? LocationType::None : LocationType::Device) &&
+          location.type <= LocationType::HostNuma);
+  if (location.type != LocationType::Device)
+    return {managed ? MemoryKind::Managed : MemoryKind::Pinned};
+  return {managed ? MemoryKind::Managed : MemoryKind::Device, deviceAt(location.id).ordinal()};
+}
+
+std::shared_ptr<MemoryPool> poolOf(Device& device, Handle pool) {
+  return device.system().pools().at(pool);
+}
+
+void allocate(void** pointer, size_t size, MemoryPool& pool, const DeviceStream& stream) {
+  deref(pointer) = nullptr;
+  if (size != 0) *pointer = pointerTo(runtime::allocateAsync(stream, pool, size));
+}
+
+void checkAccess(const MemoryPool& pool, const MemAccessDesc& access) {
+  require(access.flags == Permission::None || access.flags == Permission::Read ||
+          access.flags == Permission::ReadWrite);
+  require(access.location.type == LocationType::Device);
+  const bool own = deviceAt(access.location.id).ordinal() == pool.home().ordinal() &&
+                   pool.properties().kind == MemoryKind::Device;
+  require(!own || access.flags == Permission::ReadWrite, Status::InvalidDevice);
+}
+
+}  // namespace
+
+Status mallocAsync(void** pointer, size_t size, StreamHandle stream) {
+  return api([&](Device& device) {
+    const DeviceStream queue = streamOf(device, stream);
+    const PoolPlace place{MemoryKind::Device, queue.device.ordinal()};
+    allocate(pointer, size, *device.system().pools().currentOf(place), queue);
+  });
+}
+
+Status mallocFromPoolAsync(void** pointer, size_t size, Handle pool, StreamHandle stream) {
+  return api([&](Device& device) {
+    allocate(pointer, size, *poolOf(device, pool), streamOf(device, stream));
+  });
+}
+
+Status freeAsync(void* pointer, StreamHandle stream) {
+  return api([&](Device& device) {
+    const DeviceStream queue = streamOf(device, stream);
+    if (pointer == nullptr) return;
+    runtime::watchedFree(addressOf(pointer),
+                         [&] { runtime::releaseAsync(queue, allocationFrom(device, pointer)); });
+  });
+}
+
+Status memPoolCreate(Handle* pool, const MemPoolProps* properties) {
+  return api([&](Device& device) {
+    const MemPoolProps& p = deref(properties);
+    require(pool != nullptr);
+    const PoolPlace place = placeOf(p.location, p.allocType);
+    const bool shared = p.handleTypes != ShareableType::None;
+    if (shared &&
+        (p.handleTypes != ShareableType::FileDescriptor || place.kind != MemoryKind::Device))
+      runtime::refuse("sharing a pool other than device memory by a file descriptor");
+    const auto sharing = shared ? MemoryPool::Sharing::Exportable : MemoryPool::Sharing::Private;
+    *pool = device.system()
+                .pools()
+                .create(place, {.sharing = sharing, .maxBytes = p.maxSize})
+                ->handle();
+  });
+}
+
+Status memPoolDestroy(Handle pool) {
+  return api([&](Device& device) { device.system().pools().destroy(pool); });
+}
+
+Status memGetDefaultMemPool(Handle* pool, const MemLocation* location, AllocationType type) {
+  return api([&](Device& device) {
+    deref(pool) = device.system().pools().defaultOf(placeOf(deref(location), type))->handle();
+  });
+}
+
+Status memGetMemPool(Handle* pool, const MemLocation* location, AllocationType type) {
+  return api([&](Device& device) {
+    deref(pool) = device.system().pools().currentOf(placeOf(deref(location), type))->handle();
+  });
+}
+
+Status memSetMemPool(const MemLocation* location, AllocationType type, Handle pool) {
+  return api([&](Device& device) {
+    device.system().pools().setCurrent(placeOf(deref(location), type), pool);
+  });
+}
+
+Status deviceGetDefaultMemPool(Handle* pool, int ordinal) {
+  const MemLocation location{LocationType::Device, ordinal};
+  return memGetDefaultMemPool(pool, &location, AllocationType::Pinned);
+}
+
+Status deviceGetMemPool(Handle* pool, int ordinal) {
+  return api([&](Device& device) {
+    require(static_cast<u32>(ordinal) < device.system().deviceCount());
+    deref(pool) = device.system()
+                      .pools()
+                      .currentOf({MemoryKind::Device, static_cast<u32>(ordinal)})
+                      ->handle();
+  });
+}
+
+Status deviceSetMemPool(int ordinal, Handle pool) {
+  const MemLocation location{LocationType::Device, ordinal};
+  return memSetMemPool(&location, AllocationType::Pinned, pool);
+}
+
+Status memPoolTrimTo(Handle pool, size_t bytes) {
+  return api([&](Device& device) { poolOf(device, pool)->trimTo(bytes); });
+}
+
+Status memPoolGetAttribute(Handle pool, runtime::PoolAttribute attribute, void* value) {
+  return api([&](Device& device) {
+    require(value != nullptr);
+    const u64 found = poolOf(device, pool)->attribute(attribute);
+    std::memcpy(value, &found, MemoryPool::bytesOf(attribute));
+  });
+}
+
+Status memPoolSetAttribute(Handle pool, runtime::PoolAttribute attribute, const void* value) {
+  return api([&](Device& device) {
+    require(value != nullptr);
+    u64 given = 0;
+    std::memcpy(&given, value, MemoryPool::bytesOf(attribute));
+    poolOf(device, pool)->setAttribute(attribute, given);
+  });
+}
+
+Status memPoolSetAccess(Handle pool, const MemAccessDesc* accesses, size_t count) {
+  return api([&](Device& device) {
+    const auto found = poolOf(device, pool);
+    for (const MemAccessDesc& access : arrayOf(accesses, count)) checkAccess(*found, access);
+    for (const MemAccessDesc& access : arrayOf(accesses, count))
+      found->access()->set(static_cast<u32>(access.location.id), access.flags);
+  });
+}
+
+Status memPoolGetAccess(Permission* flags, Handle pool, const MemLocation* location) {
+  return api([&](Device& device) {
+    const auto found = poolOf(device, pool);
+    const MemoryKind kind = found->properties().kind;
+    const std::optional<u32> ordinal = placeOf(deref(location), AllocationType::Pinned).ordinal;
+    if (ordinal && kind != MemoryKind::Managed) {
+      deref(flags) = found->access()->of(*ordinal);
+    } else {
+      deref(flags) = kind == MemoryKind::Device ? Permission::None : Permission::ReadWrite;
+    }
+  });
+}
+
+}  // namespace margay::cudart

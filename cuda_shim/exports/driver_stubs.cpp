@@ -1,0 +1,70 @@
+// The driver's calls that are not implemented, which are exported so that programs load and are
+// told what they cannot use. A runtime that was not redirected ends up here too.
+#include <atomic>
+#include <cstdio>
+#include <cstring>
+
+#include "cuda_shim/common/export.h"
+#include "cuda_shim/redirect/redirect.h"
+#include "finders/nvidia_libraries.h"
+
+namespace margay::shim {
+namespace {
+
+constexpr int kNotSupported = 801;
+
+constexpr const char* kPrivateInterface =
+    "\n  It leads to the driver's private interfaces, which NVIDIA's libraries, such as cuBLAS, "
+    "need.\n"
+    "  Use a build of the program without them.";
+
+/// The object that was last reported as unreached. Its runtime tries many calls in a row.
+constinit std::atomic<const void*> lastUnreached = nullptr;
+/// The object that was last found to have no such runtime, which takes a search.
+constinit std::atomic<const void*> lastCleared = nullptr;
+
+/// Whether the caller is a runtime that was not redirected, which is then reported.
+bool reportUnreached(const LoadedObject& caller) {
+  const void* identity = caller.segments().data();
+  if (lastUnreached == identity) return true;
+  if (lastCleared == identity) return false;
+  const char* advice = whyUnreached(caller);
+  if (advice == nullptr) {
+    lastCleared = identity;
+    return false;
+  }
+  lastUnreached = identity;
+  std::fprintf(stderr,
+               "margay: could not reach the CUDA runtime in %s, so its calls will fail\n%s\n",
+               caller.name(), advice);
+  return true;
+}
+
+[[gnu::noinline]] int refuse(const char* name, std::atomic_flag& reported,
+                             const void* returnAddress, const void** firstArgument) {
+  const bool isPrivate = std::strcmp(name, "cuGetExportTable") == 0;
+  if (isPrivate && firstArgument != nullptr) *firstArgument = nullptr;
+  if (probingRuntime() || reportNvidiaLibrary(LoadedObject::nameAt(returnAddress)))
+    return kNotSupported;
+  const std::optional<LoadedObject> caller = LoadedObject::containing(returnAddress);
+  if (!(caller && reportUnreached(*caller)) && !reported.test_and_set()) {
+    std::fprintf(stderr,
+                 "margay: %s, called by %s, is not supported; it returns CUDA_ERROR_NOT_SUPPORTED"
+                 "%s\n",
+                 name, LoadedObject::nameAt(returnAddress), isPrivate ? kPrivateInterface : "");
+  }
+  return kNotSupported;
+}
+
+}  // namespace
+
+// Each is weak, and gives way to the symbol that entry_points.cpp defines.
+#define MARGAY_DRIVER_NAME(name, since)                                 \
+  MARGAY_EXPORT [[gnu::weak]] int name(const void** first) {            \
+    static constinit std::atomic_flag reported;                         \
+    return refuse(#name, reported, __builtin_return_address(0), first); \
+  }
+#include "cuda_shim/exports/driver_names.inc"
+#undef MARGAY_DRIVER_NAME
+
+}  // namespace margay::shim

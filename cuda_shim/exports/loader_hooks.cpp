@@ -1,0 +1,37 @@
+// The symbols by which the loader and the C library hand control to Margay.
+#include <dlfcn.h>
+
+#include "cuda_shim/common/export.h"
+#include "cuda_shim/redirect/patch.h"
+#include "cuda_shim/redirect/redirect.h"
+
+namespace margay::shim {
+namespace {
+
+/// A program that defines __gmon_start__ itself hides Margay's.
+[[gnu::constructor]] void redirectAtStartUp() { redirectNewObjects(); }
+
+/// The __gmon_start__ of a -pg program does its work once, so Margay can have the later calls.
+void takeOverProfilerHook() {
+  const auto* hook = static_cast<const u8*>(dlsym(RTLD_DEFAULT, "__gmon_start__"));
+  const std::optional<LoadedObject> program = LoadedObject::at(0);
+  Jump jump{hook, reinterpret_cast<const void*>(&redirectNewObjects)};
+  if (program) writeJumps(*program, {&jump, 1});
+}
+
+}  // namespace
+
+/// Every object's _init calls this, if it is defined, before the object's constructors.
+MARGAY_EXPORT void __gmon_start__() { redirectNewObjects(); }
+
+/// The __gmon_start__ of a -pg program calls this, before the first library's constructors.
+MARGAY_EXPORT void __monstartup(unsigned long low, unsigned long high) {
+  redirectNewObjects();
+  takeOverProfilerHook();
+  reinterpret_cast<decltype(&__monstartup)>(dlsym(RTLD_NEXT, "__monstartup"))(low, high);
+}
+
+/// AddressSanitizer refuses to start behind a preloaded library unless it is told otherwise.
+MARGAY_EXPORT const char* __asan_default_options() { return "verify_asan_link_order=0"; }
+
+}  // namespace margay::shim

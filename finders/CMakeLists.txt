@@ -1,0 +1,1 @@
+margay_library(margay_finders)

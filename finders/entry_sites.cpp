@@ -1,0 +1,27 @@
+#include "finders/entry_sites.h"
+
+namespace margay::shim {
+
+bool mayHoldRuntime(const LoadedObject& object) {
+  return std::ranges::all_of(std::array{"mkfifo", "shm_open", "dlopen", "dlsym"},
+                             [&](const char* name) { return object.mentions(name); });
+}
+
+bool hasRuntimeText(const LoadedObject& object) {
+  const Bytes message = asBytes("CUDA driver version is insufficient for CUDA runtime version");
+  return std::ranges::any_of(object.segments(), [&](const Elf64_Phdr& segment) {
+    return LoadedObject::isLoaded(segment) && (segment.p_flags & PF_W) == 0 &&
+           search(object.contents(segment), message) != nullptr;
+  });
+}
+
+FoundSites findEntrySites(const LoadedObject& object, const ElfFile& file) {
+  FoundSites found{findBySymbols(object, file), "its symbols"};
+  if (!found.sites.usable()) found = {findByArchive(object), "an installed libcudart_static.a"};
+  const bool lacksKernels = file.findSection(".text") && !file.findSection(".nvFatBinSegment");
+  if (!found.sites.usable() && lacksKernels)
+    found = {findByOwnNames(object), "the names that its functions load"};
+  return found;
+}
+
+}  // namespace margay::shim

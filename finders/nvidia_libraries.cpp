@@ -1,0 +1,69 @@
+#include "finders/nvidia_libraries.h"
+
+#include <array>
+#include <atomic>
+#include <cstdio>
+#include <string_view>
+
+namespace margay::shim {
+namespace {
+
+struct Library {
+  std::string_view filePrefix;
+  const char* title;  ///< Null for a compiler, which only asks for a cache and does without.
+};
+
+constexpr auto kLibraries = std::to_array<Library>({
+    {"libcublas", "cuBLAS"},
+    {"libcudnn", "cuDNN"},
+    {"libcudss", "cuDSS"},
+    {"libcufft", "cuFFT"},
+    {"libcufile", "cuFile"},
+    {"libcupti", "CUPTI"},
+    {"libcurand", "cuRAND"},
+    {"libcusolver", "cuSOLVER"},
+    {"libcusparse", "cuSPARSE"},
+    {"libcutensor", "cuTENSOR"},
+    {"libnccl", "NCCL"},
+    {"libnpp", "NPP"},
+    {"libnvinfer", "TensorRT"},
+    {"libnvjpeg", "nvJPEG"},
+    {"libnvJitLink", nullptr},
+    {"libnvrtc", nullptr},
+    {"libnvvm", nullptr},
+});
+
+constinit std::array<std::atomic_flag, kLibraries.size()> reported{};
+
+const Library* findLibrary(std::string_view path) {
+  path.remove_prefix(path.rfind('/') + 1);
+  for (const Library& library : kLibraries) {
+    if (path.starts_with(library.filePrefix)) return &library;
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+bool isNvidiaLibrary(const char* objectName) { return findLibrary(objectName) != nullptr; }
+
+const char* unsupportedLibrary(std::string_view objectName) {
+  const Library* library = findLibrary(objectName);
+  return library != nullptr ? library->title : nullptr;
+}
+
+bool reportNvidiaLibrary(const char* objectName) {
+  const Library* library = findLibrary(objectName);
+  if (library == nullptr) return false;
+  const auto index = static_cast<size_t>(library - kLibraries.data());
+  if (library->title != nullptr && !reported[index].test_and_set()) {
+    std::fprintf(stderr,
+                 "margay: %s is not supported, so its calls will fail (%s)\n"
+                 "  It needs the private interfaces of NVIDIA's driver. Use a build of the "
+                 "program without it.\n",
+                 library->title, objectName);
+  }
+  return true;
+}
+
+}  // namespace margay::shim
