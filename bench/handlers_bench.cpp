@@ -3,7 +3,7 @@
 
 #include "emulator/ir/mma.h"
 #include "emulator/machine/ops/handlers.h"
-#include "emulator/machine/ops/images.h"
+#include "emulator/machine/ops/textures.h"
 #include "tests/support/lone_op.h"
 
 namespace margay {

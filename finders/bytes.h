@@ -10,7 +10,7 @@
 #include <span>
 #include <string_view>
 
-#include "emulator/scalars.h"
+#include "emulator/base/scalars.h"
 
 namespace margay::shim {
 

@@ -2,8 +2,8 @@
 
 #include <cpuid.h>
 
-#include "emulator/ir/passes.h"
-#include "emulator/machine/ops/rows.h"
+#include "emulator/ir/passes/passes.h"
+#include "emulator/machine/rows.h"
 #include "jit/inspect/printers.h"
 #include "jit/inspect/verify.h"
 #include "jit/lower/lowering.h"
@@ -13,8 +13,8 @@
 #include "jit/passes/serial_lanes.h"
 #include "jit/passes/serial_loops.h"
 #include "jit/run/runner.h"
-#include "jit/x64/encoder.h"
-#include "jit/x64/schedule.h"
+#include "jit/x86/encoder.h"
+#include "jit/x86/schedule.h"
 
 namespace margay::jit {
 namespace {

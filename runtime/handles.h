@@ -7,7 +7,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "emulator/scalars.h"
+#include "emulator/base/scalars.h"
 #include "runtime/status.h"
 
 namespace margay::runtime {

@@ -1,6 +1,6 @@
 #include "runtime/occupancy.h"
 
-#include "emulator/machine/windows.h"
+#include "emulator/base/address_map.h"
 
 #include <algorithm>
 

@@ -6,7 +6,7 @@
 #include <stdexcept>
 #include <string_view>
 
-#include "emulator/scalars.h"
+#include "emulator/base/scalars.h"
 
 namespace margay::runtime {
 

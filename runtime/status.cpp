@@ -4,7 +4,7 @@
 
 #include <cstdio>
 
-#include "emulator/binary/module.h"
+#include "emulator/module.h"
 #include "runtime/report_log.h"
 
 namespace margay::runtime {

@@ -6,7 +6,7 @@
 #include <cstdlib>
 
 #include "emulator/ir/marks.h"
-#include "emulator/ir/preemption.h"
+#include "emulator/ir/passes/preemption.h"
 #include "runtime/memory/watcher.h"
 
 namespace margay::runtime {

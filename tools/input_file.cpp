@@ -7,11 +7,11 @@
 #include <filesystem>
 #include <memory>
 
+#include "emulator/base/plain_text.h"
 #include "emulator/binary/elf.h"
 #include "emulator/binary/fatbin.h"
 #include "emulator/binary/host_file.h"
-#include "emulator/binary/module.h"
-#include "emulator/plain_text.h"
+#include "emulator/module.h"
 #include "tools/command.h"
 
 namespace margay::tools {

@@ -4,7 +4,7 @@
 
 #include <array>
 
-#include "emulator/scalars.h"
+#include "emulator/base/scalars.h"
 #include "runtime/memory/advice.h"
 
 namespace margay::cudart {

@@ -1,7 +1,7 @@
 // Kernel launches.
 #include "cuda_shim/common/code/handles.h"
 #include "cuda_shim/driver/contexts.h"
-#include "emulator/ptx/limits.h"
+#include "emulator/ptx/parse/limits.h"
 
 namespace margay::driver {
 namespace {

@@ -5,8 +5,8 @@
 
 #include <charconv>
 
+#include "emulator/base/address_map.h"
 #include "emulator/binary/cubin_info.h"
-#include "emulator/machine/windows.h"
 
 namespace margay::cubin {
 namespace {

@@ -4,7 +4,7 @@
 #include <map>
 
 #include "emulator/binary/elf.h"
-#include "emulator/binary/module.h"
+#include "emulator/module.h"
 
 namespace margay::cubin {
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "emulator/binary/module.h"
+#include "emulator/module.h"
 
 namespace margay {
 namespace {

@@ -5,7 +5,7 @@
 #include <memory>
 #include <mutex>
 
-#include "emulator/binary/module.h"
+#include "emulator/module.h"
 
 namespace margay::debug_info {
 

@@ -3,7 +3,7 @@
 
 #include "emulator/binary/cubin_lines.h"
 #include "emulator/debug_info/debug_info.h"
-#include "emulator/ptx/source.h"
+#include "emulator/ptx/parse/source.h"
 
 namespace margay::debug_info {
 

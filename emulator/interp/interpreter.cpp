@@ -4,11 +4,11 @@
 #include <deque>
 
 #include "emulator/interp/register_file.h"
-#include "emulator/machine/convergence.h"
 #include "emulator/machine/observer.h"
-#include "emulator/machine/ops/rows.h"
-#include "emulator/machine/scheduler.h"
-#include "emulator/machine/steps.h"
+#include "emulator/machine/ops/steps.h"
+#include "emulator/machine/rows.h"
+#include "emulator/machine/schedule/convergence.h"
+#include "emulator/machine/schedule/scheduler.h"
 
 namespace margay::interp {
 namespace {

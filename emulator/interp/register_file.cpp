@@ -4,8 +4,8 @@
 #include <numeric>
 #include <queue>
 
-#include "emulator/ir/live_registers.h"
-#include "emulator/machine/steps.h"
+#include "emulator/ir/analysis/live_registers.h"
+#include "emulator/machine/ops/steps.h"
 
 namespace margay::interp {
 namespace {

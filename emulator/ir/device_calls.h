@@ -4,7 +4,7 @@
 
 #include <string_view>
 
-#include "emulator/scalars.h"
+#include "emulator/base/scalars.h"
 
 namespace margay::ir {
 

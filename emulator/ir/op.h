@@ -3,7 +3,7 @@
 
 #include <string_view>
 
-#include "emulator/scalars.h"
+#include "emulator/base/scalars.h"
 
 namespace margay::ir {
 

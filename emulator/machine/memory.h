@@ -1,8 +1,8 @@
 // Turns guest addresses into host ones. No access reaches the host without passing through here.
 #pragma once
 
+#include "emulator/base/address_map.h"
 #include "emulator/machine/state.h"
-#include "emulator/machine/windows.h"
 
 namespace margay::machine {
 

@@ -1,7 +1,7 @@
 // Zeroed memory that costs nothing until it is touched.
 #pragma once
 
-#include "emulator/scalars.h"
+#include "emulator/base/scalars.h"
 
 namespace margay::machine {
 

@@ -3,7 +3,7 @@
 
 #include <chrono>
 
-#include "emulator/scalars.h"
+#include "emulator/base/scalars.h"
 
 namespace margay::machine {
 

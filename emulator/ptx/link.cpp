@@ -9,7 +9,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
-#include "emulator/ptx/lexer.h"
+#include "emulator/ptx/parse/lexer.h"
 
 namespace margay::ptx {
 namespace {

@@ -1,7 +1,7 @@
 // Joins separately compiled PTX modules into one, as a device linker joins objects.
 #pragma once
 
-#include "emulator/ptx/source.h"
+#include "emulator/ptx/parse/source.h"
 
 namespace margay::ptx {
 

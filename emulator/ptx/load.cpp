@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <cstring>
 
-#include "emulator/binary/kernel_addresses.h"
 #include "emulator/debug_info/readers.h"
-#include "emulator/machine/narrow_addresses.h"
-#include "emulator/ptx/index.h"
-#include "emulator/ptx/initialiser.h"
-#include "emulator/ptx/kernel_state.h"
+#include "emulator/kernel_addresses.h"
+#include "emulator/ptx/lower/kernel_state.h"
+#include "emulator/ptx/parse/index.h"
+#include "emulator/ptx/parse/initialiser.h"
 #include "emulator/ptx/validate.h"
+#include "emulator/recipes/narrow_addresses.h"
 
 namespace margay::ptx {
 namespace {

@@ -4,7 +4,7 @@
 #include <functional>
 #include <memory>
 
-#include "emulator/binary/module.h"
+#include "emulator/module.h"
 
 namespace margay::ptx {
 

@@ -4,7 +4,7 @@
 
 #include <utility>
 
-#include "emulator/ptx/declaration.h"
+#include "emulator/ptx/parse/declaration.h"
 
 namespace margay::ptx {
 namespace {

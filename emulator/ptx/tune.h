@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "emulator/ptx/source.h"
+#include "emulator/ptx/parse/source.h"
 
 namespace margay::ptx {
 

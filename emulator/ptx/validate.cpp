@@ -1,8 +1,8 @@
 #include "emulator/ptx/validate.h"
 
-#include "emulator/ptx/function_state.h"
 #include "emulator/ptx/link.h"
-#include "emulator/ptx/requirements.h"
+#include "emulator/ptx/lower/function_state.h"
+#include "emulator/ptx/parse/requirements.h"
 
 namespace margay::ptx {
 namespace {

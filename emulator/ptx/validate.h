@@ -1,8 +1,8 @@
 // Finds the mistakes for which a GPU's driver refuses a whole module.
 #pragma once
 
-#include "emulator/ptx/index.h"
-#include "emulator/ptx/opcodes.h"
+#include "emulator/ptx/lower/opcodes.h"
+#include "emulator/ptx/parse/index.h"
 
 namespace margay::ptx {
 

@@ -3,7 +3,7 @@
 
 #include "emulator/binary/cubin_layout.h"
 #include "emulator/binary/cubin_lines.h"
-#include "emulator/sass/code.h"
+#include "emulator/sass/translate/code.h"
 
 namespace margay::sass {
 

@@ -2,11 +2,11 @@
 
 #include <fmt/core.h>
 
-#include "emulator/binary/kernel_addresses.h"
 #include "emulator/debug_info/readers.h"
+#include "emulator/kernel_addresses.h"
 #include "emulator/sass/cubin_code.h"
-#include "emulator/sass/driver_bank.h"
-#include "emulator/sass/translate.h"
+#include "emulator/sass/translate/driver_bank.h"
+#include "emulator/sass/translate/translate.h"
 
 namespace margay::sass {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "emulator/binary/module.h"
+#include "emulator/module.h"
 
 namespace margay::sass {
 

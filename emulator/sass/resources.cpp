@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "emulator/sass/family.h"
+#include "emulator/sass/lower/family.h"
 
 namespace margay::sass {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "emulator/binary/cubin.h"
-#include "emulator/sass/instruction.h"
+#include "emulator/sass/decode/instruction.h"
 
 namespace margay::sass {
 

@@ -3,7 +3,7 @@
 
 #include <type_traits>
 
-#include "emulator/scalars.h"
+#include "emulator/base/scalars.h"
 
 namespace margay::semantics {
 

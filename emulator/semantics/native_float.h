@@ -4,7 +4,7 @@
 
 #include <bit>
 
-#include "emulator/scalars.h"
+#include "emulator/base/scalars.h"
 
 namespace margay::semantics {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "emulator/texture/filter.h"
-#include "emulator/texture/image.h"
+#include "emulator/texture/object.h"
 
 namespace margay::texture {
 

@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "emulator/scalars.h"
+#include "emulator/base/scalars.h"
 
 namespace margay::texture {
 

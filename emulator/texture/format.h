@@ -4,7 +4,7 @@
 #include <array>
 #include <cstring>
 
-#include "emulator/scalars.h"
+#include "emulator/base/scalars.h"
 
 namespace margay::texture {
 

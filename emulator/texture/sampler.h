@@ -4,8 +4,8 @@
 #include <optional>
 
 #include "emulator/texture/cubemap.h"
-#include "emulator/texture/image.h"
 #include "emulator/texture/level_of_detail.h"
+#include "emulator/texture/object.h"
 
 namespace margay::texture {
 

@@ -1,7 +1,7 @@
 // Upper bounds on values. They remove masks, wrap guards and the checks on shared memory.
 #pragma once
 
-#include "jit/graph.h"
+#include "jit/ssa/graph.h"
 
 namespace margay::jit {
 

@@ -1,7 +1,7 @@
 // Which pure ops the back end writes code for. The rest call their shared semantics.
 #pragma once
 
-#include "jit/graph.h"
+#include "jit/ssa/graph.h"
 
 namespace margay::jit {
 

@@ -1,8 +1,8 @@
 // Where a warp's lanes may be waiting while each block runs.
 #pragma once
 
-#include "emulator/ir/shared_sets.h"
-#include "jit/graph.h"
+#include "emulator/ir/analysis/shared_sets.h"
+#include "jit/ssa/graph.h"
 
 namespace margay::jit {
 

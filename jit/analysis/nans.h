@@ -1,7 +1,7 @@
 // Where an f32 NaN must be given the GPU's bits, which is only where they can be seen.
 #pragma once
 
-#include "jit/graph.h"
+#include "jit/ssa/graph.h"
 
 namespace margay::jit {
 

@@ -3,7 +3,7 @@
 #include <bit>
 #include <utility>
 
-#include "emulator/ir/sweeps.h"
+#include "emulator/ir/analysis/sweeps.h"
 #include "emulator/machine/memory.h"
 #include "jit/analysis/emitters.h"
 #include "jit/analysis/users.h"

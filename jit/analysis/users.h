@@ -3,7 +3,7 @@
 
 #include <numeric>
 
-#include "jit/graph.h"
+#include "jit/ssa/graph.h"
 
 namespace margay::jit {
 

@@ -11,10 +11,10 @@ using x64::Reg;
 
 constexpr std::string_view kCodes[] = {
 #define MARGAY_VECTOR_OP(mnemonic, form) #mnemonic,
-#include "jit/x64/vector_ops.inc"
+#include "jit/x86/vector_ops.inc"
 #undef MARGAY_VECTOR_OP
 #define MARGAY_LIR_OP(name) #name,
-#include "jit/x64/ops.inc"
+#include "jit/x86/ops.inc"
 #undef MARGAY_LIR_OP
 };
 constexpr std::string_view kConditions[] = {"eq", "ne", "lt", "le", "gt",       "ge",

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "jit/analysis/shapes.h"
-#include "jit/x64/lir.h"
+#include "jit/x86/lir.h"
 
 namespace margay::jit {
 

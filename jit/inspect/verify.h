@@ -1,8 +1,8 @@
 // Checks what each of the JIT's passes must keep true. Both functions throw std::logic_error.
 #pragma once
 
-#include "jit/graph.h"
-#include "jit/x64/lir.h"
+#include "jit/ssa/graph.h"
+#include "jit/x86/lir.h"
 
 namespace margay::jit {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "jit/lower/calls.h"
-#include "jit/lower/guessed_address.h"
+#include "jit/lower/speculated_address.h"
 
 namespace margay::jit {
 

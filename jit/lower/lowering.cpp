@@ -1,7 +1,7 @@
 #include "jit/lower/lowering.h"
 
 #include "emulator/ir/printer.h"
-#include "emulator/machine/float_mode.h"
+#include "emulator/machine/x86/float_mode.h"
 #include "jit/analysis/emitters.h"
 #include "jit/lower/calls.h"
 

@@ -4,7 +4,7 @@
 #include <set>
 #include <string>
 
-#include "jit/analysis/families.h"
+#include "jit/analysis/access_groups.h"
 #include "jit/lower/places.h"
 #include "jit/lower/values.h"
 

@@ -1,7 +1,7 @@
 // A value's lanes in vector registers, and the moves between their widths.
 #pragma once
 
-#include "jit/x64/builder.h"
+#include "jit/x86/builder.h"
 
 namespace margay::jit {
 

@@ -1,7 +1,7 @@
 // Needs the block order of ir::Kernel: one walk then sees every predecessor but a latch first.
 #include "jit/passes/build_graph.h"
 
-#include "emulator/ir/live_registers.h"
+#include "emulator/ir/analysis/live_registers.h"
 #include "jit/passes/folder.h"
 #include "jit/passes/register_homes.h"
 #include "jit/passes/snapshots.h"

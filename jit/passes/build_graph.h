@@ -1,7 +1,7 @@
 // From guest registers to SSA.
 #pragma once
 
-#include "jit/graph.h"
+#include "jit/ssa/graph.h"
 
 namespace margay::jit {
 

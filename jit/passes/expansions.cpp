@@ -1,6 +1,6 @@
 #include "jit/passes/expansions.h"
 
-#include "emulator/ir/recipes/expr.h"
+#include "emulator/recipes/expr.h"
 
 namespace margay::jit {
 namespace {

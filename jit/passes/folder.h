@@ -1,8 +1,8 @@
 // Makes the graph's nodes, simplifying each as it goes.
 #pragma once
 
-#include "jit/graph.h"
 #include "jit/passes/word_joiner.h"
+#include "jit/ssa/graph.h"
 
 namespace margay::jit {
 

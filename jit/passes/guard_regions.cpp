@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "emulator/ir/live_registers.h"
+#include "emulator/ir/analysis/live_registers.h"
 
 namespace margay::jit {
 namespace {

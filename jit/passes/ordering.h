@@ -1,7 +1,7 @@
 // Orders each block's nodes so that few values are live at once.
 #pragma once
 
-#include "jit/graph.h"
+#include "jit/ssa/graph.h"
 
 namespace margay::jit {
 

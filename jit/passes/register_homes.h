@@ -1,8 +1,8 @@
 // How each register's value gets from one block of the graph to another.
 #pragma once
 
+#include "emulator/ir/analysis/live_registers.h"
 #include "emulator/ir/kernel.h"
-#include "emulator/ir/live_registers.h"
 
 namespace margay::jit {
 

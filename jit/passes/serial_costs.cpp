@@ -1,7 +1,7 @@
 #include "jit/passes/serial_costs.h"
 
+#include "jit/analysis/access_groups.h"
 #include "jit/analysis/emitters.h"
-#include "jit/analysis/families.h"
 
 namespace margay::jit {
 namespace {

@@ -3,8 +3,8 @@
 #include <map>
 #include <set>
 
+#include "emulator/ir/analysis/live_registers.h"
 #include "emulator/ir/builder.h"
-#include "emulator/ir/live_registers.h"
 #include "jit/passes/serial_costs.h"
 #include "jit/passes/serial_lanes.h"
 

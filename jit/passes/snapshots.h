@@ -3,8 +3,8 @@
 
 #include <array>
 
-#include "emulator/ir/live_registers.h"
-#include "jit/graph.h"
+#include "emulator/ir/analysis/live_registers.h"
+#include "jit/ssa/graph.h"
 
 namespace margay::jit {
 

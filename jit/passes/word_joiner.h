@@ -5,7 +5,7 @@
 #include <map>
 #include <unordered_map>
 
-#include "jit/graph.h"
+#include "jit/ssa/graph.h"
 
 namespace margay::jit {
 

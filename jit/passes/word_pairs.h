@@ -4,7 +4,7 @@
 #include <map>
 #include <set>
 
-#include "jit/graph.h"
+#include "jit/ssa/graph.h"
 
 namespace margay::jit {
 

@@ -1,8 +1,8 @@
 // The memory that generated code shares with the runner.
 #pragma once
 
-#include "emulator/machine/scheduler.h"
-#include "jit/geometry.h"
+#include "emulator/machine/schedule/scheduler.h"
+#include "jit/ssa/geometry.h"
 
 namespace margay::jit {
 

@@ -4,7 +4,7 @@
 #include <exception>
 #include <utility>
 
-#include "emulator/machine/convergence.h"
+#include "emulator/machine/schedule/convergence.h"
 #include "emulator/semantics/integer.h"
 #include "jit/run/sites.h"
 

@@ -1,7 +1,7 @@
 // Runs a cluster on generated code.
 #pragma once
 
-#include "jit/run/image.h"
+#include "jit/run/machine_code.h"
 
 namespace margay::jit {
 

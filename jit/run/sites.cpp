@@ -1,7 +1,7 @@
 #include "jit/run/sites.h"
 
 #include "emulator/machine/memory.h"
-#include "emulator/machine/ops/rows.h"
+#include "emulator/machine/rows.h"
 
 namespace margay::jit {
 namespace {

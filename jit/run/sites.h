@@ -1,7 +1,7 @@
 // Carries operands between generated code and the handlers that it calls.
 #pragma once
 
-#include "jit/run/image.h"
+#include "jit/run/machine_code.h"
 
 namespace margay::jit {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "emulator/ptx/link.h"
-#include "emulator/ptx/target.h"
+#include "emulator/ptx/parse/target.h"
 #include "runtime/code/image_choice.h"
 
 namespace margay::runtime {

@@ -8,8 +8,8 @@
 #include <tuple>
 
 #include "emulator/binary/cubin_info.h"
-#include "emulator/ptx/target.h"
-#include "emulator/sass/family.h"
+#include "emulator/ptx/parse/target.h"
+#include "emulator/sass/lower/family.h"
 
 namespace margay::runtime {
 namespace {

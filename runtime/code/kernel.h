@@ -5,8 +5,8 @@
 #include <map>
 #include <mutex>
 
-#include "emulator/binary/module.h"
 #include "emulator/ir/kernel.h"
+#include "emulator/module.h"
 #include "runtime/code/binary.h"
 #include "runtime/code/kernel_code.h"
 #include "runtime/code/statistics.h"

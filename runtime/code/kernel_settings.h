@@ -7,7 +7,7 @@
 #include <optional>
 #include <vector>
 
-#include "emulator/scalars.h"
+#include "emulator/base/scalars.h"
 #include "runtime/spin_lock.h"
 
 namespace margay::runtime {

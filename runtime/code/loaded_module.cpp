@@ -1,6 +1,6 @@
 #include "runtime/code/loaded_module.h"
 
-#include "emulator/binary/kernel_addresses.h"
+#include "emulator/kernel_addresses.h"
 #include "emulator/machine/fault.h"
 #include "runtime/tool.h"
 

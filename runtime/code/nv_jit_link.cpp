@@ -3,7 +3,7 @@
 #include <dlfcn.h>
 #include <fmt/core.h>
 
-#include "emulator/binary/module.h"
+#include "emulator/module.h"
 
 namespace margay::runtime {
 namespace {

@@ -4,7 +4,7 @@
 #include <span>
 #include <string>
 
-#include "emulator/scalars.h"
+#include "emulator/base/scalars.h"
 
 namespace margay::runtime {
 

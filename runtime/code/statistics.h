@@ -8,7 +8,7 @@
 #include <span>
 #include <string>
 
-#include "emulator/binary/module.h"
+#include "emulator/module.h"
 #include "runtime/clock.h"
 
 namespace margay::runtime {

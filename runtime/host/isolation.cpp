@@ -4,7 +4,7 @@
 
 #include <cfenv>
 
-#include "emulator/machine/float_mode.h"
+#include "emulator/machine/x86/float_mode.h"
 
 // Null unless the program has ThreadSanitizer.
 extern "C" {

@@ -4,7 +4,7 @@
 #include <csignal>
 #include <thread>
 
-#include "emulator/scalars.h"
+#include "emulator/base/scalars.h"
 
 namespace margay::runtime {
 

@@ -1,7 +1,7 @@
 // What the process may do with its own pages.
 #pragma once
 
-#include "emulator/scalars.h"
+#include "emulator/base/scalars.h"
 
 namespace margay::runtime {
 

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "emulator/scalars.h"
+#include "emulator/base/scalars.h"
 
 namespace margay::runtime {
 

@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "emulator/scalars.h"
+#include "emulator/base/scalars.h"
 #include "thread_pool/thread_pool.h"
 
 namespace margay::runtime {

@@ -1,7 +1,7 @@
 // CUDA arrays: texels in memory that a program reaches only by copies, textures and surfaces.
 #pragma once
 
-#include "emulator/texture/image.h"
+#include "emulator/texture/object.h"
 #include "runtime/memory/memory.h"
 #include "runtime/memory/transfer.h"
 #include "runtime/specification.h"

@@ -1,7 +1,7 @@
 // How one process names its memory files to another, in the 64 bytes of an IPC handle.
 #pragma once
 
-#include "emulator/scalars.h"
+#include "emulator/base/scalars.h"
 #include "runtime/memory/descriptor.h"
 
 namespace margay::runtime {

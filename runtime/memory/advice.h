@@ -6,7 +6,7 @@
 #include <map>
 #include <mutex>
 
-#include "emulator/scalars.h"
+#include "emulator/base/scalars.h"
 
 namespace margay::runtime {
 

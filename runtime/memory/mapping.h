@@ -4,7 +4,7 @@
 #include <atomic>
 #include <span>
 
-#include "emulator/scalars.h"
+#include "emulator/base/scalars.h"
 
 namespace margay::runtime {
 

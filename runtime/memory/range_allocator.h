@@ -5,7 +5,7 @@
 #include <optional>
 #include <set>
 
-#include "emulator/scalars.h"
+#include "emulator/base/scalars.h"
 
 namespace margay::runtime {
 

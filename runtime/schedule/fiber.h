@@ -7,7 +7,7 @@
 #include <mutex>
 #include <vector>
 
-#include "emulator/scalars.h"
+#include "emulator/base/scalars.h"
 
 namespace margay::runtime {
 

@@ -9,7 +9,7 @@
 #include <fstream>
 
 #include <utility>
-#include "emulator/scalars.h"
+#include "emulator/base/scalars.h"
 
 namespace margay::runtime {
 namespace {

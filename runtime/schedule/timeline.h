@@ -9,7 +9,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "emulator/scalars.h"
+#include "emulator/base/scalars.h"
 #include "runtime/clock.h"
 #include "runtime/schedule/trail.h"
 

@@ -9,7 +9,7 @@
 #include <mutex>
 #include <optional>
 
-#include "emulator/scalars.h"
+#include "emulator/base/scalars.h"
 #include "runtime/clock.h"
 #include "thread_pool/thread_pool.h"
 

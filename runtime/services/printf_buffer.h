@@ -10,7 +10,7 @@
 #include <string>
 #include <thread>
 
-#include "emulator/scalars.h"
+#include "emulator/base/scalars.h"
 
 namespace margay::runtime {
 

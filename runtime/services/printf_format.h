@@ -4,7 +4,7 @@
 #include <string>
 
 #include "emulator/machine/launch.h"
-#include "emulator/machine/narrow_addresses.h"
+#include "emulator/recipes/narrow_addresses.h"
 
 namespace margay::runtime {
 

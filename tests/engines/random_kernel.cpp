@@ -1,7 +1,7 @@
 #include "tests/engines/random_kernel.h"
 
+#include "emulator/base/address_map.h"
 #include "emulator/ir/builder.h"
-#include "emulator/machine/windows.h"
 #include "tests/support/random_values.h"
 
 namespace margay::test {

@@ -1,8 +1,8 @@
 // Does with a module all that the runtime does before it runs a kernel.
 #pragma once
 
-#include "emulator/binary/module.h"
 #include "emulator/ir/kernel.h"
+#include "emulator/module.h"
 
 namespace margay {
 

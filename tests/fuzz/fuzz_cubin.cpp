@@ -1,8 +1,8 @@
 // Any bytes either become kernels that are ready to run or are refused with a CodeError. Those that
 // are no ELF file go to a decoder: a byte for the architecture, then instructions.
 #include "emulator/binary/elf.h"
-#include "emulator/sass/family.h"
 #include "emulator/sass/load.h"
+#include "emulator/sass/lower/family.h"
 #include "tests/fuzz/exercise.h"
 
 namespace margay {

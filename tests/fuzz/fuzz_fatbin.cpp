@@ -1,6 +1,6 @@
 // Any bytes are either read as a fatbin or refused with a CodeError.
 #include "emulator/binary/fatbin.h"
-#include "emulator/binary/module.h"
+#include "emulator/module.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const margay::u8* data, size_t size) {
   using namespace margay;

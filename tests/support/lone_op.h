@@ -4,8 +4,8 @@
 #include <cstring>
 #include <vector>
 
+#include "emulator/machine/ops/steps.h"
 #include "emulator/machine/state.h"
-#include "emulator/machine/steps.h"
 
 namespace margay::test {
 

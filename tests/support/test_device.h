@@ -4,10 +4,10 @@
 #include <cstring>
 #include <vector>
 
-#include "emulator/binary/module.h"
 #include "emulator/ir/kernel.h"
 #include "emulator/machine/engine.h"
 #include "emulator/machine/fault.h"
+#include "emulator/module.h"
 
 namespace margay::test {
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "emulator/scalars.h"
+#include "emulator/base/scalars.h"
 
 namespace margay::tools::check {
 

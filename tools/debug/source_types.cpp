@@ -4,7 +4,7 @@
 
 #include <bit>
 
-#include "emulator/machine/windows.h"
+#include "emulator/base/address_map.h"
 #include "emulator/semantics/integer.h"
 #include "tools/watch/text.h"
 

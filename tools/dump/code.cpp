@@ -1,6 +1,6 @@
 #include "tools/dump/code.h"
 
-#include "emulator/sass/family.h"
+#include "emulator/sass/lower/family.h"
 
 namespace margay::tools::dump {
 namespace {

@@ -4,7 +4,7 @@
 #include <functional>
 #include <string>
 
-#include "emulator/binary/module.h"
+#include "emulator/module.h"
 #include "runtime/code/load_options.h"
 
 namespace margay::tools::dump {

@@ -3,10 +3,10 @@
 #include <fmt/core.h>
 
 #include "emulator/ir/builder.h"
+#include "emulator/sass/decode/printer.h"
 #include "emulator/sass/listing/instruction_text.h"
 #include "emulator/sass/listing/text.h"
 #include "emulator/sass/lower/kernel_state.h"
-#include "emulator/sass/printer.h"
 #include "tools/command.h"
 #include "tools/exec/value.h"
 

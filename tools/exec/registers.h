@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "emulator/binary/module.h"
+#include "emulator/module.h"
 
 namespace margay::tools {
 

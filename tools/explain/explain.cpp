@@ -3,12 +3,12 @@
 #include <fmt/format.h>
 
 #include "emulator/binary/cubin.h"
-#include "emulator/sass/driver_bank.h"
+#include "emulator/sass/decode/printer.h"
 #include "emulator/sass/listing/architecture.h"
 #include "emulator/sass/listing/instruction_text.h"
 #include "emulator/sass/listing/text.h"
 #include "emulator/sass/lower/kernel_state.h"
-#include "emulator/sass/printer.h"
+#include "emulator/sass/translate/driver_bank.h"
 #include "tools/explain/formula.h"
 #include "tools/explain/glossary.h"
 #include "tools/watch/text.h"

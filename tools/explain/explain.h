@@ -1,7 +1,7 @@
 // Says in plain words what an instruction does.
 #pragma once
 
-#include "emulator/binary/module.h"
+#include "emulator/module.h"
 
 namespace margay::tools::explain {
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "emulator/binary/module.h"
+#include "emulator/module.h"
 
 namespace margay::tools::explain {
 

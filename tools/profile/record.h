@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "emulator/binary/module.h"
+#include "emulator/module.h"
 
 namespace margay::tools::profile {
 

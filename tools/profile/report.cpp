@@ -7,7 +7,7 @@
 #include <set>
 #include <utility>
 
-#include "emulator/machine/report.h"
+#include "emulator/machine/schedule/report.h"
 #include "tools/input_file.h"
 #include "tools/profile/profiler.h"
 #include "tools/watch/marked_kernel.h"

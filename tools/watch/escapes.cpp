@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "emulator/scalars.h"
+#include "emulator/base/scalars.h"
 
 namespace margay::tools {
 namespace {

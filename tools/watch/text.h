@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "emulator/scalars.h"
+#include "emulator/base/scalars.h"
 
 namespace margay::tools {
 

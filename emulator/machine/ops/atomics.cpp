@@ -1,7 +1,7 @@
 // Atomics and fences. Shared memory belongs to one worker at a time, so it needs no locked access.
 #include "emulator/machine/ops/handlers.h"
 #include "emulator/machine/ops/lane_memory.h"
-#include "emulator/machine/ops/rows.h"
+#include "emulator/machine/rows.h"
 #include "emulator/semantics/evaluate.h"
 
 namespace margay::machine {

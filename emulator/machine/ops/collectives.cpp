@@ -1,9 +1,9 @@
 // Ops that exchange values between the lanes of a warp.
 #include <limits>
 
-#include "emulator/avx2.h"
 #include "emulator/machine/ops/handlers.h"
-#include "emulator/machine/ops/rows.h"
+#include "emulator/machine/rows.h"
+#include "emulator/machine/x86/avx2.h"
 #include "emulator/semantics/evaluate.h"
 #include "emulator/semantics/shuffle.h"
 

@@ -5,7 +5,7 @@
 
 #include "emulator/machine/ops/handlers.h"
 #include "emulator/machine/ops/lane_memory.h"
-#include "emulator/machine/ops/rows.h"
+#include "emulator/machine/rows.h"
 
 namespace margay::machine {
 namespace {

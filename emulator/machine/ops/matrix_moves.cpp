@@ -3,7 +3,7 @@
 #include "emulator/ir/mma.h"
 #include "emulator/machine/ops/handlers.h"
 #include "emulator/machine/ops/lane_memory.h"
-#include "emulator/machine/ops/rows.h"
+#include "emulator/machine/rows.h"
 
 namespace margay::machine {
 namespace {

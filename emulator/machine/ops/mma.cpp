@@ -1,9 +1,9 @@
 // Matrix products over a warp.
 #include <limits>
 
-#include "emulator/machine/ops/dense_products.h"
 #include "emulator/machine/ops/fragments.h"
 #include "emulator/machine/ops/handlers.h"
+#include "emulator/machine/x86/dense_products.h"
 #include "emulator/semantics/float_ops.h"
 #include "emulator/semantics/native_float.h"
 

@@ -3,9 +3,9 @@
 #include <functional>
 #include <utility>
 
-#include "emulator/machine/float_mode.h"
 #include "emulator/machine/ops/handlers.h"
-#include "emulator/machine/ops/rows.h"
+#include "emulator/machine/rows.h"
+#include "emulator/machine/x86/float_mode.h"
 #include "emulator/semantics/evaluate.h"
 #include "emulator/semantics/integer.h"
 #include "emulator/semantics/native_float.h"

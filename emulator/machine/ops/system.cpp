@@ -2,7 +2,7 @@
 #include <chrono>
 
 #include "emulator/machine/ops/handlers.h"
-#include "emulator/machine/ops/rows.h"
+#include "emulator/machine/rows.h"
 #include "emulator/machine/shuffling.h"
 #include "emulator/machine/state.h"
 

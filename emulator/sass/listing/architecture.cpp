@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
-#include "emulator/binary/module.h"
+#include "emulator/module.h"
+#include "emulator/sass/decode/pre_volta/decoder.h"
+#include "emulator/sass/decode/volta/decoder.h"
 #include "emulator/sass/listing/text.h"
-#include "emulator/sass/pre_volta.h"
-#include "emulator/sass/volta/decoder.h"
 
 namespace margay::sass {
 namespace {

@@ -1,8 +1,8 @@
 // Tells which architecture a listing is for, from its headings or its words.
 #pragma once
 
+#include "emulator/sass/decode/table/table.h"
 #include "emulator/sass/listing/listing.h"
-#include "emulator/sass/table/table.h"
 
 namespace margay::sass {
 

@@ -1,7 +1,7 @@
 // Turns what the first cuobjdump printed into today's spelling of the same instruction.
 #pragma once
 
-#include "emulator/sass/instruction.h"
+#include "emulator/sass/decode/instruction.h"
 
 namespace margay::sass {
 

@@ -4,7 +4,7 @@
 
 #include <charconv>
 
-#include "emulator/binary/module.h"
+#include "emulator/module.h"
 #include "emulator/sass/listing/early_spelling.h"
 #include "emulator/sass/listing/text.h"
 #include "emulator/semantics/float_format.h"

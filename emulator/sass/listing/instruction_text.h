@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "emulator/sass/instruction.h"
+#include "emulator/sass/decode/instruction.h"
 
 namespace margay::sass {
 

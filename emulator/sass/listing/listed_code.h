@@ -3,8 +3,8 @@
 
 #include <set>
 
-#include "emulator/sass/code.h"
 #include "emulator/sass/listing/listing.h"
+#include "emulator/sass/translate/code.h"
 
 namespace margay::sass {
 

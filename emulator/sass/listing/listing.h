@@ -4,7 +4,7 @@
 #include <map>
 #include <span>
 
-#include "emulator/sass/instruction.h"
+#include "emulator/sass/decode/instruction.h"
 #include "emulator/sass/listing/statements.h"
 
 namespace margay::sass {

@@ -3,11 +3,11 @@
 #include <fmt/core.h>
 
 #include "emulator/binary/cubin.h"
-#include "emulator/sass/banks.h"
 #include "emulator/sass/listing/architecture.h"
 #include "emulator/sass/listing/listed_code.h"
 #include "emulator/sass/listing/text.h"
-#include "emulator/sass/translate.h"
+#include "emulator/sass/translate/banks.h"
+#include "emulator/sass/translate/translate.h"
 
 namespace margay::sass {
 namespace {

@@ -5,7 +5,7 @@
 #include <map>
 #include <mutex>
 
-#include "emulator/binary/module.h"
+#include "emulator/module.h"
 #include "emulator/sass/listing/architecture.h"
 #include "emulator/sass/listing/text.h"
 

@@ -1,7 +1,7 @@
 // Catches the words of a line that are mistyped, and says what was probably meant.
 #pragma once
 
-#include "emulator/sass/instruction.h"
+#include "emulator/sass/decode/instruction.h"
 
 namespace margay::sass {
 

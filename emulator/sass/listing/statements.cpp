@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "emulator/binary/module.h"
-#include "emulator/plain_text.h"
+#include "emulator/base/plain_text.h"
+#include "emulator/module.h"
 #include "emulator/sass/listing/spelling.h"
 #include "emulator/sass/listing/text.h"
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "emulator/scalars.h"
+#include "emulator/base/scalars.h"
 
 namespace margay::sass {
 

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "emulator/machine/narrow_addresses.h"
-#include "emulator/machine/windows.h"
+#include "emulator/base/address_map.h"
+#include "emulator/recipes/narrow_addresses.h"
 
 namespace margay::sass {
 namespace {

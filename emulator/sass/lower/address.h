@@ -1,7 +1,7 @@
 // The address, size and ordering of a memory access.
 #pragma once
 
-#include "emulator/ir/recipes/transfers.h"
+#include "emulator/recipes/transfers.h"
 #include "emulator/sass/lower/context.h"
 
 namespace margay::sass {

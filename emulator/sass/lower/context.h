@@ -4,7 +4,7 @@
 #include <span>
 #include <string>
 
-#include "emulator/ir/recipes/expr.h"
+#include "emulator/recipes/expr.h"
 #include "emulator/sass/lower/kernel_state.h"
 
 namespace margay::sass {

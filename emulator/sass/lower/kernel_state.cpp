@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include "emulator/ir/recipes/expr.h"
-#include "emulator/ir/recipes/transfers.h"
-#include "emulator/machine/windows.h"
+#include "emulator/base/address_map.h"
+#include "emulator/recipes/expr.h"
+#include "emulator/recipes/transfers.h"
 
 namespace margay::sass {
 namespace {

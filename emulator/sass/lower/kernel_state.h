@@ -7,7 +7,7 @@
 #include <optional>
 
 #include "emulator/ir/builder.h"
-#include "emulator/sass/instruction.h"
+#include "emulator/sass/decode/instruction.h"
 #include "emulator/sass/lower/groups.h"
 
 namespace margay::sass {

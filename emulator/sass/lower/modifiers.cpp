@@ -1,6 +1,6 @@
 #include "emulator/sass/lower/modifiers.h"
 
-#include "emulator/ir/recipes/bits.h"
+#include "emulator/recipes/bits.h"
 #include "emulator/semantics/float_format.h"
 
 namespace margay::sass {

@@ -1,6 +1,6 @@
 #include "emulator/sass/lower/sums.h"
 
-#include "emulator/ir/recipes/integer.h"
+#include "emulator/recipes/integer.h"
 
 namespace margay::sass {
 namespace {

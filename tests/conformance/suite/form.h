@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "emulator/ptx/types.h"
+#include "emulator/ptx/parse/types.h"
 
 namespace margay::conformance {
 

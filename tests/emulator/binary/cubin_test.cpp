@@ -5,7 +5,7 @@
 #include <set>
 
 #include "emulator/binary/cubin.h"
-#include "emulator/sass/instruction.h"
+#include "emulator/sass/decode/instruction.h"
 #include "tests/fixtures/kernels.h"
 
 namespace margay::test {

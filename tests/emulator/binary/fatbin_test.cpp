@@ -6,7 +6,7 @@
 
 #include <cstring>
 
-#include "emulator/binary/module.h"
+#include "emulator/module.h"
 
 namespace margay::fatbin {
 namespace {

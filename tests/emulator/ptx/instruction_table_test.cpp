@@ -8,7 +8,7 @@
 #include <sstream>
 
 #include "emulator/ptx/load.h"
-#include "emulator/ptx/opcodes.h"
+#include "emulator/ptx/lower/opcodes.h"
 #include "tests/support/module_text.h"
 
 namespace margay::test {

@@ -3,7 +3,7 @@
 
 #include <gtest/gtest.h>
 
-#include "emulator/machine/windows.h"
+#include "emulator/base/address_map.h"
 #include "tests/support/module_text.h"
 #include "tests/support/test_device.h"
 

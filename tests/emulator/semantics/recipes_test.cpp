@@ -3,9 +3,9 @@
 
 #include <functional>
 
-#include "emulator/ir/recipes/approximate.h"
-#include "emulator/ir/recipes/bits.h"
-#include "emulator/ir/recipes/integer.h"
+#include "emulator/recipes/approximate.h"
+#include "emulator/recipes/bits.h"
+#include "emulator/recipes/integer.h"
 
 namespace margay::ir::recipes {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <cmath>
 
-#include "emulator/texture/image.h"
+#include "emulator/texture/object.h"
 #include "tests/support/random_values.h"
 
 namespace margay::test {

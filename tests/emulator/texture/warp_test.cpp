@@ -1,9 +1,9 @@
 // The handlers that take a warp at once give what the reference gives a lane at a time.
 #include <gtest/gtest.h>
 
-#include "emulator/machine/ops/images.h"
-#include "emulator/machine/ops/rows.h"
-#include "emulator/texture/warp/access.h"
+#include "emulator/machine/ops/textures.h"
+#include "emulator/machine/rows.h"
+#include "emulator/machine/x86/texture_access.h"
 #include "tests/emulator/texture/random_objects.h"
 #include "tests/support/lone_op.h"
 

@@ -3,10 +3,10 @@
 
 #include <random>
 
-#include "emulator/ptx/opcodes.h"
-#include "emulator/sass/driver_bank.h"
+#include "emulator/ptx/lower/opcodes.h"
+#include "emulator/sass/decode/printer.h"
 #include "emulator/sass/listing/architecture.h"
-#include "emulator/sass/printer.h"
+#include "emulator/sass/translate/driver_bank.h"
 #include "tools/explain/explain.h"
 
 namespace margay::tools::explain {

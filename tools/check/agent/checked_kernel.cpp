@@ -1,7 +1,7 @@
 #include "tools/check/agent/checked_kernel.h"
 
+#include "emulator/base/address_map.h"
 #include "emulator/ir/marks.h"
-#include "emulator/machine/windows.h"
 #include "tools/check/agent/analysis.h"
 #include "tools/check/agent/shadow.h"
 #include "tools/watch/text.h"

@@ -4,9 +4,9 @@
 #include <bitset>
 #include <optional>
 
-#include "emulator/binary/module.h"
 #include "emulator/ir/kernel.h"
 #include "emulator/machine/warp_op.h"
+#include "emulator/module.h"
 #include "tools/check/finding.h"
 
 namespace margay::tools::check {

@@ -4,7 +4,7 @@
 
 #include <memory>
 
-#include "emulator/scalars.h"
+#include "emulator/base/scalars.h"
 
 namespace margay::tools::check {
 

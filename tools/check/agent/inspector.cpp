@@ -1,7 +1,7 @@
 #include "tools/check/agent/inspector.h"
 
-#include "emulator/ir/wait_loops.h"
 #include "emulator/machine/memory.h"
+#include "emulator/machine/schedule/wait_loops.h"
 #include "tools/watch/text.h"
 
 namespace margay::tools::check {

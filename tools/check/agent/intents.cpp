@@ -3,7 +3,7 @@
 #include <map>
 #include <set>
 
-#include "emulator/ir/live_registers.h"
+#include "emulator/ir/analysis/live_registers.h"
 #include "tools/check/agent/analysis.h"
 #include "tools/watch/text.h"
 

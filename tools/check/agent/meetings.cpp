@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "emulator/machine/ops/rows.h"
+#include "emulator/machine/rows.h"
 
 namespace margay::tools::check {
 namespace {

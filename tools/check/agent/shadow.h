@@ -7,7 +7,7 @@
 #include <span>
 #include <utility>
 
-#include "emulator/scalars.h"
+#include "emulator/base/scalars.h"
 
 namespace margay::tools::check {
 

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "emulator/machine/report.h"
+#include "emulator/machine/schedule/report.h"
 #include "tools/check/front/outcome.h"
 #include "tools/watch/sources.h"
 #include "tools/watch/text.h"

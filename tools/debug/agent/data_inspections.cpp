@@ -3,7 +3,7 @@
 #include <bit>
 
 #include "emulator/binary/cubin.h"
-#include "emulator/sass/driver_bank.h"
+#include "emulator/sass/translate/driver_bank.h"
 #include "tools/debug/agent/stop.h"
 #include "tools/debug/source_types.h"
 #include "tools/watch/text.h"

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "emulator/sass/driver_bank.h"
+#include "emulator/sass/translate/driver_bank.h"
 #include "tools/watch/text.h"
 
 namespace margay::tools::debug {

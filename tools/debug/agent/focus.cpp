@@ -4,7 +4,7 @@
 
 #include <cctype>
 
-#include "emulator/machine/report.h"
+#include "emulator/machine/schedule/report.h"
 #include "tools/debug/agent/replay.h"
 #include "tools/watch/text.h"
 

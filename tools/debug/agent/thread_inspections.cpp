@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "emulator/machine/report.h"
+#include "emulator/machine/schedule/report.h"
 #include "tools/debug/agent/stop.h"
 #include "tools/watch/text.h"
 

@@ -10,8 +10,8 @@
 
 #include "emulator/binary/cubin.h"
 #include "emulator/machine/memory.h"
-#include "emulator/machine/report.h"
-#include "emulator/sass/driver_bank.h"
+#include "emulator/machine/schedule/report.h"
+#include "emulator/sass/translate/driver_bank.h"
 #include "emulator/semantics/evaluate.h"
 #include "tools/watch/text.h"
 

@@ -1,8 +1,8 @@
 // Output of cuobjdump in which the text and the words must be found to agree.
 #include <gtest/gtest.h>
 
+#include "emulator/sass/decode/printer.h"
 #include "emulator/sass/listing/listing.h"
-#include "emulator/sass/printer.h"
 
 namespace margay::sass {
 namespace {

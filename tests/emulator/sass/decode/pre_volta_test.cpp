@@ -1,13 +1,13 @@
 // What no disassembler can record: Fermi's words, scheduling words, and words that are refused.
-#include "emulator/sass/pre_volta.h"
+#include "emulator/sass/decode/pre_volta/decoder.h"
 
 #include <gtest/gtest.h>
 
 #include <random>
 #include <set>
 
-#include "emulator/binary/module.h"
-#include "emulator/sass/printer.h"
+#include "emulator/module.h"
+#include "emulator/sass/decode/printer.h"
 
 namespace margay::sass::pre_volta {
 namespace {

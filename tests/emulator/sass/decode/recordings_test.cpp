@@ -5,9 +5,9 @@
 #include <fstream>
 #include <set>
 
+#include "emulator/sass/decode/printer.h"
+#include "emulator/sass/decode/table/table.h"
 #include "emulator/sass/listing/architecture.h"
-#include "emulator/sass/printer.h"
-#include "emulator/sass/table/table.h"
 
 namespace margay::sass {
 namespace {

@@ -1,12 +1,12 @@
 // The table language, on small tables of 64-bit words.
-#include "emulator/sass/table/table.h"
+#include "emulator/sass/decode/table/table.h"
 
 #include <gtest/gtest.h>
 
 #include <random>
 #include <set>
 
-#include "emulator/sass/printer.h"
+#include "emulator/sass/decode/printer.h"
 
 namespace margay::sass {
 namespace {

@@ -3,9 +3,9 @@
 
 #include <random>
 
-#include "emulator/binary/module.h"
-#include "emulator/sass/printer.h"
-#include "emulator/sass/volta/decoder.h"
+#include "emulator/module.h"
+#include "emulator/sass/decode/printer.h"
+#include "emulator/sass/decode/volta/decoder.h"
 
 namespace margay::sass::volta {
 namespace {

@@ -3,10 +3,10 @@
 
 #include <random>
 
+#include "emulator/sass/decode/printer.h"
 #include "emulator/sass/listing/architecture.h"
 #include "emulator/sass/listing/instruction_text.h"
 #include "emulator/sass/listing/listing.h"
-#include "emulator/sass/printer.h"
 
 namespace margay::sass {
 namespace {

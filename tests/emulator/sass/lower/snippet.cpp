@@ -3,7 +3,7 @@
 #include <sstream>
 
 #include "emulator/sass/listing/instruction_text.h"
-#include "emulator/sass/lower/lower.h"
+#include "emulator/sass/lower/volta/lower.h"
 
 namespace margay::test {
 namespace {

@@ -4,8 +4,8 @@
 #include <random>
 #include <string>
 
+#include "emulator/sass/decode/table/table.h"
 #include "emulator/sass/listing/architecture.h"
-#include "emulator/sass/table/table.h"
 
 int main(int argc, char** argv) try {
   if (argc != 3) throw std::invalid_argument("usage: draw_words ARCHITECTURE WORDS_PER_LINE");

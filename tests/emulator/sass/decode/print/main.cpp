@@ -2,10 +2,10 @@
 #include <iostream>
 #include <string>
 
-#include "emulator/binary/module.h"
+#include "emulator/module.h"
+#include "emulator/sass/decode/printer.h"
+#include "emulator/sass/decode/table/table.h"
 #include "emulator/sass/listing/architecture.h"
-#include "emulator/sass/printer.h"
-#include "emulator/sass/table/table.h"
 
 int main(int argc, char** argv) try {
   if (argc != 2) throw std::invalid_argument("usage: print_words ARCHITECTURE < RECORDING");

@@ -1,0 +1,31 @@
+// Where the memory spaces appear among generic addresses.
+#pragma once
+
+#include "emulator/base/scalars.h"
+
+namespace margay::machine {
+
+// A generic address is a window plus an address in its space. The windows lie above every host
+// address. All other generic addresses are global.
+inline constexpr u64 kWindowBytes = u64{1} << 32;
+inline constexpr DevicePtr kSharedWindow = 0x8001 * kWindowBytes;
+inline constexpr DevicePtr kLocalWindow = 0x8002 * kWindowBytes;
+inline constexpr DevicePtr kParamWindow = 0x8003 * kWindowBytes;
+
+// Code with 32-bit pointers, and all machine code before Pascal, needs windows below 4 GiB. These
+// are second views of the start of two of those above.
+inline constexpr u64 kShortWindowBytes = u64{1} << 24;
+inline constexpr DevicePtr kShortSharedWindow = 0xfd * kShortWindowBytes;
+inline constexpr DevicePtr kShortLocalWindow = 0xfe * kShortWindowBytes;
+
+/// As on sm_90, a block's first kilobyte of shared memory is reserved, and variables follow it.
+inline constexpr u32 kReservedSharedBytes = 1024;
+
+/// Shared memory is allocated, and so checked, in pieces of this size.
+inline constexpr u32 kSharedUnit = 128;
+
+/// A shared address below 1 << kClusterRankShift is the block's own. Above that, the high bits are
+/// one more than the rank of a block in the cluster.
+inline constexpr u32 kClusterRankShift = 24;
+
+}  // namespace margay::machine

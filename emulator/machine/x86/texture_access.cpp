@@ -1,0 +1,286 @@
+#include "emulator/machine/x86/texture_access.h"
+
+#include "emulator/machine/x86/texture_addressing.h"
+#include "emulator/machine/x86/texture_filter.h"
+#include "emulator/texture/surface.h"
+
+namespace margay::texture::warp {
+namespace {
+
+using avx2::all;
+using avx2::kLanes;
+using avx2::load;
+
+constexpr bool isActive(const Request& request, u32 first) {
+  return (request.lanes >> first & lowBits(kLanes)) != 0;
+}
+
+bool suits(const Image& image, const Level& level) {
+  return !ir::isCube(image.geometry) && isAddressable(level, image.format.bytes()) &&
+         std::max({level.size.x, level.size.y, level.size.z}) <= kLongestAxis;
+}
+
+MARGAY_AVX2 void storeDecoded(Format format, const Texels& texels, u32 first, Results& results) {
+  for (u32 i = 0; i < 4; ++i) {
+    avx2::store(&results.channels[i][first],
+                i < format.channels ? decode(format, i, texels.channels[i]) : Ints{});
+  }
+}
+
+MARGAY_AVX2 Ints shareOf(Ints weight, Ints fraction) {
+  return (weight * fraction + s32{kOne / 2}) >> kFractionBits;
+}
+
+/// Finds the texels of one level around the positions of the eight lanes from `first`.
+class Lookup {
+ public:
+  Lookup(const Object& texture, const Level& level, const Request& request, u32 offsetBits)
+      : request_(request),
+        border_(texture.sampler.border),
+        reader_(texture.image.format, level),
+        offsetBits_(offsetBits),
+        lastLayer_(texture.image.levels[0].size.z - 1),
+        isVolume_(texture.image.geometry == Geometry::Volume),
+        linear_(texture.sampler.linear) {
+    for (u32 i = 0; i < (isVolume_ ? 3 : 2); ++i) axes_[i] = Axes(axisOf(texture, level, i));
+  }
+
+  MARGAY_AVX2 void nearest(u32 first, Texels& texels) const {
+    read(nearestAlong(0, first), nearestAlong(1, first),
+         isVolume_ ? nearestAlong(2, first) : layer(first), texels);
+  }
+
+  /// Writes the quads that share `weight` from `quads` on, and returns their end.
+  MARGAY_AVX2 Quads* collect(u32 first, Ints weight, Ints touched, Quads* quads) const {
+    if (!linear_) {
+      nearest(first, quads->taps[0].texels);
+      quads->taps[0].weight = weight;
+      quads->taps[0].touched = touched;
+      quads->count = 1;
+      return quads + 1;
+    }
+    const Axes::Span x = around(0, first), y = around(1, first);
+    if (!isVolume_) {
+      patch(x, y, layer(first), weight, touched, *quads);
+      return quads + 1;
+    }
+    const Axes::Span z = around(2, first);
+    const Ints front = shareOf(weight, s32{kOne} - z.fraction);
+    patch(x, y, axes_[2].resolve(z.first), front, touched, *quads++);
+    touched &= z.fraction > 0;
+    if (avx2::bitsOf(touched) != 0)
+      patch(x, y, axes_[2].resolve(z.first + 1), weight - front, touched, *quads++);
+    return quads;
+  }
+
+  /// Texel `index` of the quad that a gather reads.
+  MARGAY_AVX2 void corner(u32 first, s32 index, Texels& texels) const {
+    read(axes_[0].resolve(around(0, first).first + index % 2),
+         axes_[1].resolve(around(1, first).first + index / 2), layer(first), texels);
+  }
+
+ private:
+  MARGAY_AVX2 Ints offset(u32 axis, u32 first) const {
+    return avx2::signExtend(load(request_.offset[axis] + first), offsetBits_);
+  }
+  MARGAY_AVX2 Ints nearestAlong(u32 axis, u32 first) const {
+    const Axes& along = axes_[axis];
+    return along.resolve(along.nearest(load(request_.position[axis] + first), offset(axis, first)));
+  }
+  MARGAY_AVX2 Axes::Span around(u32 axis, u32 first) const {
+    return axes_[axis].around(load(request_.position[axis] + first), offset(axis, first));
+  }
+  MARGAY_AVX2 Ints layer(u32 first) const {
+    const auto wanted = avx2::Words(load(request_.layer + first));
+    return Ints(wanted < lastLayer_ ? wanted : lastLayer_);
+  }
+
+  MARGAY_AVX2 void read(Ints x, Ints y, Ints slice, Texels& texels) const {
+    reader_.read(x, reader_.rowAt(y, slice), x | y | slice, border_, texels);
+  }
+
+  MARGAY_AVX2 void patch(const Axes::Span& x, const Axes::Span& y, Ints slice, Ints weight,
+                         Ints touched, Quads& quad) const {
+    const Ints right = shareOf(weight, x.fraction), left = weight - right;
+    const Ints topLeft = shareOf(left, s32{kOne} - y.fraction);
+    const Ints bottomRight = shareOf(right, y.fraction);
+    const Ints weights[] = {topLeft, right - bottomRight, left - topLeft, bottomRight};
+    const Ints columns[] = {axes_[0].resolve(x.first), axes_[0].resolve(x.first + 1)};
+    const Ints inColumn[] = {touched, touched & (x.fraction > 0)};
+    const Ints inRow[] = {touched, y.fraction > 0};
+    const s32 columnCount = avx2::bitsOf(inColumn[1]) != 0 ? 2 : 1;
+    const s32 rowCount = avx2::bitsOf(inRow[1]) != 0 ? 2 : 1;
+    quad.count = 0;
+    for (s32 j = 0; j < rowCount; ++j) {
+      const Ints row = axes_[1].resolve(y.first + j);
+      for (s32 i = 0; i < columnCount; ++i) {
+        Tap& tap = quad.taps[quad.count++];
+        read(columns[i], row, slice, tap.texels);
+        tap.weight = weights[2 * j + i];
+        tap.touched = inColumn[i] & inRow[j];
+      }
+    }
+  }
+
+  const Request& request_;
+  const Texel& border_;
+  TexelReader reader_;
+  std::array<Axes, 3> axes_;
+  u32 offsetBits_, lastLayer_;
+  bool isVolume_, linear_;
+};
+
+[[gnu::flatten]] MARGAY_AVX2 void samplePoints(const Object& texture, const Request& request,
+                                               const Level& level, Results& results) {
+  const Lookup lookup(texture, level, request, kOffsetBits);
+  for (u32 first = 0; first < kWarpSize; first += kLanes) {
+    if (!isActive(request, first)) continue;
+    Texels texels;
+    lookup.nearest(first, texels);
+    storeDecoded(texture.image.format, texels, first, results);
+  }
+}
+
+/// `level` has a next one, if there are `fractions`.
+[[gnu::flatten]] MARGAY_AVX2 void sampleFiltered(const Object& texture, const Request& request,
+                                                 const Level* level, const u32* fractions,
+                                                 Results& results) {
+  const Format format = texture.image.format;
+  const Lookup nearer(texture, level[0], request, kOffsetBits);
+  std::optional<Lookup> farther;
+  if (fractions != nullptr) farther.emplace(texture, level[1], request, kOffsetBits);
+  for (u32 first = 0; first < kWarpSize; first += kLanes) {
+    if (!isActive(request, first)) continue;
+    const Ints fraction = farther ? load(fractions + first) & s32{kOne - 1} : Ints{};
+    Quads quads[4];
+    Quads* end = nearer.collect(first, s32{kOne} - fraction, all(-1), quads);
+    if (farther) end = farther->collect(first, fraction, fraction > 0, end);
+    for (u32 i = 0; i < 4; ++i) {
+      avx2::store(&results.channels[i][first],
+                  i < format.channels ? filter(format, {quads, end}, i) : Ints{});
+    }
+  }
+}
+
+MARGAY_AVX2 void gatherAll(const Object& texture, const Request& request, u32 channel,
+                           Results& results) {
+  constexpr s32 kOrder[] = {2, 3, 1, 0};
+  const Format format = texture.image.format;
+  const Lookup lookup(texture, texture.image.levels[0], request, kGatherOffsetBits);
+  Quads alone;
+  alone.count = 1;
+  Tap& tap = alone.taps[0];
+  tap.weight = all(kOne);
+  tap.touched = all(-1);
+  for (u32 first = 0; first < kWarpSize; first += kLanes) {
+    for (u32 i = 0; i < 4 && isActive(request, first); ++i) {
+      lookup.corner(first, kOrder[i], tap.texels);
+      avx2::store(&results.channels[i][first],
+                  format.isInteger() ? decode(format, channel, tap.texels.channels[channel])
+                                     : filter(format, {&alone, 1}, channel));
+    }
+  }
+}
+
+[[gnu::flatten]] MARGAY_AVX2 void fetchAll(const Image& image, const Level& level,
+                                           const Request& request, bool clamps, Results& results) {
+  // No level is this long, and an offset cannot wrap it.
+  constexpr s32 kFar = INT32_MAX - (1 << kOffsetBits);
+  const TexelReader reader(image.format, level);
+  for (u32 first = 0; first < kWarpSize; first += kLanes) {
+    if (!isActive(request, first)) continue;
+    Ints index[3] = {}, outside{};
+#pragma GCC unroll 3
+    for (u32 i = 0; i < 3; ++i) {
+      if (i != 0 && image.isBuffer) break;
+      Ints at = load(request.position[i] + first);
+      if (i == 2 && ir::isLayered(request.geometry)) {
+        at = load(request.layer + first);
+        at = avx2::select(at, all(kFar), at);
+      } else if (!image.isBuffer) {
+        at = avx2::clamp(at, -kFar, kFar) +
+             avx2::signExtend(load(request.offset[i] + first), kOffsetBits);
+      }
+      index[i] = clamps ? avx2::clamp(at, 0, static_cast<s32>(level.size[i] - 1)) : at;
+      outside |= avx2::Words(index[i]) >= level.size[i];
+    }
+    Texels texels;
+    reader.read(index[0], reader.rowAt(index[1], index[2]), outside, {}, texels);
+    storeDecoded(image.format, texels, first, results);
+  }
+}
+
+struct Irregular {
+  LaneMask misaligned = 0, outside = 0;
+};
+
+/// The offsets are those of clamped positions.
+[[gnu::flatten]] MARGAY_AVX2 Irregular locateAll(const Image& surface, const Request& request,
+                                                 s32 bytes, s32 lastX, Row& offsets) {
+  const Level& level = surface.levels[0];
+  const TexelReader reader(surface.format, level);
+  Irregular irregular;
+  for (u32 first = 0; first < kWarpSize; first += kLanes) {
+    const Ints x = load(request.position[0] + first), y = load(request.position[1] + first);
+    const Ints z = surface.geometry == Geometry::Volume ? load(request.position[2] + first)
+                                                        : load(request.layer + first) & 0xffff;
+    const Ints column = avx2::clamp(x, 0, lastX);
+    const Ints row = avx2::clamp(y, 0, static_cast<s32>(level.size.y - 1));
+    const Ints slice = avx2::clamp(z, 0, static_cast<s32>(level.size.z - 1));
+    irregular.misaligned |= avx2::bitsOf((x & (bytes - 1)) != 0) << first;
+    irregular.outside |= avx2::bitsOf((column != x) | (row != y) | (slice != z)) << first;
+    avx2::store(&offsets[first], reader.rowAt(row, slice) + column);
+  }
+  return irregular;
+}
+
+}  // namespace
+
+bool sample(const Object& texture, const Request& request, u32 level, const u32* fractions,
+            Results& results) {
+  const Image& image = texture.image;
+  const Level* nearer = &image.levels[level];
+  if (!canSample(image, request.geometry) || !suits(image, *nearer)) return false;
+  if (fractions != nullptr && (image.format.isInteger() || !suits(image, nearer[1]))) return false;
+  if (filters(texture)) {
+    sampleFiltered(texture, request, nearer, fractions, results);
+  } else {
+    samplePoints(texture, request, *nearer, results);
+  }
+  return true;
+}
+
+bool gather(const Object& texture, const Request& request, u32 channel, Results& results) {
+  const Image& image = texture.image;
+  if (!canSample(image, request.geometry) || !suits(image, image.levels[0]) ||
+      image.geometry == Geometry::Volume || channel >= image.format.channels)
+    return false;
+  gatherAll(texture, request, channel, results);
+  return true;
+}
+
+bool fetch(const Image& image, const Request& request, std::optional<u32> level, Results& results) {
+  const u32 index = image.isBuffer ? 0 : level.value_or(0);
+  if (!canFetch(image, request.geometry) || index >= image.levels.size() ||
+      !isAddressable(image.levels[index], image.format.bytes()))
+    return false;
+  fetchAll(image, image.levels[index], request, level.has_value(), results);
+  return true;
+}
+
+std::optional<LaneMask> locate(const Image& surface, const Request& request, ir::Boundary boundary,
+                               u32 bytes, Row& offsets) {
+  const Level& level = surface.levels[0];
+  const u32 rowBytes = level.size.x * surface.format.bytes();
+  if (!canAccess(surface.geometry, request.geometry) ||
+      !isAddressable(level, surface.format.bytes()) || rowBytes < bytes)
+    return std::nullopt;
+  const auto lastX = static_cast<s32>((rowBytes & ~(bytes - 1)) - bytes);
+  const auto [misaligned, outside] =
+      locateAll(surface, request, static_cast<s32>(bytes), lastX, offsets);
+  const LaneMask faulting = misaligned | (boundary == ir::Boundary::Trap ? outside : 0);
+  if ((faulting & request.lanes) != 0) return std::nullopt;
+  return boundary == ir::Boundary::Clamp ? request.lanes : request.lanes & ~outside;
+}
+
+}  // namespace margay::texture::warp

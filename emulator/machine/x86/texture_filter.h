@@ -1,0 +1,24 @@
+// texture::filter for eight lanes.
+#pragma once
+
+#include "emulator/machine/x86/texels.h"
+#include "emulator/texture/filter.h"
+
+namespace margay::texture::warp {
+
+/// A texel of a quad, with its share. `touched` is a mask, which holds wherever `weight` is not 0.
+struct Tap {
+  Texels texels;
+  Ints weight, touched;
+};
+
+/// Taps that no lane touches are left out.
+struct Quads {
+  Tap taps[4];
+  u32 count;
+};
+
+/// One channel of the weighted sum, as floats.
+MARGAY_AVX2 Ints filter(Format format, std::span<const Quads> footprint, u32 channel);
+
+}  // namespace margay::texture::warp

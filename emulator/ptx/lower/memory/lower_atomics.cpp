@@ -1,0 +1,162 @@
+// atom and red, and the fences that order memory.
+#include "emulator/ptx/lower/address.h"
+#include "emulator/ptx/lower/bits.h"
+#include "emulator/ptx/lower/opcodes.h"
+
+namespace margay::ptx {
+namespace {
+
+using ir::AtomicOp;
+using ir::Op;
+
+constexpr TypeSet kHalves = {Type::F16, Type::F16x2, Type::BF16, Type::BF16x2};
+constexpr TypeSet kBits = {Type::B32, Type::B64};
+constexpr TypeSet kWords = {Type::U32, Type::S32, Type::U64, Type::S64};
+constexpr u32 kMaxVectorBits = 128;
+
+struct Operation {
+  AtomicOp op;
+  TypeSet types;
+  TypeSet vectorTypes = {};
+};
+
+constexpr Choice<Operation> kOperations[] = {
+    {"add",
+     {AtomicOp::Add, kWords | kHalves | TypeSet{Type::F32, Type::F64},
+      kHalves | TypeSet{Type::F32}}},
+    {"min", {AtomicOp::Min, kWords, kHalves}},
+    {"max", {AtomicOp::Max, kWords, kHalves}},
+    {"and", {AtomicOp::And, kBits}},
+    {"or", {AtomicOp::Or, kBits}},
+    {"xor", {AtomicOp::Xor, kBits}},
+    {"inc", {AtomicOp::Inc, {Type::U32}}},
+    {"dec", {AtomicOp::Dec, {Type::U32}}},
+    {"exch", {AtomicOp::Exchange, kBits | TypeSet{Type::B128}}},
+    {"cas", {AtomicOp::Cas, kBits | TypeSet{Type::B16, Type::B128}}},
+};
+
+/// An atomic or a reduction. On x86 even a plain load acquires, so only a release needs a flag.
+class Update {
+ public:
+  Update(Context& context, bool returnsOld)
+      : context_(context), returnsOld_(returnsOld), firstValue_(returnsOld ? 2 : 1) {
+    const bool releases = context.take("release") || (returnsOld && context.take("acq_rel"));
+    if (!releases && !context.take("relaxed") && returnsOld) context.take("acquire");
+    const Operation operation = context.require(kOperations, "an operation");
+    const bool replaces = operation.op == AtomicOp::Exchange || operation.op == AtomicOp::Cas;
+    if (replaces && !returnsOld) context.fail("a reduction cannot exchange");
+    valueCount_ = operation.op == AtomicOp::Cas ? 2 : 1;
+    lanes_ = takeLanes(context);
+    type_ = context.takeType(lanes_ > 1 ? operation.vectorTypes : operation.types);
+    if (lanes_ * bitsOf(type_) > kMaxVectorBits) context.fail("the vector is too wide");
+    if (kHalves.contains(type_)) context.require("noftz");
+    takeScope(context);
+    takeCachePolicy(context, firstValue_ + valueCount_);
+
+    const Operand& target = context.operand(firstValue_ - 1);
+    address_ = readAddress(context, target, takeSpace(context));
+    if (address_.memory.space == ir::Space::Const || address_.memory.space == ir::Space::Local) {
+      context.fail(target, "only global and shared memory can be updated atomically");
+    }
+    mods_ = {.type = irType(type_),
+             .space = address_.memory.space,
+             .flags = releases ? ir::kRelease : u16{0},
+             .aux = static_cast<u32>(operation.op)};
+  }
+
+  void emit() { type_ == Type::B128 ? emitWide() : emitElements(); }
+
+ private:
+  void emitWide() {
+    std::vector<ir::Operand> srcs{address_.base, address_.offset};
+    for (size_t value = 0; value < valueCount_; ++value) {
+      for (const ir::Operand half : context_.halves(context_.operand(firstValue_ + value)))
+        srcs.push_back(half);
+    }
+    const auto [low, high] = context_.halves(context_.operand(0));
+    context_.builder().emit(Op::Atomic, mods_, {low, high}, std::move(srcs));
+  }
+
+  /// Each element of a vector is atomic by itself.
+  void emitElements() {
+    ir::Builder& builder = context_.builder();
+    if (lanes_ > 1) ir::recipes::requireAlignment(builder, address_, lanes_ * bytesOf(type_));
+    std::vector<ir::Operand> old;
+    for (u32 lane = 0; lane < lanes_; ++lane) {
+      std::vector<ir::Operand> srcs{address_.base,
+                                    addConstant(builder, address_.offset, lane * bytesOf(type_))};
+      for (size_t value = 0; value < valueCount_; ++value) {
+        srcs.push_back(context_.read(element(firstValue_ + value, lane), type_));
+      }
+      std::vector<ir::Operand> dsts;
+      if (returnsOld_) dsts.push_back(old.emplace_back(builder.reg(ir::classOf(mods_.type))));
+      builder.emit(Op::Atomic, mods_, std::move(dsts), std::move(srcs));
+    }
+    if (!returnsOld_ || context_.operand(0).kind == Operand::Kind::Sink) return;
+    for (u32 lane = 0; lane < lanes_; ++lane) context_.write(element(0, lane), type_, old[lane]);
+  }
+
+  Operand element(size_t operand, u32 lane) {
+    return context_.elements(context_.operand(operand), lanes_)[lane];
+  }
+
+  Context& context_;
+  bool returnsOld_;
+  size_t firstValue_;
+  size_t valueCount_ = 1;
+  u32 lanes_ = 1;
+  Type type_ = Type::B32;
+  Address address_;
+  ir::Mods mods_;
+};
+
+void lowerAtomic(Context& context) { Update(context, true).emit(); }
+
+void lowerReduction(Context& context) {
+  if (context.take("async")) return lowerAsyncReduction(context);
+  Update(context, false).emit();
+}
+
+void emitFence(Context& context, ir::Scope scope) {
+  context.builder().emit(Op::Fence, {.aux = static_cast<u32>(scope)}, {}, {});
+}
+
+/// Every proxy is the same memory here, so a proxy fence only keeps accesses in order.
+bool lowerProxyFence(Context& context) {
+  if (!context.take("proxy")) return false;
+  if (context.has("tensormap::generic")) context.unsupported();
+  if (context.takeAny({"alias", "async", "async::generic"}).empty())
+    context.failMissing("a kind of proxy");
+  takeSpace(context);
+  emitFence(context, takeScope(context).value_or(ir::Scope::Block));
+  return true;
+}
+
+void lowerFence(Context& context) {
+  context.takeAny({"sc", "acq_rel", "acquire", "release"});
+  context.takeAny(
+      {"mbarrier_init", "sync_restrict::shared::cta", "sync_restrict::shared::cluster"});
+  if (lowerProxyFence(context)) return;
+  const std::optional<ir::Scope> scope = takeScope(context);
+  if (!scope) context.failMissing("a scope");
+  emitFence(context, *scope);
+}
+
+void lowerMemoryBarrier(Context& context) {
+  static constexpr Choice<ir::Scope> kLevels[] = {
+      {"cta", ir::Scope::Block}, {"gl", ir::Scope::Device}, {"sys", ir::Scope::System}};
+  if (!lowerProxyFence(context)) emitFence(context, context.require(kLevels, "a level"));
+}
+
+constexpr Opcode kOpcodes[] = {
+    {"atom", lowerAtomic},
+    {"red", lowerReduction},
+    {"fence", lowerFence},
+    {"membar", lowerMemoryBarrier},
+};
+
+}  // namespace
+
+std::span<const Opcode> atomicOpcodes() { return kOpcodes; }
+
+}  // namespace margay::ptx

@@ -1,0 +1,49 @@
+#include "emulator/ptx/lower/opcodes.h"
+
+#include <algorithm>
+#include <unordered_map>
+
+namespace margay::ptx {
+namespace {
+
+using Table = std::unordered_map<std::string_view, Lowering>;
+
+/// Valid PTX, which fails the kernel that uses it unless some family lowers it.
+constexpr std::string_view kOtherOpcodes[] = {
+    "clusterlaunchcontrol", "multimem", "setmaxnreg", "tcgen05", "tensormap", "wgmma"};
+
+Table makeTable() {
+  Table table;
+  for (const std::span<const Opcode> family :
+       {arithmeticOpcodes(), atomicOpcodes(), barrierOpcodes(), cacheHintOpcodes(), callOpcodes(),
+        controlOpcodes(), copyOpcodes(), mbarrierOpcodes(), memoryOpcodes(), mmaOpcodes(),
+        moveOpcodes(), textureOpcodes(), warpOpcodes(), wmmaOpcodes()}) {
+    for (const Opcode& opcode : family) table.emplace(opcode.name, opcode.lower);
+  }
+  for (const std::string_view name : kOtherOpcodes) {
+    table.emplace(name, [](Context& context) { context.unsupported(); });
+  }
+  return table;
+}
+
+const Table& opcodeTable() {
+  // Never destroyed: a kernel may be lowered while the program exits.
+  static const Table& table = *new Table(makeTable());
+  return table;
+}
+
+}  // namespace
+
+Lowering findLowering(std::string_view opcode) {
+  const auto found = opcodeTable().find(opcode);
+  return found == opcodeTable().end() ? nullptr : found->second;
+}
+
+std::vector<std::string_view> opcodeNames() {
+  std::vector<std::string_view> names;
+  for (const auto& entry : opcodeTable()) names.push_back(entry.first);
+  std::ranges::sort(names);
+  return names;
+}
+
+}  // namespace margay::ptx

@@ -1,0 +1,102 @@
+#include "emulator/recipes/transfers.h"
+
+#include "emulator/base/address_map.h"
+#include "emulator/recipes/expr.h"
+
+namespace margay::ir::recipes {
+namespace {
+
+constexpr u32 kMostBlocks = 16;
+
+/// Runs what `body(i)` emits for i = 0, `step`, ... while i is below `end`.
+template <class Body>
+void emitLoop(Builder& builder, Operand end, u32 step, Body body) {
+  const Expr index(builder, Type::U32, builder.reg(RegClass::B32));
+  const BlockId test = builder.newBlock(), inside = builder.newBlock(), after = builder.newBlock();
+  builder.assign(index.operand(), imm32(0));
+  builder.jump(test);
+  builder.moveTo(test);
+  builder.branch((index < end).operand(), inside, after);
+  builder.moveTo(inside);
+  body(index);
+  builder.assign(index.operand(), (index + step).operand());
+  builder.jump(test);
+  builder.moveTo(after);
+}
+
+Expr baseOf(Builder& builder, const Place& place) {
+  return {builder, typeOf(place.base.cls), place.base};
+}
+
+/// The same place in the shared memory of another block of the cluster.
+Place inBlock(Builder& builder, const Place& place, const Expr& rank) {
+  const Expr own = (baseOf(builder, place).to(Type::U32) + place.offset.bits) &
+                   lowBits(machine::kClusterRankShift);
+  return {place.space, (own | (rank + 1) << machine::kClusterRankShift).operand(), imm32(0)};
+}
+
+Place advanced(Builder& builder, Place place, const Expr& bytes) {
+  const Expr base = baseOf(builder, place);
+  place.base = (base + bytes.to(base.type())).operand();
+  return place;
+}
+
+}  // namespace
+
+void requireAlignment(Builder& builder, const Place& place, u32 bytes) {
+  const Expr excess = (baseOf(builder, place) + place.offset) & (bytes - 1);
+  // A store of the whole vector there can only fault, and its report has the right size.
+  emitIf(builder, excess.compare(Compare::Ne, 0).operand(), [&] {
+    std::vector<Operand> sources{place.base, place.offset};
+    sources.resize(sources.size() + bytes / sizeof(u32), imm32(0));
+    builder.emit(Op::Store, {.type = Type::U32, .space = place.space}, {}, std::move(sources));
+  });
+}
+
+Operand updateBarrier(Builder& builder, MBarrierMode mode, const Place& barrier, Operand count,
+                      Operand bytes) {
+  const Mods mods{.type = Type::U64, .space = barrier.space, .aux = static_cast<u32>(mode)};
+  return builder.value(Op::MBarrier, mods, {barrier.base, barrier.offset, count, bytes});
+}
+
+void completeBytes(Builder& builder, const Place& barrier, Operand bytes) {
+  updateBarrier(builder, MBarrierMode::Arrive, barrier, imm32(0),
+                (-Expr(builder, Type::U32, bytes)).operand());
+}
+
+void copy(Builder& builder, const Place& to, const Place& from, Operand bytes, Operand present,
+          u32 piece) {
+  builder.emit(Op::Copy, {.space = to.space, .aux = static_cast<u32>(from.space)}, {},
+               {to.base, to.offset, from.base, from.offset, bytes, present, imm32(piece)});
+}
+
+void multicast(Builder& builder, const Place& to, const Place& from, Operand bytes,
+               const Place& barrier, Operand blocks) {
+  emitLoop(builder, imm32(kMostBlocks), 1, [&](const Expr& rank) {
+    emitIf(builder, equal(rank.like(blocks) >> rank & 1, 1).operand(), [&] {
+      copy(builder, inBlock(builder, to, rank), from, bytes, bytes, kBulkPiece);
+      completeBytes(builder, inBlock(builder, barrier, rank), bytes);
+    });
+  });
+}
+
+void reduce(Builder& builder, AtomicOp op, Type type, const Place& to, Operand value) {
+  const Mods mods{.type = type,
+                  .space = to.space,
+                  .flags = type == Type::F32 ? kNoFlush : u16{0},
+                  .aux = static_cast<u32>(op)};
+  builder.emit(Op::Atomic, mods, {}, {to.base, to.offset, value});
+}
+
+void reduceArray(Builder& builder, AtomicOp op, Type type, const Place& to, const Place& from,
+                 Operand bytes) {
+  const Mods load{.type = bitsOf(type) == 16 ? Type::U16 : typeOf(classOf(type)),
+                  .space = from.space};
+  emitLoop(builder, bytes, bitsOf(type) / 8, [&](const Expr& done) {
+    const Place source = advanced(builder, from, done);
+    const Operand value = builder.value(Op::Load, load, {source.base, source.offset});
+    reduce(builder, op, type, advanced(builder, to, done), value);
+  });
+}
+
+}  // namespace margay::ir::recipes

@@ -1,0 +1,13 @@
+// Respells the texture and surface instructions of Maxwell and Pascal as Volta's.
+#pragma once
+
+#include "emulator/sass/decode/instruction.h"
+
+namespace margay::sass::pre_volta {
+
+bool usesImage(const Instruction& instruction);
+
+/// What does not have the usual operands is left for the lowering to refuse.
+void moderniseImageAccess(Instruction& instruction);
+
+}  // namespace margay::sass::pre_volta

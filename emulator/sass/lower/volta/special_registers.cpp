@@ -1,0 +1,135 @@
+#include "emulator/sass/lower/volta/special_registers.h"
+
+#include <fmt/core.h>
+
+#include "emulator/base/address_map.h"
+
+namespace margay::sass {
+namespace {
+
+using ir::Special;
+using Reader = Expr (*)(Context&);
+
+template <Special kWhich>
+Expr direct(Context& context) {
+  return context.expr(Type::U32, context.builder().special(kWhich));
+}
+
+template <u32 kPattern, bool kInverted>
+Expr laneMask(Context& context) {
+  const Expr mask = context.constant(Type::U32, kPattern) << direct<Special::LaneId>(context);
+  return kInverted ? ~mask : mask;
+}
+
+template <bool kNanoseconds>
+Expr timer(Context& context) {
+  return context.expr(Type::U64, context.builder().value(
+                                     ir::Op::Clock, {.type = Type::U64, .aux = kNanoseconds}, {}));
+}
+
+template <bool kNanoseconds>
+Expr timerHigh(Context& context) {
+  return highWord(timer<kNanoseconds>(context));
+}
+
+Expr zero(Context& context) { return context.constant(Type::U64, 0); }
+
+Expr packedThreadIndex(Context& context) {
+  const Expr x = direct<Special::TidX>(context), y = direct<Special::TidY>(context);
+  return x | y << 16 | direct<Special::TidZ>(context) << 26;
+}
+
+Expr threadCount(Context& context) {
+  const Expr x = direct<Special::BlockDimX>(context), y = direct<Special::BlockDimY>(context);
+  return x * y * direct<Special::BlockDimZ>(context);
+}
+
+Expr placeInDevice(Context& context) {
+  const Expr lane = direct<Special::LaneId>(context), warp = direct<Special::WarpId>(context);
+  return lane | warp << 8 | direct<Special::SmId>(context) << 20;
+}
+
+/// The multiprocessors, the warps of each, and the lanes of a warp.
+Expr deviceShape(Context& context) {
+  const Expr sms = direct<Special::SmCount>(context), warps = direct<Special::WarpsPerSm>(context);
+  return sms << 20 | warps << 8 | kWarpSize;
+}
+
+/// From sm_80 this counts the reserved part, which from sm_90 the kernel's variables already do.
+Expr sharedPerBlock(Context& context) {
+  const bool reservedApart = context.architecture() >= 80 && context.architecture() < 90;
+  const u32 fixed =
+      context.kernel().sharedBytes() + (reservedApart ? machine::kReservedSharedBytes : 0);
+  return (direct<Special::DynamicSharedBytes>(context) + (fixed + machine::kSharedUnit - 1)) &
+         -machine::kSharedUnit;
+}
+
+Expr clusterRank(Context& context) {
+  return context.expr(Type::U32, context.kernel().clusterRank());
+}
+
+Expr sharedWindowHigh(Context& context) {
+  return context.constant(Type::U32, machine::kSharedWindow >> 32);
+}
+
+template <u64 kValue>
+Expr fixed(Context& context) {
+  return context.constant(Type::U32, kValue);
+}
+
+/// Those that give a U64 can be read as a pair.
+constexpr Choice<Reader> kRegisters[] = {
+    {"SRZ", zero},
+    {"SR_TID", packedThreadIndex},
+    {"SR_TID.X", direct<Special::TidX>},
+    {"SR_TID.Y", direct<Special::TidY>},
+    {"SR_TID.Z", direct<Special::TidZ>},
+    {"SR_CTAID.X", direct<Special::BlockIdX>},
+    {"SR_CTAID.Y", direct<Special::BlockIdY>},
+    {"SR_CTAID.Z", direct<Special::BlockIdZ>},
+    {"SR_NTID", threadCount},
+    {"SR_NTID.X", direct<Special::BlockDimX>},
+    {"SR_NTID.Y", direct<Special::BlockDimY>},
+    {"SR_NTID.Z", direct<Special::BlockDimZ>},
+    {"SR_NCTAID.X", direct<Special::GridDimX>},
+    {"SR_NCTAID.Y", direct<Special::GridDimY>},
+    {"SR_NCTAID.Z", direct<Special::GridDimZ>},
+    {"SR_VIRTCFG", deviceShape},
+    {"SR_SWINLO", fixed<machine::kShortSharedWindow>},
+    {"SR_LWINLO", fixed<machine::kShortLocalWindow>},
+    {"SR_SWINSZ", fixed<machine::kShortWindowBytes>},
+    {"SR_LWINSZ", fixed<machine::kShortWindowBytes>},
+    {"SR_LMEMHIOFF", fixed<0>},  // The lowest address of the stack.
+    {"SR_LANEID", direct<Special::LaneId>},
+    {"SR_SMEMSZ", sharedPerBlock},
+    {"SR_VIRTID", placeInDevice},
+    {"SR_VIRTUALSMID", direct<Special::SmId>},
+    {"SR_EQMASK", laneMask<1, false>},
+    {"SR_GEMASK", laneMask<kAllLanes, false>},
+    {"SR_LTMASK", laneMask<kAllLanes, true>},
+    {"SR_GTMASK", laneMask<kAllLanes - 1, false>},
+    {"SR_LEMASK", laneMask<kAllLanes - 1, true>},
+    {"SR_CLOCKLO", timer<false>},
+    {"SR_CLOCKHI", timerHigh<false>},
+    {"SR_GLOBALTIMERLO", timer<true>},
+    {"SR_GLOBALTIMERHI", timerHigh<true>},
+    {"SR_CgaCtaId", clusterRank},
+    {"SR_CgaSize", zero},  // It chooses among copies of the launch's values, and there is one.
+    {"SR_SWINHI", sharedWindowHigh},
+};
+
+}  // namespace
+
+Expr readSpecialRegister(Context& context, const Operand& source, Type type) {
+  if (source.kind != OperandKind::SpecialRegister) context.fail("it needs a special register");
+  // No performance counter ever counts.
+  if (source.name.starts_with("SR_PM")) return context.constant(type, 0);
+  const auto* found = std::ranges::find(kRegisters, source.name, &Choice<Reader>::name);
+  if (found == std::end(kRegisters)) context.fail(fmt::format("{} is not supported", source.name));
+  const Expr value = found->value(context);
+  if (value.width() < bitsOf(type))
+    context.fail(fmt::format("{} cannot be read as 64 bits", source.name));
+  return value.to(type);
+}
+
+}  // namespace margay::sass

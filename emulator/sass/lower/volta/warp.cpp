@@ -1,0 +1,171 @@
+// Instructions that exchange values between the lanes of a warp.
+#include "emulator/sass/lower/volta/warp.h"
+
+#include "emulator/recipes/lanes.h"
+#include "emulator/recipes/transfers.h"
+#include "emulator/sass/lower/opcodes.h"
+
+namespace margay::sass {
+namespace {
+
+using ir::Compare;
+using ir::Op;
+
+Expr across(Context& context, Op op, const Expr& value, u32 aux = 0) {
+  const Type type = op == Op::Ballot ? Type::U32 : value.type();
+  return context.expr(Type::U32, context.emit(op, {.type = type, .aux = aux},
+                                              {context.kernel().members(), value.operand()}, 1)[0]);
+}
+
+Expr ballot(Context& context, const Expr& vote) { return across(context, Op::Ballot, vote); }
+Expr liveMembers(Context& context) { return ballot(context, context.constant(Type::Pred, 1)); }
+Expr lowestLane(const Expr& mask) { return mask.apply(Op::Brev).apply(Op::Clz); }
+
+/// The members that the engine is running now. They suffice for a value that all members have.
+Expr presentMembers(Context& context) {
+  return context.expr(Type::U32, context.builder().value(Op::ActiveMask, Type::U32, {})) &
+         context.kernel().members();
+}
+
+Expr implicitBallot(Context& context, ir::Operand members, ir::Operand vote) {
+  return context.expr(
+      Type::U32, context.builder().value(Op::Ballot, {.type = Type::U32, .flags = ir::kImplicit},
+                                         {members, vote}));
+}
+
+Expr readLane(Context& context, const Expr& word, const Expr& lane) {
+  return word.like(
+      context.builder().value(Op::ReadLane, Type::U32, {word.operand(), lane.operand()}));
+}
+
+/// Waits for the members that the engine is not running now, since the first may be among them.
+Expr wordOfFirstMember(Context& context, const Expr& word) {
+  ir::Builder& builder = context.builder();
+  const ir::Operand members = context.kernel().members();
+  const Expr lane = lowestLane(implicitBallot(context, members, ir::immPred(true)));
+  const ir::Operand first = builder.reg(ir::RegClass::B32);
+  builder.emit(Op::Shuffle,
+               {.type = Type::U32, .flags = ir::kImplicit, .aux = u32(ir::ShuffleMode::Index)},
+               {first, builder.reg(ir::RegClass::Pred)},
+               {members, word.operand(), lane.operand(), ir::imm32(kWarpSize - 1)});
+  return word.like(first);
+}
+
+void lowerShuffle(Context& context) {
+  using enum ir::ShuffleMode;
+  static constexpr Choice<ir::ShuffleMode> kModes[] = {
+      {"IDX", Index}, {"UP", Up}, {"DOWN", Down}, {"BFLY", Butterfly}};
+  const Operand &predicate = context.next(), &result = context.next();
+  const Expr value = context.source(Type::U32), lane = context.source(Type::U32),
+             clamp = context.source(Type::U32);
+  const auto [moved, inRange] =
+      ir::recipes::shuffle(context.builder(), context.kernel().members(), context.require(kModes),
+                           value.operand(), lane.operand(), clamp.operand());
+  context.write(predicate, inRange);
+  context.write(result, moved);
+}
+
+void lowerVote(Context& context) {
+  enum class Mode : u8 { Any, All, Same };
+  static constexpr Choice<Mode> kModes[] = {
+      {"ANY", Mode::Any}, {"ALL", Mode::All}, {"EQ", Mode::Same}};
+  const Mode mode = context.require(kModes);
+  const Operand mask =
+      isRegister(context.peek().kind) ? context.next() : Operand{.number = kZeroRegister};
+  const Operand& outcome = context.next();
+  const Expr vote = context.source(Type::Pred);
+  const Expr ayes = mode == Mode::All && isDiscarded(mask) ? context.constant(Type::U32, 0)
+                                                           : ballot(context, vote);
+  context.write(mask, ayes);
+  if (isDiscarded(outcome)) return;
+  if (mode == Mode::Any) return context.write(outcome, ayes.compare(Compare::Ne, 0));
+  const Expr unopposed = equal(ballot(context, ~vote), 0);
+  context.write(outcome, mode == Mode::All ? unopposed : unopposed | equal(ayes, 0));
+}
+
+void lowerMatch(Context& context) {
+  static constexpr Choice<bool> kAll[] = {{"ANY", false}, {"ALL", true}};
+  const bool all = context.require(kAll);
+  const Operand outcome = all ? context.nextPredicate() : Operand{};
+  const Operand& result = context.next();
+  const Expr same =
+      across(context, Op::Match, context.source(context.take("U64") ? Type::U64 : Type::U32));
+  if (!all) return context.write(result, same);
+  const Expr agree = equal(same, liveMembers(context));
+  context.write(outcome, agree);
+  context.write(result, agree.select(same, 0));
+}
+
+void lowerReduction(Context& context) {
+  using enum ir::AtomicOp;
+  static constexpr Choice<ir::AtomicOp> kOperations[] = {
+      {"SUM", Add}, {"MIN", Min}, {"MAX", Max}, {"OR", Or}, {"XOR", Xor}};
+  const auto op = static_cast<u32>(context.take(kOperations).value_or(And));
+  const Operand& result = context.next();
+  const Expr value = context.source(context.take("S32") ? Type::S32 : Type::U32);
+  context.write(result, across(context, Op::Redux, value, op));
+}
+
+/// R2UR takes the first lane's value, and its predicate marks the lanes that hold another.
+void lowerToUniform(Context& context) {
+  context.ignore({"BROADCAST"});
+  const Operand differs = context.nextPredicate();
+  const bool accumulates = context.take("OR");
+  const Operand& result = context.next();
+  const Expr value = context.source(Type::U32);
+  // Without the predicate, the compiler knows that all lanes have the same value.
+  const Expr first =
+      isDiscarded(differs)
+          ? readLane(context, value, lowestLane(presentMembers(context)) & (kWarpSize - 1))
+          : wordOfFirstMember(context, value);
+  const Expr other = value.compare(Compare::Ne, first);
+  context.write(result, first);
+  context.write(differs, accumulates ? other | context.read(differs, Type::Pred) : other);
+}
+
+/// The lowest of the lanes that stand is elected.
+void lowerElect(Context& context) {
+  const Operand &elected = context.next(), &result = context.next();
+  context.ignore({"IGNOREKILL"});
+  const Expr candidates = isRegister(context.peek().kind)
+                              ? context.source(Type::U32) & liveMembers(context)
+                              : ballot(context, context.source(Type::Pred));
+  const Expr leader = lowestLane(candidates);
+  context.write(elected, equal(leader, context.builder().special(ir::Special::LaneId)));
+  context.write(result, leader);
+}
+
+constexpr Opcode kOpcodes[] = {
+    {"SHFL", lowerShuffle},   {"VOTE", lowerVote},       {"VOTEU", lowerVote},
+    {"MATCH", lowerMatch},    {"REDUX", lowerReduction}, {"CREDUX", lowerReduction},
+    {"R2UR", lowerToUniform}, {"ELECT", lowerElect},
+};
+
+}  // namespace
+
+Expr isFirstActiveLane(Context& context) {
+  const Expr first =
+      lowestLane(implicitBallot(context, context.kernel().members(), ir::immPred(true)));
+  return equal(first, context.builder().special(ir::Special::LaneId));
+}
+
+void spreadUniformResults(Context& context, ir::Operand ran) {
+  const std::vector<Operand> results = context.uniformResults();
+  if (results.empty()) return;
+  KernelState& kernel = context.kernel();
+  const Expr writers = implicitBallot(context, presentMembers(context).operand(), ran);
+  ir::recipes::emitIf(context.builder(), writers.compare(Compare::Ne, 0).operand(), [&] {
+    for (const Operand& result : results) {
+      const ir::Operand own = kernel.reg(result.kind, result.number);
+      const bool predicate = isPredicate(result.kind);
+      const Expr word =
+          predicate ? context.expr(Type::Pred, own).select(writers.like(1), 0) : writers.like(own);
+      const Expr first = readLane(context, word, lowestLane(writers));
+      kernel.assign(result.kind, result.number, (predicate ? equal(first, 1) : first).operand());
+    }
+  });
+}
+
+std::span<const Opcode> warpOpcodes() { return kOpcodes; }
+
+}  // namespace margay::sass

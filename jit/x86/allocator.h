@@ -1,0 +1,121 @@
+// Assigns host registers while code is emitted, evicting whatever is needed latest.
+#pragma once
+
+#include <map>
+
+#include "jit/x86/assembler.h"
+#include "jit/x86/lifetimes.h"
+
+namespace margay::jit::x64 {
+
+/// An emitter asks for its sources with `use` or `find`, then for its result with `define`, and
+/// only then emits, since each of them may emit a spill or a load.
+///
+/// A live value that is in no host register is in its slot of the frame. Each label takes the
+/// assignment of one edge into it, and the other edges get moves to match.
+class Allocator {
+ public:
+  Allocator(const Function& function, const Lifetimes& lifetimes, Assembler& assembler,
+            u32 firstSlot);
+
+  void begin(u32 place);
+
+  /// Loads it if it is not in a register.
+  int use(Reg reg);
+  /// Leaves it where it is.
+  Place find(Reg reg);
+  bool dies(Reg reg) const { return reg >= kPinnedCount && lifetimes_[reg].end == place_; }
+  /// May be the register of a source that dies here, the first such if it can.
+  int define(Reg reg, std::initializer_list<Reg> reusable = {});
+
+  /// Writes every live value to its slot, and empties the registers.
+  void flush();
+
+  /// What to jump to in order to reach a label from here.
+  Spot edgeTo(Label label);
+  /// Leaves here for a label. `fallsThrough` if that is the next thing to be emitted.
+  void jump(Label label, bool fallsThrough);
+  void loopJump(const Inst& inst);
+  void mark(Label label);
+  /// Says that control does not go on from here.
+  void stop() { reachable_ = false; }
+  /// Emits the edges that need moves. Call last.
+  void emitEdges();
+
+  u32 frameBytes() const { return frameBytes_; }
+  u32 innerLoopSpills() const { return innerLoopSpills_; }
+  /// The offset of a register's slot, or kNone.
+  u32 slotOf(Reg reg) const { return slots_[reg]; }
+
+ private:
+  static constexpr size_t kHostRegs = 16;
+
+  /// What each host register holds, for scalars and then for vectors.
+  struct State {
+    State() { holds.fill(kNone); }
+    std::array<Reg, 2 * kHostRegs> holds;
+    u32 dirty = 0;  ///< Those whose slots are out of date.
+  };
+
+  struct Edge {
+    State state;
+    u32 from;
+    Spot spot;
+  };
+
+  struct Target {
+    Spot spot{};
+    std::optional<State> state;
+    std::vector<Edge> edges;
+  };
+
+  struct Stub {
+    Spot spot;
+    std::vector<Transfer> transfers;
+    Label target;
+  };
+
+  static Place hostPlace(size_t index) {
+    return {Place::Kind::Register, index >= kHostRegs, index % kHostRegs};
+  }
+  static u32 allocatable(bool vector) {
+    return vector ? Assembler::kVectors << kHostRegs : Assembler::kScalars;
+  }
+  static size_t indexIn(const State& state, Reg reg) {
+    return static_cast<size_t>(std::ranges::find(state.holds, reg) - state.holds.begin());
+  }
+  static bool isHeld(size_t index) { return index < 2 * kHostRegs; }
+
+  bool isFree(size_t index) const {
+    return state_.holds[index] == kNone || lifetimes_[state_.holds[index]].end < place_;
+  }
+  Place homeOf(Reg reg);
+  Place placeIn(const State& state, Reg reg);
+  size_t acquire(bool vector);
+  void writeBack(size_t index);
+  int occupy(size_t index, Reg reg, bool dirty);
+  std::vector<Transfer> transfersTo(Label label, const State& from, u32 fromPlace,
+                                    std::span<const PhiMove> phis = {});
+  State planLoop(const Inst& entry);
+  std::vector<Reg> residentInvariants(const Lifetimes::Loop& loop, bool vector) const;
+
+  const Function& function_;
+  const Lifetimes& lifetimes_;
+  Assembler& as_;
+  State state_;
+  u32 place_ = 0;
+  u32 locked_ = 0;
+  bool reachable_ = true;
+
+  std::vector<u32> slots_;
+  std::multimap<u32, u32> slotsByEnd_[2];
+  u32 frameBytes_;
+  u32 innerLoopSpills_ = 0;
+  std::vector<Reg> becomes_;    ///< For a value that a back edge moves to a phi, that phi.
+  std::vector<u8> phiIndices_;  ///< The host register that each phi has at its header.
+
+  std::vector<Target> targets_;
+  std::vector<Stub> stubs_;
+};
+
+}  // namespace margay::jit::x64

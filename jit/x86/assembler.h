@@ -1,0 +1,92 @@
+// xbyak, with the host registers' fixed roles and moves between any two places.
+#pragma once
+
+#include <xbyak/xbyak.h>
+
+#include "jit/x86/lir.h"
+
+namespace margay::jit::x64 {
+
+/// Where a value is.
+struct Place {
+  enum class Kind : u8 { Register, Frame, Context, Immediate };
+
+  Kind kind = Kind::Register;
+  bool vector = false;
+  u64 value = 0;  ///< The register's number, the offset, or the immediate.
+
+  bool isRegister() const { return kind == Kind::Register; }
+  int number() const { return static_cast<int>(value); }
+  friend auto operator<=>(const Place&, const Place&) = default;
+};
+
+struct Transfer {
+  Place to, from;
+};
+
+/// The low `size` bytes of a general register.
+inline Xbyak::Reg narrowed(int number, u32 size) {
+  const Xbyak::Reg64 whole(number);
+  return size == 1 ? whole.cvt8() : whole.changeBit(static_cast<int>(size * 8));
+}
+
+/// Somewhere to jump to. A long kernel has too many for xbyak's labels, which are in hash tables.
+enum class Spot : u32 {};
+
+/// rax, rdx and ymm15 hold nothing between low-level instructions.
+class Assembler : public Xbyak::CodeGenerator {
+ public:
+  static constexpr int kActiveNumber = Xbyak::Operand::R15;
+  static constexpr int kFrameNumber = Xbyak::Operand::RBP;
+  static constexpr int kContextNumber = Xbyak::Operand::RBX;
+  /// The registers that may be allocated, as masks.
+  static constexpr u32 kScalars = 0x7fc2, kVectors = 0x7fff;
+
+  explicit Assembler(size_t expectedBytes)
+      : Xbyak::CodeGenerator(expectedBytes, Xbyak::AutoGrow, &plainMemory()) {
+    setDefaultJmpNEAR(true);
+  }
+
+  Xbyak::Address inFrame(size_t offset) const { return ptr[rbp + offset]; }
+  Xbyak::Address inContext(size_t offset) const { return ptr[rbx + offset]; }
+  Xbyak::Address addressOf(const Place& place) const {
+    return place.kind == Place::Kind::Frame ? inFrame(place.value) : inContext(place.value);
+  }
+
+  /// Leaves the flags alone.
+  void transfer(const Place& to, const Place& from);
+  /// As if all at once.
+  void transferAll(std::vector<Transfer> transfers);
+
+  Spot newSpot();
+  void locate(Spot spot) { spots_[static_cast<u32>(spot)] = getSize(); }
+  void jumpTo(Spot spot);
+  /// The code from `test` on sets the flags. It may be moved, so it must not refer to a label.
+  void jumpIf(Condition condition, size_t test, Spot spot);
+  void callTo(Spot spot);
+  /// Call last, when every spot has its place.
+  void linkJumps();
+
+ private:
+  struct Link {
+    size_t end;  ///< Of an instruction whose last four bytes are the distance.
+    Spot spot;
+  };
+
+  void keepInOneChunk(size_t start, size_t more);
+  void link(Spot spot);
+
+  /// The code is position-independent and is copied out, so this buffer is never executable.
+  static Xbyak::Allocator& plainMemory() {
+    struct Plain : Xbyak::Allocator {
+      bool useProtect() const override { return false; }
+    };
+    static Plain& allocator = *new Plain;  // Compiling may go on while the program exits.
+    return allocator;
+  }
+
+  std::vector<size_t> spots_;
+  std::vector<Link> links_;
+};
+
+}  // namespace margay::jit::x64

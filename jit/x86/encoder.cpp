@@ -1,0 +1,279 @@
+// Control flow, and the ways into and out of generated code. Hot code comes first, then cold.
+#include "jit/x86/encoder.h"
+
+#include "jit/x86/lane_routines.h"
+#include "jit/x86/operands.h"
+
+namespace margay::jit::x64 {
+namespace {
+
+using Xbyak::Reg64;
+
+class Encoder : Assembler {
+ public:
+  Encoder(const Function& function, Image& image)
+      : Assembler(4096 + 8 * function.code.size()),
+        function_(function),
+        image_(image),
+        lifetimes_(function),
+        regs_(function, lifetimes_, *this, image.frameBytes),
+        operands_{function, *this, regs_, image.sharedOffset()},
+        routines_(function.routines.size()) {
+    for (Spot& routine : routines_) routine = newSpot();
+  }
+
+  Report run() {
+    emitWayIn();
+    emitWayOut();
+    emitCall();
+    if (image_.hasYieldPoints) emitLapEnd();
+    image_.start = getSize();
+    mov(r15d, inFrame(offsetof(Frame, active)));
+    size_t coldStart = 0;
+    for (bool cold : {false, true}) {
+      coldStart = getSize();
+      for (u32 place = 0; place < function_.code.size(); ++place) {
+        if (lifetimes_.isCold(place) == cold) encode(place);
+      }
+    }
+    regs_.emitEdges();
+    for (size_t i = 0; i < routines_.size(); ++i) {
+      align(32);
+      locate(routines_[i]);
+      emitLaneRoutine(*this, function_.routines[i], image_.contextRows);
+    }
+    linkJumps();
+    ready();
+    image_.code.install({getCode(), getSize()});
+    image_.frameBytes = alignUp(regs_.frameBytes(), 64U);
+    describePauses();
+    return {.code = {image_.code.data(), getSize()},
+            .hotCode = {image_.code.data() + image_.start, coldStart - image_.start},
+            .pauseNumbers = std::move(pauseNumbers_),
+            .gathers = gathers_,
+            .innerLoopSpills = regs_.innerLoopSpills()};
+  }
+
+ private:
+  std::array<Reg64, 6> calleeSaved() const { return {rbx, rbp, r12, r13, r14, r15}; }
+  std::array<Reg64, 7> callerSaved() const { return {rcx, rsi, rdi, r8, r9, r10, r11}; }
+
+  template <class Test>
+  void jumpAfter(Test test, Condition condition, Spot spot) {
+    const size_t start = getSize();
+    test();
+    jumpIf(condition, start, spot);
+  }
+
+  /// `Frame* (Context*, Frame*)`.
+  void emitWayIn() {
+    for (const Reg64& reg : calleeSaved()) push(reg);
+    push(rax);  // Aligns the stack.
+    mov(rbx, rdi);
+    mov(rbp, rsi);
+    mov(inContext(offsetof(Context, hostStack)), rsp);
+    if (function_.restingFloatMode != function_.defaultFloatMode)
+      vldmxcsr(inContext(function_.restingFloatMode));
+    jmp(inFrame(offsetof(Frame, resume)));
+  }
+
+  void emitWayOut() {
+    image_.leave = getSize();
+    locate(leave_);
+    mov(rsp, inContext(offsetof(Context, hostStack)));
+    if (function_.restingFloatMode != function_.defaultFloatMode)
+      vldmxcsr(inContext(function_.defaultFloatMode));
+    pop(rax);
+    mov(rax, rbp);
+    for (size_t i = calleeSaved().size(); i-- > 0;) pop(calleeSaved()[i]);
+    vzeroupper();
+    ret();
+  }
+
+  /// Runs the site whose number is in eax. It keeps every allocated register, so calls cost the
+  /// code around them nothing.
+  void emitCall() {
+    constexpr int kVectorCount = 15;
+    const auto saved = [&](int i) { return ptr[rsp + static_cast<size_t>(i) * 32]; };
+    locate(call_);
+    for (const Reg64& reg : callerSaved()) push(reg);
+    sub(rsp, kVectorCount * 32);
+    for (int i = 0; i < kVectorCount; ++i) vmovups(saved(i), Xbyak::Ymm(i));
+    vzeroupper();
+    if (function_.changesFloatMode) {
+      vstmxcsr(inContext(offsetof(Context, savedFloatMode)));
+      vldmxcsr(inContext(function_.defaultFloatMode));
+    }
+    mov(rdi, rbx);
+    mov(rsi, rbp);
+    mov(edx, eax);
+    mov(ecx, r15d);
+    call(inContext(offsetof(Context, call)));
+    jumpAfter([&] { cmp(eax, static_cast<u32>(CallResult::Faulted)); }, Condition::Equal, leave_);
+    if (function_.changesFloatMode) vldmxcsr(inContext(offsetof(Context, savedFloatMode)));
+    for (int i = 0; i < kVectorCount; ++i) vmovups(Xbyak::Ymm(i), saved(i));
+    add(rsp, kVectorCount * 32);
+    for (size_t i = callerSaved().size(); i-- > 0;) pop(callerSaved()[i]);
+    ret();
+  }
+
+  void resumeAt(const Xbyak::Label& label) {
+    lea(rax, ptr[rip + label]);
+    mov(inFrame(offsetof(Frame, resume)), rax);
+  }
+
+  void runNextFrame() {
+    mov(rbp, inFrame(offsetof(Frame, next)));
+    jmp(inFrame(offsetof(Frame, resume)));
+  }
+
+  void emitLapEnd() {
+    const Spot again = newSpot();
+    const auto yielded = dword[rbx + offsetof(Context, yielded)];
+    image_.lapEnd = getSize();
+    mov(eax, yielded);
+    jumpAfter([&] { test(eax, eax); }, Condition::Equal, again);
+    jumpAfter([&] { cmp(eax, inContext(offsetof(Context, running))); }, Condition::NotEqual,
+              leave_);
+    mov(yielded, 0);
+    locate(again);
+    runNextFrame();
+  }
+
+  void encodePause(const Inst& inst) {
+    Xbyak::Label resumed;
+    regs_.flush();
+    mov(inFrame(offsetof(Frame, active)), r15d);
+    resumeAt(resumed);
+    const Pause::Ring ring = image_.pauses[static_cast<size_t>(inst.imm)].ring;
+    if (ring == Pause::Ring::Yields) inc(dword[rbx + offsetof(Context, yielded)]);
+    if (ring == Pause::Ring::Waits && inst.label != kNone) {
+      jumpAfter([&] { cmp(r15d, inFrame(offsetof(Frame, lanes))); }, Condition::NotEqual, leave_);
+    }
+    ring == Pause::Ring::Leaves ? jumpTo(leave_) : runNextFrame();
+    if (inst.label != kNone) {
+      image_.pauses[static_cast<size_t>(inst.imm)].skip = getSize();
+      xor_(r15d, r15d);
+      jumpTo(regs_.edgeTo(inst.label));
+    }
+    pauseNumbers_.push_back(getSize());
+    dd(static_cast<u32>(inst.imm));
+    L(resumed);
+    mov(r15d, inFrame(offsetof(Frame, active)));
+  }
+
+  void encodeFinish() {
+    Xbyak::Label exited;
+    mov(dword[rbp + offsetof(Frame, lanes)], 0);
+    resumeAt(exited);
+    jumpAfter([&] { dec(dword[rbx + offsetof(Context, running)]); }, Condition::Equal, leave_);
+    runNextFrame();
+    L(exited);  // A jump of its own is predicted apart from the one above.
+    runNextFrame();
+    regs_.stop();
+  }
+
+  void encodeBranch(const Inst& inst) {
+    const Xbyak::Reg32e left = operands_.useScalar(inst.src[0], inst.size);
+    const Place right = operands_.findScalar(inst.src[1], inst.size);
+    jumpAfter([&] { encodeTest(operands_, inst, left, right); }, inst.condition,
+              regs_.edgeTo(inst.label));
+  }
+
+  void encodeRoutineCall(const Inst& inst, bool cold) {
+    if (function_.routines[inst.label].kind == LaneRoutine::Kind::Load && !cold) ++gathers_;
+    const Xbyak::RegExp address = operands_.address(inst);
+    transfer({.value = static_cast<u64>(rdx.getIdx())}, regs_.find(inst.src[2]));
+    lea(rax, ptr[address]);
+    callTo(routines_[inst.label]);
+  }
+
+  bool fallsThrough(u32 place, Label label) const {
+    if (lifetimes_.isCold(place)) return false;
+    do {
+      ++place;
+    } while (lifetimes_.isCold(place));
+    return place == lifetimes_.placeOf(label);
+  }
+
+  void encode(u32 place) {
+    const Inst& inst = function_.code[place];
+    regs_.begin(place);
+    if (inst.code < Code::Move) return encodeVector(operands_, inst);
+    switch (inst.code) {
+      case Code::Mark: return regs_.mark(inst.label);
+      case Code::Jump: return regs_.jump(inst.label, fallsThrough(place, inst.label));
+      case Code::LoopJump: return regs_.loopJump(inst);
+      case Code::Branch: return encodeBranch(inst);
+      case Code::BranchIfAny: {
+        const Xbyak::Ymm bits = operands_.useVector(inst.src[0]);
+        vptest(bits, bits);
+        return jumpIf(Condition::NotEqual, getSize(), regs_.edgeTo(inst.label));
+      }
+      case Code::Spend:
+        sub(dword[rbx + static_cast<size_t>(inst.imm)],
+            static_cast<u32>(function_.regs[inst.src[0]].value));
+        return jumpIf(Condition::Less, getSize(), regs_.edgeTo(inst.label));
+      case Code::Call:
+        mov(eax, static_cast<u32>(inst.imm));
+        callTo(call_);
+        if (inst.dst != kNone) mov(Xbyak::Reg32(regs_.define(inst.dst)), eax);
+        return;
+      case Code::LaneRoutine: return encodeRoutineCall(inst, lifetimes_.isCold(place));
+      case Code::Pause: return encodePause(inst);
+      case Code::Finish: return encodeFinish();
+      default: return encodeScalar(operands_, inst);
+    }
+  }
+
+  /// Lists the slots that are live at each pause where strands may merge. The groups are the nodes
+  /// of a segment tree over those pauses, so that a slot is in few however many it outlasts.
+  void describePauses() {
+    std::vector<u32> places;
+    const auto pauseAt = [&](u32 place) -> Pause& {
+      return image_.pauses[static_cast<size_t>(function_.code[place].imm)];
+    };
+    for (u32 place = 0; place < function_.code.size(); ++place) {
+      if (function_.code[place].code == Code::Pause && pauseAt(place).site != kNone)
+        places.push_back(place);
+    }
+    const auto leafFrom = [&](u32 place) {
+      return places.size() +
+             static_cast<size_t>(std::ranges::lower_bound(places, place) - places.begin());
+    };
+    std::vector<std::vector<LiveSlot>>& groups = image_.liveSlots;
+    groups.resize(2 * places.size());
+    for (Reg reg = kPinnedCount; reg < function_.regs.size(); ++reg) {
+      if (regs_.slotOf(reg) == kNone) continue;
+      const RegInfo& info = function_.regs[reg];
+      const LiveSlot slot{regs_.slotOf(reg), static_cast<u8>(info.vector ? 32 : 8), info.role,
+                          info.firstLane};
+      for (size_t first = leafFrom(lifetimes_[reg].start), end = leafFrom(lifetimes_[reg].end);
+           first < end; first /= 2, end /= 2) {
+        if (first % 2 != 0) groups[first++].push_back(slot);
+        if (end % 2 != 0) groups[--end].push_back(slot);
+      }
+    }
+    for (const u32 place : places) {
+      for (size_t node = leafFrom(place); node != 0; node /= 2) {
+        if (!groups[node].empty()) pauseAt(place).live.emplace_back(groups[node]);
+      }
+    }
+  }
+
+  const Function& function_;
+  Image& image_;
+  Lifetimes lifetimes_;
+  Allocator regs_;
+  Operands operands_;
+  const Spot leave_ = newSpot(), call_ = newSpot();
+  std::vector<Spot> routines_;
+  std::vector<size_t> pauseNumbers_;
+  u32 gathers_ = 0;
+};
+
+}  // namespace
+
+Report encode(const Function& function, Image& image) { return Encoder(function, image).run(); }
+
+}  // namespace margay::jit::x64
