@@ -3,6 +3,7 @@
 #include <benchmark/benchmark.h>
 #include <fmt/core.h>
 
+#include "emulator/ir/passes/passes.h"
 #include "emulator/ptx/load.h"
 #include "jit/compiler.h"
 

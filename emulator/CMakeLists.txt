@@ -8,8 +8,8 @@ target_link_libraries(margay_emulator PRIVATE ${ZSTD_ARCHIVE} ${LZ4_ARCHIVE})
 if(NOT MARGAY_FUZZ)
   set_source_files_properties(
     interp/interpreter.cpp machine/ops/load_store.cpp machine/ops/mma.cpp machine/ops/pure.cpp
-    machine/ops/system.cpp machine/synchronisation.cpp texture/filter.cpp texture/sampler.cpp
-    machine/ops/warp_images.cpp machine/ops/collectives.cpp machine/ops/dense_floats.cpp
-    machine/ops/dense_products.cpp
+    machine/ops/system.cpp machine/schedule/synchronisation.cpp texture/filter.cpp texture/sampler.cpp
+    machine/ops/warp_textures.cpp machine/ops/collectives.cpp machine/x86/dense_floats.cpp
+    machine/x86/dense_products.cpp
     PROPERTIES COMPILE_OPTIONS -O3)
 endif()

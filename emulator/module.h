@@ -1,26 +1,15 @@
 // Device code as the runtime sees it, whichever instruction set it is written in.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <span>
-#include <stdexcept>
 
+#include "emulator/base/code_error.h"
 #include "emulator/ir/program.h"
 
 namespace margay {
-
-/// Device code that cannot be used. The message says where and why.
-class CodeError : public std::runtime_error {
- public:
-  enum class Kind : u8 { BadImage, BadPtx, Unsupported };
-
-  CodeError(Kind kind, const std::string& message) : std::runtime_error(message), kind_(kind) {}
-  Kind kind() const { return kind_; }
-
- private:
-  Kind kind_;
-};
 
 /// A variable in global memory.
 struct Variable {
@@ -41,7 +30,7 @@ struct Constant {
 struct Placement {
   std::vector<DevicePtr> variables;  ///< In the order of Module::variables.
   DevicePtr constants = 0;           ///< The constant bank's address in global memory.
-  DevicePtr narrowBase = 0;          ///< For machine::NarrowAddresses.
+  DevicePtr narrowBase = 0;          ///< For ir::recipes::NarrowAddresses.
 };
 
 struct Parameter {
@@ -68,6 +57,10 @@ struct LoweredKernel : LaunchBounds {
   /// The constant banks of its own that it reads while it runs, such as its jump tables.
   Banks banks;
 };
+
+/// The stack that a GPU takes for one call of a function in a kernel, where a cubin tells.
+using GpuFrames =
+    std::function<std::optional<u32>(std::string_view kernel, std::string_view function)>;
 
 enum class Isa : u8 { Ptx, Sass };
 

@@ -1,9 +1,7 @@
 #include "jit/compiler.h"
 
-#include <cpuid.h>
-
 #include "emulator/ir/passes/passes.h"
-#include "emulator/machine/rows.h"
+#include "emulator/machine/x86/host_features.h"
 #include "jit/inspect/printers.h"
 #include "jit/inspect/verify.h"
 #include "jit/lower/lowering.h"
@@ -68,12 +66,7 @@ std::unique_ptr<ir::Kernel> withSerialCode(const Analysed& analysed) {
 
 }  // namespace
 
-bool available() {
-  // Every processor with AVX2 has these too, but a virtual machine may hide them.
-  u32 a = 0, b = 0, extended = 0, d = 0;
-  __get_cpuid(0x80000001, &a, &b, &extended, &d);
-  return machine::hostHasAvx2() && __builtin_cpu_supports("bmi") && (extended & bit_LZCNT) != 0;
-}
+bool available() { return machine::hostHasAvx2(); }
 
 Compiled compile(const ir::Kernel& kernel, Dim3 block, bool clustered,
                  const Inspection& inspection) {

@@ -2,26 +2,16 @@
 #pragma once
 
 #include <functional>
-#include <span>
 #include <string>
-#include <vector>
 
 #include "emulator/ir/kernel.h"
 #include "emulator/machine/engine.h"
+#include "jit/run/report.h"
 
 namespace margay::jit {
 
 /// Whether this CPU can run generated code.
 bool available();
-
-struct Report {
-  std::vector<std::string> slowOps;  ///< Ops with no emitter, which call their shared semantics.
-  std::span<const u8> code;
-  std::span<const u8> hotCode;       ///< The part that runs while every check passes.
-  std::vector<size_t> pauseNumbers;  ///< The offsets of the words in `code` that are data.
-  u32 gathers = 0;                   ///< Loads made a lane at a time, outside cold code.
-  u32 innerLoopSpills = 0;  ///< Vector registers stored to the frame inside innermost loops.
-};
 
 struct Compiled {
   std::unique_ptr<machine::Executable> executable;

@@ -62,7 +62,7 @@ u32 Occupancy::blocksPerSm(u64 threads, u64 dynamicSharedBytes) const {
   const u64 shared = traits_.staticSharedBytes + dynamicSharedBytes +
                      device_[Attribute::ReservedSharedMemoryPerBlock];
   const u32 byShared = device_[Attribute::MaxSharedMemoryPerMultiprocessor] /
-                       alignUp(std::max(static_cast<u32>(shared), 1U), machine::kSharedUnit);
+                       alignUp(std::max(static_cast<u32>(shared), 1U), kSharedUnit);
   return std::min({device_[Attribute::MaxBlocksPerMultiprocessor],
                    warps / warpsOf(static_cast<u32>(threads)), byShared});
 }
@@ -72,8 +72,8 @@ u32 Occupancy::residentBlocks(u64 threads, u64 dynamicSharedBytes) const {
 }
 
 u32 Occupancy::dynamicSharedBytesFor(u32 blocks) const {
-  const u32 share = device_[Attribute::MaxSharedMemoryPerMultiprocessor] / blocks /
-                    machine::kSharedUnit * machine::kSharedUnit;
+  const u32 share =
+      device_[Attribute::MaxSharedMemoryPerMultiprocessor] / blocks / kSharedUnit * kSharedUnit;
   const u32 fixed = traits_.staticSharedBytes + device_[Attribute::ReservedSharedMemoryPerBlock];
   return std::min(share - std::min(share, fixed), maxDynamicSharedBytes());
 }

@@ -1,9 +1,10 @@
-// Where the memory spaces appear among generic addresses.
+// The address map: where the memory spaces appear among generic addresses, and how shared memory is
+// laid out.
 #pragma once
 
 #include "emulator/base/scalars.h"
 
-namespace margay::machine {
+namespace margay {
 
 // A generic address is a window plus an address in its space. The windows lie above every host
 // address. All other generic addresses are global.
@@ -28,4 +29,4 @@ inline constexpr u32 kSharedUnit = 128;
 /// one more than the rank of a block in the cluster.
 inline constexpr u32 kClusterRankShift = 24;
 
-}  // namespace margay::machine
+}  // namespace margay

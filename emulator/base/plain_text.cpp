@@ -4,7 +4,7 @@
 
 #include <sstream>
 
-#include "emulator/module.h"
+#include "emulator/base/code_error.h"
 
 namespace margay {
 namespace {

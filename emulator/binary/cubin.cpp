@@ -116,9 +116,7 @@ std::optional<Location> Cubin::locate(u64 address) const {
   return Location{index, address - start};
 }
 
-u32 Cubin::reservedSharedBytes() const {
-  return architecture >= 90 ? machine::kReservedSharedBytes : 0;
-}
+u32 Cubin::reservedSharedBytes() const { return architecture >= 90 ? kReservedSharedBytes : 0; }
 
 u32 Cubin::staticSharedBytes(const Function& kernel) const {
   const u32 end = texts.at(kernel.entry.section).sharedBytes;

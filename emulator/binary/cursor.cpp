@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "emulator/module.h"
+#include "emulator/base/code_error.h"
 
 namespace margay {
 namespace {

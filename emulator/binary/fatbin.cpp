@@ -6,7 +6,7 @@
 
 #include <cstring>
 
-#include "emulator/module.h"
+#include "emulator/base/code_error.h"
 
 namespace margay::fatbin {
 namespace {

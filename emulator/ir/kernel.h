@@ -31,10 +31,4 @@ struct Kernel : Program {
   std::vector<u32> loopOf;  ///< For each block, the innermost loop around it, or kNone.
 };
 
-/// Verifies, simplifies and orders a program. Throws CodeError if it is malformed.
-Kernel restructure(Program program);
-
-/// The same for what a front end has made, which also gains the ops that schedule it as a GPU does.
-Kernel prepare(Program program);
-
 }  // namespace margay::ir

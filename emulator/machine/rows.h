@@ -1,8 +1,6 @@
 // Whole-row loops that the compiler turns into vector code.
 #pragma once
 
-#include <cpuid.h>
-
 #include <cstring>
 
 #include "emulator/machine/warp_op.h"
@@ -53,30 +51,6 @@ inline LaneMask trueLanes(const u32* predicates) {
   for (u32 lane = 0; lane < kWarpSize; ++lane)
     mask |= kLaneBits<u32>[lane] & (0 - predicates[lane]);
   return mask;
-}
-
-/// Whether the host has AVX2 and the extensions that came with it, which a virtual machine may
-/// hide.
-inline bool hostHasAvx2() {
-  static const bool has = [] {
-    __builtin_cpu_init();
-    u32 a = 0, b = 0, basic = 0, d = 0;
-    __get_cpuid(1, &a, &b, &basic, &d);
-    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
-           __builtin_cpu_supports("bmi2") && (basic & bit_F16C) != 0;
-  }();
-  return has;
-}
-
-template <Handler body>
-[[gnu::target("avx2,fma,bmi2"), gnu::flatten]] void withAvx2(const WarpOp& op) {
-  body(op);
-}
-
-/// `body`, compiled for the widest vectors that the host has.
-template <Handler body>
-Handler vectorised() {
-  return hostHasAvx2() ? withAvx2<body> : body;
 }
 
 }  // namespace margay::machine

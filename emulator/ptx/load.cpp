@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <cstring>
 
-#include "emulator/debug_info/readers.h"
 #include "emulator/kernel_addresses.h"
 #include "emulator/ptx/lower/kernel_state.h"
 #include "emulator/ptx/parse/index.h"
 #include "emulator/ptx/parse/initialiser.h"
+#include "emulator/ptx/read_debug_info.h"
 #include "emulator/ptx/validate.h"
 #include "emulator/recipes/narrow_addresses.h"
 
@@ -86,7 +86,7 @@ class PtxModule final : public Module, public KernelAddresses, public debug_info
       u64 address = value.symbol ? addressOf(*value.symbol, value.generic, placement) : 0;
       if (index_.target().addressBits == 32 && width < sizeof(u64)) {
         const std::optional<u32> narrow =
-            machine::NarrowAddresses(placement.narrowBase).narrow(address);
+            ir::recipes::NarrowAddresses(placement.narrowBase).narrow(address);
         if (narrow) address = *narrow;
       }
       const u64 bits = value.resolve(address);

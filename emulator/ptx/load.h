@@ -1,7 +1,6 @@
 // The way in to the PTX front end.
 #pragma once
 
-#include <functional>
 #include <memory>
 
 #include "emulator/module.h"
@@ -14,10 +13,6 @@ enum class Validation : u8 {
   ForLink,  ///< Any mistake fails the load.
   Whole,    ///< So does a call of a function that the module does not define.
 };
-
-/// The stack that a GPU takes for one call of a function in a kernel, where a cubin tells.
-using GpuFrames =
-    std::function<std::optional<u32>(std::string_view kernel, std::string_view function)>;
 
 /// Indexes a module. `name` is what errors call it, as in `name:12:7: ...`. Both throw CodeError.
 std::unique_ptr<Module> load(std::string text, std::string name);

@@ -2,9 +2,9 @@
 #include <unordered_map>
 
 #include "emulator/debug_info/dwarf.h"
-#include "emulator/debug_info/readers.h"
 #include "emulator/ptx/parse/expression.h"
 #include "emulator/ptx/parse/lexer.h"
+#include "emulator/ptx/read_debug_info.h"
 
 namespace margay::debug_info {
 namespace {

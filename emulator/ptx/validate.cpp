@@ -2,7 +2,7 @@
 
 #include "emulator/ptx/link.h"
 #include "emulator/ptx/lower/function_state.h"
-#include "emulator/ptx/parse/requirements.h"
+#include "emulator/ptx/lower/opcodes.h"
 
 namespace margay::ptx {
 namespace {
@@ -34,14 +34,6 @@ void validate(const ModuleIndex& module, const FunctionEntry& entry, const Place
 }
 
 }  // namespace
-
-Lowering requireLowering(const ModuleIndex& module, const Instruction& instruction) {
-  const Lowering lowering = findLowering(instruction.opcode);
-  if (!lowering)
-    module.source().fail(instruction.position, "unknown instruction " + quoted(instruction.opcode));
-  checkInstruction(module.source(), module.target(), instruction);
-  return lowering;
-}
 
 void validate(const ModuleIndex& module, bool awaitsLinking) {
   if (module.target().version > kDriverVersion) return;

@@ -1,13 +1,9 @@
 // Finds the mistakes for which a GPU's driver refuses a whole module.
 #pragma once
 
-#include "emulator/ptx/lower/opcodes.h"
 #include "emulator/ptx/parse/index.h"
 
 namespace margay::ptx {
-
-/// Throws CodeError if PTX has no such instruction, or the module's target or version lacks it.
-Lowering requireLowering(const ModuleIndex& module, const Instruction& instruction);
 
 /// Reads each function once, and throws the first mistake. Valid PTX that Margay does not support
 /// is no mistake: it fails only the kernels that use it.

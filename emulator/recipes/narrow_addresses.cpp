@@ -2,7 +2,7 @@
 
 #include "emulator/base/address_map.h"
 
-namespace margay::machine {
+namespace margay::ir::recipes {
 
 using ir::Compare;
 using ir::Op;
@@ -53,4 +53,4 @@ ir::Operand NarrowAddresses::widenGeneric(ir::Builder& builder, ir::Operand addr
   return builder.value(Op::Add, Type::U64, {builder.extend(Type::U64, Type::U32, address), addend});
 }
 
-}  // namespace margay::machine
+}  // namespace margay::ir::recipes

@@ -6,7 +6,7 @@
 
 #include "emulator/ir/builder.h"
 
-namespace margay::machine {
+namespace margay::ir::recipes {
 
 /// A narrow global address is the low half of one in the kGlobalBytes from `base`, a multiple of
 /// 2^32. The windows of shared memory, local memory and parameters fill the rest of the 32 bits.
@@ -37,4 +37,4 @@ class NarrowAddresses {
   std::array<Range, 5> ranges_;
 };
 
-}  // namespace margay::machine
+}  // namespace margay::ir::recipes

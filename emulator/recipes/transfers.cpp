@@ -30,9 +30,9 @@ Expr baseOf(Builder& builder, const Place& place) {
 
 /// The same place in the shared memory of another block of the cluster.
 Place inBlock(Builder& builder, const Place& place, const Expr& rank) {
-  const Expr own = (baseOf(builder, place).to(Type::U32) + place.offset.bits) &
-                   lowBits(machine::kClusterRankShift);
-  return {place.space, (own | (rank + 1) << machine::kClusterRankShift).operand(), imm32(0)};
+  const Expr own =
+      (baseOf(builder, place).to(Type::U32) + place.offset.bits) & lowBits(kClusterRankShift);
+  return {place.space, (own | (rank + 1) << kClusterRankShift).operand(), imm32(0)};
 }
 
 Place advanced(Builder& builder, Place place, const Expr& bytes) {

@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include "emulator/debug_info/readers.h"
 #include "emulator/kernel_addresses.h"
 #include "emulator/sass/cubin_code.h"
+#include "emulator/sass/read_debug_info.h"
 #include "emulator/sass/translate/driver_bank.h"
 #include "emulator/sass/translate/translate.h"
 

@@ -1,7 +1,7 @@
 #include <elf.h>
 
 #include "emulator/debug_info/dwarf.h"
-#include "emulator/debug_info/readers.h"
+#include "emulator/sass/read_debug_info.h"
 
 namespace margay::debug_info {
 namespace {

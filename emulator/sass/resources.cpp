@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "emulator/sass/lower/family.h"
+#include "emulator/sass/translate/families.h"
 
 namespace margay::sass {
 

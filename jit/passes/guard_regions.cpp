@@ -4,6 +4,7 @@
 #include <set>
 
 #include "emulator/ir/analysis/live_registers.h"
+#include "emulator/ir/passes/passes.h"
 
 namespace margay::jit {
 namespace {

@@ -1,6 +1,7 @@
 #include "jit/passes/serial_lanes.h"
 
 #include "emulator/ir/analysis/live_registers.h"
+#include "emulator/ir/passes/passes.h"
 #include "jit/passes/serial_costs.h"
 
 namespace margay::jit {

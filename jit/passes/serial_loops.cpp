@@ -5,6 +5,7 @@
 
 #include "emulator/ir/analysis/live_registers.h"
 #include "emulator/ir/builder.h"
+#include "emulator/ir/passes/passes.h"
 #include "jit/passes/serial_costs.h"
 #include "jit/passes/serial_lanes.h"
 

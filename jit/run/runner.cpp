@@ -6,7 +6,7 @@
 
 #include "emulator/machine/schedule/convergence.h"
 #include "emulator/semantics/integer.h"
-#include "jit/run/sites.h"
+#include "jit/run/call_sites.h"
 
 namespace margay::jit {
 

@@ -1,7 +1,7 @@
 // Runs a cluster on generated code.
 #pragma once
 
-#include "jit/run/machine_code.h"
+#include "jit/run/native_code.h"
 
 namespace margay::jit {
 

@@ -1,7 +1,7 @@
 // Low-level IR to machine code.
 #pragma once
 
-#include "jit/compiler.h"
+#include "jit/run/report.h"
 #include "jit/x86/lir.h"
 
 namespace margay::jit::x64 {

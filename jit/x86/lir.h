@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "jit/run/machine_code.h"
+#include "jit/run/native_code.h"
 
 namespace margay::jit::x64 {
 

@@ -9,7 +9,7 @@
 
 #include "emulator/binary/cubin_info.h"
 #include "emulator/ptx/parse/target.h"
-#include "emulator/sass/lower/family.h"
+#include "emulator/sass/translate/families.h"
 
 namespace margay::runtime {
 namespace {

@@ -5,6 +5,7 @@
 #include <ctime>
 
 #include "emulator/interp/interpreter.h"
+#include "emulator/ir/passes/passes.h"
 #include "emulator/ir/passes/preemption.h"
 #include "emulator/machine/fault.h"
 #include "emulator/sass/resources.h"

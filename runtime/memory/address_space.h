@@ -77,7 +77,7 @@ class AddressSpace {
   void unreserve(DevicePtr base, u64 size);
   /// Whether this is a device address, allocated or not.
   bool isDeviceAddress(DevicePtr address) const { return address - base_ < size_; }
-  /// Where device addresses start, for machine::NarrowAddresses.
+  /// Where device addresses start, for ir::recipes::NarrowAddresses.
   DevicePtr narrowBase() const { return alignUp(base_, u64{1} << 32); }
 
   /// Without an Access, every device may use it. Returns false if it overlaps another.

@@ -20,7 +20,7 @@ bool isOneOf(char letter, std::string_view set) { return set.find(letter) != set
 class Formatter {
  public:
   Formatter(machine::Caller& caller, std::string_view format, DevicePtr arguments,
-            const std::optional<machine::NarrowAddresses>& narrow)
+            const std::optional<ir::recipes::NarrowAddresses>& narrow)
       : caller_(caller), rest_(format), arguments_(arguments), narrow_(narrow) {}
 
   Formatted run() && {
@@ -146,7 +146,7 @@ class Formatter {
   machine::Caller& caller_;
   std::string_view rest_;
   const DevicePtr arguments_;
-  const std::optional<machine::NarrowAddresses> narrow_;
+  const std::optional<ir::recipes::NarrowAddresses> narrow_;
   u64 offset_ = 0;
   Formatted result_;
 };
@@ -154,7 +154,7 @@ class Formatter {
 }  // namespace
 
 Formatted formatPrintf(machine::Caller& caller, DevicePtr format, DevicePtr arguments,
-                       const std::optional<machine::NarrowAddresses>& narrow) {
+                       const std::optional<ir::recipes::NarrowAddresses>& narrow) {
   const std::string text = readString(caller, format);
   return Formatter(caller, text, arguments, narrow).run();
 }

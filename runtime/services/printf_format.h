@@ -24,7 +24,7 @@ struct Formatted {
 /// `arguments` points to the values, each aligned to its size. A bad address throws Fault.
 /// With `narrow`, pointers, `long` and `size_t` have 32 bits.
 Formatted formatPrintf(machine::Caller& caller, DevicePtr format, DevicePtr arguments,
-                       const std::optional<machine::NarrowAddresses>& narrow = {});
+                       const std::optional<ir::recipes::NarrowAddresses>& narrow = {});
 
 /// Reads up to a NUL, or `limit` bytes. A null pointer reads as "(null)".
 std::string readString(machine::Caller& caller, DevicePtr address,

@@ -48,7 +48,7 @@ u64 Services::call(ir::Service service, std::span<const u64> arguments, machine:
 /// After the format and the values, a caller with 32-bit pointers passes their base.
 u64 Services::print(machine::Caller& caller, std::span<const u64> arguments) {
   if (arguments[0] == 0) return static_cast<u32>(-1);
-  std::optional<machine::NarrowAddresses> narrow;
+  std::optional<ir::recipes::NarrowAddresses> narrow;
   if (arguments.size() > 2) narrow.emplace(arguments[2]);
   Formatted formatted = formatPrintf(caller, arguments[0], arguments[1], narrow);
   const Dim3 block = caller.blockId(), thread = caller.threadId();

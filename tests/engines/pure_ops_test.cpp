@@ -2,6 +2,7 @@
 #include <gtest/gtest.h>
 
 #include "emulator/ir/builder.h"
+#include "emulator/ir/passes/passes.h"
 #include "emulator/ir/printer.h"
 #include "emulator/semantics/evaluate.h"
 #include "tests/support/random_values.h"

@@ -2,6 +2,7 @@
 
 #include "emulator/base/address_map.h"
 #include "emulator/ir/builder.h"
+#include "emulator/ir/passes/passes.h"
 #include "tests/support/random_values.h"
 
 namespace margay::test {
@@ -44,7 +45,7 @@ class Generator {
     threads_ = static_cast<u32>(block.volume());
     divergent_ = static_cast<Divergent>(random_.below(3));
     program.localBytes = kLocalBytes;
-    program.sharedBytes = machine::kReservedSharedBytes + threads_ * kSharedPerThread;
+    program.sharedBytes = kReservedSharedBytes + threads_ * kSharedPerThread;
   }
 
   void generate() {
@@ -119,9 +120,9 @@ class Generator {
       b_.emit(Op::Store, {.type = Type::U32, .space = Space::Local}, {},
               {imm32(offset), imm32(0), word()});
     for (u32 offset = 0; offset < kSharedPerThread; offset += 4) {
-      b_.emit(Op::Store, {.type = Type::U32, .space = Space::Shared}, {},
-              {op32(Op::Mul, thread_, kSharedPerThread),
-               imm32(machine::kReservedSharedBytes + offset), word()});
+      b_.emit(
+          Op::Store, {.type = Type::U32, .space = Space::Shared}, {},
+          {op32(Op::Mul, thread_, kSharedPerThread), imm32(kReservedSharedBytes + offset), word()});
     }
     barrier();
   }
@@ -248,10 +249,9 @@ class Generator {
   /// Accesses a window, directly or through its generic address.
   void accessWindow(bool stores, Vector v, Space space, Operand address, u32 offset) {
     if (random_.oneIn(4)) {
-      address =
-          b_.value(Op::Add, Type::U64,
-                   {b_.extend(Type::U64, Type::U32, address),
-                    imm64(space == Space::Local ? machine::kLocalWindow : machine::kSharedWindow)});
+      address = b_.value(Op::Add, Type::U64,
+                         {b_.extend(Type::U64, Type::U32, address),
+                          imm64(space == Space::Local ? kLocalWindow : kSharedWindow)});
       space = Space::Generic;
     }
     stores ? store(v, space, address, offset) : load(v, space, address, offset);
@@ -316,12 +316,11 @@ class Generator {
     // With divergent barriers, threads write at once from different places, so they must agree on a
     // layout.
     const u32 pitch = divergent_ == Divergent::Barriers ? kSharedPerThread : v.bytes();
-    accessWindow(true, v, Space::Shared, op32(Op::Mul, thread_, pitch),
-                 machine::kReservedSharedBytes);
+    accessWindow(true, v, Space::Shared, op32(Op::Mul, thread_, pitch), kReservedSharedBytes);
     barrier();
     accessWindow(false, v, Space::Shared,
                  op32(Op::Mul, random_.oneIn(3) ? thread_ : op32(Op::Rem, word(), threads_), pitch),
-                 machine::kReservedSharedBytes);
+                 kReservedSharedBytes);
     if (random_.oneIn(4)) {
       b_.emit(Op::Barrier, {.aux = static_cast<u32>(ir::BarrierMode::Popc)}, {wordReg()},
               {imm32(0), imm32(0), condition()});

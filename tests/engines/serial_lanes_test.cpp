@@ -3,6 +3,7 @@
 
 #include <random>
 
+#include "emulator/ir/passes/passes.h"
 #include "emulator/ptx/load.h"
 #include "jit/compiler.h"
 #include "tests/support/test_device.h"

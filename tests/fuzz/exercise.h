@@ -2,6 +2,7 @@
 #pragma once
 
 #include "emulator/ir/kernel.h"
+#include "emulator/ir/passes/passes.h"
 #include "emulator/module.h"
 
 namespace margay {

@@ -2,7 +2,7 @@
 // are no ELF file go to a decoder: a byte for the architecture, then instructions.
 #include "emulator/binary/elf.h"
 #include "emulator/sass/load.h"
-#include "emulator/sass/lower/family.h"
+#include "emulator/sass/translate/families.h"
 #include "tests/fuzz/exercise.h"
 
 namespace margay {

@@ -1,5 +1,6 @@
 // Any text either becomes a kernel that is ready to run or is refused with a CodeError.
 #include "emulator/ir/kernel.h"
+#include "emulator/ir/passes/passes.h"
 #include "emulator/sass/listing/architecture.h"
 #include "emulator/sass/listing/load.h"
 

@@ -1,6 +1,7 @@
 // What the JIT makes of the usual kinds of kernel, pinned without timing anything.
 #include <gtest/gtest.h>
 
+#include "emulator/ir/passes/passes.h"
 #include "emulator/ptx/load.h"
 #include "jit/compiler.h"
 

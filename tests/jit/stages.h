@@ -1,6 +1,7 @@
 // Takes a fragment of PTX through the JIT's stages.
 #pragma once
 
+#include "emulator/ir/passes/passes.h"
 #include "emulator/ptx/load.h"
 #include "jit/compiler.h"
 #include "tests/support/module_text.h"

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "emulator/interp/interpreter.h"
+#include "emulator/ir/passes/passes.h"
 #include "emulator/ptx/load.h"
 #include "jit/compiler.h"
 

@@ -176,8 +176,8 @@ Value addressOf(Type type, const Place& place) {
   }
   if (place.space == ir::Space::Const)
     throw Mistake("the address of a pointer in a constant bank is not supported");
-  return {type, place.address + (place.space == ir::Space::Shared  ? machine::kSharedWindow
-                                 : place.space == ir::Space::Local ? machine::kLocalWindow
+  return {type, place.address + (place.space == ir::Space::Shared  ? kSharedWindow
+                                 : place.space == ir::Space::Local ? kLocalWindow
                                                                    : 0)};
 }
 

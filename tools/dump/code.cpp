@@ -1,6 +1,6 @@
 #include "tools/dump/code.h"
 
-#include "emulator/sass/lower/family.h"
+#include "emulator/sass/translate/families.h"
 
 namespace margay::tools::dump {
 namespace {

@@ -4,11 +4,12 @@
 
 #include "emulator/binary/cubin_lines.h"
 #include "emulator/ir/kernel.h"
+#include "emulator/ir/passes/passes.h"
 #include "emulator/ir/printer.h"
 #include "emulator/machine/fault.h"
 #include "emulator/ptx/load.h"
 #include "emulator/sass/load.h"
-#include "emulator/sass/lower/family.h"
+#include "emulator/sass/translate/families.h"
 #include "tools/dump/x86.h"
 #include "tools/kernel_name.h"
 #include "tools/watch/text.h"

@@ -6,6 +6,7 @@
 
 #include "emulator/interp/interpreter.h"
 #include "emulator/ir/marks.h"
+#include "emulator/ir/passes/passes.h"
 
 namespace margay::tools {
 

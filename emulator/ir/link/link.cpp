@@ -5,9 +5,9 @@
 #include <deque>
 #include <map>
 
+#include "emulator/base/code_error.h"
 #include "emulator/ir/link/call_graph.h"
 #include "emulator/ir/link/stack_frames.h"
-#include "emulator/module.h"
 
 namespace margay::ir {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "emulator/base/code_error.h"
 #include "emulator/ir/analysis/live_registers.h"
-#include "emulator/module.h"
 
 namespace margay::ir {
 namespace {

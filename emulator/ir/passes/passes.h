@@ -1,9 +1,15 @@
-// The steps of ir::prepare, in order.
+// Puts a program into the form that both engines run, and the steps of that in order.
 #pragma once
 
 #include "emulator/ir/kernel.h"
 
 namespace margay::ir {
+
+/// Verifies, simplifies and orders a program. Throws CodeError if it is malformed.
+Kernel restructure(Program program);
+
+/// The same for what a front end has made, which also gains the ops that schedule it as a GPU does.
+Kernel prepare(Program program);
 
 /// Checks operand counts and classes, and jump targets. Throws CodeError.
 void verify(const Program& program);

@@ -1,5 +1,3 @@
-#include "emulator/ir/kernel.h"
-
 #include "emulator/ir/passes/passes.h"
 
 namespace margay::ir {

@@ -1,12 +1,12 @@
 // Checks what the engines take on trust, so that a fault in lowering cannot corrupt the host.
 #include <algorithm>
 
+#include "emulator/base/code_error.h"
 #include "emulator/ir/builder.h"
 #include "emulator/ir/mma.h"
 #include "emulator/ir/passes/passes.h"
 #include "emulator/ir/printer.h"
 #include "emulator/ir/texture_mods.h"
-#include "emulator/module.h"
 
 namespace margay::ir {
 namespace {

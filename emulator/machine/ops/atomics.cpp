@@ -2,6 +2,7 @@
 #include "emulator/machine/ops/handlers.h"
 #include "emulator/machine/ops/lane_memory.h"
 #include "emulator/machine/rows.h"
+#include "emulator/machine/x86/wide_access.h"
 #include "emulator/semantics/evaluate.h"
 
 namespace margay::machine {
@@ -55,19 +56,6 @@ void atomic(const WarpOp& op) {
   }
   if (op.dstCount() == 0) return;
   for (u32 lane : op.lanes()) op.setDst(0, lane, found[lane]);
-}
-
-struct alignas(16) Quad {
-  u64 low, high;
-};
-
-bool compareExchange(Quad& word, Quad& expected, Quad desired) {
-  bool equal = false;
-  asm volatile("lock cmpxchg16b %1"
-               : "=@ccz"(equal), "+m"(word), "+a"(expected.low), "+d"(expected.high)
-               : "b"(desired.low), "c"(desired.high)
-               : "memory");
-  return equal;
 }
 
 void atomicQuad(const WarpOp& op) {

@@ -4,6 +4,7 @@
 #include "emulator/machine/ops/handlers.h"
 #include "emulator/machine/rows.h"
 #include "emulator/machine/x86/avx2.h"
+#include "emulator/machine/x86/host_features.h"
 #include "emulator/semantics/evaluate.h"
 #include "emulator/semantics/shuffle.h"
 

@@ -1,11 +1,12 @@
 // Loads and stores over a warp.
-#include <emmintrin.h>
 
 #include <algorithm>
 
 #include "emulator/machine/ops/handlers.h"
 #include "emulator/machine/ops/lane_memory.h"
 #include "emulator/machine/rows.h"
+#include "emulator/machine/x86/host_features.h"
+#include "emulator/machine/x86/wide_access.h"
 
 namespace margay::machine {
 namespace {
@@ -18,7 +19,7 @@ constexpr u32 kRunLanes = kWarpSize / 2;
 /// vector, and rely on no other worker seeing half of it.
 inline void copyWhole(void* to, const void* from, u32 size) {
   if (size == 16) {
-    _mm_storeu_si128(static_cast<__m128i*>(to), _mm_loadu_si128(static_cast<const __m128i*>(from)));
+    copyQuad(to, from);
   } else if (size == 8) {
     std::memcpy(to, from, 8);
   } else {

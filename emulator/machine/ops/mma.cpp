@@ -4,6 +4,7 @@
 #include "emulator/machine/ops/fragments.h"
 #include "emulator/machine/ops/handlers.h"
 #include "emulator/machine/x86/dense_products.h"
+#include "emulator/machine/x86/host_features.h"
 #include "emulator/semantics/float_ops.h"
 #include "emulator/semantics/native_float.h"
 

@@ -6,6 +6,7 @@
 #include "emulator/machine/ops/handlers.h"
 #include "emulator/machine/rows.h"
 #include "emulator/machine/x86/float_mode.h"
+#include "emulator/machine/x86/host_features.h"
 #include "emulator/semantics/evaluate.h"
 #include "emulator/semantics/integer.h"
 #include "emulator/semantics/native_float.h"
@@ -55,9 +56,9 @@ template <Handler body>
 void inFloatMode(const WarpOp& op) {
   const ir::Mods& mods = op.mods();
   const u32 wanted = floatMode(mods.round, mods.has(ir::kFtz)), resting = floatMode();
-  if (wanted != resting) asm volatile("ldmxcsr %0" : : "m"(wanted) : "memory");
+  if (wanted != resting) setFloatMode(wanted);
   body(op);
-  if (wanted != resting) asm volatile("ldmxcsr %0" : : "m"(resting) : "memory");
+  if (wanted != resting) setFloatMode(resting);
 }
 
 /// For a function whose result depends on the op's rounding and on kFtz.

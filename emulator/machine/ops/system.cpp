@@ -5,6 +5,7 @@
 #include "emulator/machine/rows.h"
 #include "emulator/machine/shuffling.h"
 #include "emulator/machine/state.h"
+#include "emulator/machine/x86/host_features.h"
 
 namespace margay::machine {
 namespace {

@@ -3,6 +3,7 @@
 #include "emulator/machine/ops/textures.h"
 #include "emulator/machine/rows.h"
 #include "emulator/machine/x86/avx2.h"
+#include "emulator/machine/x86/host_features.h"
 #include "emulator/machine/x86/texture_access.h"
 
 namespace margay::machine {

@@ -5,7 +5,6 @@
 #include "emulator/machine/x86/float_mode.h"
 
 #include <fmt/core.h>
-#include <xmmintrin.h>
 
 #include <algorithm>
 #include <utility>
@@ -32,22 +31,6 @@ bool mayWait(const ir::Kernel& kernel, u32 loop) {
     loop = kernel.loops[loop].parent;
   return loop != ir::kNone;
 }
-
-/// Round to nearest, subnormals kept, exceptions masked, whatever the host program has set.
-class DefaultFloatMode {
- public:
-  DefaultFloatMode() : saved_(_mm_getcsr()) {
-    if ((saved_ & ~kStickyFlags) != kDefault) _mm_setcsr(kDefault);
-  }
-  DefaultFloatMode(const DefaultFloatMode&) = delete;
-  ~DefaultFloatMode() {
-    if ((saved_ & ~kStickyFlags) != kDefault) _mm_setcsr(saved_);
-  }
-
- private:
-  static constexpr u32 kDefault = floatMode(), kStickyFlags = 0x3f;
-  u32 saved_;
-};
 
 bool wholeAndReady(const Block& block) {
   return block.liveWarps != 0 &&

@@ -97,17 +97,17 @@ Memory memoryOf(Context& context, SpaceQualifier qualifier) {
 
 u64 windowOf(Context& context, Memory memory) {
   switch (memory.space) {
-    case ir::Space::Shared: return machine::kSharedWindow;
-    case ir::Space::Local: return machine::kLocalWindow;
+    case ir::Space::Shared: return kSharedWindow;
+    case ir::Space::Local: return kLocalWindow;
     case ir::Space::Const:
-      return memory.bank == ir::kParamBank ? machine::kParamWindow
+      return memory.bank == ir::kParamBank ? kParamWindow
                                            : context.function().kernel().placement().constants;
     default: return 0;
   }
 }
 
-machine::NarrowAddresses narrowAddresses(Context& context) {
-  return machine::NarrowAddresses(context.function().kernel().placement().narrowBase);
+ir::recipes::NarrowAddresses narrowAddresses(Context& context) {
+  return ir::recipes::NarrowAddresses(context.function().kernel().placement().narrowBase);
 }
 
 u64 fitAddress(Context& context, DevicePtr address, ir::RegClass cls) {

@@ -34,7 +34,7 @@ Memory memoryOf(Context& context, SpaceQualifier qualifier);
 /// What to add to an address in a memory to make it generic.
 u64 windowOf(Context& context, Memory memory);
 
-machine::NarrowAddresses narrowAddresses(Context& context);
+ir::recipes::NarrowAddresses narrowAddresses(Context& context);
 /// A constant global or generic address, as a register of this class holds it.
 u64 fitAddress(Context& context, DevicePtr address, ir::RegClass cls);
 /// The machine's address for a generic one of either width.

@@ -8,7 +8,6 @@
 #include "emulator/ir/marks.h"
 #include "emulator/ptx/lower/opcodes.h"
 #include "emulator/ptx/parse/limits.h"
-#include "emulator/ptx/validate.h"
 
 namespace margay::ptx {
 

@@ -3,6 +3,7 @@
 
 #include <map>
 
+#include "emulator/ptx/lower/context.h"
 #include "emulator/ptx/lower/kernel_state.h"
 #include "emulator/ptx/lower/scopes.h"
 #include "emulator/ptx/parse/body.h"

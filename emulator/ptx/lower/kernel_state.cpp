@@ -146,12 +146,12 @@ std::vector<u32> KernelState::layOutShared() {
   std::vector<u32> order(shared_.size() - 1), addresses(shared_.size());
   std::iota(order.begin(), order.end(), kDynamicShared + 1);
   std::ranges::stable_sort(order, {}, [&](u32 variable) { return shared_[variable].name.data(); });
-  u32 end = machine::kReservedSharedBytes;
+  u32 end = kReservedSharedBytes;
   for (const u32 variable : order) {
     addresses[variable] = allocate(module_.source(), shared_[variable], end,
-                                   machine::kReservedSharedBytes + kMaxStaticSharedBytes);
+                                   kReservedSharedBytes + kMaxStaticSharedBytes);
   }
-  result_.staticSharedBytes = end - machine::kReservedSharedBytes;
+  result_.staticSharedBytes = end - kReservedSharedBytes;
   addresses[kDynamicShared] = alignUp(end, dynamicSharedAlignment_);
   return addresses;
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "emulator/ir/function.h"
-#include "emulator/ptx/load.h"
+#include "emulator/ptx/lower/context.h"
 #include "emulator/ptx/lower/pointer_calls.h"
 #include "emulator/ptx/lower/symbol.h"
 #include "emulator/ptx/parse/index.h"

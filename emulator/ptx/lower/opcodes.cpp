@@ -1,4 +1,5 @@
 #include "emulator/ptx/lower/opcodes.h"
+#include "emulator/ptx/parse/requirements.h"
 
 #include <algorithm>
 #include <unordered_map>
@@ -44,6 +45,14 @@ std::vector<std::string_view> opcodeNames() {
   for (const auto& entry : opcodeTable()) names.push_back(entry.first);
   std::ranges::sort(names);
   return names;
+}
+
+Lowering requireLowering(const ModuleIndex& module, const Instruction& instruction) {
+  const Lowering lowering = findLowering(instruction.opcode);
+  if (!lowering)
+    module.source().fail(instruction.position, "unknown instruction " + quoted(instruction.opcode));
+  checkInstruction(module.source(), module.target(), instruction);
+  return lowering;
 }
 
 }  // namespace margay::ptx

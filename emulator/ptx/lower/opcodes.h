@@ -5,6 +5,7 @@
 #include <span>
 
 #include "emulator/ptx/lower/context.h"
+#include "emulator/ptx/parse/index.h"
 
 namespace margay::ptx {
 
@@ -42,5 +43,8 @@ void lowerAsyncReduction(Context& context);
 /// Contracts multiplications and additions as ptxas does. It runs on each lowered function before
 /// linking, unless the target is `debug`.
 void fuseMultiplyAdds(ir::Body& body);
+
+/// Throws CodeError if PTX has no such instruction, or the module's target or version lacks it.
+Lowering requireLowering(const ModuleIndex& module, const Instruction& instruction);
 
 }  // namespace margay::ptx

@@ -41,10 +41,9 @@ Value clusterSize(ir::Builder& builder) {
 Value sharedPerBlock(Context& context) {
   ir::Builder& builder = context.builder();
   const Value fixed = context.function().sharedAddress(
-      KernelState::kDynamicShared, ir::RegClass::B32,
-      u64{machine::kSharedUnit - 1} - machine::kReservedSharedBytes);
+      KernelState::kDynamicShared, ir::RegClass::B32, u64{kSharedUnit - 1} - kReservedSharedBytes);
   const Value padded = apply(builder, Op::Add, builder.special(Special::DynamicSharedBytes), fixed);
-  return apply(builder, Op::And, padded, imm32(~(machine::kSharedUnit - 1)));
+  return apply(builder, Op::And, padded, imm32(~(kSharedUnit - 1)));
 }
 
 // Each of these reads a register; `axis` is 0 for a scalar one.
@@ -133,12 +132,11 @@ Table makeTable() {
       {"%dynamic_smem_size", {direct<Special::DynamicSharedBytes>}},
       {"%total_smem_size", {[](Context& context, u32) { return sharedPerBlock(context); }}},
       {"%aggr_smem_size", {[](Context& context, u32) {
-         return addConstant(context.builder(), sharedPerBlock(context),
-                            machine::kReservedSharedBytes);
+         return addConstant(context.builder(), sharedPerBlock(context), kReservedSharedBytes);
        }}},
       {"%reserved_smem_offset_begin", {constant<0>, Type::B32}},
-      {"%reserved_smem_offset_end", {constant<machine::kReservedSharedBytes>, Type::B32}},
-      {"%reserved_smem_offset_cap", {constant<machine::kReservedSharedBytes>, Type::B32}},
+      {"%reserved_smem_offset_end", {constant<kReservedSharedBytes>, Type::B32}},
+      {"%reserved_smem_offset_cap", {constant<kReservedSharedBytes>, Type::B32}},
       {"%reserved_smem_offset_0", {constant<0>, Type::B32}},
       {"%reserved_smem_offset_1", {constant<0>, Type::B32}},
       {"%current_graph_exec", {zero64, Type::U64}},

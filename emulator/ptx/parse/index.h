@@ -5,8 +5,9 @@
 #include <mutex>
 #include <unordered_map>
 
-#include "emulator/ptx/lower/context.h"
+#include "emulator/module.h"
 #include "emulator/ptx/parse/declaration.h"
+#include "emulator/ptx/parse/target.h"
 
 namespace margay::ptx {
 

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "emulator/module.h"
+#include "emulator/base/code_error.h"
 #include "emulator/ptx/parse/syntax.h"
 
 namespace margay::ptx {

@@ -10,7 +10,7 @@ namespace {
 
 using ir::Space;
 
-constexpr u32 kRankUnit = 1U << machine::kClusterRankShift;
+constexpr u32 kRankUnit = 1U << kClusterRankShift;
 
 Expr readBase(Context& context, Operand& source, Type type) {
   static constexpr Choice<u32> kShifts[] = {{"X4", 2}, {"X8", 3}, {"X16", 4}};
@@ -27,7 +27,7 @@ Expr readBase(Context& context, Operand& source, Type type) {
 Expr translateGeneric(Context& context, const Expr& address) {
   const Expr clustered = context.expr(Type::Pred, context.kernel().inCluster());
   if (clustered.is(0)) return address;
-  const Expr shared = equal(highWord(address), machine::kSharedWindow >> 32);
+  const Expr shared = equal(highWord(address), kSharedWindow >> 32);
   return (clustered & shared).select(address + kRankUnit, address);
 }
 
@@ -53,7 +53,7 @@ Address nextAddress(Context& context, Space space) {
   if (space == Space::Generic && type == Type::U64) base = translateGeneric(context, base);
   if (inWindow || type == Type::U64)
     return {space, base.operand(), base.like(source.value).operand()};
-  const machine::NarrowAddresses narrow(context.kernel().narrowBase());
+  const ir::recipes::NarrowAddresses narrow(context.kernel().narrowBase());
   const ir::Operand whole = (base + source.value).operand();
   return {space,
           space == Space::Generic ? narrow.widenGeneric(context.builder(), whole)

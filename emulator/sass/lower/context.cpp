@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "emulator/module.h"
+#include "emulator/base/code_error.h"
 #include "emulator/semantics/float_format.h"
 
 namespace margay::sass {

@@ -75,9 +75,4 @@ class Family {
   ~Family() = default;
 };
 
-/// `architecture` is 90 for sm_90. Null if no family has it.
-const Family* findFamily(u32 architecture);
-/// The same, but throws CodeError.
-const Family& familyOf(u32 architecture);
-
 }  // namespace margay::sass

@@ -51,7 +51,7 @@ KernelState::KernelState(ir::Builder& builder, u32 architecture, BankReader& ban
   }
   inCluster_ = (blocks > 1).operand();
   clusterRank_ = rank.operand();
-  sharedBase_ = (rank << machine::kClusterRankShift).operand();
+  sharedBase_ = (rank << kClusterRankShift).operand();
 }
 
 ir::Operand KernelState::reg(OperandKind kind, u32 number) {

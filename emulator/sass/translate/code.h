@@ -2,7 +2,7 @@
 #pragma once
 
 #include "emulator/module.h"
-#include "emulator/sass/lower/family.h"
+#include "emulator/sass/translate/families.h"
 
 namespace margay::sass {
 

@@ -263,19 +263,18 @@ std::optional<ir::Operand> DriverBank::read(ir::Builder& builder, u32 offset) {
 
 u32 DriverBank::reserveShared() {
   if (kernel_.architecture < kFirstWithReservedShared) return 0;
-  if (kernel_.architecture < 90) trailingSharedBytes_ = machine::kReservedSharedBytes;
-  return machine::kReservedSharedBytes;
+  if (kernel_.architecture < 90) trailingSharedBytes_ = kReservedSharedBytes;
+  return kReservedSharedBytes;
 }
 
 /// The reserved part comes first from sm_90. On sm_8x it follows the block's own shared memory.
 ir::Operand DriverBank::reservedSharedAddress(ir::Builder& builder, u32 offset) {
   reserveShared();
   if (trailingSharedBytes_ == 0) return imm32(offset);
-  const ir::Operand end =
-      builder.value(Op::Add, Type::U32,
-                    {builder.special(Special::DynamicSharedBytes),
-                     imm32(kernel_.sharedBytes + offset + machine::kSharedUnit - 1)});
-  return builder.value(Op::And, Type::U32, {end, imm32(~(machine::kSharedUnit - 1))});
+  const ir::Operand end = builder.value(Op::Add, Type::U32,
+                                        {builder.special(Special::DynamicSharedBytes),
+                                         imm32(kernel_.sharedBytes + offset + kSharedUnit - 1)});
+  return builder.value(Op::And, Type::U32, {end, imm32(~(kSharedUnit - 1))});
 }
 
 ir::Operand DriverBank::emit(ir::Builder& builder, Field field, u32 word) {
@@ -284,16 +283,15 @@ ir::Operand DriverBank::emit(ir::Builder& builder, Field field, u32 word) {
     case Field::BlockDim: return along(builder, Special::BlockDimX, word);
     case Field::GridDim: return along(builder, Special::GridDimX, word);
     case Field::StackTop: return stackTop_;
-    case Field::SharedWindow: return wordOf(machine::kSharedWindow, word);
-    case Field::LocalWindow: return wordOf(machine::kLocalWindow, word);
-    case Field::ShortSharedWindow: return wordOf(machine::kShortSharedWindow, word);
-    case Field::ShortLocalWindow: return wordOf(machine::kShortLocalWindow, word);
+    case Field::SharedWindow: return wordOf(kSharedWindow, word);
+    case Field::LocalWindow: return wordOf(kLocalWindow, word);
+    case Field::ShortSharedWindow: return wordOf(kShortSharedWindow, word);
+    case Field::ShortLocalWindow: return wordOf(kShortLocalWindow, word);
     case Field::ClockAttempts: return imm32(kClockAttempts);
-    case Field::ParameterWindow: return wordOf(machine::kParamWindow, word);
-    case Field::ParameterWindowEnd:
-      return wordOf(machine::kParamWindow + kMostParameterBytes, word);
+    case Field::ParameterWindow: return wordOf(kParamWindow, word);
+    case Field::ParameterWindowEnd: return wordOf(kParamWindow + kMostParameterBytes, word);
     case Field::ParameterEnd: return imm32(size() + kMostParameterBytes);
-    case Field::BankWindow: return wordOf(machine::kParamWindow - size(), word);
+    case Field::BankWindow: return wordOf(kParamWindow - size(), word);
     case Field::UserBankAddress: return wordOf(kernel_.constants, word);
     case Field::DynamicSharedBytes: return builder.special(Special::DynamicSharedBytes);
     case Field::ReservedSharedBytes: return imm32(reserveShared());

@@ -86,7 +86,7 @@ void callService(KernelState& kernel, std::string_view name, u32 pointerBytes) {
   ir::Builder& builder = kernel.builder();
   const auto isWide = [&](char letter) { return letter != 'w' && pointerBytes == 8; };
 
-  const machine::NarrowAddresses narrow(kernel.narrowBase());
+  const ir::recipes::NarrowAddresses narrow(kernel.narrowBase());
   std::vector<ir::Operand> arguments;
   if (entry.deviceCall) arguments.push_back(ir::imm32(static_cast<u32>(*entry.deviceCall)));
   ArgumentReader reader(kernel);

@@ -156,7 +156,7 @@ TEST(PtxLayout, CountsOnlyMemoryInUseAndOverlapsFrames) {
                        ".func g() { .local .u32 a[2]; st.local.u32 [a], 0; }",
                        ".local .u32 a; st.local.u32 [a], 0; call f; call g;"));
   EXPECT_EQ(kernel.staticSharedBytes, 12);
-  EXPECT_EQ(kernel.program.sharedBytes, machine::kReservedSharedBytes + 16);
+  EXPECT_EQ(kernel.program.sharedBytes, kReservedSharedBytes + 16);
   EXPECT_EQ(kernel.program.localBytes, 20);
   EXPECT_FALSE(kernel.program.usesStack);
 }

@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include "emulator/ir/passes/passes.h"
 #include "emulator/machine/schedule/wait_loops.h"
 #include "emulator/ptx/load.h"
 #include "tests/support/module_text.h"

@@ -3,6 +3,7 @@
 
 #include "emulator/machine/ops/textures.h"
 #include "emulator/machine/rows.h"
+#include "emulator/machine/x86/host_features.h"
 #include "emulator/machine/x86/texture_access.h"
 #include "tests/emulator/texture/random_objects.h"
 #include "tests/support/lone_op.h"

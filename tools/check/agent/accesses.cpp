@@ -260,7 +260,7 @@ void Accesses::markWritten(const machine::Block& block, u64 genericAddress, u64 
   }
   if (where.space != Space::Shared || shared_.empty()) return;
   std::vector<ByteMask>& written = shared_[block.rank].written;
-  const u64 start = where.address & lowBits(machine::kClusterRankShift);
+  const u64 start = where.address & lowBits(kClusterRankShift);
   for (u64 address = start; address < start + bytes && address / kSectorBytes < written.size();
        ++address)
     written[address / kSectorBytes] |= ByteMask{1} << address % kSectorBytes;

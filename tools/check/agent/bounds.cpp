@@ -107,13 +107,13 @@ Bounds::Range Bounds::rangeAround(const WarpAccess& access, u64 address, Target&
 Bounds::Range Bounds::sharedRange(const WarpAccess& access, u64 address, Target& target) const {
   const machine::Block& block = *access.op.warp().block;
   const CheckedKernel& kernel = scene_.kernel;
-  const u64 tag = address >> machine::kClusterRankShift;
+  const u64 tag = address >> kClusterRankShift;
   target.rank = block.rank;
   if (tag != 0) {
     if (tag > block.cluster->blocks.size()) return {};
     target.rank = static_cast<u32>(tag - 1);
-    target.window += tag << machine::kClusterRankShift;
-    address -= tag << machine::kClusterRankShift;
+    target.window += tag << kClusterRankShift;
+    address -= tag << kClusterRankShift;
     if (block.cluster->blocks[target.rank].liveWarps == 0) return {};
   }
   if (const ir::NamedVariable* variable = variableOf(access, target))
@@ -129,7 +129,7 @@ Bounds::Range Bounds::sharedRange(const WarpAccess& access, u64 address, Target&
 Bounds::Range Bounds::constantRange(const WarpAccess& access, u64 address) const {
   const u32 bank = access.space == Space::Const ? access.op.mods().aux : ir::kParamBank;
   // Machine code reads the driver's part of the parameters' bank through the same instructions.
-  if (bank != ir::kUserBank && scene_.kernel.isSass()) return {0, machine::kWindowBytes};
+  if (bank != ir::kUserBank && scene_.kernel.isSass()) return {0, kWindowBytes};
   const std::vector<Constant>& constants = scene_.kernel.constants;
   if (bank != ir::kUserBank || constants.empty()) return {0, scene_.launch.banks[bank].size()};
   // One load may cover two small neighbours.

@@ -2,6 +2,7 @@
 
 #include "emulator/base/address_map.h"
 #include "emulator/ir/marks.h"
+#include "emulator/ir/passes/passes.h"
 #include "tools/check/agent/analysis.h"
 #include "tools/check/agent/shadow.h"
 #include "tools/watch/text.h"
@@ -139,7 +140,7 @@ void CheckedKernel::keepMarks(ir::Program& program) const {
 
 void CheckedKernel::describeShared(u32 staticBytes) {
   const bool reservesFirst = !isSass() || format_.architecture >= 90;
-  sharedStart = reservesFirst ? machine::kReservedSharedBytes : 0;
+  sharedStart = reservesFirst ? kReservedSharedBytes : 0;
   staticSharedEnd = sharedStart + staticBytes;
   const auto namesReserved = [](const ir::Origin& origin) {
     return origin.text.find("%reserved_smem") != std::string::npos;

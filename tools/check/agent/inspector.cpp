@@ -29,7 +29,7 @@ void forEachPlace(const WarpAccess& access, const Target& target, Visit visit) {
     LaneMask lanes = 0;
     for (const u32 lane : Lanes(left)) lanes |= LaneMask{access.addresses[lane] == address} << lane;
     left &= ~lanes;
-    const u64 rank = shared ? u64{target.rank} << machine::kClusterRankShift : 0;
+    const u64 rank = shared ? u64{target.rank} << kClusterRankShift : 0;
     visit(lanes, ThreadOrder::Place{address - target.window + rank, shared,
                                     !shared && target.tracked->hostSees});
   }
@@ -237,8 +237,8 @@ void Inspector::mbarrier(const WarpOp& op, const Site& site) {
     accesses_.check(access, target);
     if (!races_) continue;
     forEachPlace(access, target, [&](LaneMask lanes, ThreadOrder::Place place) {
-      const std::byte* word = cluster_->blocks[target.rank].shared +
-                              (place.address & lowBits(machine::kClusterRankShift));
+      const std::byte* word =
+          cluster_->blocks[target.rank].shared + (place.address & lowBits(kClusterRankShift));
       const auto phase = [&] { return word[sizeof(u64) - 1] >> ir::kMBarrierPhaseShift % 8; };
       if (arrives) order_.arriveAt(warp, lanes, place.address);
       const std::byte before = phase();

@@ -154,7 +154,7 @@ ir::Operand within(ir::Builder& builder, ir::Operand address, u64 start, u64 byt
 }
 
 void lowerIsSpace(Context& context) {
-  static_assert(machine::kLocalWindow == machine::kSharedWindow + machine::kWindowBytes);
+  static_assert(kLocalWindow == kSharedWindow + kWindowBytes);
   ir::Builder& builder = context.builder();
   const SpaceQualifier qualifier = requireSpace(context);
   const Operand& source = context.operand(1);
@@ -163,14 +163,12 @@ void lowerIsSpace(Context& context) {
   const ir::Operand address = widenGeneric(context, context.read(source, type));
   if (qualifier.space == Space::Global) {
     // The windows of constants and of kernel parameters are part of global memory.
-    const ir::Operand onChip =
-        within(builder, address, machine::kSharedWindow, 2 * machine::kWindowBytes);
+    const ir::Operand onChip = within(builder, address, kSharedWindow, 2 * kWindowBytes);
     return context.write(0, Type::Pred, builder.logicalNot(onChip));
   }
-  u64 bytes = machine::kWindowBytes;
+  u64 bytes = kWindowBytes;
   if (qualifier.space == Space::Const) bytes = context.function().module().constantBytes();
-  if (qualifier.space == Space::Shared && !qualifier.cluster)
-    bytes = u64{1} << machine::kClusterRankShift;
+  if (qualifier.space == Space::Shared && !qualifier.cluster) bytes = u64{1} << kClusterRankShift;
   const Memory memory = memoryOf(context, {.space = qualifier.space, .entry = true});
   context.write(0, Type::Pred, within(builder, address, windowOf(context, memory), bytes));
 }
@@ -200,15 +198,13 @@ void lowerMapAddress(Context& context) {
       builder.compare(ir::Compare::Eq, ir::Type::U32, rank, clusterRank(builder));
   const ir::Operand tag = builder.select(own, imm32(0), addConstant(builder, rank, 1));
   context.write(0, type,
-                insertField(builder, address, machine::kClusterRankShift,
-                            32 - machine::kClusterRankShift, tag));
+                insertField(builder, address, kClusterRankShift, 32 - kClusterRankShift, tag));
 }
 
 void lowerGetRank(Context& context) {
   ir::Builder& builder = context.builder();
   const ir::Operand address = readClusterAddress(context, context.takeType(kAddressTypes));
-  const ir::Operand tag =
-      extractField(builder, address, machine::kClusterRankShift, 32 - machine::kClusterRankShift);
+  const ir::Operand tag = extractField(builder, address, kClusterRankShift, 32 - kClusterRankShift);
   const ir::Operand own = builder.compare(ir::Compare::Eq, ir::Type::U32, tag, imm32(0));
   const ir::Operand other = builder.value(Op::Sub, ir::Type::U32, {tag, imm32(1)});
   context.write(0, Type::U32, builder.select(own, clusterRank(builder), other));

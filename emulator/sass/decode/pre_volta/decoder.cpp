@@ -6,7 +6,7 @@
 #include <mutex>
 #include <random>
 
-#include "emulator/module.h"
+#include "emulator/base/code_error.h"
 
 namespace margay::sass::pre_volta {
 namespace {

@@ -6,7 +6,7 @@
 #include <deque>
 #include <mutex>
 
-#include "emulator/module.h"
+#include "emulator/base/code_error.h"
 #include "emulator/sass/decode/table/compiler.h"
 #include "emulator/sass/decode/table/random_word.h"
 

@@ -4,7 +4,7 @@
 #include <cstring>
 #include <mutex>
 
-#include "emulator/module.h"
+#include "emulator/base/code_error.h"
 
 namespace margay::sass::volta {
 namespace {

@@ -154,7 +154,7 @@ void lowerAddress(Context& context) {
   const Expr sum = adder.sum({scaled, base});
   context.write(adder.result().reg, sum);
   const Expr shared = high ? equal(sum, 0) & readFlag(context, Flag::Overflow)
-                           : sum - machine::kShortSharedWindow < machine::kShortWindowBytes;
+                           : sum - kShortSharedWindow < kShortWindowBytes;
   if (adder.result().setsFlags) writeFlag(context, Flag::Overflow, shared);
   context.write(elsewhere, ~shared);
 }

@@ -85,12 +85,12 @@ void lowerSpaceQuery(Context& context) {
   context.require("E");
   const Expr whole = context.expr(Type::U64, address.base) + address.offset;
   const auto within = [&](DevicePtr window) { return equal(highWord(whole), window >> 32); };
-  const Expr shared = within(machine::kSharedWindow), local = within(machine::kLocalWindow);
+  const Expr shared = within(kSharedWindow), local = within(kLocalWindow);
   if (context.take("G")) return context.write(holds, ~(shared | local));
   if (context.take("L")) return context.write(holds, local);
   if (context.take("D")) return context.write(holds, shared);
   context.require("S");
-  const Expr rank = lowWord(whole) >> machine::kClusterRankShift;
+  const Expr rank = lowWord(whole) >> kClusterRankShift;
   context.write(holds, shared & equal(rank, context.kernel().clusterRank()));
 }
 

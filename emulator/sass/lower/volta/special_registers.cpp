@@ -58,19 +58,15 @@ Expr deviceShape(Context& context) {
 /// From sm_80 this counts the reserved part, which from sm_90 the kernel's variables already do.
 Expr sharedPerBlock(Context& context) {
   const bool reservedApart = context.architecture() >= 80 && context.architecture() < 90;
-  const u32 fixed =
-      context.kernel().sharedBytes() + (reservedApart ? machine::kReservedSharedBytes : 0);
-  return (direct<Special::DynamicSharedBytes>(context) + (fixed + machine::kSharedUnit - 1)) &
-         -machine::kSharedUnit;
+  const u32 fixed = context.kernel().sharedBytes() + (reservedApart ? kReservedSharedBytes : 0);
+  return (direct<Special::DynamicSharedBytes>(context) + (fixed + kSharedUnit - 1)) & -kSharedUnit;
 }
 
 Expr clusterRank(Context& context) {
   return context.expr(Type::U32, context.kernel().clusterRank());
 }
 
-Expr sharedWindowHigh(Context& context) {
-  return context.constant(Type::U32, machine::kSharedWindow >> 32);
-}
+Expr sharedWindowHigh(Context& context) { return context.constant(Type::U32, kSharedWindow >> 32); }
 
 template <u64 kValue>
 Expr fixed(Context& context) {
@@ -95,10 +91,10 @@ constexpr Choice<Reader> kRegisters[] = {
     {"SR_NCTAID.Y", direct<Special::GridDimY>},
     {"SR_NCTAID.Z", direct<Special::GridDimZ>},
     {"SR_VIRTCFG", deviceShape},
-    {"SR_SWINLO", fixed<machine::kShortSharedWindow>},
-    {"SR_LWINLO", fixed<machine::kShortLocalWindow>},
-    {"SR_SWINSZ", fixed<machine::kShortWindowBytes>},
-    {"SR_LWINSZ", fixed<machine::kShortWindowBytes>},
+    {"SR_SWINLO", fixed<kShortSharedWindow>},
+    {"SR_LWINLO", fixed<kShortLocalWindow>},
+    {"SR_SWINSZ", fixed<kShortWindowBytes>},
+    {"SR_LWINSZ", fixed<kShortWindowBytes>},
     {"SR_LMEMHIOFF", fixed<0>},  // The lowest address of the stack.
     {"SR_LANEID", direct<Special::LaneId>},
     {"SR_SMEMSZ", sharedPerBlock},

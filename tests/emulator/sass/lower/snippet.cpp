@@ -2,6 +2,7 @@
 
 #include <sstream>
 
+#include "emulator/ir/passes/passes.h"
 #include "emulator/sass/listing/instruction_text.h"
 #include "emulator/sass/lower/volta/lower.h"
 

@@ -1,8 +1,8 @@
-#include "emulator/sass/lower/family.h"
+#include "emulator/sass/translate/families.h"
 
 #include <fmt/core.h>
 
-#include "emulator/module.h"
+#include "emulator/base/code_error.h"
 #include "emulator/sass/decode/pre_volta/decoder.h"
 #include "emulator/sass/decode/volta/decoder.h"
 #include "emulator/sass/lower/pre_volta/control.h"

@@ -1,7 +1,7 @@
 // Carries operands between generated code and the handlers that it calls.
 #pragma once
 
-#include "jit/run/machine_code.h"
+#include "jit/run/native_code.h"
 
 namespace margay::jit {
 

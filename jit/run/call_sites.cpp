@@ -1,4 +1,4 @@
-#include "jit/run/sites.h"
+#include "jit/run/call_sites.h"
 
 #include "emulator/machine/memory.h"
 #include "emulator/machine/rows.h"

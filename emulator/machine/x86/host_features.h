@@ -1,0 +1,24 @@
+// What the host's processor can run.
+#pragma once
+
+#include "emulator/machine/warp_op.h"
+
+namespace margay::machine {
+
+/// Whether the host has AVX2 and the extensions that came with it, which a virtual machine may
+/// hide. GLIBC_TUNABLES=glibc.cpu.hwcaps=-AVX2 hides it too, which is how the other paths are
+/// tested.
+bool hostHasAvx2();
+
+template <Handler body>
+[[gnu::target("avx2,fma,bmi2"), gnu::flatten]] void withAvx2(const WarpOp& op) {
+  body(op);
+}
+
+/// `body`, compiled for the widest vectors that the host has.
+template <Handler body>
+Handler vectorised() {
+  return hostHasAvx2() ? withAvx2<body> : body;
+}
+
+}  // namespace margay::machine
