@@ -44,13 +44,13 @@ void sample(benchmark::State& state, ir::Geometry geometry, texture::Format form
   constexpr u32 kSide = 32;
   const Dim3 size{kSide, kSide, geometry == ir::Geometry::Volume ? kSide : 1};
   std::vector bytes(size.volume() * format.bytes(), std::byte{0x3c});
-  const texture::Image image{geometry, false, format, {{size, kSide * format.bytes(), bytes}}};
+  const texture::Storage image{geometry, false, format, {{size, kSide * format.bytes(), bytes}}};
   std::vector srcs(TextureSources::kCount, RegClass::B32);
   srcs[TextureSources::kHandle] = RegClass::B64;
   LoneOp op(ir::Op::TextureSample, {.aux = ir::toAux(ir::TextureMods{geometry})},
             std::vector(4, RegClass::B32), srcs);
   op.cluster.images[0] = std::make_shared<texture::Object>(
-      texture::Object{.image = image, .sampler = {.linear = linear}});
+      texture::Object{.storage = image, .sampler = {.linear = linear}});
   for (u32 i = 0; i < ir::axesOf(geometry) * kWarpSize; ++i) {
     op.setSource(TextureSources::kPosition + i / kWarpSize, i % kWarpSize,
                  std::bit_cast<u32>(static_cast<float>(i) * 0.3F));

@@ -18,9 +18,9 @@ namespace margay::jit {
 namespace {
 
 struct CompiledKernel final : machine::Executable {
-  CompiledKernel(const ir::Kernel& source, Dim3 block) : kernel(&source), image(block) {}
+  CompiledKernel(const ir::Kernel& source, Dim3 block) : kernel(&source), native(block) {}
   std::unique_ptr<machine::Runner> makeRunner() const override {
-    return jit::makeRunner(*kernel, image);
+    return jit::makeRunner(*kernel, native);
   }
 
   /// Takes what a pass made of the kernel.
@@ -31,7 +31,7 @@ struct CompiledKernel final : machine::Executable {
 
   const ir::Kernel* kernel;
   std::unique_ptr<ir::Kernel> rewritten;
-  Image image;
+  NativeCode native;
 };
 
 struct Analysed {
@@ -90,16 +90,16 @@ Compiled compile(const ir::Kernel& kernel, Dim3 block, bool clustered,
   orderByNeed(analysed->graph);
   check(analysed->graph);
   if (inspection.show) inspection.show(Stage::Ssa, print(analysed->graph, analysed->shapes));
-  x64::Function function;
+  x86::Function function;
   std::vector<std::string> slowOps =
-      lower(analysed->graph, analysed->shapes, function, compiled->image);
-  for (const auto pass : {x64::removeDeadCode, x64::scheduleSlices}) {
+      lower(analysed->graph, analysed->shapes, function, compiled->native);
+  for (const auto pass : {x86::removeDeadCode, x86::scheduleSlices}) {
     check(function);
     pass(function);
   }
   check(function);
-  if (inspection.show) inspection.show(Stage::LowLevel, print(function, compiled->image));
-  Report report = x64::encode(function, compiled->image);
+  if (inspection.show) inspection.show(Stage::LowLevel, print(function, compiled->native));
+  Report report = x86::encode(function, compiled->native);
   report.slowOps = std::move(slowOps);
   return {std::move(compiled), std::move(report)};
 }

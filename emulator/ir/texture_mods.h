@@ -60,14 +60,14 @@ struct alignas(u32) SurfaceMods {
   AtomicOp reduction = AtomicOp::Add;
 };
 
-template <class ImageMods>
-constexpr u32 toAux(ImageMods mods) {
+template <class TextureUnitMods>
+constexpr u32 toAux(TextureUnitMods mods) {
   return std::bit_cast<u32>(mods);
 }
 
-template <class ImageMods>
-constexpr ImageMods fromAux(const Mods& mods) {
-  return std::bit_cast<ImageMods>(mods.aux);
+template <class TextureUnitMods>
+constexpr TextureUnitMods fromAux(const Mods& mods) {
+  return std::bit_cast<TextureUnitMods>(mods.aux);
 }
 
 }  // namespace margay::ir

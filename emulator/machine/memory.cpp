@@ -12,7 +12,7 @@ namespace {
 
 constexpr u64 kBankBytes = 64 * 1024;
 
-Extent sharedExtent(const Block& block, u64 address) {
+ValidRange sharedExtent(const Block& block, u64 address) {
   const Cluster& cluster = *block.cluster;
   const u64 tag = address >> kClusterRankShift;
   if (tag > cluster.blocks.size()) return {};
@@ -68,7 +68,7 @@ void forEachPiece(const WarpOp& op, u32 lane, ir::Space space, u64 address, size
   if (where.space != ir::Space::Local)
     return copy(op.locate(lane, space, address, size, access), 0, size);
   announce(op, lane, where, size, access);
-  const Extent local{0, op.warp().block->cluster->localBytes};
+  const ValidRange local{0, op.warp().block->cluster->localBytes};
   if (where.address % size != 0 || !local.holds(where.address, size))
     refuse(op, lane, where, size, access);
   for (u32 offset = 0; offset < size; offset += 4) {
@@ -90,22 +90,22 @@ const Region* Cluster::findOtherRegion(DevicePtr address) {
   return regions.data();
 }
 
-Extent extentOf(const Block& block, const ir::Mods& mods, u64 address, Access access) {
+ValidRange validRangeOf(const Block& block, const ir::Mods& mods, u64 address, Access access) {
   const Location where = resolve(mods.space, address);
-  Extent extent;
+  ValidRange range;
   if (where.space == ir::Space::Shared) {
-    extent = sharedExtent(block, where.address);
+    range = sharedExtent(block, where.address);
   } else if (where.space == ir::Space::Const && access == Access::Read) {
     const auto bank =
         block.cluster->launch->banks[mods.space == ir::Space::Const ? mods.aux : ir::kParamBank];
-    extent = {0, bank.size(), const_cast<std::byte*>(bank.data())};
+    range = {0, bank.size(), const_cast<std::byte*>(bank.data())};
   } else if (where.space == ir::Space::Global) {
     const Region* region = block.cluster->findRegion(address);
     if (region != nullptr && (region->writable || access == Access::Read))
-      extent = {region->base, region->size, region->host};
+      range = {region->base, region->size, region->host};
   }
-  extent.base += address - where.address;
-  return extent.holds(address, 1) ? extent : Extent{};
+  range.base += address - where.address;
+  return range.holds(address, 1) ? range : ValidRange{};
 }
 
 const Launch& WarpOp::launch() const { return *warp_.block->cluster->launch; }
@@ -118,17 +118,17 @@ std::byte* WarpOp::locate(u32 lane, ir::Space space, u64 address, u32 size, Acce
          "used a local address where none is allowed");
   }
   if (address % size != 0) refuse(*this, lane, where, size, access);
-  const Extent extent =
-      extentOf(*warp_.block, {.space = space, .aux = mods().aux}, address, access);
-  if (extent.holds(address, size)) return extent.at(address);
+  const ValidRange range =
+      validRangeOf(*warp_.block, {.space = space, .aux = mods().aux}, address, access);
+  if (range.holds(address, size)) return range.at(address);
   if (where.space != ir::Space::Const || access != Access::Read || where.address >= kBankBytes) {
     refuse(*this, lane, where, size, access);
   }
   // The hardware's banks are always whole, so reading past the data is no fault.
   auto& padded = warp_.block->cluster->paddedConstant;
   padded = {};
-  if (extent.size != 0)
-    std::memcpy(padded.data(), extent.at(address), extent.base + extent.size - address);
+  if (range.size != 0)
+    std::memcpy(padded.data(), range.at(address), range.base + range.size - address);
   return padded.data();
 }
 

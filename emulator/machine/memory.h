@@ -31,7 +31,7 @@ constexpr Location resolve(ir::Space space, u64 address) {
 }
 
 /// Valid addresses around some address, in the terms in which that was given.
-struct Extent {
+struct ValidRange {
   u64 base = 0;
   u64 size = 0;
   std::byte* host = nullptr;
@@ -42,9 +42,9 @@ struct Extent {
   std::byte* at(u64 address) const { return host + (address - base); }
 };
 
-/// The extent that holds an address and allows the access; empty if there is none, and for local
+/// The range that holds an address and allows the access; empty if there is none, and for local
 /// memory. `mods` gives the space and the bank.
-Extent extentOf(const Block& block, const ir::Mods& mods, u64 address, Access access);
+ValidRange validRangeOf(const Block& block, const ir::Mods& mods, u64 address, Access access);
 
 inline std::byte* localByte(const Warp& warp, u32 lane, u64 address) {
   return warp.local + (address / 4 * kWarpSize + lane) * 4 + address % 4;

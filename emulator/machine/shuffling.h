@@ -8,9 +8,9 @@
 namespace margay::machine {
 
 /// Pseudo-random numbers that are the same with every compiler and library: SplitMix64.
-class Dice {
+class Random {
  public:
-  explicit Dice(u64 seed = 0) : state_(seed) {}
+  explicit Random(u64 seed = 0) : state_(seed) {}
 
   u64 next() {
     u64 bits = state_ += 0x9e3779b97f4a7c15;
@@ -21,8 +21,8 @@ class Dice {
   u64 below(u64 bound) { return next() % bound; }
   /// From 1 to 2^`mostBits`, with each power of two about as likely as the next.
   u64 length(u32 mostBits) { return 1 + below(u64{1} << below(mostBits + 1)); }
-  /// Dice for one part of the work, whose throws do not depend on what other parts have thrown.
-  Dice forPart(u64 part) const { return Dice(Dice(Dice(state_).next() + part).next()); }
+  /// Random for one part of the work, whose throws do not depend on what other parts have thrown.
+  Random forPart(u64 part) const { return Random(Random(Random(state_).next() + part).next()); }
 
  private:
   u64 state_;
@@ -47,7 +47,7 @@ class CountingClock {
 
 /// The kernel should have preemption points, and one thread must run all its clusters.
 struct Shuffling {
-  Dice dice;
+  Random random;
   /// A warp makes at most 2 to this power of accesses in a row. Some faults need warps to take
   /// short turns, and others need one to be far ahead.
   u32 turnBits = 0;

@@ -24,18 +24,18 @@ void emitLoop(Builder& builder, Operand end, u32 step, Body body) {
   builder.moveTo(after);
 }
 
-Expr baseOf(Builder& builder, const Place& place) {
+Expr baseOf(Builder& builder, const MemoryOperand& place) {
   return {builder, typeOf(place.base.cls), place.base};
 }
 
 /// The same place in the shared memory of another block of the cluster.
-Place inBlock(Builder& builder, const Place& place, const Expr& rank) {
+MemoryOperand inBlock(Builder& builder, const MemoryOperand& place, const Expr& rank) {
   const Expr own =
       (baseOf(builder, place).to(Type::U32) + place.offset.bits) & lowBits(kClusterRankShift);
   return {place.space, (own | (rank + 1) << kClusterRankShift).operand(), imm32(0)};
 }
 
-Place advanced(Builder& builder, Place place, const Expr& bytes) {
+MemoryOperand advanced(Builder& builder, MemoryOperand place, const Expr& bytes) {
   const Expr base = baseOf(builder, place);
   place.base = (base + bytes.to(base.type())).operand();
   return place;
@@ -43,7 +43,7 @@ Place advanced(Builder& builder, Place place, const Expr& bytes) {
 
 }  // namespace
 
-void requireAlignment(Builder& builder, const Place& place, u32 bytes) {
+void requireAlignment(Builder& builder, const MemoryOperand& place, u32 bytes) {
   const Expr excess = (baseOf(builder, place) + place.offset) & (bytes - 1);
   // A store of the whole vector there can only fault, and its report has the right size.
   emitIf(builder, excess.compare(Compare::Ne, 0).operand(), [&] {
@@ -53,25 +53,25 @@ void requireAlignment(Builder& builder, const Place& place, u32 bytes) {
   });
 }
 
-Operand updateBarrier(Builder& builder, MBarrierMode mode, const Place& barrier, Operand count,
-                      Operand bytes) {
+Operand updateBarrier(Builder& builder, MBarrierMode mode, const MemoryOperand& barrier,
+                      Operand count, Operand bytes) {
   const Mods mods{.type = Type::U64, .space = barrier.space, .aux = static_cast<u32>(mode)};
   return builder.value(Op::MBarrier, mods, {barrier.base, barrier.offset, count, bytes});
 }
 
-void completeBytes(Builder& builder, const Place& barrier, Operand bytes) {
+void completeBytes(Builder& builder, const MemoryOperand& barrier, Operand bytes) {
   updateBarrier(builder, MBarrierMode::Arrive, barrier, imm32(0),
                 (-Expr(builder, Type::U32, bytes)).operand());
 }
 
-void copy(Builder& builder, const Place& to, const Place& from, Operand bytes, Operand present,
-          u32 piece) {
+void copy(Builder& builder, const MemoryOperand& to, const MemoryOperand& from, Operand bytes,
+          Operand present, u32 piece) {
   builder.emit(Op::Copy, {.space = to.space, .aux = static_cast<u32>(from.space)}, {},
                {to.base, to.offset, from.base, from.offset, bytes, present, imm32(piece)});
 }
 
-void multicast(Builder& builder, const Place& to, const Place& from, Operand bytes,
-               const Place& barrier, Operand blocks) {
+void multicast(Builder& builder, const MemoryOperand& to, const MemoryOperand& from, Operand bytes,
+               const MemoryOperand& barrier, Operand blocks) {
   emitLoop(builder, imm32(kMostBlocks), 1, [&](const Expr& rank) {
     emitIf(builder, equal(rank.like(blocks) >> rank & 1, 1).operand(), [&] {
       copy(builder, inBlock(builder, to, rank), from, bytes, bytes, kBulkPiece);
@@ -80,7 +80,7 @@ void multicast(Builder& builder, const Place& to, const Place& from, Operand byt
   });
 }
 
-void reduce(Builder& builder, AtomicOp op, Type type, const Place& to, Operand value) {
+void reduce(Builder& builder, AtomicOp op, Type type, const MemoryOperand& to, Operand value) {
   const Mods mods{.type = type,
                   .space = to.space,
                   .flags = type == Type::F32 ? kNoFlush : u16{0},
@@ -88,12 +88,12 @@ void reduce(Builder& builder, AtomicOp op, Type type, const Place& to, Operand v
   builder.emit(Op::Atomic, mods, {}, {to.base, to.offset, value});
 }
 
-void reduceArray(Builder& builder, AtomicOp op, Type type, const Place& to, const Place& from,
-                 Operand bytes) {
+void reduceArray(Builder& builder, AtomicOp op, Type type, const MemoryOperand& to,
+                 const MemoryOperand& from, Operand bytes) {
   const Mods load{.type = bitsOf(type) == 16 ? Type::U16 : typeOf(classOf(type)),
                   .space = from.space};
   emitLoop(builder, bytes, bitsOf(type) / 8, [&](const Expr& done) {
-    const Place source = advanced(builder, from, done);
+    const MemoryOperand source = advanced(builder, from, done);
     const Operand value = builder.value(Op::Load, load, {source.base, source.offset});
     reduce(builder, op, type, advanced(builder, to, done), value);
   });

@@ -10,7 +10,7 @@ namespace margay::ir::recipes {
 inline constexpr u32 kBulkPiece = 16;
 
 /// An address, as memory ops take it.
-struct Place {
+struct MemoryOperand {
   Space space = Space::Generic;
   Operand base;
   Operand offset;
@@ -28,28 +28,28 @@ void emitIf(Builder& builder, Operand condition, Body body) {
 }
 
 /// Faults unless the address is a multiple of `bytes`, for a vector that is updated by elements.
-void requireAlignment(Builder& builder, const Place& place, u32 bytes);
+void requireAlignment(Builder& builder, const MemoryOperand& place, u32 bytes);
 
 /// Returns the barrier's word as it was.
-Operand updateBarrier(Builder& builder, MBarrierMode mode, const Place& barrier,
+Operand updateBarrier(Builder& builder, MBarrierMode mode, const MemoryOperand& barrier,
                       Operand count = imm32(0), Operand bytes = imm32(0));
 
 /// Tells a barrier that this many of the bytes that it awaits have come.
-void completeBytes(Builder& builder, const Place& barrier, Operand bytes);
+void completeBytes(Builder& builder, const MemoryOperand& barrier, Operand bytes);
 
 /// The source has `present` bytes, and zeros follow them.
-void copy(Builder& builder, const Place& to, const Place& from, Operand bytes, Operand present,
-          u32 piece);
+void copy(Builder& builder, const MemoryOperand& to, const MemoryOperand& from, Operand bytes,
+          Operand present, u32 piece);
 
 /// A bulk copy to the same place in each block whose bit is set in `blocks`, and its completion
 /// at that block's barrier.
-void multicast(Builder& builder, const Place& to, const Place& from, Operand bytes,
-               const Place& barrier, Operand blocks);
+void multicast(Builder& builder, const MemoryOperand& to, const MemoryOperand& from, Operand bytes,
+               const MemoryOperand& barrier, Operand blocks);
 
 /// A reduction that keeps subnormals, as the asynchronous ones do.
-void reduce(Builder& builder, AtomicOp op, Type type, const Place& to, Operand value);
+void reduce(Builder& builder, AtomicOp op, Type type, const MemoryOperand& to, Operand value);
 /// The same for each element of an array.
-void reduceArray(Builder& builder, AtomicOp op, Type type, const Place& to, const Place& from,
-                 Operand bytes);
+void reduceArray(Builder& builder, AtomicOp op, Type type, const MemoryOperand& to,
+                 const MemoryOperand& from, Operand bytes);
 
 }  // namespace margay::ir::recipes

@@ -52,14 +52,14 @@ s32 Axis::resolveOutside(s32 index) const {
   }
 }
 
-std::array<u32, 3> normalisedBitsOf(const Image& image, Dim3 size) {
+std::array<u32, 3> normalisedBitsOf(const Storage& storage, Dim3 size) {
   const auto bitsFor = [](u32 length, u32 small, u32 medium) {
     return length <= small ? 21U : length <= medium ? 22U : 23U;
   };
   // Measured only to lie between 2100 and 2303.
   constexpr u32 kShallow = 2176;
-  const bool plain = !ir::isLayered(image.geometry) && image.levels.size() == 1;
-  const u32 depth = image.geometry == Geometry::Volume ? bitsFor(size.z, kShallow, 16384) : 0;
+  const bool plain = !ir::isLayered(storage.geometry) && storage.levels.size() == 1;
+  const u32 depth = storage.geometry == Geometry::Volume ? bitsFor(size.z, kShallow, 16384) : 0;
   const u32 across =
       std::max(bitsFor(std::max(size.x, size.y), 8192, plain ? 65536 : 16384), depth);
   return {across, across, depth};

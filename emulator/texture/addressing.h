@@ -43,17 +43,17 @@ struct Axis {
 };
 
 /// Axis::normalisedBits for each axis of a level: large ones keep more.
-std::array<u32, 3> normalisedBitsOf(const Image& image, Dim3 size);
+std::array<u32, 3> normalisedBitsOf(const Storage& storage, Dim3 size);
 
 inline Axis axisOf(const Object& texture, const Level& level, u32 index) {
-  const auto& [kind, image, sampler] = texture;
-  const bool isCube = ir::isCube(image.geometry), normalised = sampler.normalised || isCube;
+  const auto& [kind, storage, sampler] = texture;
+  const bool isCube = ir::isCube(storage.geometry), normalised = sampler.normalised || isCube;
   AddressMode mode = sampler.addressModes[index];
   if (!normalised && mode != AddressMode::Border) mode = AddressMode::Clamp;
-  if (image.geometry == Geometry::LayeredLine && index == 1) mode = AddressMode::Clamp;
+  if (storage.geometry == Geometry::LayeredLine && index == 1) mode = AddressMode::Clamp;
   // A seamless filter goes past the edges, where Border leaves the weights alone.
   if (isCube && sampler.seamless) mode = sampler.linear ? AddressMode::Border : AddressMode::Clamp;
-  return {level.size[index], mode, normalised ? normalisedBitsOf(image, level.size)[index] : 0};
+  return {level.size[index], mode, normalised ? normalisedBitsOf(storage, level.size)[index] : 0};
 }
 
 }  // namespace margay::texture

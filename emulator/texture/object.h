@@ -44,7 +44,7 @@ struct Level {
   }
 };
 
-struct Image {
+struct Storage {
   Geometry geometry = Geometry::Line;
   bool isBuffer = false;  ///< Linear memory, which only integer fetches can read.
   Format format;
@@ -73,7 +73,7 @@ struct Object {
   enum class Kind : u8 { Texture, Surface, Blank };
 
   Kind kind = Kind::Texture;
-  Image image;
+  Storage storage;
   Sampler sampler;
 };
 

@@ -8,10 +8,10 @@
 namespace margay::texture {
 namespace {
 
-Texel texelAt(const Image& image, const Level& level, s32 x, s32 y, s32 slice) {
-  const u32 bytes = image.format.bytes();
-  return loadTexel(image.format, level.at(static_cast<u64>(x) * bytes, static_cast<u64>(y),
-                                          static_cast<u64>(slice), bytes));
+Texel texelAt(const Storage& storage, const Level& level, s32 x, s32 y, s32 slice) {
+  const u32 bytes = storage.format.bytes();
+  return loadTexel(storage.format, level.at(static_cast<u64>(x) * bytes, static_cast<u64>(y),
+                                            static_cast<u64>(slice), bytes));
 }
 
 /// A quad, which on a seamless cubemap may lack the texel past a corner.
@@ -39,14 +39,14 @@ class Lookup {
  public:
   Lookup(const Object& texture, const SampleRequest& request, u32 offsetBits)
       : texture_(texture),
-        image_(texture.image),
+        storage_(texture.storage),
         sampler_(texture.sampler),
         position_(request.position) {
     for (u32 i = 0; i < 3; ++i)
       offset_[i] = signExtend(static_cast<u32>(request.offset[i]), offsetBits);
     if (isVolume()) return;
     const u32 slices = isCube() ? kCubeFaces : 1;
-    firstSlice_ = slices * std::min(request.layer, image_.levels[0].size.z / slices - 1);
+    firstSlice_ = slices * std::min(request.layer, storage_.levels[0].size.z / slices - 1);
     if (isCube()) {
       const FacePoint point = project(request.onCube ? position_ : ontoCube(position_));
       face_ = point.face;
@@ -81,7 +81,7 @@ class Lookup {
 
   /// The quad that a gather reads, with all the weight on its texel `index`.
   Quad isolate(u32 index) const {
-    Patch patch = patchIn(image_.levels[0], slice(), 0);
+    Patch patch = patchIn(storage_.levels[0], slice(), 0);
     patch.quad.weights[index] = kOne;
     patch.quad.touched = 1U << index;
     return shareCorner(patch);
@@ -90,12 +90,12 @@ class Lookup {
  private:
   s32 slice() const { return static_cast<s32>(firstSlice_ + face_); }
   bool isSeamless() const { return isCube() && sampler_.seamless; }
-  bool isVolume() const { return image_.geometry == Geometry::Volume; }
-  bool isCube() const { return ir::isCube(image_.geometry); }
+  bool isVolume() const { return storage_.geometry == Geometry::Volume; }
+  bool isCube() const { return ir::isCube(storage_.geometry); }
 
   Texel read(const Level& level, s32 x, s32 y, s32 slice) const {
     if (x == Axis::kBorder || y == Axis::kBorder || slice == Axis::kBorder) return sampler_.border;
-    return texelAt(image_, level, x, y, slice);
+    return texelAt(storage_, level, x, y, slice);
   }
 
   Patch patchIn(const Level& level, s32 slice, u32 weight) const {
@@ -122,7 +122,7 @@ class Lookup {
   }
 
   const Object& texture_;
-  const Image& image_;
+  const Storage& storage_;
   const Sampler& sampler_;
   Vector position_;
   Indices offset_{};
@@ -130,9 +130,9 @@ class Lookup {
   u32 face_ = 0;
 };
 
-s32 detailOf(const Image& image, const SampleRequest& request) {
+s32 detailOf(const Storage& storage, const SampleRequest& request) {
   if (request.levelMode == ir::LevelMode::Explicit) return explicitDetail(request.level);
-  const Dim3 size = image.levels[0].size;
+  const Dim3 size = storage.levels[0].size;
   if (!ir::isCube(request.geometry))
     return gradientDetail(size, request.gradientX, request.gradientY);
   return gradientDetail(size, projectStep(request.position, request.gradientX),
@@ -142,16 +142,16 @@ s32 detailOf(const Image& image, const SampleRequest& request) {
 }  // namespace
 
 LevelChoice levelsOf(const Object& texture, const SampleRequest& request) {
-  const auto& [kind, image, sampler] = texture;
-  if (image.levels.size() == 1) return {};
+  const auto& [kind, storage, sampler] = texture;
+  if (storage.levels.size() == 1) return {};
   const s32 detail =
-      request.levelMode == ir::LevelMode::Base ? 0 : withBias(sampler, detailOf(image, request));
-  return chooseLevel(sampler, detail, static_cast<u32>(image.levels.size()));
+      request.levelMode == ir::LevelMode::Base ? 0 : withBias(sampler, detailOf(storage, request));
+  return chooseLevel(sampler, detail, static_cast<u32>(storage.levels.size()));
 }
 
 [[gnu::flatten]] Texel sample(const Object& texture, const SampleRequest& request) {
-  const auto& [kind, image, sampler] = texture;
-  if (!canSample(image, request.geometry)) return {};
+  const auto& [kind, storage, sampler] = texture;
+  if (!canSample(storage, request.geometry)) return {};
   if (sampler.anisotropic && request.levelMode == ir::LevelMode::Gradients) {
     throw AccessError(AccessError::Kind::Unsupported,
                       "asked for anisotropic filtering, which is not supported: set the texture's "
@@ -159,54 +159,54 @@ LevelChoice levelsOf(const Object& texture, const SampleRequest& request) {
   }
   const auto [level, fraction] = levelsOf(texture, request);
   const Lookup lookup(texture, request, kOffsetBits);
-  if (image.format.isInteger() && fraction != 0) {
+  if (storage.format.isInteger() && fraction != 0) {
     throw AccessError(AccessError::Kind::Unsupported,
                       "asked for integers filtered between mipmap levels, which is not supported");
   }
-  if (!filters(texture)) return decode(image.format, lookup.nearest(image.levels[level]));
+  if (!filters(texture)) return decode(storage.format, lookup.nearest(storage.levels[level]));
   Footprint footprint;
-  lookup.collect(image.levels[level], kOne - fraction, footprint);
-  if (fraction != 0) lookup.collect(image.levels[level + 1], fraction, footprint);
-  return filter(image.format, footprint);
+  lookup.collect(storage.levels[level], kOne - fraction, footprint);
+  if (fraction != 0) lookup.collect(storage.levels[level + 1], fraction, footprint);
+  return filter(storage.format, footprint);
 }
 
 Texel gather(const Object& texture, const SampleRequest& request, u32 channel) {
-  const Image& image = texture.image;
-  if (!canSample(image, request.geometry)) return {};
+  const Storage& storage = texture.storage;
+  if (!canSample(storage, request.geometry)) return {};
   const Lookup lookup(texture, request, kGatherOffsetBits);
   const auto read = [&](u32 i) {
     Footprint alone;
     const Quad& quad = alone.add() = lookup.isolate(i);
-    return (image.format.isInteger() ? decode(image.format, quad.texels[i])
-                                     : filter(image.format, alone))[channel];
+    return (storage.format.isInteger() ? decode(storage.format, quad.texels[i])
+                                       : filter(storage.format, alone))[channel];
   };
   return {read(2), read(3), read(1), read(0)};
 }
 
-[[gnu::flatten]] Texel fetch(const Image& image, const FetchRequest& request) {
+[[gnu::flatten]] Texel fetch(const Storage& storage, const FetchRequest& request) {
   // Of linear memory, only x is asked.
-  const u32 levelIndex = image.isBuffer ? 0 : request.level.value_or(0);
-  if (!canFetch(image, request.geometry) || levelIndex >= image.levels.size()) return {};
-  const Level& level = image.levels[levelIndex];
+  const u32 levelIndex = storage.isBuffer ? 0 : request.level.value_or(0);
+  if (!canFetch(storage, request.geometry) || levelIndex >= storage.levels.size()) return {};
+  const Level& level = storage.levels[levelIndex];
   Indices index{};
-  for (u32 i = 0; i < (image.isBuffer ? 1 : 3); ++i) {
+  for (u32 i = 0; i < (storage.isBuffer ? 1 : 3); ++i) {
     s64 at = request.position[i];
-    if (!image.isBuffer) at += signExtend(static_cast<u32>(request.offset[i]), kOffsetBits);
+    if (!storage.isBuffer) at += signExtend(static_cast<u32>(request.offset[i]), kOffsetBits);
     if (i == 2 && ir::isLayered(request.geometry)) at = request.layer;
     if (request.level) at = std::min<s64>(std::max<s64>(at, 0), s64{level.size[i]} - 1);
     if (at < 0 || at >= level.size[i]) return {};
     index[i] = static_cast<s32>(at);
   }
-  return decode(image.format, texelAt(image, level, index[0], index[1], index[2]));
+  return decode(storage.format, texelAt(storage, level, index[0], index[1], index[2]));
 }
 
 std::array<u32, 3> querySize(const Object& object, u32 level) {
-  const Image& image = object.image;
-  if (level >= image.levels.size()) return {};
-  const auto [width, height, slices] = image.levels[level].size;
+  const Storage& storage = object.storage;
+  if (level >= storage.levels.size()) return {};
+  const auto [width, height, slices] = storage.levels[level].size;
   const bool isTexture = object.kind == Object::Kind::Texture;
-  switch (image.geometry) {
-    case Geometry::Line: return {width, isTexture && !image.isBuffer ? 1U : 0U, 0};
+  switch (storage.geometry) {
+    case Geometry::Line: return {width, isTexture && !storage.isBuffer ? 1U : 0U, 0};
     case Geometry::LayeredLine: return {width, slices, 0};
     case Geometry::Plane: return {width, height, 0};
     case Geometry::Cube: return {width, height, isTexture ? 0 : slices};

@@ -34,27 +34,27 @@ struct FetchRequest {
 // An instruction's offsets are cut to these widths.
 inline constexpr u32 kOffsetBits = 4, kGatherOffsetBits = 6;
 
-/// An instruction reads zeros from an image of another family. A line is a plane of one row.
+/// An instruction reads zeros from an storage of another family. A line is a plane of one row.
 constexpr Geometry familyOf(Geometry geometry) {
   if (geometry == Geometry::LayeredLine) return geometry;
   return geometry == Geometry::Line ? Geometry::Plane : ir::layerOf(geometry);
 }
 
-inline bool canSample(const Image& image, Geometry geometry) {
-  return !image.isBuffer && familyOf(image.geometry) == familyOf(geometry);
+inline bool canSample(const Storage& storage, Geometry geometry) {
+  return !storage.isBuffer && familyOf(storage.geometry) == familyOf(geometry);
 }
 
 /// To a fetch, only linear memory and layered lines have one dimension.
-inline bool canFetch(const Image& image, Geometry geometry) {
-  if (ir::axesOf(geometry) != 1) return canSample(image, geometry);
-  return image.isBuffer || image.geometry == Geometry::LayeredLine;
+inline bool canFetch(const Storage& storage, Geometry geometry) {
+  if (ir::axesOf(geometry) != 1) return canSample(storage, geometry);
+  return storage.isBuffer || storage.geometry == Geometry::LayeredLine;
 }
 
 /// Whether a sample goes through the filter, rather than being one texel decoded.
 inline bool filters(const Object& texture) {
-  const auto& [kind, image, sampler] = texture;
-  return !image.format.isInteger() &&
-         (sampler.linear || (sampler.linearBetweenLevels && image.levels.size() > 1));
+  const auto& [kind, storage, sampler] = texture;
+  return !storage.format.isInteger() &&
+         (sampler.linear || (sampler.linearBetweenLevels && storage.levels.size() > 1));
 }
 
 LevelChoice levelsOf(const Object& texture, const SampleRequest& request);
@@ -68,7 +68,7 @@ Texel gather(const Object& texture, const SampleRequest& request, u32 channel);
 
 /// An unfiltered read at integer coordinates, which ignores the sampler. Out of range it is 0,
 /// except that a request that names a level has its position clamped.
-Texel fetch(const Image& image, const FetchRequest& request);
+Texel fetch(const Storage& storage, const FetchRequest& request);
 
 /// A level's width, height and depth, as a kernel is told them.
 std::array<u32, 3> querySize(const Object& object, u32 level);

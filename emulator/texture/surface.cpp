@@ -6,7 +6,7 @@
 
 namespace margay::texture {
 
-std::byte* locate(const Image& surface, const SurfaceAccess& access) {
+std::byte* locate(const Storage& surface, const SurfaceAccess& access) {
   const ir::SurfaceMods mods = access.mods;
   const Level& level = surface.levels[0];
   const s64 bytes = access.bytes;

@@ -19,6 +19,6 @@ constexpr bool canAccess(Geometry surface, Geometry instruction) {
 }
 
 /// The bytes to read or write, or null if the access is dropped. Throws AccessError.
-std::byte* locate(const Image& surface, const SurfaceAccess& access);
+std::byte* locate(const Storage& surface, const SurfaceAccess& access);
 
 }  // namespace margay::texture

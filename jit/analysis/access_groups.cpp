@@ -58,19 +58,19 @@ std::optional<Indexing> indexingOf(const Graph& graph, const Shapes& shapes, con
                   ir::isSigned(widened.mods.from)};
 }
 
-Families::Families(const Graph& graph, const Shapes& shapes, const Guesses& guesses)
+AccessGroups::AccessGroups(const Graph& graph, const Shapes& shapes, const Speculation& speculation)
     : graph_(graph), shapes_(shapes), places_(graph.nodes.size()), writes_(1) {
   using Key = std::tuple<ValueId, Op, ir::Space, u32, ir::Type, u32, u64>;
   std::map<Key, std::vector<ValueId>> open[2];
   const auto close = [&](bool fetchedTogether) {
-    for (auto& [key, kin] : std::exchange(open[fetchedTogether ? 1 : 0], {}))
-      divide(std::move(kin), fetchedTogether);
+    for (auto& [key, candidates] : std::exchange(open[fetchedTogether ? 1 : 0], {}))
+      divide(std::move(candidates), fetchedTogether);
   };
   const auto add = [&](ValueId id) {
     const Node& node = graph[id];
     const s64 offset = accessOffset(graph, node);
     if (likelySpace(graph, node) == ir::Space::Local || node.mods.has(ir::kVolatile) ||
-        !isSmallStride(offset) || guesses.of(id) != nullptr) {
+        !isSmallStride(offset) || speculation.of(id) != nullptr) {
       return;
     }
     const u32 size = accessSize(node);
@@ -86,10 +86,10 @@ Families::Families(const Graph& graph, const Shapes& shapes, const Guesses& gues
       const Node& node = graph[id];
       if (node.kind != Node::Kind::Effect) continue;
       places_[id] = ++place;
-      const bool mayPause = ir::info(node.op).kind >= ir::OpKind::Collective;
-      if (mayPause) close(false);
-      const bool writes =
-          mayPause || (ir::info(node.op).traits & ir::kWrites) != 0 || node.mods.has(ir::kVolatile);
+      const bool maySuspend = ir::info(node.op).kind >= ir::OpKind::Collective;
+      if (maySuspend) close(false);
+      const bool writes = maySuspend || (ir::info(node.op).traits & ir::kWrites) != 0 ||
+                          node.mods.has(ir::kVolatile);
       writes_.push_back(writes_.back() + (writes ? 1 : 0));
       if (writes) close(true);
       if (node.op == Op::Load || node.op == Op::Store) add(id);
@@ -99,16 +99,16 @@ Families::Families(const Graph& graph, const Shapes& shapes, const Guesses& gues
   }
 }
 
-void Families::divide(std::vector<ValueId> kin, bool fetchedTogether) {
+void AccessGroups::divide(std::vector<ValueId> candidates, bool fetchedTogether) {
   const auto offsetOf = [&](ValueId id) { return accessOffset(graph_, graph_[id]); };
-  std::ranges::sort(kin, {}, offsetOf);
+  std::ranges::sort(candidates, {}, offsetOf);
   if (!fetchedTogether) {
-    found(kin, false);
-    return findCompanions(std::move(kin));
+    found(candidates, false);
+    return findFusedLoads(std::move(candidates));
   }
   constexpr u32 kWidestFetch = 16;
-  const u32 size = accessSize(graph_[kin[0]]);
-  for (std::span<const ValueId> rest = kin; !rest.empty();) {
+  const u32 size = accessSize(graph_[candidates[0]]);
+  for (std::span<const ValueId> rest = candidates; !rest.empty();) {
     size_t count = 1;
     while (count < rest.size() && count * size < kWidestFetch &&
            offsetOf(rest[count]) == offsetOf(rest[count - 1]) + size) {
@@ -119,7 +119,7 @@ void Families::divide(std::vector<ValueId> kin, bool fetchedTogether) {
   }
 }
 
-void Families::findCompanions(std::vector<ValueId> members) {
+void AccessGroups::findFusedLoads(std::vector<ValueId> members) {
   constexpr size_t kMostTogether = 4;
   const Node& first = graph_[members[0]];
   if (first.op != Op::Load || first.bits != 1 || first.mods.space == ir::Space::Shared ||
@@ -129,27 +129,27 @@ void Families::findCompanions(std::vector<ValueId> members) {
   std::ranges::sort(members, {}, [&](ValueId id) { return places_[id]; });
   for (size_t i = 1; i < std::min(members.size(), kMostTogether); ++i) {
     if (writes_[places_[members[i]]] == writes_[places_[members[0]]])
-      companions_[members[0]].push_back(members[i]);
+      fusedLoads_[members[0]].push_back(members[i]);
   }
 }
 
-std::span<const ValueId> Families::companionsOf(ValueId leader) const {
-  const auto found = companions_.find(leader);
-  return found == companions_.end() ? std::span<const ValueId>{} : found->second;
+std::span<const ValueId> AccessGroups::fusedLoadsOf(ValueId leader) const {
+  const auto found = fusedLoads_.find(leader);
+  return found == fusedLoads_.end() ? std::span<const ValueId>{} : found->second;
 }
 
-bool Families::isCompanion(ValueId access) const {
-  const Family* family = of(access);
-  return family != nullptr && std::ranges::count(companionsOf(family->leader), access) != 0;
+bool AccessGroups::isFusedLoad(ValueId access) const {
+  const AccessGroup* group = of(access);
+  return group != nullptr && std::ranges::count(fusedLoadsOf(group->leader), access) != 0;
 }
 
-void Families::found(std::span<const ValueId> byOffset, bool fetchedTogether) {
+void AccessGroups::found(std::span<const ValueId> byOffset, bool fetchedTogether) {
   if (byOffset.size() < 2) return;
   const s64 lowest = accessOffset(graph_, graph_[byOffset.front()]);
-  const Family family{
+  const AccessGroup group{
       std::ranges::min(byOffset, {}, [&](ValueId id) { return places_[id]; }), lowest,
       static_cast<u32>(accessOffset(graph_, graph_[byOffset.back()]) - lowest), fetchedTogether};
-  for (ValueId member : byOffset) families_[member] = family;
+  for (ValueId member : byOffset) groups_[member] = group;
 }
 
 }  // namespace margay::jit

@@ -27,9 +27,9 @@ struct Indexing {
 };
 std::optional<Indexing> indexingOf(const Graph& graph, const Shapes& shapes, const Node& access);
 
-/// Accesses of one kind in one block, with no pause between them. The leader comes first, and
-/// checks for all.
-struct Family {
+/// Accesses of one kind in one block, with no suspend point between them. The leader comes first,
+/// and checks for all.
+struct AccessGroup {
   ValueId leader = kNone;
   s64 lowest = 0;  ///< The least of their offsets.
   u32 span = 0;    ///< From there to the greatest.
@@ -38,32 +38,32 @@ struct Family {
   bool fetchedTogether = false;
 };
 
-class Families {
+class AccessGroups {
  public:
-  Families(const Graph& graph, const Shapes& shapes, const Guesses& guesses);
+  AccessGroups(const Graph& graph, const Shapes& shapes, const Speculation& speculation);
 
   /// Null for an access on its own.
-  const Family* of(ValueId access) const {
-    const auto found = families_.find(access);
-    return found == families_.end() ? nullptr : &found->second;
+  const AccessGroup* of(ValueId access) const {
+    const auto found = groups_.find(access);
+    return found == groups_.end() ? nullptr : &found->second;
   }
 
-  /// The next few members of a leader's family, if they are scalar loads that it can make at once.
+  /// The next few members of a leader's group, if they are scalar loads that it can make at once.
   /// They then need not ask whether its check passed.
-  std::span<const ValueId> companionsOf(ValueId leader) const;
-  bool isCompanion(ValueId access) const;
+  std::span<const ValueId> fusedLoadsOf(ValueId leader) const;
+  bool isFusedLoad(ValueId access) const;
 
  private:
-  void findCompanions(std::vector<ValueId> members);
+  void findFusedLoads(std::vector<ValueId> members);
   void found(std::span<const ValueId> byOffset, bool fetchedTogether);
-  void divide(std::vector<ValueId> kin, bool fetchedTogether);
+  void divide(std::vector<ValueId> candidates, bool fetchedTogether);
 
   const Graph& graph_;
   const Shapes& shapes_;
   std::vector<u32> places_;  ///< Of each effect, in the order of the code.
   std::vector<u32> writes_;  ///< For each place, how many effects up to it may change memory.
-  std::unordered_map<ValueId, Family> families_;
-  std::unordered_map<ValueId, std::vector<ValueId>> companions_;
+  std::unordered_map<ValueId, AccessGroup> groups_;
+  std::unordered_map<ValueId, std::vector<ValueId>> fusedLoads_;
 };
 
 }  // namespace margay::jit

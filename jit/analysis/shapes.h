@@ -35,7 +35,7 @@ struct Shape {
 constexpr bool isSmallStride(s64 stride) { return stride > -(1 << 20) && stride < 1 << 20; }
 
 /// Shapes decide which branches diverge, and divergence decides which phis vary, so the two are
-/// found together, from the most hopeful guess down.
+/// found together, from the most hopeful assumption down.
 class Shapes {
  public:
   explicit Shapes(const Graph& graph);

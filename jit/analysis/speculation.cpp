@@ -37,7 +37,7 @@ bool keepsPattern(const Graph& graph, const Node& node) {
 
 }  // namespace
 
-Guesses::Guesses(const Graph& graph, const Shapes& shapes)
+Speculation::Speculation(const Graph& graph, const Shapes& shapes)
     : graph_(graph), shapes_(shapes), slopes_(graph.nodes.size()), deferred_(graph.nodes.size()) {
   // The second pass sees what loops bring to their phis.
   for (u32 pass = 0; pass < (graph.kernel.loops.empty() ? 1U : 2U); ++pass) {
@@ -55,13 +55,13 @@ Guesses::Guesses(const Graph& graph, const Shapes& shapes)
 }
 
 /// A quotient that steps at most once a warp is taken to be constant.
-double Guesses::settled(ValueId value) const {
+double Speculation::settled(ValueId value) const {
   const double slope = slopes_[value];
   if (std::abs(slope) * kWarpSize <= 1) return 0;
   return slope == std::floor(slope) && std::abs(slope) < 0x1p20 ? slope : kUnknown;
 }
 
-double Guesses::slopeOf(const Node& node) const {
+double Speculation::slopeOf(const Node& node) const {
   if (node.kind == Node::Kind::Result) {
     const Node& effect = graph_.arg(node, 0);
     const bool loadsOne = effect.op == Op::Load && settled(effect.args[0]) == 0 &&
@@ -114,7 +114,7 @@ double Guesses::slopeOf(const Node& node) const {
   }
 }
 
-void Guesses::consider(ValueId access) {
+void Speculation::consider(ValueId access) {
   const Node& node = graph_[access];
   const ValueId address = node.args[0];
   const Shape& shape = shapes_[address];
@@ -126,20 +126,20 @@ void Guesses::consider(ValueId access) {
   const bool dense =
       stride == accessSize(node) && (ir::bitsOf(node.mods.type) >= 32 || elementCount(node) == 1);
   if (!dense && (stride != 0 || node.op != Op::Load)) return;
-  defer(address, node.block, 0, guesses_[access]);
+  defer(address, node.block, 0, assumptions_[access]);
 }
 
-void Guesses::defer(ValueId value, BlockId block, u32 depth, Guess& guess) {
+void Speculation::defer(ValueId value, BlockId block, u32 depth, Assumption& assumption) {
   const Node& node = graph_[value];
   const Shape& shape = shapes_[value];
   if (node.uses != 1 || node.block != block || node.kind != Node::Kind::Pure || shape.isAffine() ||
       depth > kDeepest || (!shape.isLinear() && !keepsPattern(graph_, node))) {
     return;
   }
-  for (ValueId arg : node.args) defer(arg, block, depth + 1, guess);
+  for (ValueId arg : node.args) defer(arg, block, depth + 1, assumption);
   if (shape.isLinear()) return;  // Only its base is computed, and it leads to its term.
   deferred_[value] = true;
-  guess.deferred.push_back(value);
+  assumption.deferred.push_back(value);
 }
 
 }  // namespace margay::jit

@@ -9,37 +9,37 @@
 namespace margay::jit {
 
 /// An index that is clamped, wrapped, or divided by a row's length is consecutive or constant in
-/// nearly every warp. Generated code tests for that, so a wrong guess costs only time.
-class Guesses {
+/// nearly every warp. Generated code tests for that, so a wrong assumption costs only time.
+class Speculation {
  public:
-  struct Guess {
-    /// Arithmetic that only this address needs, in order. While the guess holds it is done on
+  struct Assumption {
+    /// Arithmetic that only this address needs, in order. While the assumption holds it is done on
     /// scalars, and only its operands are tested, which other accesses may share.
     std::vector<ValueId> deferred;
   };
 
-  Guesses(const Graph& graph, const Shapes& shapes);
+  Speculation(const Graph& graph, const Shapes& shapes);
 
   /// Null for an access that has a shape, or no likely one.
-  const Guess* of(ValueId access) const {
-    const auto found = guesses_.find(access);
-    return found == guesses_.end() ? nullptr : &found->second;
+  const Assumption* of(ValueId access) const {
+    const auto found = assumptions_.find(access);
+    return found == assumptions_.end() ? nullptr : &found->second;
   }
   bool isDeferred(ValueId value) const { return deferred_[value]; }
-  /// From lane to lane, for a value that a guessed address is made of.
+  /// From lane to lane, for a value that an assumed address is made of.
   s64 strideOf(ValueId value) const { return static_cast<s64>(settled(value)); }
 
  private:
   double slopeOf(const Node& node) const;
   double settled(ValueId value) const;
   void consider(ValueId access);
-  void defer(ValueId value, BlockId block, u32 depth, Guess& guess);
+  void defer(ValueId value, BlockId block, u32 depth, Assumption& assumption);
 
   const Graph& graph_;
   const Shapes& shapes_;
   std::vector<double> slopes_;  ///< The likely growth from lane to lane, or NaN.
   std::vector<bool> deferred_;
-  std::unordered_map<ValueId, Guess> guesses_;
+  std::unordered_map<ValueId, Assumption> assumptions_;
 };
 
 }  // namespace margay::jit

@@ -6,8 +6,8 @@
 namespace margay::jit {
 namespace {
 
-using x64::Code;
-using x64::Reg;
+using x86::Code;
+using x86::Reg;
 
 constexpr std::string_view kCodes[] = {
 #define MARGAY_VECTOR_OP(mnemonic, form) #mnemonic,
@@ -19,19 +19,19 @@ constexpr std::string_view kCodes[] = {
 };
 constexpr std::string_view kConditions[] = {"eq", "ne", "lt", "le", "gt",       "ge",
                                             "b",  "be", "a",  "ae", "disjoint", "overlap"};
-constexpr std::string_view kPinned[x64::kPinnedCount] = {"active", "frame", "context", "shared"};
+constexpr std::string_view kPinned[x86::kPinnedCount] = {"active", "frame", "context", "shared"};
 
-std::string name(const x64::Function& function, Reg reg) {
-  using enum x64::RegInfo::Home;
-  if (reg < x64::kPinnedCount) return std::string(kPinned[reg]);
-  const x64::RegInfo& info = function.regs[reg];
+std::string name(const x86::Function& function, Reg reg) {
+  using enum x86::RegInfo::Home;
+  if (reg < x86::kPinnedCount) return std::string(kPinned[reg]);
+  const x86::RegInfo& info = function.regs[reg];
   if (info.home == Immediate) return fmt::format("{:#x}", info.value);
   if (info.home == None) return fmt::format("{}{}", info.vector ? 'y' : 'r', reg);
   return fmt::format("[{} + {}]", info.home == Frame ? "frame" : "context", info.value);
 }
 
-std::vector<std::string> operands(const x64::Function& function, const Image& image,
-                                  const x64::Inst& inst) {
+std::vector<std::string> operands(const x86::Function& function, const NativeCode& native,
+                                  const x86::Inst& inst) {
   const auto index = static_cast<size_t>(inst.imm);
   std::vector<std::string> all;
   for (const Reg source : inst.src) {
@@ -42,7 +42,7 @@ std::vector<std::string> operands(const x64::Function& function, const Image& im
     for (const auto [phi, source] : function.phiMoves[index])
       all.push_back(fmt::format("{} <- {}", name(function, phi), name(function, source)));
   } else if (inst.code == Code::Call) {
-    const ir::Inst& op = *image.sites[index].step.inst;
+    const ir::Inst& op = *native.sites[index].step.inst;
     all.push_back(ir::mnemonic(op.op, op.mods));
   } else if (inst.imm != 0) {
     all.push_back(fmt::format("#{}", inst.imm));
@@ -56,9 +56,9 @@ std::vector<std::string> operands(const x64::Function& function, const Image& im
 
 }  // namespace
 
-std::string print(const x64::Function& function, const Image& image) {
+std::string print(const x86::Function& function, const NativeCode& native) {
   std::string text;
-  for (const x64::Inst& inst : function.code) {
+  for (const x86::Inst& inst : function.code) {
     if (inst.code == Code::Mark) {
       text += fmt::format("L{}:{}\n", inst.label, inst.flag ? " cold" : "");
       continue;
@@ -66,8 +66,8 @@ std::string print(const x64::Function& function, const Image& image) {
     std::string operation(kCodes[static_cast<size_t>(inst.code)]);
     if (inst.code == Code::Branch || inst.code == Code::Choose)
       operation += fmt::format(".{}", kConditions[static_cast<size_t>(inst.condition)]);
-    if (inst.size != x64::Inst{}.size) operation += fmt::format(".{}", inst.size);
-    const std::vector<std::string> all = operands(function, image, inst);
+    if (inst.size != x86::Inst{}.size) operation += fmt::format(".{}", inst.size);
+    const std::vector<std::string> all = operands(function, native, inst);
     text += fmt::format("  {}{}{}{}\n", inst.dst != kNone ? name(function, inst.dst) + " = " : "",
                         operation, all.empty() ? "" : " ", fmt::join(all, ", "));
   }

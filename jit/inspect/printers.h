@@ -10,6 +10,6 @@ namespace margay::jit {
 
 /// Each value is followed by its shape.
 std::string print(const Graph& graph, const Shapes& shapes);
-std::string print(const x64::Function& function, const Image& image);
+std::string print(const x86::Function& function, const NativeCode& native);
 
 }  // namespace margay::jit

@@ -68,23 +68,23 @@ class GraphVerifier {
 
 void verify(const Graph& graph) { GraphVerifier(graph).run(); }
 
-void verify(const x64::Function& function) {
-  using x64::Code;
+void verify(const x86::Function& function) {
+  using x86::Code;
   std::vector<bool> marked(function.labels), awaited(function.labels),
       defined(function.regs.size());
   // A join's register is blended into, and so read, even by the first edge that reaches it.
-  for (const x64::Inst& inst : function.code) {
+  for (const x86::Inst& inst : function.code) {
     if (inst.code == Code::Move || inst.code == Code::Blend) defined[inst.dst] = true;
   }
-  for (const x64::Inst& inst : function.code) {
-    function.forEachSource(inst, [&](x64::Reg reg) {
-      expect(reg < x64::kPinnedCount || defined[reg] ||
-                 function.regs[reg].home != x64::RegInfo::Home::None,
+  for (const x86::Inst& inst : function.code) {
+    function.forEachSource(inst, [&](x86::Reg reg) {
+      expect(reg < x86::kPinnedCount || defined[reg] ||
+                 function.regs[reg].home != x86::RegInfo::Home::None,
              "register ", reg, "is read before it is defined");
     });
     if (inst.dst != kNone) defined[inst.dst] = true;
     if (inst.code == Code::LoopJump) {
-      for (const x64::PhiMove& move : function.phiMoves[static_cast<size_t>(inst.imm)])
+      for (const x86::PhiMove& move : function.phiMoves[static_cast<size_t>(inst.imm)])
         defined[move.phi] = true;
     }
     if (inst.label == kNone || inst.code == Code::LaneRoutine) continue;
@@ -93,7 +93,7 @@ void verify(const x64::Function& function) {
     marked[inst.label] = marked[inst.label] || inst.code == Code::Mark;
     awaited[inst.label] = true;
   }
-  for (x64::Label label = 0; label < function.labels; ++label)
+  for (x86::Label label = 0; label < function.labels; ++label)
     expect(marked[label] == awaited[label], "L", label, "is never marked");
 }
 

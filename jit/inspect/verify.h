@@ -10,6 +10,6 @@ namespace margay::jit {
 void verify(const Graph& graph);
 /// Each label is marked once, only LoopJump goes backwards, and each register that is read has a
 /// home or an earlier definition.
-void verify(const x64::Function& function);
+void verify(const x86::Function& function);
 
 }  // namespace margay::jit

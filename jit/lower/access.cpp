@@ -7,66 +7,66 @@ namespace margay::jit {
 using ir::Op;
 using ir::Space;
 
-Access::Access(Lowering& lowering, ValueId value)
+MemoryAccess::MemoryAccess(Lowering& lowering, ValueId value)
     : l(lowering),
       b(lowering.b),
       id(value),
       node(lowering.graph[value]),
-      family(lowering.families.of(id) != nullptr ? *lowering.families.of(id)
-                                                 : Family{id, accessOffset(l.graph, node)}),
+      group(lowering.groups.of(id) != nullptr ? *lowering.groups.of(id)
+                                              : AccessGroup{id, accessOffset(l.graph, node)}),
       call(lowering, value),
       count(elementCount(node)),
       element(static_cast<u8>(ir::bitsOf(node.mods.type) / 8)),
       size(accessSize(node)) {}
 
-void Access::place() {
-  if (l.families.of(id) == nullptr) {
-    places = placeAccess(l, family, call);
+void MemoryAccess::place() {
+  if (l.groups.of(id) == nullptr) {
+    places = placeAccess(l, group, call);
     call.endChecks();
     return prefetch();
   }
-  Heritage& heritage = l.heritages[family.leader];
-  if (id == family.leader) {
+  SharedCheck& check = l.sharedChecks[group.leader];
+  if (id == group.leader) {
     const Reg valid = b.newScalar();
     b.move(valid, b.constant(0));
-    heritage.places = placeAccess(l, family, call);
+    check.places = placeAccess(l, group, call);
     call.endChecks();
-    if (call.hasDetour()) b.move(heritage.valid = valid, b.constant(1));
-  } else if (heritage.valid != kNone && !l.families.isCompanion(id)) {
-    b.branch(Condition::Disjoint, 4, heritage.valid, heritage.valid, call.detour());
+    if (call.hasSlowPath()) b.move(check.valid = valid, b.constant(1));
+  } else if (check.valid != kNone && !l.groups.isFusedLoad(id)) {
+    b.branch(Condition::Disjoint, 4, check.valid, check.valid, call.slowPath());
     call.endChecks();
   }
-  places = heritage.places + (accessOffset(l.graph, node) - family.lowest);
-  if (id == family.leader) prefetch();
+  places = check.places + (accessOffset(l.graph, node) - group.lowest);
+  if (id == group.leader) prefetch();
 }
 
-void Access::atPlaces(const std::function<void()>& emit) {
-  const Guesses::Guess* guess = l.guesses.of(id);
-  if (guess == nullptr) {
+void MemoryAccess::atPlaces(const std::function<void()>& emit) {
+  const Speculation::Assumption* assumption = l.speculation.of(id);
+  if (assumption == nullptr) {
     place();
     return emit();
   }
-  const GuessedAddress address(l, node.args[0]);
+  const SpeculatedAddress address(l, node.args[0]);
   const Label miss = b.newLabel(), join = call.fork();
   address.test(miss);
-  const Places guessed = placeGuessed(l, family, call, address, miss);
+  const Places speculated = placeSpeculated(l, group, call, address, miss);
   {
     const Values::Skippable cold(l.values, true);
     b.mark(miss, true);
-    for (ValueId value : guess->deferred) lowerPure(l, value);
-    places = placeAccess(l, family, call);
+    for (ValueId value : assumption->deferred) lowerPure(l, value);
+    places = placeAccess(l, group, call);
     call.endColdChecks();
     emit();
     b.jump(join);
   }
-  places = guessed;
+  places = speculated;
   prefetch();
   emit();
 }
 
 /// A warp's next turn here, in this loop or in the next block, is likely as far on as this one is
 /// from the last. The processor does not foresee that across the rows of a tile or a whole grid.
-void Access::prefetch() const {
+void MemoryAccess::prefetch() const {
   constexpr s64 kLineBytes = 64;
   constexpr u64 kLogTurnsAhead = 3;
   if (places.space != Space::Global || !isDense()) return;
@@ -86,20 +86,20 @@ void Access::prefetch() const {
   }
 }
 
-void Access::eachLane(x64::LaneRoutine routine, s64 offset) const {
+void MemoryAccess::eachLane(x86::LaneRoutine routine, s64 offset) const {
   const Geometry& geometry = l.geometry;
   const u32 passes = places.isStrided() ? geometry.rows : 1;
   if (places.isStrided()) {
     routine.stride = places.stride;
   } else {
-    storeRow(l, x64::inContext(l.image.contextRows + x64::LaneRoutine::kOffsets), places.offsets);
+    storeRow(l, x86::inContext(l.native.contextRows + x86::LaneRoutine::kOffsets), places.offsets);
   }
   routine.unshared = places.isUnshared();
   routine.slices = geometry.slices / passes;
   for (u32 row = 0; row < passes; ++row, routine.firstSlice += routine.slices) {
     b.callRoutine(routine, places.rows[row] + offset,
-                  passes == 1 ? x64::kActive
-                              : b.scalarImm(Code::And, 4, x64::kActive, geometry.lanesOfRow(row)));
+                  passes == 1 ? x86::kActive
+                              : b.scalarImm(Code::And, 4, x86::kActive, geometry.lanesOfRow(row)));
   }
 }
 
@@ -112,17 +112,17 @@ bool lowerAccess(Lowering& l, ValueId id) {
       space != Space::Local) {
     return false;
   }
-  if (l.families.isCompanion(id)) return true;
-  Access access(l, id);
-  std::deque<Access> companions;
-  for (ValueId other : l.families.companionsOf(id))
-    access.call.bring(companions.emplace_back(l, other).call);
+  if (l.groups.isFusedLoad(id)) return true;
+  MemoryAccess access(l, id);
+  std::deque<MemoryAccess> fusedLoads;
+  for (ValueId other : l.groups.fusedLoadsOf(id))
+    access.call.bring(fusedLoads.emplace_back(l, other).call);
   node.op == Op::Load    ? lowerLoad(access)
   : node.op == Op::Store ? lowerStore(access)
                          : lowerAtomic(access);
-  std::ranges::for_each(companions, lowerLoad);
+  std::ranges::for_each(fusedLoads, lowerLoad);
   access.call.finish();
-  for (Access& other : companions) other.call.finish();
+  for (MemoryAccess& other : fusedLoads) other.call.finish();
   return true;
 }
 

@@ -7,12 +7,12 @@
 
 namespace margay::jit {
 
-struct Access {
-  Access(Lowering& lowering, ValueId value);
+struct MemoryAccess {
+  MemoryAccess(Lowering& lowering, ValueId value);
 
-  /// Emits the checks, or takes what the family's leader found. The fast path follows.
+  /// Emits the checks, or takes what the group's leader found. The fast path follows.
   void place();
-  /// The same, and then has `emit` make the fast path. A guessed address gets two of them.
+  /// The same, and then has `emit` make the fast path. An assumed address gets two of them.
   void atPlaces(const std::function<void()>& emit);
   void prefetch() const;
 
@@ -35,16 +35,16 @@ struct Access {
 
   /// A row of a lane routine's operands or results.
   Pointer routineRow(size_t n) const {
-    return x64::inContext(l.image.contextRows + x64::LaneRoutine::kValues + n * kRowBytes);
+    return x86::inContext(l.native.contextRows + x86::LaneRoutine::kValues + n * kRowBytes);
   }
   /// Runs a routine on every active lane, this far from its place.
-  void eachLane(x64::LaneRoutine routine, s64 offset = 0) const;
+  void eachLane(x86::LaneRoutine routine, s64 offset = 0) const;
 
   Lowering& l;
   Builder& b;
   ValueId id;
   const Node& node;
-  Family family;
+  AccessGroup group;
   HandlerCall call;
   u32 count;
   u8 element;
@@ -52,9 +52,9 @@ struct Access {
   Places places;
 };
 
-void lowerLoad(Access& access);
-void lowerStore(Access& access);
+void lowerLoad(MemoryAccess& access);
+void lowerStore(MemoryAccess& access);
 bool hasAtomicRoutine(const Lowering& lowering, const Node& atomic);
-void lowerAtomic(Access& access);
+void lowerAtomic(MemoryAccess& access);
 
 }  // namespace margay::jit

@@ -11,18 +11,18 @@ u32 log2(u64 powerOfTwo) { return static_cast<u32>(std::countr_zero(powerOfTwo))
 
 class AddressLowering {
  public:
-  AddressLowering(Lowering& lowering, const Family& family, HandlerCall& call)
+  AddressLowering(Lowering& lowering, const AccessGroup& group, HandlerCall& call)
       : l_(lowering),
         b_(lowering.b),
-        access_(lowering.graph[family.leader]),
+        access_(lowering.graph[group.leader]),
         call_(call),
         id_(access_.args[0]),
         shape_(lowering.shapes[id_]),
         size_(accessSize(access_)),
-        span_(family.span),
+        span_(group.span),
         width_(lowering.values.sizeOf(id_)),
         space_(likelySpace(lowering.graph, access_)),
-        offset_(static_cast<u64>(family.lowest)) {
+        offset_(static_cast<u64>(group.lowest)) {
     if (address().isConstant()) offset_ += address().bits;
     if (space_ != access_.mods.space)
       offset_ = machine::resolve(access_.mods.space, offset_).address;
@@ -35,10 +35,10 @@ class AddressLowering {
     return places;
   }
 
-  Places place(const GuessedAddress& guess, Label miss) {
+  Places place(const SpeculatedAddress& assumption, Label miss) {
     miss_ = miss;
     Places places =
-        strided(guess.stride(), true, false, [&](u32 row) { return guess.bases()[row]; });
+        strided(assumption.stride(), true, false, [&](u32 row) { return assumption.bases()[row]; });
     places.space = space_;
     return places;
   }
@@ -47,14 +47,14 @@ class AddressLowering {
   const Node& address() const { return l_.graph[id_]; }
   bool inWindow() const { return space_ == Space::Shared || space_ == Space::Local; }
   Reg baseOf(u32 row) { return address().isConstant() ? b_.constant(0) : l_.values.base(id_, row); }
-  Pointer field(size_t offset) const { return x64::inContext(cache_ + offset); }
+  Pointer field(size_t offset) const { return x86::inContext(cache_ + offset); }
   /// For the next instruction to read straight from the cache.
   Reg operand(size_t offset) {
     return b_.newReg(
-        {.home = x64::RegInfo::Home::Context, .value = cache_ + offset, .changes = true});
+        {.home = x86::RegInfo::Home::Context, .value = cache_ + offset, .changes = true});
   }
   Reg host() {
-    return b_.load(8, space_ == Space::Local ? x64::inFrame(offsetof(Frame, local))
+    return b_.load(8, space_ == Space::Local ? x86::inFrame(offsetof(Frame, local))
                                              : field(offsetof(AccessCache, host)));
   }
 
@@ -76,8 +76,8 @@ class AddressLowering {
     const auto access = access_.op == ir::Op::Load ? machine::Access::Read : machine::Access::Write;
     cache_ = b_.reserve(sizeof(AccessCache), alignof(AccessCache));
     const bool addsFloats = access_.op == ir::Op::Atomic && ir::isFloat(access_.mods.type);
-    call_.renews(static_cast<u32>(l_.image.caches.size()));
-    l_.image.caches.push_back(
+    call_.renews(static_cast<u32>(l_.native.caches.size()));
+    l_.native.caches.push_back(
         {cache_, space_, access, reach + span_, unit, 0, gathers, addsFloats});
   }
 
@@ -107,7 +107,7 @@ class AddressLowering {
                          scale >= size_;
     if (indexes && !isKnownValid()) return indexed();
     Places places{.kind = Places::Kind::Scattered, .offsets = checkedOffsets()};
-    places.rows[0] = {space_ == Space::Shared ? x64::kShared : host()};
+    places.rows[0] = {space_ == Space::Shared ? x86::kShared : host()};
     return places;
   }
 
@@ -118,7 +118,7 @@ class AddressLowering {
     if (const s64 span = l_.shapes[shape_.term].stride * (l_.geometry.rowLanes - 1);
         span != 0 && !l_.shapes.neverWraps(shape_.term)) {
       const auto [condition, limit] = wrapTest(span, shape_.signedTerm);
-      b_.branch(condition, 4, index, b_.constant(limit), call_.detour());
+      b_.branch(condition, 4, index, b_.constant(limit), call_.slowPath());
     }
     return b_.scalar(Code::Add, 8, scaledIndex(b_, shape_, index), baseOf(row));
   }
@@ -126,7 +126,7 @@ class AddressLowering {
   Reg distanceFromCache(Reg address, u64 offset) {
     if (inWindow()) return b_.scalarImm(Code::Add, width_, address, offset);
     if (width_ == 8) {
-      l_.image.caches.back().bias = offset;
+      l_.native.caches.back().bias = offset;
     } else {
       address = b_.scalarImm(Code::Add, width_, address, offset);
     }
@@ -139,7 +139,7 @@ class AddressLowering {
   void checkDistance(Reg distance) {
     if (scalarUnit() > 1) distance = b_.scalar(Code::RotateRight, 8, distance, kNone, log2(size_));
     b_.branch(Condition::AboveEqual, 8, distance, operand(offsetof(AccessCache, limit)),
-              miss_ != kNone ? miss_ : call_.detour());
+              miss_ != kNone ? miss_ : call_.slowPath());
   }
 
   /// `first` gives the address of a row's first lane.
@@ -150,18 +150,18 @@ class AddressLowering {
     Places places{.stride = stride};
     for (u32 row = 0; row < (perRow ? l_.geometry.rows : 1); ++row) {
       if (known) {
-        places.rows[row] = {x64::kShared, baseOf(row), static_cast<s64>(offset_)};
+        places.rows[row] = {x86::kShared, baseOf(row), static_cast<s64>(offset_)};
         continue;
       }
       const Reg distance = distanceFromCache(first(row), offset_ + static_cast<u64>(lowest));
       checkDistance(distance);
-      places.rows[row] = {x64::kShared, distance, -lowest};
+      places.rows[row] = {x86::kShared, distance, -lowest};
     }
     return withBase(places, perRow);
   }
 
   Places withBase(Places places, bool perRow) {
-    const Reg base = space_ == Space::Shared ? x64::kShared : host();
+    const Reg base = space_ == Space::Shared ? x86::kShared : host();
     for (u32 row = 0; row < l_.geometry.rows; ++row) {
       if (!perRow) places.rows[row] = places.rows[0];
       places.rows[row].base = base;
@@ -177,7 +177,7 @@ class AddressLowering {
               lowest = std::min<s64>(span, 0) * scale;
     Places places{.stride = index.stride * scale};
     addCache(reachOfRow(places.stride), static_cast<u64>(scale), false);
-    CacheSpec& spec = l_.image.caches.back();
+    CacheSpec& spec = l_.native.caches.back();
     spec.bias = offset_ + static_cast<u64>(lowest);
     spec.indexed = {b_.offsetOf(l_.values.base(address.pointer)), size_,
                     (address.isSigned ? INT32_MIN : 0) - std::min<s64>(span, 0),
@@ -187,7 +187,7 @@ class AddressLowering {
       const Reg distance = b_.scalar(Code::Sub, 4, l_.values.base(address.index, row),
                                      operand(offsetof(AccessCache, base)));
       b_.branch(Condition::AboveEqual, 8, distance, operand(offsetof(AccessCache, limit)),
-                call_.detour());
+                call_.slowPath());
       places.rows[row] = {kNone, b_.scalarImm(Code::ShiftLeft, 8, distance, address.shift - shift),
                           -lowest, shift};
     }
@@ -227,7 +227,7 @@ class AddressLowering {
     return places;
   }
 
-  /// Takes the detour unless each active lane's index is below the cache's limit and has none of
+  /// Takes the slow path unless each active lane's index is below the cache's limit and has none of
   /// the `forbidden` bits.
   void checkIndices(const Slices& indices, u32 forbidden) {
     const Slices active = l_.values.active();
@@ -242,7 +242,7 @@ class AddressLowering {
     Reg wrong = b_.vector(Code::vpcmpeqd, b_.vector(Code::vpmaxud, largest, limit), largest);
     if (forbidden != 0)
       wrong = b_.vector(Code::vpor, wrong, b_.vector(Code::vpand, all, b_.splat(forbidden)));
-    b_.branchIfAny(wrong, call_.detour());
+    b_.branchIfAny(wrong, call_.slowPath());
   }
 
   /// For a uniform pointer plus a scaled 32-bit index, which never needs 64-bit lanes.
@@ -255,10 +255,10 @@ class AddressLowering {
     addCache(scale - size_ + reachOfOne(), scale, true);
     const Reg distance = distanceFromCache(baseOf(0), offset_);
     if (size_ > 1)
-      b_.branch(Condition::Overlap, 4, distance, b_.constant(size_ - 1), call_.detour());
+      b_.branch(Condition::Overlap, 4, distance, b_.constant(size_ - 1), call_.slowPath());
     const Reg first = b_.scalarImm(Code::ShiftRightSigned, 8, distance, log2(scale));
     b_.branch(Condition::AboveEqual, 8, b_.scalarImm(Code::Add, 8, first, kFarthest),
-              b_.constant(2 * kFarthest - 1), call_.detour());
+              b_.constant(2 * kFarthest - 1), call_.slowPath());
     const Reg firsts = b_.broadcast(4, first);
     const Slices indices = l_.eachSlice([&](u32 s) {
       const Reg index = b_.vector(Code::vpaddd, terms[s].low, firsts);
@@ -306,7 +306,7 @@ class AddressLowering {
   ValueId id_;
   const Shape& shape_;
   u32 size_;
-  u32 span_;  ///< How much further on the family's last member is.
+  u32 span_;  ///< How much further on the group's last member is.
   u8 width_;  ///< Of an address.
   Space space_;
   u64 offset_;  ///< Includes the base, if that is a constant.
@@ -316,13 +316,13 @@ class AddressLowering {
 
 }  // namespace
 
-Places placeAccess(Lowering& lowering, const Family& family, HandlerCall& call) {
-  return AddressLowering(lowering, family, call).place();
+Places placeAccess(Lowering& lowering, const AccessGroup& group, HandlerCall& call) {
+  return AddressLowering(lowering, group, call).place();
 }
 
-Places placeGuessed(Lowering& lowering, const Family& family, HandlerCall& call,
-                    const GuessedAddress& address, Label miss) {
-  return AddressLowering(lowering, family, call).place(address, miss);
+Places placeSpeculated(Lowering& lowering, const AccessGroup& group, HandlerCall& call,
+                       const SpeculatedAddress& address, Label miss) {
+  return AddressLowering(lowering, group, call).place(address, miss);
 }
 
 }  // namespace margay::jit

@@ -6,12 +6,12 @@
 
 namespace margay::jit {
 
-/// Emits checks that send anything but a valid access, by each of the family's members, down the
-/// call's detour. Returns the places of its lowest offset. At least four bytes can be read at each
-/// place, whatever the size.
-Places placeAccess(Lowering& lowering, const Family& family, HandlerCall& call);
-/// The same for the address that is guessed, but what fails goes to `miss`.
-Places placeGuessed(Lowering& lowering, const Family& family, HandlerCall& call,
-                    const GuessedAddress& address, Label miss);
+/// Emits checks that send anything but a valid access, by each of the group's members, down the
+/// call's slow path. Returns the places of its lowest offset. At least four bytes can be read at
+/// each place, whatever the size.
+Places placeAccess(Lowering& lowering, const AccessGroup& group, HandlerCall& call);
+/// The same for the address that is assumed, but what fails goes to `miss`.
+Places placeSpeculated(Lowering& lowering, const AccessGroup& group, HandlerCall& call,
+                       const SpeculatedAddress& address, Label miss);
 
 }  // namespace margay::jit

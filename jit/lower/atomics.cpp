@@ -6,7 +6,7 @@ namespace margay::jit {
 using ir::AtomicOp;
 using ir::Space;
 using ir::Type;
-using x64::LaneRoutine;
+using x86::LaneRoutine;
 
 bool hasAtomicRoutine(const Lowering& l, const Node& node) {
   const Type type = node.mods.type;
@@ -20,7 +20,7 @@ bool hasAtomicRoutine(const Lowering& l, const Node& node) {
          std::all_of(node.args.begin() + 2, node.args.end(), hasItsWidth);
 }
 
-void lowerAtomic(Access& a) {
+void lowerAtomic(MemoryAccess& a) {
   const ir::Mods& mods = a.node.mods;
   if (ir::isFloat(mods.type)) {
     const bool flushes =

@@ -6,8 +6,8 @@ namespace {
 using ir::RegClass;
 
 Pointer rowsOf(const Lowering& l, Rows rows) {
-  return rows == Rows::InFrame ? x64::inFrame(l.image.frameRows)
-                               : x64::inContext(l.image.contextRows);
+  return rows == Rows::InFrame ? x86::inFrame(l.native.frameRows)
+                               : x86::inContext(l.native.contextRows);
 }
 
 u32 resultCount(const Node& node) {
@@ -17,7 +17,7 @@ u32 resultCount(const Node& node) {
 /// Passes each source in the form that it already has, which keeps cold code short.
 class SourcePasser {
  public:
-  SourcePasser(Lowering& lowering, Site& site, Pointer rows, u32 firstSpareRow)
+  SourcePasser(Lowering& lowering, CallSite& site, Pointer rows, u32 firstSpareRow)
       : l_(lowering), site_(site), rows_(rows), spare_(firstSpareRow) {}
 
   void pass(ValueId id, u32 row) {
@@ -58,7 +58,7 @@ class SourcePasser {
 
  private:
   Lowering& l_;
-  Site& site_;
+  CallSite& site_;
   Pointer rows_;
   u32 spare_;
 };
@@ -85,10 +85,10 @@ u32 addSite(Lowering& l, ValueId id, Rows rows) {
   const Node& node = l.graph[id];
   const u32 results = resultCount(node),
             firstResult = node.kind == Node::Kind::Effect ? id + 1 : id;
-  Site& site = l.image.sites.emplace_back();
+  CallSite& site = l.native.sites.emplace_back();
   site.inFrame = rows == Rows::InFrame;
-  ir::Inst& inst =
-      l.image.insts.emplace_back(ir::Inst{.op = node.op, .mods = node.mods, .origin = node.origin});
+  ir::Inst& inst = l.native.insts.emplace_back(
+      ir::Inst{.op = node.op, .mods = node.mods, .origin = node.origin});
   for (u32 i = 0; i < results; ++i) {
     inst.dsts.push_back(ir::Operand::reg(l.graph[firstResult + i].cls, 0));
     site.flatResults |= l.shapes[firstResult + i].isFlat();
@@ -105,17 +105,17 @@ u32 addSite(Lowering& l, ValueId id, Rows rows) {
     }
     inst.srcs.push_back({source.cls, !source.isConstant(), source.bits});
   }
-  site.step = l.image.steps.bind(
+  site.step = l.native.steps.bind(
       inst, [](size_t operand, const ir::Operand&) { return operand * kRowBytes; });
-  return static_cast<u32>(l.image.sites.size() - 1);
+  return static_cast<u32>(l.native.sites.size() - 1);
 }
 
-void pause(Lowering& l, machine::Stop::Kind kind, u32 site, Pause::Ring ring) {
+void suspend(Lowering& l, machine::Stop::Kind kind, u32 site, SuspendPoint::Ring ring) {
   l.restFloatMode();
-  l.b.emit({.code = Code::Pause,
-            .imm = std::ssize(l.image.pauses),
+  l.b.emit({.code = Code::Suspend,
+            .imm = std::ssize(l.native.suspendPoints),
             .label = l.shapes.flow().firstWaiting(l.block)});
-  l.image.pauses.push_back(
+  l.native.suspendPoints.push_back(
       {.kind = kind, .ring = ring, .site = site, .loop = l.graph.kernel.loopOf[l.block]});
   l.values.forgetActive();
 }
@@ -142,10 +142,10 @@ void HandlerCall::always() {
   finish();
 }
 
-Label HandlerCall::detour() {
-  if (detour_ != kNone) return detour_;
+Label HandlerCall::slowPath() {
+  if (slowPath_ != kNone) return slowPath_;
   fork();  // The first check may skip even the later ones.
-  return detour_ = l_.b.newLabel();
+  return slowPath_ = l_.b.newLabel();
 }
 
 Label HandlerCall::fork() {
@@ -156,7 +156,7 @@ Label HandlerCall::fork() {
 }
 
 void HandlerCall::endColdChecks() {
-  if (detour_ == kNone) return;
+  if (slowPath_ == kNone) return;
   const Label passed = l_.b.newLabel();
   l_.b.jump(passed);
   endChecks();
@@ -164,9 +164,9 @@ void HandlerCall::endColdChecks() {
 }
 
 void HandlerCall::endChecks() {
-  if (detour_ == kNone) return;
+  if (slowPath_ == kNone) return;
   const Values::Skippable cold(l_.values, true);
-  l_.b.mark(detour_, true);
+  l_.b.mark(slowPath_, true);
   call(mayWait() ? Rows::InFrame : Rows::InContext);
   for (HandlerCall* other : brought_) {
     other->forked_ = true;
@@ -177,13 +177,13 @@ void HandlerCall::endChecks() {
 
 void HandlerCall::call(Rows rows) {
   const u32 site = addSite(l_, id_, rows);
-  l_.image.sites[site].caches = caches_;
+  l_.native.sites[site].caches = caches_;
   const Reg outcome = l_.b.newScalar();
   l_.b.emit({.code = Code::Call, .dst = rows == Rows::InFrame ? outcome : kNone, .imm = site});
   if (rows == Rows::InFrame) {
     const Label done = l_.b.newLabel();
     l_.b.branch(Condition::Disjoint, 4, outcome, outcome, done);
-    pause(l_, machine::Stop::Kind::Sync, site);
+    suspend(l_, machine::Stop::Kind::Sync, site);
     l_.b.mark(done);
   }
   for (u32 i = 0; i < results_.size(); ++i) {
@@ -208,7 +208,7 @@ void HandlerCall::fetchResult(u32 index, Rows rows) {
   }
   if (rows == Rows::InFrame)
     row.index =
-        b.scalarImm(Code::Mul, 4, b.scalar(Code::CountTrailingZeros, 4, x64::kActive), size);
+        b.scalarImm(Code::Mul, 4, b.scalar(Code::CountTrailingZeros, 4, x86::kActive), size);
   Bases bases{};
   for (u32 i = 0; i < l_.values.baseCount(id); ++i)
     bases[i] = b.load(size, row + i * l_.geometry.rowLanes * size);

@@ -7,18 +7,18 @@ namespace margay::jit {
 
 enum class Rows : u8 { InContext, InFrame };
 
-/// Emits the stores of an op's sources, and returns the number of its new Site.
+/// Emits the stores of an op's sources, and returns the number of its new CallSite.
 u32 addSite(Lowering& lowering, ValueId id, Rows rows);
 
 /// Emits a place where the strand stops. `site` is the op that it waits at, or kNone.
-void pause(Lowering& lowering, machine::Stop::Kind kind, u32 site,
-           Pause::Ring ring = Pause::Ring::Leaves);
+void suspend(Lowering& lowering, machine::Stop::Kind kind, u32 site,
+             SuspendPoint::Ring ring = SuspendPoint::Ring::Leaves);
 
 /// Stores a value's lanes as a row.
 void storeRow(Lowering& lowering, Pointer row, const Slices& slices);
 Slices loadRow(Lowering& lowering, Pointer row, bool wide);
 
-/// Either call `always`; or branch to `detour` from any number of checks, call `endChecks`, emit
+/// Either call `always`; or branch to `slow path` from any number of checks, call `endChecks`, emit
 /// the fast path, `give` each result that is used, and call `finish`.
 class HandlerCall {
  public:
@@ -26,12 +26,12 @@ class HandlerCall {
 
   void always();
 
-  Label detour();
-  bool hasDetour() const { return detour_ != kNone; }
-  /// Has the detour renew this entry of Image::caches.
+  Label slowPath();
+  bool hasSlowPath() const { return slowPath_ != kNone; }
+  /// Has the slow path renew this entry of NativeCode::caches.
   void renews(u32 cache) { caches_.push_back(cache); }
   void endChecks();
-  /// Has the detour run another op too, whose fast path follows this one's with no check.
+  /// Has the slow path run another op too, whose fast path follows this one's with no check.
   void bring(HandlerCall& other) { brought_.push_back(&other); }
   /// Says that there will be another path besides these two. Returns where it must end.
   Label fork();
@@ -60,7 +60,7 @@ class HandlerCall {
 
   Lowering& l_;
   ValueId id_;
-  Label detour_ = kNone, join_ = kNone;
+  Label slowPath_ = kNone, join_ = kNone;
   std::vector<u32> caches_;
   std::vector<HandlerCall*> brought_;
   bool forked_ = false;  ///< Whether more than one path gives its results.

@@ -8,18 +8,18 @@ namespace {
 
 using ir::Op;
 using ir::ShuffleMode;
-using x64::kActive;
+using x86::kActive;
 
 /// The test of machine::mustStop.
 void requireMembers(Lowering& l, const Node& node, HandlerCall& call) {
   Builder& b = l.b;
   const Reg present =
-      node.mods.has(ir::kMayLeave) ? b.load(4, x64::inFrame(offsetof(Frame, lanes))) : kActive;
+      node.mods.has(ir::kMayLeave) ? b.load(4, x86::inFrame(offsetof(Frame, lanes))) : kActive;
   const Reg absent =
-      b.scalar(Code::AndNot, 4, present, b.load(4, x64::inFrame(offsetof(Frame, live))));
+      b.scalar(Code::AndNot, 4, present, b.load(4, x86::inFrame(offsetof(Frame, live))));
   if (l.shapes[node.args[0]].isUniform())
-    return b.branch(Condition::Overlap, 4, absent, l.values.base(node.args[0]), call.detour());
-  const Label detour = call.detour(), whole = b.newLabel();
+    return b.branch(Condition::Overlap, 4, absent, l.values.base(node.args[0]), call.slowPath());
+  const Label slowPath = call.slowPath(), whole = b.newLabel();
   b.branch(Condition::Disjoint, 4, absent, absent, whole);
   const Slices members = l.values.slices(node.args[0]);
   const Reg spread = b.broadcast(4, absent);
@@ -30,7 +30,7 @@ void requireMembers(Lowering& l, const Node& node, HandlerCall& call) {
     content =
         b.scalar(Code::Add, 4, content, b.scalarImm(Code::ShiftLeft, 4, signs, s * kSliceLanes));
   }
-  b.branch(Condition::Overlap, 4, kActive, b.scalarImm(Code::Xor, 4, content, kAllLanes), detour);
+  b.branch(Condition::Overlap, 4, kActive, b.scalarImm(Code::Xor, 4, content, kAllLanes), slowPath);
   b.mark(whole);
 }
 
@@ -154,10 +154,10 @@ void lowerShuffle(Lowering& l, ValueId id) {
   const Node& node = l.graph[id];
   HandlerCall call(l, id);
   const Slices values = l.values.slices(node.args[1]);
-  l.b.branch(Condition::NotEqual, 4, kActive, l.b.constant(kAllLanes), call.detour());
+  l.b.branch(Condition::NotEqual, 4, kActive, l.b.constant(kAllLanes), call.slowPath());
   call.endChecks();
   if (call.wantsBases(0)) {
-    Pointer row = x64::inContext(l.image.contextRows);
+    Pointer row = x86::inContext(l.native.contextRows);
     storeRow(l, row, values);
     row.index = l.b.scalarImm(Code::ShiftLeft, 4,
                               l.b.scalarImm(Code::And, 4, l.values.base(node.args[2]), 31), 2);
@@ -191,7 +191,7 @@ bool lowerReadLane(Lowering& l, ValueId id) {
   Pointer row = l.reserveInFrame(size * kWarpSize);
   const bool invariant = l.graph.hoisted(l.graph[source].block, l.block) != l.block;
   const BlockId place = invariant ? l.graph.loopOf(l.block)->header - 1 : l.block;
-  std::vector<x64::Inst>* here = l.b.appendTo(&l.bodies[place]);
+  std::vector<x86::Inst>* here = l.b.appendTo(&l.bodies[place]);
   l.values.moveTo(place);
   storeRow(l, row, l.values.slices(source));
   l.values.moveTo(l.block);

@@ -5,7 +5,7 @@
 namespace margay::jit {
 namespace {
 
-using x64::kActive;
+using x86::kActive;
 
 struct Edge {
   BlockId target;
@@ -26,13 +26,13 @@ class ControlLowering {
     size_t offset = sizeof(Frame);
     for (BlockId id = 0; id < graph_.blocks.size(); ++id) {
       if (flow_.gathers(id))
-        slots_[id] = x64::inFrame(std::exchange(offset, offset + sizeof(LaneMask)));
+        slots_[id] = x86::inFrame(std::exchange(offset, offset + sizeof(LaneMask)));
     }
   }
 
   void run() {
     // Endings stay apart until the last, since a block before a loop gains hoisted code later.
-    std::vector<std::vector<x64::Inst>> endings(graph_.blocks.size());
+    std::vector<std::vector<x86::Inst>> endings(graph_.blocks.size());
     for (BlockId id = 0; id < graph_.blocks.size(); ++id) {
       if (!graph_.blocks[id].reachable || flow_.onlyExits(id)) continue;
       l_.block = id;
@@ -40,13 +40,13 @@ class ControlLowering {
       b_.appendTo(&l_.bodies[id]);
       begin(id);
       for (ValueId node : graph_.blocks[id].nodes) {
-        if (!isFusedCondition(node) && !l_.guesses.isDeferred(node)) lowerNode(l_, node);
+        if (!isFusedCondition(node) && !l_.speculation.isDeferred(node)) lowerNode(l_, node);
       }
       l_.restFloatMode();
       b_.appendTo(&endings[id]);
       end(id);
     }
-    std::vector<x64::Inst>& code = b_.function().code;
+    std::vector<x86::Inst>& code = b_.function().code;
     for (BlockId id = 0; id < graph_.blocks.size(); ++id) {
       code.insert(code.end(), l_.bodies[id].begin(), l_.bodies[id].end());
       code.insert(code.end(), endings[id].begin(), endings[id].end());
@@ -113,7 +113,7 @@ class ControlLowering {
       return false;
     }
     if (!leaves) {
-      for (const x64::PhiMove& move : phiMoves(far)) b_.move(move.phi, move.source);
+      for (const x86::PhiMove& move : phiMoves(far)) b_.move(move.phi, move.source);
     }
     const Reg staying = b_.activeLanes(bits, firstIsNear);
     b_.branch(Condition::Disjoint, 4, staying, staying, leaves ? l_.finish : bodyOf(far));
@@ -198,15 +198,15 @@ class ControlLowering {
   void follow(const Edge& edge, BlockId next) {
     if (exits(edge)) {
       for (size_t field : {offsetof(Frame, lanes), offsetof(Frame, live)}) {
-        b_.store(4, x64::inFrame(field),
-                 b_.scalar(Code::AndNot, 4, edge.lanes, b_.load(4, x64::inFrame(field))));
+        b_.store(4, x86::inFrame(field),
+                 b_.scalar(Code::AndNot, 4, edge.lanes, b_.load(4, x86::inFrame(field))));
       }
       return;
     }
     if (flow_.waitsDuring(edge.target, l_.block)) {
       blendPhis(edge);
     } else {
-      for (const x64::PhiMove& move : phiMoves(edge.target)) b_.move(move.phi, move.source);
+      for (const x86::PhiMove& move : phiMoves(edge.target)) b_.move(move.phi, move.source);
     }
     if (edge.target == next) return;
     const Pointer slot = slots_[edge.target];
@@ -218,26 +218,26 @@ class ControlLowering {
 
   void loopTo(BlockId header) {
     const bool repeats = header <= l_.block;
-    if (repeats) spendBudget(graph_.loopOf(header)->polling);
+    if (repeats) checkBudget(graph_.loopOf(header)->polling);
     // Code that is hoisted here later goes before the ending, and may use the forms made now.
-    std::vector<x64::Inst>* ending = repeats ? nullptr : b_.appendTo(&l_.bodies[l_.block]);
-    std::vector<x64::PhiMove> moves = phiMoves(header);
+    std::vector<x86::Inst>* ending = repeats ? nullptr : b_.appendTo(&l_.bodies[l_.block]);
+    std::vector<x86::PhiMove> moves = phiMoves(header);
     if (!repeats) b_.appendTo(ending);
     b_.emit({.code = Code::LoopJump, .imm = std::ssize(b_.function().phiMoves), .label = header});
     b_.function().phiMoves.push_back(std::move(moves));
   }
 
-  void spendBudget(ir::Polling polling) {
+  void checkBudget(ir::Polling polling) {
     using machine::Budget;
     const bool polls = polling != ir::Polling::No;
     const Label spent = b_.newLabel(), again = b_.newLabel();
-    b_.emit({.code = Code::Spend,
+    b_.emit({.code = Code::CheckBudget,
              .src = {b_.constant(static_cast<u64>(Budget::cost(polling))), kNone, kNone, kNone},
-             .imm = static_cast<s64>(offsetof(Context, budget) +
+             .imm = static_cast<s64>(offsetof(ExecutionContext, budget) +
                                      (polls ? offsetof(Budget, polls) : offsetof(Budget, loops))),
              .label = spent});
     b_.mark(spent, true);
-    pause(l_, polls ? machine::Stop::Kind::Poll : machine::Stop::Kind::Yield, kNone);
+    suspend(l_, polls ? machine::Stop::Kind::Poll : machine::Stop::Kind::Yield, kNone);
     b_.jump(again);
     b_.mark(again);
   }
@@ -285,18 +285,18 @@ class ControlLowering {
     return regs;
   }
 
-  std::vector<x64::PhiMove> movesOf(ValueId phi) {
+  std::vector<x86::PhiMove> movesOf(ValueId phi) {
     const std::vector<BlockId>& sources = graph_.blocks[graph_[phi].block].predecessors;
     const auto edge =
         static_cast<size_t>(std::ranges::lower_bound(sources, l_.block) - sources.begin());
-    std::vector<x64::PhiMove> moves;
+    std::vector<x86::PhiMove> moves;
     for (Reg source : regsOf(phi, graph_[phi].args[edge]))
       moves.push_back({phiRegs(phi)[moves.size()], source});
     return moves;
   }
 
-  std::vector<x64::PhiMove> phiMoves(BlockId target) {
-    std::vector<x64::PhiMove> moves;
+  std::vector<x86::PhiMove> phiMoves(BlockId target) {
+    std::vector<x86::PhiMove> moves;
     for (ValueId phi : graph_.blocks[target].phis)
       std::ranges::copy(movesOf(phi), std::back_inserter(moves));
     return moves;

@@ -4,8 +4,8 @@
 namespace margay::jit {
 namespace {
 
-using x64::LaneRoutine;
-using x64::Words;
+using x86::LaneRoutine;
+using x86::Words;
 
 /// Splits vectors that hold each lane's words side by side into a vector for each word.
 std::vector<Reg> unzip(Builder& b, std::vector<Reg> vectors) {
@@ -21,9 +21,9 @@ std::vector<Reg> unzip(Builder& b, std::vector<Reg> vectors) {
   return vectors;
 }
 
-bool isSigned(const Access& a) { return ir::isSigned(a.node.mods.type); }
+bool isSigned(const MemoryAccess& a) { return ir::isSigned(a.node.mods.type); }
 
-void loadUniform(Access& a, u32 index) {
+void loadUniform(MemoryAccess& a, u32 index) {
   Builder& b = a.b;
   const u8 size = a.l.values.sizeOf(a.id + 1 + index);
   const bool scalar = a.call.wantsBases(index);
@@ -47,7 +47,7 @@ void loadUniform(Access& a, u32 index) {
   }));
 }
 
-std::vector<Slice> elementsOf(const Access& a, const std::vector<Reg>& words) {
+std::vector<Slice> elementsOf(const MemoryAccess& a, const std::vector<Reg>& words) {
   std::vector<Slice> elements;
   for (size_t i = 0; i < a.count; ++i) {
     if (a.element == 8) {
@@ -63,7 +63,7 @@ std::vector<Slice> elementsOf(const Access& a, const std::vector<Reg>& words) {
   return elements;
 }
 
-std::vector<Slice> loadDense(const Access& a, u32 slice) {
+std::vector<Slice> loadDense(const MemoryAccess& a, u32 slice) {
   if (a.size < 4)
     return {{a.b.loadVector(a.startOf(slice), Code::LoadWidened, a.element, isSigned(a))}};
   std::vector<Reg> vectors;
@@ -75,7 +75,7 @@ std::vector<Slice> loadDense(const Access& a, u32 slice) {
 
 /// Each lane's word at `offset`, or less if the access is smaller, picked out of whole vectors.
 /// These stay between the bytes `low` and `end` of the row.
-Reg pickWords(const Access& a, u32 slice, s64 offset, s64 low, s64 end) {
+Reg pickWords(const MemoryAccess& a, u32 slice, s64 offset, s64 low, s64 end) {
   Builder& b = a.b;
   const s64 stride = a.places.stride, size = std::min(a.size, 4U);
   const auto placeOf = [&](u32 i) { return offset + stride * (a.l.geometry.columnOf(slice) + i); };
@@ -101,7 +101,7 @@ Reg pickWords(const Access& a, u32 slice, s64 offset, s64 low, s64 end) {
 }
 
 /// As `gather`, if the lanes are so close that a few vectors hold them all. Otherwise nothing.
-std::vector<Slices> gatherClose(const Access& a, s64 offset, u32 bytes) {
+std::vector<Slices> gatherClose(const MemoryAccess& a, s64 offset, u32 bytes) {
   constexpr s64 kFarthest = 12;
   const s64 span = a.places.stride * (a.l.geometry.rowLanes - 1);
   const s64 low = offset + std::min<s64>(span, 0), end = offset + std::max<s64>(span, 0) + bytes;
@@ -117,7 +117,7 @@ std::vector<Slices> gatherClose(const Access& a, s64 offset, u32 bytes) {
 
 /// The words of `bytes` bytes, from this far into each lane's place. One 64-bit element comes
 /// whole.
-std::vector<Slices> gather(const Access& a, s64 offset, u32 bytes) {
+std::vector<Slices> gather(const MemoryAccess& a, s64 offset, u32 bytes) {
   std::vector<Slices> words = gatherClose(a, offset, bytes);
   if (!words.empty()) return words;
   const bool whole = a.element == 8 && bytes == 8 && !a.places.isLocal();
@@ -130,15 +130,16 @@ std::vector<Slices> gather(const Access& a, s64 offset, u32 bytes) {
   return words;
 }
 
-std::vector<Slices> gatherWords(const Access& a) {
-  if (!a.family.fetchedTogether) return gather(a, 0, a.size);
-  std::vector<Slices>& words = a.l.heritages[a.family.leader].words;
-  const s64 offset = accessOffset(a.l.graph, a.node) - a.family.lowest;
-  if (a.id == a.family.leader) words = gather(a, -offset, a.family.span + a.size);
+std::vector<Slices> gatherWords(const MemoryAccess& a) {
+  if (!a.group.fetchedTogether) return gather(a, 0, a.size);
+  std::vector<Slices>& words = a.l.sharedChecks[a.group.leader].words;
+  const s64 offset = accessOffset(a.l.graph, a.node) - a.group.lowest;
+  if (a.id == a.group.leader) words = gather(a, -offset, a.group.span + a.size);
   return {words.begin() + offset / 4, words.begin() + (offset + a.size) / 4};
 }
 
-std::vector<Slice> elementsOf(const Access& a, const std::vector<Slices>& gathered, u32 slice) {
+std::vector<Slice> elementsOf(const MemoryAccess& a, const std::vector<Slices>& gathered,
+                              u32 slice) {
   if (gathered[0][slice].isWide()) return {gathered[0][slice]};
   std::vector<Reg> words;
   words.reserve(gathered.size());
@@ -146,7 +147,7 @@ std::vector<Slice> elementsOf(const Access& a, const std::vector<Slices>& gather
   return elementsOf(a, words);
 }
 
-void loadFromPlaces(Access& a) {
+void loadFromPlaces(MemoryAccess& a) {
   if (a.isUniform()) {
     for (u32 i = 0; i < a.count; ++i) {
       if (a.call.isUsed(i)) loadUniform(a, i);
@@ -170,7 +171,7 @@ void loadFromPlaces(Access& a) {
 
 }  // namespace
 
-void lowerLoad(Access& a) {
+void lowerLoad(MemoryAccess& a) {
   a.atPlaces([&] { loadFromPlaces(a); });
 }
 

@@ -10,12 +10,12 @@ namespace {
 
 using ir::Op;
 using ir::Special;
-using Home = x64::RegInfo::Home;
+using Home = x86::RegInfo::Home;
 
 void lowerLaunchValue(Lowering& l, ValueId id) {
   const Node& node = l.graph[id];
   const u32 offset = l.b.reserve(40, 32);
-  l.image.launchValues.push_back(
+  l.native.launchValues.push_back(
       {node.op, node.mods, node.cls == ir::RegClass::B64, node.bits, offset});
   const Reg scalar = l.b.newReg({.home = Home::Context, .value = offset + 32});
   l.b.noteBroadcast(scalar, l.values.sizeOf(id),
@@ -50,11 +50,11 @@ void lowerSpecial(Lowering& l, ValueId id) {
     for (u32 row = 0; row < l.geometry.rows; ++row)
       bases[row] = l.b.constant(row * l.geometry.rowLanes);
   } else if (which == Special::WarpId) {
-    bases[0] = l.b.load(4, x64::inFrame(offsetof(Frame, warpId)));
+    bases[0] = l.b.load(4, x86::inFrame(offsetof(Frame, warpId)));
   } else if (which >= Special::BlockIdX && which <= Special::BlockIdZ) {
     const u32 axis = mods.aux - static_cast<u32>(Special::BlockIdX);
     bases[0] = l.b.newReg(
-        {.home = Home::Context, .value = offsetof(Context, blockId) + axis * sizeof(u64)});
+        {.home = Home::Context, .value = offsetof(ExecutionContext, blockId) + axis * sizeof(u64)});
   } else {
     return lowerLaunchValue(l, id);
   }
@@ -71,19 +71,19 @@ bool isPlainBarrier(const Graph& graph, const Node& node) {
 /// As machine::mustStop has it, a lane that is alone goes on.
 void lowerYieldAfterLoad(Lowering& l, ValueId id) {
   if (l.geometry.block.volume() <= kWarpSize) return;
-  l.image.hasYieldPoints = true;
+  l.native.hasYieldPoints = true;
   l.restFloatMode();
   const std::vector<ValueId>& conditions = l.graph[id].args;
   const Label onward = l.b.newLabel(), holds = l.b.newLabel();
   std::optional<Values::Skippable> rare;
   if (!conditions.empty()) {
-    l.b.branch(Condition::Overlap, 4, l.values.bits(conditions[0]), x64::kActive, holds);
+    l.b.branch(Condition::Overlap, 4, l.values.bits(conditions[0]), x86::kActive, holds);
     rare.emplace(l.values, true);
     l.b.mark(holds, true);
   }
-  l.b.branch(Condition::Disjoint, 4, x64::kActive,
-             l.b.scalarImm(Code::Add, 4, x64::kActive, kAllLanes), onward);
-  pause(l, machine::Stop::Kind::Sync, addSite(l, id, Rows::InFrame), Pause::Ring::Yields);
+  l.b.branch(Condition::Disjoint, 4, x86::kActive,
+             l.b.scalarImm(Code::Add, 4, x86::kActive, kAllLanes), onward);
+  suspend(l, machine::Stop::Kind::Sync, addSite(l, id, Rows::InFrame), SuspendPoint::Ring::Yields);
   l.b.jump(onward);
   l.b.mark(onward);
 }
@@ -97,7 +97,7 @@ bool lowerEffect(Lowering& l, ValueId id) {
     case Op::Atomic: return lowerAccess(l, id);
     case Op::ActiveMask: {
       const Reg copy = l.b.newScalar();
-      l.b.move(copy, x64::kActive);
+      l.b.move(copy, x86::kActive);
       l.values.defineBases(id + 1, {copy});
       return true;
     }
@@ -111,7 +111,7 @@ bool lowerEffect(Lowering& l, ValueId id) {
   const ir::OpKind kind = ir::info(node.op).kind;
   if (kind != ir::OpKind::Barrier) return kind == ir::OpKind::Collective && lowerCollective(l, id);
   if (isPlainBarrier(l.graph, node)) {
-    pause(l, machine::Stop::Kind::Sync, addSite(l, id, Rows::InFrame), Pause::Ring::Waits);
+    suspend(l, machine::Stop::Kind::Sync, addSite(l, id, Rows::InFrame), SuspendPoint::Ring::Waits);
   } else if (node.op == Op::YieldPoint &&
              node.mods.as<ir::YieldReason>() == ir::YieldReason::SharedLoad) {
     lowerYieldAfterLoad(l, id);
@@ -137,23 +137,23 @@ void reserveRows(Lowering& l) {
       inFrame = std::max(inFrame, rows);
   }
   for (BlockId id = 0; id < l.graph.blocks.size(); ++id)
-    l.image.waitingMasks += l.shapes.flow().gathers(id) ? 1U : 0U;
-  l.image.contextRows = l.b.reserve(inContext * kRowBytes, 64);
-  l.image.frameRows = static_cast<u32>(
-      alignUp(sizeof(Frame) + l.image.waitingMasks * sizeof(LaneMask), size_t{32}));
-  l.image.frameBytes = static_cast<u32>(l.image.frameRows + inFrame * kRowBytes);
+    l.native.waitingMasks += l.shapes.flow().gathers(id) ? 1U : 0U;
+  l.native.contextRows = l.b.reserve(inContext * kRowBytes, 64);
+  l.native.frameRows = static_cast<u32>(
+      alignUp(sizeof(Frame) + l.native.waitingMasks * sizeof(LaneMask), size_t{32}));
+  l.native.frameBytes = static_cast<u32>(l.native.frameRows + inFrame * kRowBytes);
 }
 
 }  // namespace
 
-Lowering::Lowering(const Graph& source, const Shapes& itsShapes, x64::Function& function,
-                   Image& target)
+Lowering::Lowering(const Graph& source, const Shapes& itsShapes, x86::Function& function,
+                   NativeCode& target)
     : graph(source),
       geometry(source.geometry),
       shapes(itsShapes),
-      guesses(source, shapes),
-      families(source, shapes, guesses),
-      image(target),
+      speculation(source, shapes),
+      groups(source, shapes, speculation),
+      native(target),
       b(function, target),
       bodies(source.blocks.size()),
       values(source, shapes, b, bodies),
@@ -217,15 +217,15 @@ void lowerNode(Lowering& l, ValueId id) {
     l.slowOps.insert(ir::mnemonic(node.op, node.mods));
   if (ir::info(node.op).kind != ir::OpKind::Collective) return HandlerCall(l, id).always();
   HandlerCall call(l, id);
-  l.b.branch(Condition::NotEqual, 4, x64::kActive, l.b.load(4, x64::inFrame(offsetof(Frame, live))),
-             call.detour());
+  l.b.branch(Condition::NotEqual, 4, x86::kActive, l.b.load(4, x86::inFrame(offsetof(Frame, live))),
+             call.slowPath());
   call.endChecks();
   call.finishThroughHandler();
 }
 
-std::vector<std::string> lower(const Graph& graph, const Shapes& shapes, x64::Function& function,
-                               Image& image) {
-  Lowering lowering(graph, shapes, function, image);
+std::vector<std::string> lower(const Graph& graph, const Shapes& shapes, x86::Function& function,
+                               NativeCode& native) {
+  Lowering lowering(graph, shapes, function, native);
   reserveRows(lowering);
   lowerControl(lowering);
   return {lowering.slowOps.begin(), lowering.slowOps.end()};

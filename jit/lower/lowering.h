@@ -11,11 +11,12 @@
 namespace margay::jit {
 
 struct Lowering {
-  Lowering(const Graph& source, const Shapes& itsShapes, x64::Function& function, Image& target);
+  Lowering(const Graph& source, const Shapes& itsShapes, x86::Function& function,
+           NativeCode& target);
 
   /// Makes MXCSR suit an op. It is left as it is in any respect that the op does not care about.
   void needFloatMode(std::optional<ir::Round> round, std::optional<bool> flush);
-  /// Goes back to the mode that holds between blocks and across pauses.
+  /// Goes back to the mode that holds between blocks and across suspend points.
   void restFloatMode() { needFloatMode(ir::Round::Nearest, restingFlush); }
   u32 floatModeOffset(ir::Round round, bool flush);
 
@@ -24,8 +25,8 @@ struct Lowering {
 
   /// Room in each frame that is not a register's slot, so that merging strands ignores it.
   Pointer reserveInFrame(u32 bytes) {
-    image.frameBytes = alignUp(image.frameBytes, std::min(bytes, 32U)) + bytes;
-    return x64::inFrame(image.frameBytes - bytes);
+    native.frameBytes = alignUp(native.frameBytes, std::min(bytes, 32U)) + bytes;
+    return x86::inFrame(native.frameBytes - bytes);
   }
 
   /// Where a strand goes from the current block if none of its lanes is active.
@@ -54,14 +55,14 @@ struct Lowering {
   const Graph& graph;
   const Geometry& geometry;
   const Shapes& shapes;
-  const Guesses guesses;
-  const Families families;
-  Image& image;
+  const Speculation speculation;
+  const AccessGroups groups;
+  NativeCode& native;
   Builder b;
-  std::vector<std::vector<x64::Inst>> bodies;  ///< By block, without their endings.
+  std::vector<std::vector<x86::Inst>> bodies;  ///< By block, without their endings.
   Values values;
   std::vector<bool> wantsScalar;  ///< By value: whether something reads it as a scalar.
-  std::unordered_map<ValueId, Heritage> heritages;  ///< By leader.
+  std::unordered_map<ValueId, SharedCheck> sharedChecks;  ///< By leader.
   std::unordered_map<u32, std::vector<Reg>> variables;
   std::set<std::string> slowOps;
 
@@ -72,9 +73,9 @@ struct Lowering {
   bool restingFlush = false;  ///< Whether most of the kernel's float ops flush subnormals.
 };
 
-/// Fills in `function` and the image's tables. Returns the ops that have no emitter.
-std::vector<std::string> lower(const Graph& graph, const Shapes& shapes, x64::Function& function,
-                               Image& image);
+/// Fills in `function` and the native code's tables. Returns the ops that have no emitter.
+std::vector<std::string> lower(const Graph& graph, const Shapes& shapes, x86::Function& function,
+                               NativeCode& native);
 
 void lowerControl(Lowering& lowering);
 void lowerNode(Lowering& lowering, ValueId id);
@@ -82,7 +83,7 @@ void lowerPure(Lowering& lowering, ValueId id);
 void lowerVariable(Lowering& lowering, ValueId id);
 /// Makes the moves for a value of `like`'s class, in only some lanes. `masks` has them as a
 /// predicate.
-void blend(Lowering& lowering, ValueId like, std::span<const x64::PhiMove> moves, Reg lanes,
+void blend(Lowering& lowering, ValueId like, std::span<const x86::PhiMove> moves, Reg lanes,
            const Slices& masks);
 
 // Each of these returns false, having emitted nothing, if it has no code for the node.

@@ -31,11 +31,11 @@ struct Places {
   }
 };
 
-/// What the leader of a family leaves for its other members.
-struct Heritage {
+/// What the leader of a group leaves for its other members.
+struct SharedCheck {
   Reg valid =
       ir::kNone;  ///< Zero if its checks failed, and the rest is void. kNone if it had none.
-  Places places;  ///< Of the family's lowest offset.
+  Places places;  ///< Of the group's lowest offset.
   std::vector<Slices> words;  ///< What it fetched for them.
 };
 

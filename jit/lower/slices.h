@@ -5,12 +5,12 @@
 
 namespace margay::jit {
 
-using x64::Builder;
-using x64::Code;
-using x64::Condition;
-using x64::Label;
-using x64::Pointer;
-using x64::Reg;
+using x86::Builder;
+using x86::Code;
+using x86::Condition;
+using x86::Label;
+using x86::Pointer;
+using x86::Reg;
 
 /// Eight lanes. A 64-bit value takes two registers of four lanes each. Of a predicate, only the
 /// sign of each 32-bit element counts.

@@ -4,27 +4,27 @@ namespace margay::jit {
 
 using ir::Op;
 
-GuessedAddress::GuessedAddress(Lowering& lowering, ValueId address) : l_(lowering) {
+SpeculatedAddress::SpeculatedAddress(Lowering& lowering, ValueId address) : l_(lowering) {
   const Pattern pattern = patternOf(address);
   bases_ = pattern.bases;
   stride_ = pattern.stride;
 }
 
-void GuessedAddress::test(Label miss) const {
+void SpeculatedAddress::test(Label miss) const {
   for (const Failure& failure : failures_)
     l_.b.branch(failure.condition, 4, failure.value, l_.b.constant(failure.limit), miss);
 }
 
-GuessedAddress::Pattern GuessedAddress::patternOf(ValueId value) {
+SpeculatedAddress::Pattern SpeculatedAddress::patternOf(ValueId value) {
   if (l_.shapes[value].isLinear()) return ofLinear(value);
-  if (l_.guesses.isDeferred(value)) return ofDeferred(value);
-  const s64 stride = l_.guesses.strideOf(value);
+  if (l_.speculation.isDeferred(value)) return ofDeferred(value);
+  const s64 stride = l_.speculation.strideOf(value);
   const Values::Run run = l_.values.run(value, stride);
   failures_.push_back({Condition::NotEqual, run.agreeing, static_cast<u32>(lowBits(kSliceLanes))});
   return {run.bases, stride};
 }
 
-GuessedAddress::Pattern GuessedAddress::ofLinear(ValueId value) {
+SpeculatedAddress::Pattern SpeculatedAddress::ofLinear(ValueId value) {
   Builder& b = l_.b;
   const Shape& shape = l_.shapes[value];
   Pattern pattern{.stride = shape.stride};
@@ -45,14 +45,14 @@ GuessedAddress::Pattern GuessedAddress::ofLinear(ValueId value) {
   return pattern;
 }
 
-GuessedAddress::Pattern GuessedAddress::ofDeferred(ValueId value) {
+SpeculatedAddress::Pattern SpeculatedAddress::ofDeferred(ValueId value) {
   const Node& node = l_.graph[value];
   const Pattern left = patternOf(node.args[0]), right = patternOf(node.args[1]);
   const Code code = node.op == Op::Add   ? Code::Add
                     : node.op == Op::Sub ? Code::Sub
                     : node.op == Op::Mul ? Code::Mul
                                          : Code::ShiftLeft;
-  Pattern pattern{.stride = l_.guesses.strideOf(value)};
+  Pattern pattern{.stride = l_.speculation.strideOf(value)};
   for (u32 row = 0; row < l_.geometry.rows; ++row) {
     pattern.bases[row] =
         l_.b.scalar(code, l_.values.sizeOf(value), left.bases[row], right.bases[row]);

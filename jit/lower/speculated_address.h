@@ -1,20 +1,20 @@
-// Computes a guessed address in scalar registers, and tests that the guess holds.
+// Computes an assumed address in scalar registers, and tests that the assumption holds.
 #pragma once
 
 #include "jit/lower/lowering.h"
 
 namespace margay::jit {
 
-class GuessedAddress {
+class SpeculatedAddress {
  public:
   /// Emits no branch, so what it makes serves later accesses too.
-  GuessedAddress(Lowering& lowering, ValueId address);
+  SpeculatedAddress(Lowering& lowering, ValueId address);
 
   /// That of each row's first lane.
   const Bases& bases() const { return bases_; }
   /// From lane to lane, if the tests pass.
   s64 stride() const { return stride_; }
-  /// Branches to `miss` unless every lane, active or not, has the address guessed.
+  /// Branches to `miss` unless every lane, active or not, has the address assumed.
   void test(Label miss) const;
 
  private:

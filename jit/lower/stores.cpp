@@ -4,8 +4,8 @@
 namespace margay::jit {
 namespace {
 
-using x64::kActive;
-using x64::LaneRoutine;
+using x86::kActive;
+using x86::LaneRoutine;
 
 /// Joins a vector for each word into vectors that hold each lane's words side by side.
 std::vector<Reg> zip(Builder& b, std::vector<Reg> vectors) {
@@ -21,7 +21,7 @@ std::vector<Reg> zip(Builder& b, std::vector<Reg> vectors) {
   return vectors;
 }
 
-void storeOnce(Access& a) {
+void storeOnce(MemoryAccess& a) {
   std::vector<Reg> values;
   for (u32 i = 0; i < a.count; ++i) values.push_back(a.l.values.base(a.node.args[2 + i]));
   a.place();
@@ -32,7 +32,7 @@ void storeOnce(Access& a) {
 class StoreLowering {
  public:
   /// The values are fetched first, so that what is made for them lasts beyond the fast path.
-  explicit StoreLowering(Access& access) : a_(access), l_(access.l), b_(access.b) {
+  explicit StoreLowering(MemoryAccess& access) : a_(access), l_(access.l), b_(access.b) {
     for (u32 i = 0; i < a_.count; ++i) values_.push_back(l_.values.slices(a_.node.args[2 + i]));
   }
 
@@ -123,7 +123,7 @@ class StoreLowering {
     a_.eachLane(routine);
   }
 
-  Access& a_;
+  MemoryAccess& a_;
   Lowering& l_;
   Builder& b_;
   std::vector<Slices> values_;
@@ -131,7 +131,7 @@ class StoreLowering {
 
 }  // namespace
 
-void lowerStore(Access& a) {
+void lowerStore(MemoryAccess& a) {
   const bool allUniform =
       std::ranges::all_of(a.node.args, [&](ValueId arg) { return a.l.shapes[arg].isUniform(); });
   if (allUniform && likelySpace(a.l.graph, a.node) != ir::Space::Local) return storeOnce(a);

@@ -19,7 +19,7 @@ Reg progression(Builder& b, bool wide, u64 first, s64 stride) {
 }  // namespace
 
 Values::Values(const Graph& graph, const Shapes& shapes, Builder& builder,
-               std::vector<std::vector<x64::Inst>>& bodies)
+               std::vector<std::vector<x86::Inst>>& bodies)
     : graph_(graph),
       shapes_(shapes),
       nans_(graph),
@@ -37,7 +37,7 @@ Form Values::formOf(ValueId id, Form Forms::*form, BlockId Forms::*madeAt, Make 
   if (isUsable(forms_[id].*madeAt)) return forms_[id].*form;
   const BlockId place = cold_ ? block_ : graph_.hoisted(graph_[id].block, block_);
   const bool hoists = place != block_;
-  std::vector<x64::Inst>* list = hoists ? b_.appendTo(&bodies_[place]) : nullptr;
+  std::vector<x86::Inst>* list = hoists ? b_.appendTo(&bodies_[place]) : nullptr;
   const BlockId block = std::exchange(block_, place);
   const u32 skippable = std::exchange(skippable_, hoists ? 0 : skippable_), slice = b_.setSlice(0);
   const Form made = make();
@@ -210,7 +210,7 @@ Slices Values::predicateOf(Reg bits) {
 
 Slices Values::active() {
   if (active_) return *active_;
-  const Slices signs = predicateOf(x64::kActive);
+  const Slices signs = predicateOf(x86::kActive);
   if (skippable_ == 0) active_ = signs;
   return signs;
 }
@@ -237,7 +237,7 @@ void Values::defineBits(ValueId id, Reg bits) {
 // several sets of lanes is common to them, and must be equal in both strands.
 
 void Values::describe(Reg reg, Role role, u32 firstLane) {
-  x64::RegInfo& info = b_.function().regs[reg];
+  x86::RegInfo& info = b_.function().regs[reg];
   if (info.described && (info.role != role || info.firstLane != firstLane)) role = Role::Common;
   info.described = true;
   info.role = role;

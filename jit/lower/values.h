@@ -14,7 +14,7 @@ using Bases = std::array<Reg, kMaxSlices>;
 class Values {
  public:
   Values(const Graph& graph, const Shapes& shapes, Builder& builder,
-         std::vector<std::vector<x64::Inst>>& bodies);
+         std::vector<std::vector<x86::Inst>>& bodies);
 
   /// While one exists, code may be skipped, so forms made there are not remembered. In cold code
   /// they are not hoisted either.
@@ -105,7 +105,7 @@ class Values {
   const Shapes& shapes_;
   Nans nans_;
   Builder& b_;
-  std::vector<std::vector<x64::Inst>>& bodies_;
+  std::vector<std::vector<x86::Inst>>& bodies_;
   std::vector<Forms> forms_;
   std::optional<Slices> active_;
   BlockId block_ = 0;

@@ -19,7 +19,7 @@ const std::vector<Reg>& regsOf(Lowering& l, u32 variable) {
                                .firstLane = static_cast<u8>(firstLane)}));
     l.b.move(regs.back(), vector ? l.b.splat(0) : l.b.constant(0));
   };
-  std::vector<x64::Inst>* here = l.b.appendTo(l.bodies.data());
+  std::vector<x86::Inst>* here = l.b.appendTo(l.bodies.data());
   const ir::RegClass cls = l.graph.kernel.registers[variable].cls;
   if (cls == ir::RegClass::Pred) {
     add(Role::Bits, 0);
@@ -47,7 +47,7 @@ void readVariable(Lowering& l, const std::vector<Reg>& regs, ValueId result) {
 }
 
 void writeVariable(Lowering& l, const std::vector<Reg>& regs, ValueId value) {
-  std::vector<x64::PhiMove> moves;
+  std::vector<x86::PhiMove> moves;
   const auto add = [&](Reg source) { moves.push_back({regs[moves.size()], source}); };
   if (l.graph[value].cls == ir::RegClass::Pred) {
     add(l.values.bits(value));
@@ -58,12 +58,12 @@ void writeVariable(Lowering& l, const std::vector<Reg>& regs, ValueId value) {
       if (slices[s].isWide()) add(slices[s].high);
     }
   }
-  blend(l, value, moves, x64::kActive, l.values.active());
+  blend(l, value, moves, x86::kActive, l.values.active());
 }
 
 }  // namespace
 
-void blend(Lowering& l, ValueId like, std::span<const x64::PhiMove> moves, Reg lanes,
+void blend(Lowering& l, ValueId like, std::span<const x86::PhiMove> moves, Reg lanes,
            const Slices& masks) {
   Builder& b = l.b;
   if (l.graph[like].cls == ir::RegClass::Pred) {

@@ -25,36 +25,36 @@ void expandAffine(const Geometry& geometry, const ShortOperand& operand, std::by
   std::memcpy(rows + operand.row, values, sizeof values);
 }
 
-AccessCache cacheOf(const CacheSpec& spec, const machine::Extent& extent) {
-  return {extent.base - spec.bias,
-          extent.size < spec.reach ? 0 : (extent.size - spec.reach) / spec.unit + 1, extent.host};
+AccessCache cacheOf(const CacheSpec& spec, const machine::ValidRange& range) {
+  return {range.base - spec.bias,
+          range.size < spec.reach ? 0 : (range.size - spec.reach) / spec.unit + 1, range.host};
 }
 
-AccessCache cacheOfIndices(const CacheSpec& spec, const IndexSpec& indices, const Context& context,
-                           const machine::Extent& extent) {
+AccessCache cacheOfIndices(const CacheSpec& spec, const IndexSpec& indices,
+                           const ExecutionContext& context, const machine::ValidRange& range) {
   constexpr s64 kFarthest = s64{1} << 60;
   u64 origin = 0;
   std::memcpy(&origin, reinterpret_cast<const std::byte*>(&context) + indices.pointer, 8);
   origin += spec.bias;
-  const auto distance = static_cast<s64>(extent.base - origin);
-  if (origin % indices.alignment != 0 || extent.size < spec.reach || distance < -kFarthest ||
+  const auto distance = static_cast<s64>(range.base - origin);
+  if (origin % indices.alignment != 0 || range.size < spec.reach || distance < -kFarthest ||
       distance > kFarthest) {
     return {};
   }
   const int shift = std::countr_zero(spec.unit);
   const s64 least = std::max(indices.least, -(-distance >> shift)),
             most = std::min(indices.most,
-                            (distance + static_cast<s64>(extent.size - spec.reach)) >> shift);
+                            (distance + static_cast<s64>(range.size - spec.reach)) >> shift);
   if (least > most) return {};
   return {static_cast<u64>(least), static_cast<u64>(most - least + 1),
-          extent.at(origin + static_cast<u64>(least << shift))};
+          range.at(origin + static_cast<u64>(least << shift))};
 }
 
 bool isWindow(ir::Space space) { return space == ir::Space::Shared || space == ir::Space::Local; }
 
 }  // namespace
 
-void expandOperands(const Geometry& geometry, const Site& site, std::byte* rows) {
+void expandOperands(const Geometry& geometry, const CallSite& site, std::byte* rows) {
   for (const ShortOperand& operand : site.operands) {
     if (operand.form == ShortOperand::Form::Affine) {
       operand.wide ? expandAffine<u64>(geometry, operand, rows)
@@ -78,11 +78,11 @@ void flattenResults(const Geometry& geometry, const machine::WarpOp& op) {
 }
 
 void renewCache(const CacheSpec& spec, const ir::Mods& mods, const machine::Block& block,
-                const Context& context, u64 address, AccessCache& cache) {
+                const ExecutionContext& context, u64 address, AccessCache& cache) {
   constexpr u64 kGatherWindow = u64{1} << 30, kWidestAlignment = 32;
   if (isWindow(spec.space)) return;
   if (spec.onlyGlobal && machine::resolve(mods.space, address).space != ir::Space::Global) return;
-  const machine::Extent whole = machine::extentOf(block, mods, address, spec.access);
+  const machine::ValidRange whole = machine::validRangeOf(block, mods, address, spec.access);
   if (spec.indexed) {
     cache = cacheOfIndices(spec, *spec.indexed, context, whole);
     return;

@@ -15,7 +15,7 @@ inline constexpr u32 kRowBytes = kWarpSize * 8;
 /// barrier is a jump to the next warp's frame, and a warp divides by copying it. The header is
 /// followed by the masks of waiting lanes, by operand rows, and by spill slots.
 struct alignas(32) Frame {
-  const u8* resume;  ///< Preceded in the code by the number of its Pause.
+  const u8* resume;  ///< Preceded in the code by the number of its SuspendPoint.
   Frame* next;       ///< Runs when this one exits or reaches a plain barrier.
   LaneMask active;
   LaneMask lanes;  ///< The strand's, less those that have exited.
@@ -29,7 +29,7 @@ struct alignas(32) Frame {
 
 /// A block's state. The header is followed by the kernel's data (constants, launch values and an
 /// AccessCache for each access), and then by the block's shared memory.
-struct alignas(32) Context {
+struct alignas(32) ExecutionContext {
   machine::Budget budget;
   u32 running;  ///< Frames in the ring that have not exited.
   u32 yielded;  ///< Those that have stopped at a yield point in this lap.
@@ -37,7 +37,8 @@ struct alignas(32) Context {
   u64 blockId[3];
   void* hostStack;
   BlockRunner* runner;
-  u32 (*call)(Context* context, Frame* frame, u32 site, LaneMask lanes);  ///< Returns a CallResult.
+  u32 (*call)(ExecutionContext* context, Frame* frame, u32 site,
+              LaneMask lanes);      ///< Returns a CallResult.
   alignas(32) std::byte spare[32];  ///< Breaks cycles of moves.
 };
 

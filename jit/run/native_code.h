@@ -47,7 +47,7 @@ struct CacheSpec {
 };
 
 /// A place where generated code runs an op through its handler.
-struct Site {
+struct CallSite {
   machine::Step step;
   std::vector<ShortOperand> operands;
   bool inFrame = false;      ///< Its rows are in the frame, since it may wait; else in the context.
@@ -55,7 +55,7 @@ struct Site {
   std::vector<u32> caches;   ///< Those that it renews.
 };
 
-/// A spill slot that is live across a pause, and which lanes it speaks for.
+/// A spill slot that is live across a suspend point, and which lanes it speaks for.
 struct LiveSlot {
   enum class Role : u8 { Common, Bits, Words, Doubles };
 
@@ -66,7 +66,7 @@ struct LiveSlot {
 };
 
 /// A place where a strand can stop and later resume.
-struct Pause {
+struct SuspendPoint {
   /// What becomes of the ring of frames.
   enum class Ring : u8 {
     Leaves,
@@ -79,7 +79,7 @@ struct Pause {
   u32 site = ir::kNone;
   u32 loop = ir::kNone;  ///< The innermost one around it.
   size_t skip = 0;       ///< Where in the code a strand split from this one starts.
-  std::vector<std::span<const LiveSlot>> live;  ///< Groups of Image::liveSlots.
+  std::vector<std::span<const LiveSlot>> live;  ///< Groups of NativeCode::liveSlots.
 };
 
 /// A value that is fixed for a launch. The context holds it as a scalar, after a vector of it.
@@ -91,8 +91,8 @@ struct LaunchValue {
   u32 offset;
 };
 
-struct Image {
-  explicit Image(Dim3 block) : geometry(block) {}
+struct NativeCode {
+  explicit NativeCode(Dim3 block) : geometry(block) {}
 
   Geometry geometry;
   CodePages code;
@@ -102,7 +102,8 @@ struct Image {
   size_t lapEnd = 0;
   bool hasYieldPoints = false;
 
-  std::vector<std::byte> data = std::vector<std::byte>(sizeof(Context));  ///< A new context.
+  std::vector<std::byte> data =
+      std::vector<std::byte>(sizeof(ExecutionContext));  ///< A new context.
   u32 contextRows = 0;
   u32 waitingMasks = 0;
   u32 frameRows = 0;
@@ -110,9 +111,9 @@ struct Image {
 
   std::vector<LaunchValue> launchValues;
   std::vector<CacheSpec> caches;
-  std::deque<Site> sites;
-  std::vector<Pause> pauses;
-  std::vector<std::vector<LiveSlot>> liveSlots;  ///< Each group is live at a run of pauses.
+  std::deque<CallSite> sites;
+  std::vector<SuspendPoint> suspendPoints;
+  std::vector<std::vector<LiveSlot>> liveSlots;  ///< Each group is live at a run of suspend points.
   std::deque<ir::Inst> insts;
   machine::StepPool steps;
 

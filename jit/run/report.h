@@ -12,10 +12,10 @@ namespace margay::jit {
 struct Report {
   std::vector<std::string> slowOps;  ///< Ops with no emitter, which call their shared semantics.
   std::span<const u8> code;
-  std::span<const u8> hotCode;       ///< The part that runs while every check passes.
-  std::vector<size_t> pauseNumbers;  ///< The offsets of the words in `code` that are data.
-  u32 gathers = 0;                   ///< Loads made a lane at a time, outside cold code.
-  u32 innerLoopSpills = 0;  ///< Vector registers stored to the frame inside innermost loops.
+  std::span<const u8> hotCode;    ///< The part that runs while every check passes.
+  std::vector<size_t> dataWords;  ///< The offsets of the words in `code` that are data.
+  u32 gathers = 0;                ///< Loads made a lane at a time, outside cold code.
+  u32 innerLoopSpills = 0;        ///< Vector registers stored to the frame inside innermost loops.
 };
 
 }  // namespace margay::jit

@@ -51,21 +51,22 @@ void mergeSlot(const LiveSlot& slot, std::byte* into, const std::byte* from, Lan
 
 class BlockRunner final : public machine::Scheduler {
  public:
-  BlockRunner(const ir::Kernel& kernel, const Image& image) : Scheduler(kernel), image_(image) {
-    wayOut_.resume = image.code.data() + image.leave;
-    lapEnd_.resume = image.code.data() + image.lapEnd;
+  BlockRunner(const ir::Kernel& kernel, const NativeCode& native)
+      : Scheduler(kernel), native_(native) {
+    wayOut_.resume = native.code.data() + native.leave;
+    lapEnd_.resume = native.code.data() + native.lapEnd;
   }
 
   void bind(const machine::Launch& launch, machine::Parking& parking, u32 slot) override {
     Scheduler::bind(launch, parking, slot);
     const size_t blocks = cluster_.blocks.size(),
-                 contextBytes = image_.sharedOffset() + cluster_.sharedBytes;
+                 contextBytes = native_.sharedOffset() + cluster_.sharedBytes;
     const bool fresh =
         std::exchange(contextBytes_, contextBytes) != contextBytes || blocks > preparedBlocks_;
     contexts_.reserve(blocks * contextBytes + machine::kWindowSlack);
-    frames_.reserve(blocks * cluster_.blocks[0].warps.size() * image_.frameBytes);
+    frames_.reserve(blocks * cluster_.blocks[0].warps.size() * native_.frameBytes);
     for (Block& block : cluster_.blocks) {
-      if (fresh) std::memcpy(&contextOf(block), image_.data.data(), image_.data.size());
+      if (fresh) std::memcpy(&contextOf(block), native_.data.data(), native_.data.size());
       bindContext(block);
       for (Warp& warp : block.warps) bindFrame(warp, fresh);
     }
@@ -81,30 +82,30 @@ class BlockRunner final : public machine::Scheduler {
   }
 
  private:
-  Context& contextOf(const Block& block) const {
-    return *reinterpret_cast<Context*>(contexts_.data() + block.rank * contextBytes_);
+  ExecutionContext& contextOf(const Block& block) const {
+    return *reinterpret_cast<ExecutionContext*>(contexts_.data() + block.rank * contextBytes_);
   }
 
   Frame& homeFrame(const Warp& warp) const {
     const size_t number = warp.block->rank * warp.block->warps.size() + warp.index;
-    return *reinterpret_cast<Frame*>(frames_.data() + number * image_.frameBytes);
+    return *reinterpret_cast<Frame*>(frames_.data() + number * native_.frameBytes);
   }
 
-  static AccessCache& cacheIn(Context& context, const CacheSpec& spec) {
+  static AccessCache& cacheIn(ExecutionContext& context, const CacheSpec& spec) {
     return *reinterpret_cast<AccessCache*>(bytesOf(&context) + spec.offset);
   }
 
   void clearWaiting(Frame& frame) const {
-    std::memset(bytesOf(&frame) + sizeof(Frame), 0, image_.waitingMasks * sizeof(LaneMask));
+    std::memset(bytesOf(&frame) + sizeof(Frame), 0, native_.waitingMasks * sizeof(LaneMask));
   }
 
   void bindContext(Block& block) {
-    Context& context = contextOf(block);
+    ExecutionContext& context = contextOf(block);
     context.runner = this;
     context.call = call;
-    block.shared = bytesOf(&context) + image_.sharedOffset();
-    for (const CacheSpec& spec : image_.caches) resetCache(spec, block, cacheIn(context, spec));
-    for (const LaunchValue& value : image_.launchValues) {
+    block.shared = bytesOf(&context) + native_.sharedOffset();
+    for (const CacheSpec& spec : native_.caches) resetCache(spec, block, cacheIn(context, spec));
+    for (const LaunchValue& value : native_.launchValues) {
       const u64 scalar = readLaunchValue(value, block),
                 pair = value.wide ? scalar : scalar << 32 | scalar;
       const u64 words[] = {pair, pair, pair, pair, scalar};
@@ -121,28 +122,28 @@ class BlockRunner final : public machine::Scheduler {
     for (u32 axis = 0; fresh && axis < 3; ++axis) {
       std::memcpy(frame.threadIds[axis], &cluster_.threadIds[axis][warp.index * kWarpSize],
                   sizeof frame.threadIds[axis]);
-      for (u32 row = 0; row < image_.geometry.rows; ++row)
-        frame.rowIds[axis][row] = frame.threadIds[axis][row * image_.geometry.rowLanes];
+      for (u32 row = 0; row < native_.geometry.rows; ++row)
+        frame.rowIds[axis][row] = frame.threadIds[axis][row * native_.geometry.rowLanes];
     }
   }
 
   void restart(Frame& frame, LaneMask lanes) const {
-    frame.resume = image_.code.data() + image_.start;
+    frame.resume = native_.code.data() + native_.start;
     frame.active = frame.lanes = frame.live = lanes;
   }
 
-  Context& enterBlock(const Block& block) const {
-    Context& context = contextOf(block);
+  ExecutionContext& enterBlock(const Block& block) const {
+    ExecutionContext& context = contextOf(block);
     for (u32 axis = 0; axis < 3; ++axis) context.blockId[axis] = block.id[axis];
     return context;
   }
 
   /// Runs a ring of frames until all have exited, or one stops and is returned.
-  Frame* execute(Context& context, Frame& first, u32 running) {
+  Frame* execute(ExecutionContext& context, Frame& first, u32 running) {
     context.running = running;
     context.yielded = 0;
-    Frame* last = reinterpret_cast<Frame* (*)(Context*, Frame*)>(
-        const_cast<u8*>(image_.code.data()))(&context, &first);
+    Frame* last = reinterpret_cast<Frame* (*)(ExecutionContext*, Frame*)>(
+        const_cast<u8*>(native_.code.data()))(&context, &first);
     if (fault_) std::rethrow_exception(std::exchange(fault_, nullptr));
     return context.running == 0 ? nullptr : last;
   }
@@ -150,7 +151,7 @@ class BlockRunner final : public machine::Scheduler {
   /// What follows the last frame of a ring.
   Frame* wayRoundTo(Frame* first) {
     lapEnd_.next = first;
-    return image_.hasYieldPoints ? &lapEnd_ : first;
+    return native_.hasYieldPoints ? &lapEnd_ : first;
   }
 
   /// Most blocks run to their end here, and the scheduler never hears of them.
@@ -163,9 +164,9 @@ class BlockRunner final : public machine::Scheduler {
       restart(*frame, warp.threads);
       frame = frame->next = &warp == &block.warps.back()
                                 ? wayRoundTo(first)
-                                : reinterpret_cast<Frame*>(bytesOf(frame) + image_.frameBytes);
+                                : reinterpret_cast<Frame*>(bytesOf(frame) + native_.frameBytes);
     }
-    Context& context = enterBlock(block);
+    ExecutionContext& context = enterBlock(block);
     context.budget = {};
     const Frame* stoppedFrame = execute(context, *first, static_cast<u32>(block.warps.size()));
     if (stoppedFrame == nullptr) return;
@@ -210,7 +211,7 @@ class BlockRunner final : public machine::Scheduler {
 
   void adopt(Strand& strand, Frame& frame) const {
     strand.frame = &frame;
-    strand.registers = bytesOf(&frame) + image_.frameRows;
+    strand.registers = bytesOf(&frame) + native_.frameRows;
   }
 
   void start(Warp& warp, Strand& strand) override {
@@ -219,17 +220,17 @@ class BlockRunner final : public machine::Scheduler {
     restart(frameOf(strand), strand.lanes);
   }
 
-  const Pause& pauseOf(const Frame& frame) const {
+  const SuspendPoint& suspendPointOf(const Frame& frame) const {
     u32 number = 0;
     std::memcpy(&number, frame.resume - sizeof number, sizeof number);
-    return image_.pauses[number];
+    return native_.suspendPoints[number];
   }
 
   Stop stopOf(const Frame& frame) const {
     if (frame.lanes == 0) return {};
-    const Pause& pause = pauseOf(frame);
-    return {pause.kind, frame.lanes, frame.active,
-            pause.site != ir::kNone ? &image_.sites[pause.site].step : nullptr, pause.loop};
+    const SuspendPoint& suspend = suspendPointOf(frame);
+    return {suspend.kind, frame.lanes, frame.active,
+            suspend.site != ir::kNone ? &native_.sites[suspend.site].step : nullptr, suspend.loop};
   }
 
   Stop resume(Warp& warp, Strand& strand) override {
@@ -243,12 +244,12 @@ class BlockRunner final : public machine::Scheduler {
   /// Gives `rest` a copy of the strand's frame, and each of the two its lanes.
   Frame& copyFrame(Strand& strand, Strand& rest) {
     if (spare_.empty()) {
-      copies_.emplace_back().reserve(image_.frameBytes);
+      copies_.emplace_back().reserve(native_.frameBytes);
       spare_.push_back(reinterpret_cast<Frame*>(copies_.back().data()));
     }
     Frame &frame = frameOf(strand), &copy = *spare_.back();
     spare_.pop_back();
-    std::memcpy(bytesOf(&copy), &frame, image_.frameBytes);
+    std::memcpy(bytesOf(&copy), &frame, native_.frameBytes);
     frame.active = frame.lanes = strand.lanes;
     copy.active = copy.lanes = rest.lanes;
     adopt(rest, copy);
@@ -257,7 +258,7 @@ class BlockRunner final : public machine::Scheduler {
 
   void split(Strand& strand, Strand& rest) override {
     Frame& copy = copyFrame(strand, rest);
-    copy.resume = image_.code.data() + pauseOf(copy).skip;
+    copy.resume = native_.code.data() + suspendPointOf(copy).skip;
     copy.active = 0;
     clearWaiting(frameOf(strand));
   }
@@ -268,15 +269,15 @@ class BlockRunner final : public machine::Scheduler {
   bool merge(Strand& into, Strand& from) override {
     Frame& frame = frameOf(into);
     std::byte *ours = bytesOf(&frame), *theirs = bytesOf(from.frame);
-    const Pause& pause = pauseOf(frame);
-    for (const std::span<const LiveSlot> group : pause.live) {
+    const SuspendPoint& suspend = suspendPointOf(frame);
+    for (const std::span<const LiveSlot> group : suspend.live) {
       for (const LiveSlot& slot : group) {
         if (slot.role == LiveSlot::Role::Common &&
             std::memcmp(ours + slot.offset, theirs + slot.offset, slot.bytes) != 0)
           return false;
       }
     }
-    const Site& site = image_.sites[pause.site];
+    const CallSite& site = native_.sites[suspend.site];
     const machine::WarpOp ourOp(site.step, *frame.warp, into.registers, into.lanes),
         theirOp(site.step, *frame.warp, from.registers, from.lanes);
     for (u32 i = 0; site.flatResults && i < ourOp.dstCount(); ++i) {
@@ -287,7 +288,7 @@ class BlockRunner final : public machine::Scheduler {
     for (u32 i = 0; i < ourOp.dstCount(); ++i) {
       for (u32 lane : theirOp.lanes()) ourOp.setDst(i, lane, theirOp.dst(i, lane));
     }
-    for (const std::span<const LiveSlot> group : pause.live) {
+    for (const std::span<const LiveSlot> group : suspend.live) {
       for (const LiveSlot& slot : group)
         mergeSlot(slot, ours + slot.offset, theirs + slot.offset, from.lanes);
     }
@@ -304,34 +305,35 @@ class BlockRunner final : public machine::Scheduler {
   }
 
   /// Exceptions cannot unwind through generated code, so they wait here until it has returned.
-  static u32 call(Context* context, Frame* frame, u32 site, LaneMask lanes) {
+  static u32 call(ExecutionContext* context, Frame* frame, u32 site, LaneMask lanes) {
     BlockRunner& self = *context->runner;
     try {
-      return static_cast<u32>(self.runSite(*context, *frame, self.image_.sites[site], lanes));
+      return static_cast<u32>(self.runSite(*context, *frame, self.native_.sites[site], lanes));
     } catch (...) {
       self.fault_ = std::current_exception();
       return static_cast<u32>(CallResult::Faulted);
     }
   }
 
-  CallResult runSite(Context& context, Frame& frame, const Site& site, LaneMask lanes) const {
-    std::byte* rows =
-        site.inFrame ? bytesOf(&frame) + image_.frameRows : bytesOf(&context) + image_.contextRows;
-    expandOperands(image_.geometry, site, rows);
+  CallResult runSite(ExecutionContext& context, Frame& frame, const CallSite& site,
+                     LaneMask lanes) const {
+    std::byte* rows = site.inFrame ? bytesOf(&frame) + native_.frameRows
+                                   : bytesOf(&context) + native_.contextRows;
+    expandOperands(native_.geometry, site, rows);
     const machine::WarpOp op(site.step, *frame.warp, rows, lanes);
     if (site.step.kind >= ir::OpKind::Collective && machine::mustStop(op, frame.lanes, frame.live))
       return CallResult::MustWait;
     site.step.handler(op);
     for (u32 cache : site.caches) {
-      const CacheSpec& spec = image_.caches[cache];
+      const CacheSpec& spec = native_.caches[cache];
       renewCache(spec, op.mods(), *frame.warp->block, context,
                  op.address(0, machine::firstLane(lanes)), cacheIn(context, spec));
     }
-    if (site.flatResults && !site.inFrame) flattenResults(image_.geometry, op);
+    if (site.flatResults && !site.inFrame) flattenResults(native_.geometry, op);
     return CallResult::Done;
   }
 
-  const Image& image_;
+  const NativeCode& native_;
   machine::Pages contexts_, frames_;
   size_t contextBytes_ = 0, preparedBlocks_ = 0;
   std::deque<machine::Pages> copies_;  ///< Frames for strands that were split off.
@@ -341,8 +343,8 @@ class BlockRunner final : public machine::Scheduler {
   std::exception_ptr fault_;
 };
 
-std::unique_ptr<machine::Runner> makeRunner(const ir::Kernel& kernel, const Image& image) {
-  return std::make_unique<BlockRunner>(kernel, image);
+std::unique_ptr<machine::Runner> makeRunner(const ir::Kernel& kernel, const NativeCode& native) {
+  return std::make_unique<BlockRunner>(kernel, native);
 }
 
 }  // namespace margay::jit

@@ -5,7 +5,7 @@
 
 namespace margay::jit {
 
-/// The kernel and the image must outlive the result.
-std::unique_ptr<machine::Runner> makeRunner(const ir::Kernel& kernel, const Image& image);
+/// The kernel and the native code must outlive the result.
+std::unique_ptr<machine::Runner> makeRunner(const ir::Kernel& kernel, const NativeCode& native);
 
 }  // namespace margay::jit

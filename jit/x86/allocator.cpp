@@ -3,7 +3,7 @@
 #include <numeric>
 #include <utility>
 
-namespace margay::jit::x64 {
+namespace margay::jit::x86 {
 namespace {
 
 using machine::Lanes;
@@ -24,7 +24,7 @@ Allocator::Allocator(const Function& function, const Lifetimes& lifetimes, Assem
       becomes_(function.regs.size(), kNone),
       phiIndices_(function.regs.size(), kNoIndex),
       targets_(function.labels) {
-  for (Target& target : targets_) target.spot = as_.newSpot();
+  for (Target& target : targets_) target.asmLabel = as_.newAsmLabel();
   for (const std::vector<PhiMove>& moves : function.phiMoves) {
     for (const PhiMove& move : moves) becomes_[move.source] = move.phi;
   }
@@ -37,12 +37,12 @@ void Allocator::begin(u32 place) {
 
 // ---- Places ----
 
-Place Allocator::homeOf(Reg reg) {
+Location Allocator::homeOf(Reg reg) {
   const RegInfo& info = function_.regs[reg];
   switch (info.home) {
-    case RegInfo::Home::Immediate: return {Place::Kind::Immediate, false, info.value};
-    case RegInfo::Home::Context: return {Place::Kind::Context, info.vector, info.value};
-    case RegInfo::Home::Frame: return {Place::Kind::Frame, info.vector, info.value};
+    case RegInfo::Home::Immediate: return {Location::Kind::Immediate, false, info.value};
+    case RegInfo::Home::Context: return {Location::Kind::Context, info.vector, info.value};
+    case RegInfo::Home::Frame: return {Location::Kind::Frame, info.vector, info.value};
     case RegInfo::Home::None: break;
   }
   if (slots_[reg] == kNone) {
@@ -57,10 +57,10 @@ Place Allocator::homeOf(Reg reg) {
     }
     pool.emplace(lifetimes_[reg].end, slots_[reg]);
   }
-  return {Place::Kind::Frame, info.vector, slots_[reg]};
+  return {Location::Kind::Frame, info.vector, slots_[reg]};
 }
 
-Place Allocator::placeIn(const State& state, Reg reg) {
+Location Allocator::placeIn(const State& state, Reg reg) {
   constexpr int kPinned[kPinnedCount] = {Assembler::kActiveNumber, Assembler::kFrameNumber,
                                          Assembler::kContextNumber, Assembler::kContextNumber};
   if (reg < kPinnedCount) return hostPlace(static_cast<size_t>(kPinned[reg]));
@@ -104,14 +104,14 @@ int Allocator::occupy(size_t index, Reg reg, bool dirty) {
   return hostPlace(index).number();
 }
 
-Place Allocator::find(Reg reg) {
-  const Place place = placeIn(state_, reg);
+Location Allocator::find(Reg reg) {
+  const Location place = placeIn(state_, reg);
   if (place.isRegister()) locked_ |= bit(place.value + (place.vector ? kHostRegs : 0));
   return place;
 }
 
 int Allocator::use(Reg reg) {
-  const Place place = find(reg);
+  const Location place = find(reg);
   if (place.isRegister()) return place.number();
   const size_t index = acquire(place.vector);
   as_.transfer(hostPlace(index), place);
@@ -161,19 +161,20 @@ std::vector<Transfer> Allocator::transfersTo(Label label, const State& from, u32
   return transfers;
 }
 
-Spot Allocator::edgeTo(Label label) {
+AsmLabel Allocator::edgeTo(Label label) {
   Target& target = targets_[label];
-  if (!target.state) return target.edges.emplace_back(Edge{state_, place_, as_.newSpot()}).spot;
+  if (!target.state)
+    return target.edges.emplace_back(Edge{state_, place_, as_.newAsmLabel()}).asmLabel;
   std::vector<Transfer> transfers = transfersTo(label, state_, place_);
-  if (transfers.empty()) return target.spot;
-  return stubs_.emplace_back(Stub{as_.newSpot(), std::move(transfers), label}).spot;
+  if (transfers.empty()) return target.asmLabel;
+  return stubs_.emplace_back(Stub{as_.newAsmLabel(), std::move(transfers), label}).asmLabel;
 }
 
 void Allocator::jump(Label label, bool fallsThrough) {
   if (fallsThrough) return;
   if (targets_[label].state) {
     as_.transferAll(transfersTo(label, state_, place_));
-    as_.jumpTo(targets_[label].spot);
+    as_.jumpTo(targets_[label].asmLabel);
   } else {
     as_.jumpTo(edgeTo(label));
   }
@@ -196,22 +197,22 @@ void Allocator::mark(Label label) {
     target.state = state_;
   }
   reachable_ = true;
-  as_.locate(target.spot);
+  as_.locate(target.asmLabel);
   for (const Edge& edge : std::exchange(target.edges, {})) {
     std::vector<Transfer> transfers = transfersTo(label, edge.state, edge.from);
     if (transfers.empty()) {
-      as_.locate(edge.spot);
+      as_.locate(edge.asmLabel);
     } else {
-      stubs_.push_back({edge.spot, std::move(transfers), label});
+      stubs_.push_back({edge.asmLabel, std::move(transfers), label});
     }
   }
 }
 
 void Allocator::emitEdges() {
   for (Stub& stub : stubs_) {
-    as_.locate(stub.spot);
+    as_.locate(stub.asmLabel);
     as_.transferAll(std::move(stub.transfers));
-    as_.jumpTo(targets_[stub.target].spot);
+    as_.jumpTo(targets_[stub.target].asmLabel);
   }
 }
 
@@ -226,7 +227,7 @@ void Allocator::loopJump(const Inst& inst) {
   if (enters) {
     state_ = *header.state;
   } else {
-    as_.jumpTo(header.spot);
+    as_.jumpTo(header.asmLabel);
     stop();
   }
 }
@@ -239,7 +240,7 @@ std::vector<Reg> Allocator::residentInvariants(const Lifetimes::Loop& loop, bool
   for (u32 place = loop.begin; place <= loop.end; ++place) {
     const Inst& inst = function_.code[place];
     if (lifetimes_.isCold(place)) continue;
-    if (inst.code == Code::Pause) return {};
+    if (inst.code == Code::Suspend) return {};
     function_.forEachSource(inst, [&](Reg reg) {
       const RegInfo& info = function_.regs[reg];
       if (reg >= kPinnedCount && info.vector == vector && info.home != RegInfo::Home::Immediate)
@@ -301,4 +302,4 @@ Allocator::State Allocator::planLoop(const Inst& entry) {
   return plan;
 }
 
-}  // namespace margay::jit::x64
+}  // namespace margay::jit::x86

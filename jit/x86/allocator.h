@@ -6,7 +6,7 @@
 #include "jit/x86/assembler.h"
 #include "jit/x86/lifetimes.h"
 
-namespace margay::jit::x64 {
+namespace margay::jit::x86 {
 
 /// An emitter asks for its sources with `use` or `find`, then for its result with `define`, and
 /// only then emits, since each of them may emit a spill or a load.
@@ -23,7 +23,7 @@ class Allocator {
   /// Loads it if it is not in a register.
   int use(Reg reg);
   /// Leaves it where it is.
-  Place find(Reg reg);
+  Location find(Reg reg);
   bool dies(Reg reg) const { return reg >= kPinnedCount && lifetimes_[reg].end == place_; }
   /// May be the register of a source that dies here, the first such if it can.
   int define(Reg reg, std::initializer_list<Reg> reusable = {});
@@ -32,7 +32,7 @@ class Allocator {
   void flush();
 
   /// What to jump to in order to reach a label from here.
-  Spot edgeTo(Label label);
+  AsmLabel edgeTo(Label label);
   /// Leaves here for a label. `fallsThrough` if that is the next thing to be emitted.
   void jump(Label label, bool fallsThrough);
   void loopJump(const Inst& inst);
@@ -60,23 +60,23 @@ class Allocator {
   struct Edge {
     State state;
     u32 from;
-    Spot spot;
+    AsmLabel asmLabel;
   };
 
   struct Target {
-    Spot spot{};
+    AsmLabel asmLabel{};
     std::optional<State> state;
     std::vector<Edge> edges;
   };
 
   struct Stub {
-    Spot spot;
+    AsmLabel asmLabel;
     std::vector<Transfer> transfers;
     Label target;
   };
 
-  static Place hostPlace(size_t index) {
-    return {Place::Kind::Register, index >= kHostRegs, index % kHostRegs};
+  static Location hostPlace(size_t index) {
+    return {Location::Kind::Register, index >= kHostRegs, index % kHostRegs};
   }
   static u32 allocatable(bool vector) {
     return vector ? Assembler::kVectors << kHostRegs : Assembler::kScalars;
@@ -89,8 +89,8 @@ class Allocator {
   bool isFree(size_t index) const {
     return state_.holds[index] == kNone || lifetimes_[state_.holds[index]].end < place_;
   }
-  Place homeOf(Reg reg);
-  Place placeIn(const State& state, Reg reg);
+  Location homeOf(Reg reg);
+  Location placeIn(const State& state, Reg reg);
   size_t acquire(bool vector);
   void writeBack(size_t index);
   int occupy(size_t index, Reg reg, bool dirty);
@@ -118,4 +118,4 @@ class Allocator {
   std::vector<Stub> stubs_;
 };
 
-}  // namespace margay::jit::x64
+}  // namespace margay::jit::x86

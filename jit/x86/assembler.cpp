@@ -7,30 +7,30 @@
 #include <map>
 #include <utility>
 
-namespace margay::jit::x64 {
+namespace margay::jit::x86 {
 namespace {
 
 constexpr size_t kChunkBytes = 32, kJumpBytes = 5, kBranchBytes = 6;
 
-/// The Skylake family decodes a chunk of code anew each time if a jump, with the test that is fused
+/// The Skylake group decodes a chunk of code anew each time if a jump, with the test that is fused
 /// to it, crosses or touches the chunk's end.
 bool jumpsMustAvoidChunkEnds() {
   static const bool must = [] {
     constexpr std::array<u32, 7> kModels{0x4e, 0x55, 0x5e, 0x8e, 0x9e, 0xa5, 0xa6};
     u32 signature = 0, b = 0, c = 0, d = 0;
     __get_cpuid(1, &signature, &b, &c, &d);
-    const u32 family = signature >> 8 & 0xf,
+    const u32 group = signature >> 8 & 0xf,
               model = (signature >> 4 & 0xf) | (signature >> 12 & 0xf0);
-    return __builtin_cpu_is("intel") && family == 6 && std::ranges::count(kModels, model) != 0;
+    return __builtin_cpu_is("intel") && group == 6 && std::ranges::count(kModels, model) != 0;
   }();
   return must;
 }
 
 }  // namespace
 
-Spot Assembler::newSpot() {
-  spots_.emplace_back();
-  return static_cast<Spot>(spots_.size() - 1);
+AsmLabel Assembler::newAsmLabel() {
+  asmLabels_.emplace_back();
+  return static_cast<AsmLabel>(asmLabels_.size() - 1);
 }
 
 /// Pads before the code from `start` on, if that and `more` bytes would reach the end of a chunk.
@@ -44,41 +44,41 @@ void Assembler::keepInOneChunk(size_t start, size_t more) {
   db(moved.data(), size);
 }
 
-void Assembler::link(Spot spot) {
+void Assembler::link(AsmLabel asmLabel) {
   dd(0);
-  links_.push_back({getSize(), spot});
+  links_.push_back({getSize(), asmLabel});
 }
 
-void Assembler::jumpTo(Spot spot) {
+void Assembler::jumpTo(AsmLabel asmLabel) {
   keepInOneChunk(getSize(), kJumpBytes);
   db(0xe9);
-  link(spot);
+  link(asmLabel);
 }
 
-void Assembler::jumpIf(Condition condition, size_t test, Spot spot) {
+void Assembler::jumpIf(Condition condition, size_t test, AsmLabel asmLabel) {
   static constexpr u8 kCodes[] = {0x4, 0x5, 0xc, 0xe, 0xf, 0xd, 0x2, 0x6, 0x7, 0x3, 0x4, 0x5};
   keepInOneChunk(test, kBranchBytes);
   db(0x0f);
   db(0x80 | kCodes[static_cast<u8>(condition)]);
-  link(spot);
+  link(asmLabel);
 }
 
-void Assembler::callTo(Spot spot) {
+void Assembler::callTo(AsmLabel asmLabel) {
   keepInOneChunk(getSize(), kJumpBytes);
   db(0xe8);
-  link(spot);
+  link(asmLabel);
 }
 
 void Assembler::linkJumps() {
-  for (const auto& [end, spot] : links_)
-    rewrite(end - sizeof(u32), spots_[static_cast<u32>(spot)] - end, sizeof(u32));
+  for (const auto& [end, asmLabel] : links_)
+    rewrite(end - sizeof(u32), asmLabels_[static_cast<u32>(asmLabel)] - end, sizeof(u32));
 }
 
-void Assembler::transfer(const Place& to, const Place& from) {
+void Assembler::transfer(const Location& to, const Location& from) {
   if (to == from) return;
   if (!to.isRegister() && !from.isRegister()) {
-    const Place scratch{Place::Kind::Register, to.vector,
-                        static_cast<u64>(to.vector ? ymm15.getIdx() : rax.getIdx())};
+    const Location scratch{Location::Kind::Register, to.vector,
+                           static_cast<u64>(to.vector ? ymm15.getIdx() : rax.getIdx())};
     transfer(scratch, from);
     return transfer(to, scratch);
   }
@@ -91,7 +91,7 @@ void Assembler::transfer(const Place& to, const Place& from) {
                              : vmovaps(target, addressOf(from));
   }
   const Xbyak::Reg64 target(to.number());
-  if (from.kind == Place::Kind::Immediate) return mov(target, from.value);
+  if (from.kind == Location::Kind::Immediate) return mov(target, from.value);
   from.isRegister() ? mov(target, Xbyak::Reg64(from.number())) : mov(target, addressOf(from));
 }
 
@@ -102,10 +102,10 @@ void Assembler::transferAll(std::vector<Transfer> transfers) {
     u32 readers = 0;
     Transfer* waiting = nullptr;  ///< The transfer to it, if that is held up.
   };
-  std::map<Place, Use> uses;
+  std::map<Location, Use> uses;
   for (const Transfer& t : transfers) ++uses[t.from].readers;
   // Makes the transfers that waited for a place to be read, and those that waited for them.
-  const auto release = [&](Place place) {
+  const auto release = [&](Location place) {
     while (--uses[place].readers == 0) {
       const Transfer* next = std::exchange(uses[place].waiting, nullptr);
       if (next == nullptr) return;
@@ -124,11 +124,11 @@ void Assembler::transferAll(std::vector<Transfer> transfers) {
   // Only cycles are left. Opening one lets all of it go before the spare is needed again.
   for (Transfer& t : transfers) {
     if (uses[t.to].waiting == nullptr) continue;
-    const Place spare{Place::Kind::Context, t.from.vector, offsetof(Context, spare)};
+    const Location spare{Location::Kind::Context, t.from.vector, offsetof(ExecutionContext, spare)};
     transfer(spare, t.from);
     ++uses[spare].readers;
     release(std::exchange(t.from, spare));
   }
 }
 
-}  // namespace margay::jit::x64
+}  // namespace margay::jit::x86

@@ -5,10 +5,10 @@
 
 #include "jit/x86/lir.h"
 
-namespace margay::jit::x64 {
+namespace margay::jit::x86 {
 
 /// Where a value is.
-struct Place {
+struct Location {
   enum class Kind : u8 { Register, Frame, Context, Immediate };
 
   Kind kind = Kind::Register;
@@ -17,11 +17,11 @@ struct Place {
 
   bool isRegister() const { return kind == Kind::Register; }
   int number() const { return static_cast<int>(value); }
-  friend auto operator<=>(const Place&, const Place&) = default;
+  friend auto operator<=>(const Location&, const Location&) = default;
 };
 
 struct Transfer {
-  Place to, from;
+  Location to, from;
 };
 
 /// The low `size` bytes of a general register.
@@ -31,7 +31,7 @@ inline Xbyak::Reg narrowed(int number, u32 size) {
 }
 
 /// Somewhere to jump to. A long kernel has too many for xbyak's labels, which are in hash tables.
-enum class Spot : u32 {};
+enum class AsmLabel : u32 {};
 
 /// rax, rdx and ymm15 hold nothing between low-level instructions.
 class Assembler : public Xbyak::CodeGenerator {
@@ -49,32 +49,32 @@ class Assembler : public Xbyak::CodeGenerator {
 
   Xbyak::Address inFrame(size_t offset) const { return ptr[rbp + offset]; }
   Xbyak::Address inContext(size_t offset) const { return ptr[rbx + offset]; }
-  Xbyak::Address addressOf(const Place& place) const {
-    return place.kind == Place::Kind::Frame ? inFrame(place.value) : inContext(place.value);
+  Xbyak::Address addressOf(const Location& place) const {
+    return place.kind == Location::Kind::Frame ? inFrame(place.value) : inContext(place.value);
   }
 
   /// Leaves the flags alone.
-  void transfer(const Place& to, const Place& from);
+  void transfer(const Location& to, const Location& from);
   /// As if all at once.
   void transferAll(std::vector<Transfer> transfers);
 
-  Spot newSpot();
-  void locate(Spot spot) { spots_[static_cast<u32>(spot)] = getSize(); }
-  void jumpTo(Spot spot);
+  AsmLabel newAsmLabel();
+  void locate(AsmLabel asmLabel) { asmLabels_[static_cast<u32>(asmLabel)] = getSize(); }
+  void jumpTo(AsmLabel asmLabel);
   /// The code from `test` on sets the flags. It may be moved, so it must not refer to a label.
-  void jumpIf(Condition condition, size_t test, Spot spot);
-  void callTo(Spot spot);
-  /// Call last, when every spot has its place.
+  void jumpIf(Condition condition, size_t test, AsmLabel asmLabel);
+  void callTo(AsmLabel asmLabel);
+  /// Call last, when every label has its place.
   void linkJumps();
 
  private:
   struct Link {
     size_t end;  ///< Of an instruction whose last four bytes are the distance.
-    Spot spot;
+    AsmLabel asmLabel;
   };
 
   void keepInOneChunk(size_t start, size_t more);
-  void link(Spot spot);
+  void link(AsmLabel asmLabel);
 
   /// The code is position-independent and is copied out, so this buffer is never executable.
   static Xbyak::Allocator& plainMemory() {
@@ -85,8 +85,8 @@ class Assembler : public Xbyak::CodeGenerator {
     return allocator;
   }
 
-  std::vector<size_t> spots_;
+  std::vector<size_t> asmLabels_;
   std::vector<Link> links_;
 };
 
-}  // namespace margay::jit::x64
+}  // namespace margay::jit::x86

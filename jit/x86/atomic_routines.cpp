@@ -3,7 +3,7 @@
 #include "emulator/semantics/native_float.h"
 #include "jit/x86/routine_rows.h"
 
-namespace margay::jit::x64 {
+namespace margay::jit::x86 {
 namespace {
 
 using ir::AtomicOp;
@@ -195,4 +195,4 @@ void emitAtomicRoutine(Assembler& as, const LaneRoutine& routine, u32 contextRow
   AtomicWriter(as, routine, contextRows).write();
 }
 
-}  // namespace margay::jit::x64
+}  // namespace margay::jit::x86

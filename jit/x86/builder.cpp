@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-namespace margay::jit::x64 {
+namespace margay::jit::x86 {
 
 void Builder::emit(Inst inst) {
   inst.slice = static_cast<u8>(slice_);
@@ -21,8 +21,8 @@ Reg Builder::newReg(const RegInfo& info) {
 }
 
 u32 Builder::reserve(size_t bytes, size_t alignment) {
-  const size_t offset = alignUp(image_.data.size(), alignment);
-  image_.data.resize(offset + bytes);
+  const size_t offset = alignUp(native_.data.size(), alignment);
+  native_.data.resize(offset + bytes);
   return static_cast<u32>(offset);
 }
 
@@ -41,7 +41,7 @@ Reg Builder::words(const Words& values) {
   const auto [place, fresh] = vectors_.try_emplace(values);
   if (fresh) {
     const u32 offset = reserve(sizeof values, sizeof values);
-    std::memcpy(&image_.data[offset], values.data(), sizeof values);
+    std::memcpy(&native_.data[offset], values.data(), sizeof values);
     place->second = newReg({.vector = true, .home = RegInfo::Home::Context, .value = offset});
   }
   return place->second;
@@ -163,4 +163,4 @@ void Builder::branchIfAny(Reg vector, Label label) {
   emit({.code = Code::BranchIfAny, .src = {vector, kNone, kNone, kNone}, .label = label});
 }
 
-}  // namespace margay::jit::x64
+}  // namespace margay::jit::x86

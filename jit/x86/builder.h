@@ -7,7 +7,7 @@
 
 #include "jit/x86/lir.h"
 
-namespace margay::jit::x64 {
+namespace margay::jit::x86 {
 
 /// `base + (index << shift) + offset`.
 struct Pointer {
@@ -26,7 +26,7 @@ using Words = std::array<u32, kSliceLanes>;
 
 class Builder {
  public:
-  Builder(Function& function, Image& image) : function_(function), image_(image) {}
+  Builder(Function& function, NativeCode& native) : function_(function), native_(native) {}
 
   Function& function() { return function_; }
 
@@ -94,7 +94,7 @@ class Builder {
   Reg define(Reg dst, Inst inst);
 
   Function& function_;
-  Image& image_;
+  NativeCode& native_;
   std::vector<Inst>* list_ = nullptr;
   u32 slice_ = 0;
   std::map<u64, Reg> scalars_;
@@ -103,4 +103,4 @@ class Builder {
   std::map<std::pair<Reg, u8>, Reg> broadcasts_;
 };
 
-}  // namespace margay::jit::x64
+}  // namespace margay::jit::x86

@@ -1,7 +1,7 @@
 // General-register instructions, moves and stores.
 #include "jit/x86/operands.h"
 
-namespace margay::jit::x64 {
+namespace margay::jit::x86 {
 namespace {
 
 using Xbyak::Operand;
@@ -9,12 +9,12 @@ using Xbyak::Reg32;
 using Xbyak::Reg32e;
 using Xbyak::Reg64;
 
-Place inRegister(int number, bool vector = false) {
-  return {Place::Kind::Register, vector, static_cast<u64>(number)};
+Location inRegister(int number, bool vector = false) {
+  return {Location::Kind::Register, vector, static_cast<u64>(number)};
 }
 
 void encodeMove(Operands& o, const Inst& inst) {
-  const Place from = o.regs.find(inst.src[0]);
+  const Location from = o.regs.find(inst.src[0]);
   o.as.transfer(inRegister(o.regs.define(inst.dst, {inst.src[0]}), from.vector), from);
 }
 
@@ -41,16 +41,16 @@ void encodeArithmetic(Operands& o, const Inst& inst) {
                          (!o.regs.dies(first) && o.regs.dies(second) &&
                           o.function.regs[second].home == RegInfo::Home::None);
   if (inst.code != Code::Sub && swapHelps) std::swap(first, second);
-  const Place right = o.findScalar(second, inst.size), left = o.regs.find(first);
+  const Location right = o.findScalar(second, inst.size), left = o.regs.find(first);
   const Reg32e dst = Operands::sized(
       left.isRegister() ? o.regs.define(inst.dst, {first}) : o.regs.define(inst.dst), inst.size);
   if (inst.code == Code::Add && left.isRegister() && left.number() != dst.getIdx() &&
-      right.kind == Place::Kind::Immediate) {
+      right.kind == Location::Kind::Immediate) {
     const auto offset = static_cast<size_t>(static_cast<s32>(right.value));
     return o.as.lea(dst, o.as.ptr[Reg64(left.number()) + offset]);
   }
   o.as.transfer(inRegister(dst.getIdx()), left);
-  if (right.kind == Place::Kind::Immediate)
+  if (right.kind == Location::Kind::Immediate)
     return arithmetic(o.as, inst.code, dst, static_cast<u32>(right.value));
   o.withScalar(right, inst.size,
                [&](const Operand& operand) { arithmetic(o.as, inst.code, dst, operand); });
@@ -59,7 +59,7 @@ void encodeArithmetic(Operands& o, const Inst& inst) {
 void encodeShift(Operands& o, const Inst& inst) {
   Assembler& as = o.as;
   const RegInfo& count = o.function.regs[inst.src[1]];
-  const Place value = o.findScalar(inst.src[0]);
+  const Location value = o.findScalar(inst.src[0]);
   if (count.home == RegInfo::Home::Immediate) {
     const Reg32e dst = Operands::sized(o.regs.define(inst.dst, {inst.src[0]}), inst.size);
     const auto by = static_cast<int>(count.value % (inst.size * 8U));
@@ -113,8 +113,8 @@ void encodeChoose(Operands& o, const Inst& inst) {
                                     &Assembler::cmovae, &Assembler::cmove,  &Assembler::cmovne};
   Assembler& as = o.as;
   const Reg32e left = o.useScalar(inst.src[0], inst.size);
-  const Place right = o.findScalar(inst.src[1], inst.size), ifTrue = o.findScalar(inst.src[2]),
-              ifFalse = o.regs.find(inst.src[3]);
+  const Location right = o.findScalar(inst.src[1], inst.size), ifTrue = o.findScalar(inst.src[2]),
+                 ifFalse = o.regs.find(inst.src[3]);
   const Reg64 dst(ifFalse.isRegister() ? o.regs.define(inst.dst, {inst.src[3]})
                                        : o.regs.define(inst.dst));
   encodeTest(o, inst, left, right);
@@ -134,8 +134,8 @@ void encodeStore(Operands& o, const Inst& inst) {
   Assembler& as = o.as;
   const Xbyak::RegExp address = o.address(inst);
   if (!o.function.regs[inst.src[2]].vector) {
-    const Place value = o.findScalar(inst.src[2], inst.size);
-    if (value.kind == Place::Kind::Immediate)
+    const Location value = o.findScalar(inst.src[2], inst.size);
+    if (value.kind == Location::Kind::Immediate)
       return as.mov(Xbyak::AddressFrame(inst.size * 8U)[address],
                     value.value & lowBits(inst.size * 8U));
     return as.mov(as.ptr[address], narrowed(o.regs.use(inst.src[2]), inst.size));
@@ -150,10 +150,10 @@ void encodeStore(Operands& o, const Inst& inst) {
 
 }  // namespace
 
-void encodeTest(Operands& o, const Inst& inst, const Reg32e& left, const Place& right) {
+void encodeTest(Operands& o, const Inst& inst, const Reg32e& left, const Location& right) {
   const bool testsBits = inst.condition >= Condition::Disjoint;
   const auto immediate = static_cast<u32>(right.value);
-  if (right.kind == Place::Kind::Immediate)
+  if (right.kind == Location::Kind::Immediate)
     return testsBits ? o.as.test(left, immediate) : o.as.cmp(left, immediate);
   o.withScalar(right, inst.size, [&](const Operand& operand) {
     testsBits ? o.as.test(operand, left) : o.as.cmp(left, operand);
@@ -185,4 +185,4 @@ void encodeScalar(Operands& o, const Inst& inst) {
   }
 }
 
-}  // namespace margay::jit::x64
+}  // namespace margay::jit::x86

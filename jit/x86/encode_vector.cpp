@@ -1,7 +1,7 @@
 // AVX2 instructions. A source that is not in a register is read from memory where x86 allows it.
 #include "jit/x86/operands.h"
 
-namespace margay::jit::x64 {
+namespace margay::jit::x86 {
 namespace {
 
 using Xbyak::Operand;
@@ -40,7 +40,7 @@ void encodeListed(Operands& o, const Inst& inst) {
   Reg first = inst.src[0], last = inst.src[1];
   if (form == Form::Commutative && !o.regs.find(first).isRegister()) std::swap(first, last);
   if (form == Form::Unary || form == Form::UnaryImm) std::swap(first, last);
-  const Place lastPlace = last != kNone ? o.regs.find(last) : Place{};
+  const Location lastPlace = last != kNone ? o.regs.find(last) : Location{};
   const Ymm firstReg = first != kNone ? o.useVector(first) : Ymm();
   const Ymm dst(o.regs.define(inst.dst, {inst.src[0], inst.src[1]}));
   o.withVector(lastPlace, [&](const Operand& operand) {
@@ -62,18 +62,18 @@ void encodeFma(Operands& o, const Inst& inst) {
   const auto reusable = [&](size_t i) { return inRegister(i) && o.regs.dies(src[i]); };
   if (inst.size == 4 && !inRegister(0)) std::swap(src[0], src[1]);
   const size_t overwritten = reusable(2) ? 2 : reusable(0) ? 0 : reusable(1) ? 1 : 2;
-  const Place start = o.regs.find(src[overwritten]),
-              third = o.regs.find(src[kSecondAndThird[overwritten][1]]);
+  const Location start = o.regs.find(src[overwritten]),
+                 third = o.regs.find(src[kSecondAndThird[overwritten][1]]);
   const Ymm second = o.useVector(src[kSecondAndThird[overwritten][0]]);
   const int dst =
       start.isRegister() ? o.regs.define(inst.dst, {src[overwritten]}) : o.regs.define(inst.dst);
-  o.as.transfer({Place::Kind::Register, true, static_cast<u64>(dst)}, start);
+  o.as.transfer({Location::Kind::Register, true, static_cast<u64>(dst)}, start);
   const Emit emit = kForms[inst.size == 8 ? 2 : inst.flag ? 1 : 0][overwritten];
   o.withVector(third, [&](const Operand& operand) { (o.as.*emit)(Ymm(dst), second, operand); });
 }
 
 void encodeBlend(Operands& o, const Inst& inst) {
-  const Place ifSet = o.regs.find(inst.src[1]);
+  const Location ifSet = o.regs.find(inst.src[1]);
   const Ymm ifClear = o.useVector(inst.src[0]), mask = o.useVector(inst.src[2]);
   const Ymm dst(o.regs.define(inst.dst, {inst.src[0], inst.src[1], inst.src[2]}));
   o.withVector(ifSet, [&](const Operand& operand) {
@@ -88,7 +88,7 @@ void broadcast(Assembler& as, u8 size, const Ymm& dst, const Operand& from) {
 }
 
 void encodeBroadcast(Operands& o, const Inst& inst) {
-  const Place from = o.findScalar(inst.src[0]);
+  const Location from = o.findScalar(inst.src[0]);
   const Ymm dst(o.regs.define(inst.dst));
   if (!from.isRegister()) return broadcast(o.as, inst.size, dst, o.as.addressOf(from));
   const Xmm low(dst.getIdx());
@@ -136,4 +136,4 @@ void encodeVector(Operands& o, const Inst& inst) {
   }
 }
 
-}  // namespace margay::jit::x64
+}  // namespace margay::jit::x86

@@ -4,30 +4,30 @@
 #include "jit/x86/lane_routines.h"
 #include "jit/x86/operands.h"
 
-namespace margay::jit::x64 {
+namespace margay::jit::x86 {
 namespace {
 
 using Xbyak::Reg64;
 
 class Encoder : Assembler {
  public:
-  Encoder(const Function& function, Image& image)
+  Encoder(const Function& function, NativeCode& native)
       : Assembler(4096 + 8 * function.code.size()),
         function_(function),
-        image_(image),
+        native_(native),
         lifetimes_(function),
-        regs_(function, lifetimes_, *this, image.frameBytes),
-        operands_{function, *this, regs_, image.sharedOffset()},
+        regs_(function, lifetimes_, *this, native.frameBytes),
+        operands_{function, *this, regs_, native.sharedOffset()},
         routines_(function.routines.size()) {
-    for (Spot& routine : routines_) routine = newSpot();
+    for (AsmLabel& routine : routines_) routine = newAsmLabel();
   }
 
   Report run() {
     emitWayIn();
     emitWayOut();
     emitCall();
-    if (image_.hasYieldPoints) emitLapEnd();
-    image_.start = getSize();
+    if (native_.hasYieldPoints) emitLapEnd();
+    native_.start = getSize();
     mov(r15d, inFrame(offsetof(Frame, active)));
     size_t coldStart = 0;
     for (bool cold : {false, true}) {
@@ -40,16 +40,16 @@ class Encoder : Assembler {
     for (size_t i = 0; i < routines_.size(); ++i) {
       align(32);
       locate(routines_[i]);
-      emitLaneRoutine(*this, function_.routines[i], image_.contextRows);
+      emitLaneRoutine(*this, function_.routines[i], native_.contextRows);
     }
     linkJumps();
     ready();
-    image_.code.install({getCode(), getSize()});
-    image_.frameBytes = alignUp(regs_.frameBytes(), 64U);
-    describePauses();
-    return {.code = {image_.code.data(), getSize()},
-            .hotCode = {image_.code.data() + image_.start, coldStart - image_.start},
-            .pauseNumbers = std::move(pauseNumbers_),
+    native_.code.install({getCode(), getSize()});
+    native_.frameBytes = alignUp(regs_.frameBytes(), 64U);
+    describeSuspendPoints();
+    return {.code = {native_.code.data(), getSize()},
+            .hotCode = {native_.code.data() + native_.start, coldStart - native_.start},
+            .dataWords = std::move(dataWords_),
             .gathers = gathers_,
             .innerLoopSpills = regs_.innerLoopSpills()};
   }
@@ -59,28 +59,28 @@ class Encoder : Assembler {
   std::array<Reg64, 7> callerSaved() const { return {rcx, rsi, rdi, r8, r9, r10, r11}; }
 
   template <class Test>
-  void jumpAfter(Test test, Condition condition, Spot spot) {
+  void jumpAfter(Test test, Condition condition, AsmLabel asmLabel) {
     const size_t start = getSize();
     test();
-    jumpIf(condition, start, spot);
+    jumpIf(condition, start, asmLabel);
   }
 
-  /// `Frame* (Context*, Frame*)`.
+  /// `Frame* (ExecutionContext*, Frame*)`.
   void emitWayIn() {
     for (const Reg64& reg : calleeSaved()) push(reg);
     push(rax);  // Aligns the stack.
     mov(rbx, rdi);
     mov(rbp, rsi);
-    mov(inContext(offsetof(Context, hostStack)), rsp);
+    mov(inContext(offsetof(ExecutionContext, hostStack)), rsp);
     if (function_.restingFloatMode != function_.defaultFloatMode)
       vldmxcsr(inContext(function_.restingFloatMode));
     jmp(inFrame(offsetof(Frame, resume)));
   }
 
   void emitWayOut() {
-    image_.leave = getSize();
+    native_.leave = getSize();
     locate(leave_);
-    mov(rsp, inContext(offsetof(Context, hostStack)));
+    mov(rsp, inContext(offsetof(ExecutionContext, hostStack)));
     if (function_.restingFloatMode != function_.defaultFloatMode)
       vldmxcsr(inContext(function_.defaultFloatMode));
     pop(rax);
@@ -101,16 +101,16 @@ class Encoder : Assembler {
     for (int i = 0; i < kVectorCount; ++i) vmovups(saved(i), Xbyak::Ymm(i));
     vzeroupper();
     if (function_.changesFloatMode) {
-      vstmxcsr(inContext(offsetof(Context, savedFloatMode)));
+      vstmxcsr(inContext(offsetof(ExecutionContext, savedFloatMode)));
       vldmxcsr(inContext(function_.defaultFloatMode));
     }
     mov(rdi, rbx);
     mov(rsi, rbp);
     mov(edx, eax);
     mov(ecx, r15d);
-    call(inContext(offsetof(Context, call)));
+    call(inContext(offsetof(ExecutionContext, call)));
     jumpAfter([&] { cmp(eax, static_cast<u32>(CallResult::Faulted)); }, Condition::Equal, leave_);
-    if (function_.changesFloatMode) vldmxcsr(inContext(offsetof(Context, savedFloatMode)));
+    if (function_.changesFloatMode) vldmxcsr(inContext(offsetof(ExecutionContext, savedFloatMode)));
     for (int i = 0; i < kVectorCount; ++i) vmovups(Xbyak::Ymm(i), saved(i));
     add(rsp, kVectorCount * 32);
     for (size_t i = callerSaved().size(); i-- > 0;) pop(callerSaved()[i]);
@@ -128,35 +128,35 @@ class Encoder : Assembler {
   }
 
   void emitLapEnd() {
-    const Spot again = newSpot();
-    const auto yielded = dword[rbx + offsetof(Context, yielded)];
-    image_.lapEnd = getSize();
+    const AsmLabel again = newAsmLabel();
+    const auto yielded = dword[rbx + offsetof(ExecutionContext, yielded)];
+    native_.lapEnd = getSize();
     mov(eax, yielded);
     jumpAfter([&] { test(eax, eax); }, Condition::Equal, again);
-    jumpAfter([&] { cmp(eax, inContext(offsetof(Context, running))); }, Condition::NotEqual,
-              leave_);
+    jumpAfter([&] { cmp(eax, inContext(offsetof(ExecutionContext, running))); },
+              Condition::NotEqual, leave_);
     mov(yielded, 0);
     locate(again);
     runNextFrame();
   }
 
-  void encodePause(const Inst& inst) {
+  void encodeSuspend(const Inst& inst) {
     Xbyak::Label resumed;
     regs_.flush();
     mov(inFrame(offsetof(Frame, active)), r15d);
     resumeAt(resumed);
-    const Pause::Ring ring = image_.pauses[static_cast<size_t>(inst.imm)].ring;
-    if (ring == Pause::Ring::Yields) inc(dword[rbx + offsetof(Context, yielded)]);
-    if (ring == Pause::Ring::Waits && inst.label != kNone) {
+    const SuspendPoint::Ring ring = native_.suspendPoints[static_cast<size_t>(inst.imm)].ring;
+    if (ring == SuspendPoint::Ring::Yields) inc(dword[rbx + offsetof(ExecutionContext, yielded)]);
+    if (ring == SuspendPoint::Ring::Waits && inst.label != kNone) {
       jumpAfter([&] { cmp(r15d, inFrame(offsetof(Frame, lanes))); }, Condition::NotEqual, leave_);
     }
-    ring == Pause::Ring::Leaves ? jumpTo(leave_) : runNextFrame();
+    ring == SuspendPoint::Ring::Leaves ? jumpTo(leave_) : runNextFrame();
     if (inst.label != kNone) {
-      image_.pauses[static_cast<size_t>(inst.imm)].skip = getSize();
+      native_.suspendPoints[static_cast<size_t>(inst.imm)].skip = getSize();
       xor_(r15d, r15d);
       jumpTo(regs_.edgeTo(inst.label));
     }
-    pauseNumbers_.push_back(getSize());
+    dataWords_.push_back(getSize());
     dd(static_cast<u32>(inst.imm));
     L(resumed);
     mov(r15d, inFrame(offsetof(Frame, active)));
@@ -166,7 +166,8 @@ class Encoder : Assembler {
     Xbyak::Label exited;
     mov(dword[rbp + offsetof(Frame, lanes)], 0);
     resumeAt(exited);
-    jumpAfter([&] { dec(dword[rbx + offsetof(Context, running)]); }, Condition::Equal, leave_);
+    jumpAfter([&] { dec(dword[rbx + offsetof(ExecutionContext, running)]); }, Condition::Equal,
+              leave_);
     runNextFrame();
     L(exited);  // A jump of its own is predicted apart from the one above.
     runNextFrame();
@@ -175,7 +176,7 @@ class Encoder : Assembler {
 
   void encodeBranch(const Inst& inst) {
     const Xbyak::Reg32e left = operands_.useScalar(inst.src[0], inst.size);
-    const Place right = operands_.findScalar(inst.src[1], inst.size);
+    const Location right = operands_.findScalar(inst.src[1], inst.size);
     jumpAfter([&] { encodeTest(operands_, inst, left, right); }, inst.condition,
               regs_.edgeTo(inst.label));
   }
@@ -210,7 +211,7 @@ class Encoder : Assembler {
         vptest(bits, bits);
         return jumpIf(Condition::NotEqual, getSize(), regs_.edgeTo(inst.label));
       }
-      case Code::Spend:
+      case Code::CheckBudget:
         sub(dword[rbx + static_cast<size_t>(inst.imm)],
             static_cast<u32>(function_.regs[inst.src[0]].value));
         return jumpIf(Condition::Less, getSize(), regs_.edgeTo(inst.label));
@@ -220,28 +221,29 @@ class Encoder : Assembler {
         if (inst.dst != kNone) mov(Xbyak::Reg32(regs_.define(inst.dst)), eax);
         return;
       case Code::LaneRoutine: return encodeRoutineCall(inst, lifetimes_.isCold(place));
-      case Code::Pause: return encodePause(inst);
+      case Code::Suspend: return encodeSuspend(inst);
       case Code::Finish: return encodeFinish();
       default: return encodeScalar(operands_, inst);
     }
   }
 
-  /// Lists the slots that are live at each pause where strands may merge. The groups are the nodes
-  /// of a segment tree over those pauses, so that a slot is in few however many it outlasts.
-  void describePauses() {
+  /// Lists the slots that are live at each suspend point where strands may merge. The groups are
+  /// the nodes of a segment tree over those suspend points, so that a slot is in few however many
+  /// it outlasts.
+  void describeSuspendPoints() {
     std::vector<u32> places;
-    const auto pauseAt = [&](u32 place) -> Pause& {
-      return image_.pauses[static_cast<size_t>(function_.code[place].imm)];
+    const auto suspendAt = [&](u32 place) -> SuspendPoint& {
+      return native_.suspendPoints[static_cast<size_t>(function_.code[place].imm)];
     };
     for (u32 place = 0; place < function_.code.size(); ++place) {
-      if (function_.code[place].code == Code::Pause && pauseAt(place).site != kNone)
+      if (function_.code[place].code == Code::Suspend && suspendAt(place).site != kNone)
         places.push_back(place);
     }
     const auto leafFrom = [&](u32 place) {
       return places.size() +
              static_cast<size_t>(std::ranges::lower_bound(places, place) - places.begin());
     };
-    std::vector<std::vector<LiveSlot>>& groups = image_.liveSlots;
+    std::vector<std::vector<LiveSlot>>& groups = native_.liveSlots;
     groups.resize(2 * places.size());
     for (Reg reg = kPinnedCount; reg < function_.regs.size(); ++reg) {
       if (regs_.slotOf(reg) == kNone) continue;
@@ -256,24 +258,26 @@ class Encoder : Assembler {
     }
     for (const u32 place : places) {
       for (size_t node = leafFrom(place); node != 0; node /= 2) {
-        if (!groups[node].empty()) pauseAt(place).live.emplace_back(groups[node]);
+        if (!groups[node].empty()) suspendAt(place).live.emplace_back(groups[node]);
       }
     }
   }
 
   const Function& function_;
-  Image& image_;
+  NativeCode& native_;
   Lifetimes lifetimes_;
   Allocator regs_;
   Operands operands_;
-  const Spot leave_ = newSpot(), call_ = newSpot();
-  std::vector<Spot> routines_;
-  std::vector<size_t> pauseNumbers_;
+  const AsmLabel leave_ = newAsmLabel(), call_ = newAsmLabel();
+  std::vector<AsmLabel> routines_;
+  std::vector<size_t> dataWords_;
   u32 gathers_ = 0;
 };
 
 }  // namespace
 
-Report encode(const Function& function, Image& image) { return Encoder(function, image).run(); }
+Report encode(const Function& function, NativeCode& native) {
+  return Encoder(function, native).run();
+}
 
-}  // namespace margay::jit::x64
+}  // namespace margay::jit::x86

@@ -4,9 +4,9 @@
 #include "jit/run/report.h"
 #include "jit/x86/lir.h"
 
-namespace margay::jit::x64 {
+namespace margay::jit::x86 {
 
-/// Installs the code in the image, and completes its frame size and its pauses.
-Report encode(const Function& function, Image& image);
+/// Installs the code in the native code, and completes its frame size and its suspend points.
+Report encode(const Function& function, NativeCode& native);
 
-}  // namespace margay::jit::x64
+}  // namespace margay::jit::x86

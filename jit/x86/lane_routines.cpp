@@ -2,7 +2,7 @@
 
 #include "jit/x86/routine_rows.h"
 
-namespace margay::jit::x64 {
+namespace margay::jit::x86 {
 namespace {
 
 using Kind = LaneRoutine::Kind;
@@ -285,4 +285,4 @@ void emitLaneRoutine(Assembler& as, const LaneRoutine& routine, u32 contextRows)
   RoutineWriter(as, routine, contextRows).write();
 }
 
-}  // namespace margay::jit::x64
+}  // namespace margay::jit::x86

@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-namespace margay::jit::x64 {
+namespace margay::jit::x86 {
 
 Lifetimes::Lifetimes(const Function& function)
     : intervals_(function.regs.size()),
@@ -96,4 +96,4 @@ u64 Lifetimes::distanceToNeed(Reg reg, u32 place) const {
   return ahead.empty() ? kNever : kAfterLoop + ahead[0];
 }
 
-}  // namespace margay::jit::x64
+}  // namespace margay::jit::x86

@@ -5,7 +5,7 @@
 
 #include "jit/x86/lir.h"
 
-namespace margay::jit::x64 {
+namespace margay::jit::x86 {
 
 /// A place is an index into Function::code. Cold code counts for liveness, but not as a need.
 class Lifetimes {
@@ -51,4 +51,4 @@ class Lifetimes {
   std::vector<Loop> loops_;
 };
 
-}  // namespace margay::jit::x64
+}  // namespace margay::jit::x86

@@ -7,7 +7,7 @@
 
 #include "jit/run/native_code.h"
 
-namespace margay::jit::x64 {
+namespace margay::jit::x86 {
 
 using ir::kNone;
 using Reg = u32;
@@ -16,7 +16,7 @@ using Label = u32;
 // These are always in their own host registers.
 inline constexpr Reg kActive = 0;   ///< The mask of the lanes that are running.
 inline constexpr Reg kFrame = 1;    ///< Points to the Frame.
-inline constexpr Reg kContext = 2;  ///< Points to the Context.
+inline constexpr Reg kContext = 2;  ///< Points to the ExecutionContext.
 inline constexpr Reg kShared = 3;   ///< Points to shared memory. Only for the base of an address.
 inline constexpr Reg kPinnedCount = 4;
 
@@ -77,7 +77,7 @@ struct Inst {
 struct LaneRoutine {
   enum class Kind : u8 { Load, Store, Atomic };
 
-  // Offsets from Image::contextRows.
+  // Offsets from NativeCode::contextRows.
   static constexpr u32 kOffsets = 0;         ///< Signed 32-bit distances from the address.
   static constexpr u32 kValues = kRowBytes;  ///< `count` rows, or an Atomic's operands.
   static constexpr u32 kOldRow = 2;  ///< The row of values in which an Atomic leaves what it found.
@@ -127,4 +127,4 @@ struct Function {
   bool changesFloatMode = false;
 };
 
-}  // namespace margay::jit::x64
+}  // namespace margay::jit::x86

@@ -3,7 +3,7 @@
 
 #include "jit/x86/allocator.h"
 
-namespace margay::jit::x64 {
+namespace margay::jit::x86 {
 
 struct Operands {
   Xbyak::Ymm useVector(Reg reg) { return Xbyak::Ymm(regs.use(reg)); }
@@ -17,8 +17,8 @@ struct Operands {
     s64 offset = inst.imm + (inst.src[0] == kShared ? static_cast<s64>(sharedOffset) : 0);
     Xbyak::RegExp sum = Xbyak::Reg64(regs.use(inst.src[0]));
     if (inst.src[1] != kNone) {
-      const Place index = regs.find(inst.src[1]);
-      if (index.kind == Place::Kind::Immediate && index.value <= lowBits(24)) {
+      const Location index = regs.find(inst.src[1]);
+      if (index.kind == Location::Kind::Immediate && index.value <= lowBits(24)) {
         offset += static_cast<s64>(index.value << inst.shift);
       } else {
         sum = sum + Xbyak::Reg64(regs.use(inst.src[1])) * (1 << inst.shift);
@@ -29,24 +29,24 @@ struct Operands {
 
   /// Calls `emit` with a vector as a register or a memory operand.
   template <class Emit>
-  void withVector(const Place& place, Emit emit) {
+  void withVector(const Location& place, Emit emit) {
     place.isRegister() ? emit(Xbyak::Ymm(place.number())) : emit(as.addressOf(place));
   }
 
   /// The same for a scalar, which `findScalar` found.
   template <class Emit>
-  void withScalar(const Place& place, u32 size, Emit emit) {
+  void withScalar(const Location& place, u32 size, Emit emit) {
     place.isRegister() ? emit(sized(place.number(), size)) : emit(as.addressOf(place));
   }
 
   /// In a register or in memory; with `immediateSize`, also as an immediate of an op that wide.
-  Place findScalar(Reg reg, u32 immediateSize = 0) {
+  Location findScalar(Reg reg, u32 immediateSize = 0) {
     const RegInfo& info = function.regs[reg];
     if (info.home != RegInfo::Home::Immediate) return regs.find(reg);
     const bool fits =
         immediateSize == 4 ||
         (immediateSize == 8 && static_cast<s64>(info.value) == static_cast<s32>(info.value));
-    if (fits) return {Place::Kind::Immediate, false, info.value};
+    if (fits) return {Location::Kind::Immediate, false, info.value};
     regs.use(reg);
     return regs.find(reg);
   }
@@ -63,6 +63,6 @@ void encodeVector(Operands& operands, const Inst& inst);
 void encodeScalar(Operands& operands, const Inst& inst);
 /// Sets the flags for an instruction's condition, from operands that are already placed.
 void encodeTest(Operands& operands, const Inst& inst, const Xbyak::Reg32e& left,
-                const Place& right);
+                const Location& right);
 
-}  // namespace margay::jit::x64
+}  // namespace margay::jit::x86

@@ -43,13 +43,13 @@ MARGAY_LIR_OP(Prefetch)
 MARGAY_LIR_OP(LaneRoutine)  // Calls Function::routines[label] on the address, for the lanes in c.
 MARGAY_LIR_OP(Fence)
 MARGAY_LIR_OP(SetFloatMode)  // To the word at offset `imm` of the context.
-MARGAY_LIR_OP(Call)  // Runs Site `imm`. The result, if wanted, is a CallResult.
+MARGAY_LIR_OP(Call)  // Runs CallSite `imm`. The result, if wanted, is a CallResult.
 MARGAY_LIR_OP(Mark)  // Defines `label`. With `flag`, what follows up to the next Jump is cold.
 MARGAY_LIR_OP(Jump)
 MARGAY_LIR_OP(LoopJump)  // Enters or repeats a loop, making the moves Function::phiMoves[imm] all at once.
 MARGAY_LIR_OP(Branch)  // If `condition` holds of a and b.
 MARGAY_LIR_OP(BranchIfAny)  // If any bit of the vector a is set.
-MARGAY_LIR_OP(Spend)  // Takes a from the counter at offset `imm` of the context; branches if it runs out.
-// Stops at Pause `imm`. A strand split off here starts at `label`, if there is one.
-MARGAY_LIR_OP(Pause)
+MARGAY_LIR_OP(CheckBudget)  // Takes a from the counter at offset `imm` of the context; branches if it runs out.
+// Stops at SuspendPoint `imm`. A strand split off here starts at `label`, if there is one.
+MARGAY_LIR_OP(Suspend)
 MARGAY_LIR_OP(Finish)  // The strand has no lanes left.

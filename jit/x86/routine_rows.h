@@ -3,7 +3,7 @@
 
 #include "jit/x86/assembler.h"
 
-namespace margay::jit::x64 {
+namespace margay::jit::x86 {
 
 /// A routine is given its address in rax and its lanes in edx. It may change only those and ymm15.
 class RoutineRows {
@@ -53,4 +53,4 @@ class RoutineRows {
 
 void emitAtomicRoutine(Assembler& as, const LaneRoutine& routine, u32 contextRows);
 
-}  // namespace margay::jit::x64
+}  // namespace margay::jit::x86

@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-namespace margay::jit::x64 {
+namespace margay::jit::x86 {
 namespace {
 
 bool isMovable(const Inst& inst) { return !hasEffect(inst.code) && inst.dst >= kPinnedCount; }
@@ -111,4 +111,4 @@ void scheduleSlices(Function& function) {
   }
 }
 
-}  // namespace margay::jit::x64
+}  // namespace margay::jit::x86

@@ -3,7 +3,7 @@
 
 #include "jit/x86/lir.h"
 
-namespace margay::jit::x64 {
+namespace margay::jit::x86 {
 
 void removeDeadCode(Function& function);
 
@@ -11,4 +11,4 @@ void removeDeadCode(Function& function);
 /// registers. Where that would spill, this takes a stretch of code two slices at a time, or one.
 void scheduleSlices(Function& function);
 
-}  // namespace margay::jit::x64
+}  // namespace margay::jit::x86

@@ -69,7 +69,7 @@ std::shared_ptr<const texture::Object> Images::find(u64 handle) {
   const std::lock_guard lock(mutex_);
   dropFinishedLocked();
   const ImageObject* object = findLocked(handle);
-  std::optional<texture::Image> image =
+  std::optional<texture::Storage> image =
       object != nullptr ? object->resource.resolve(memory_, !isStrict()) : std::nullopt;
   if (!image) return blankLocked(handle);
   return std::make_shared<texture::Object>(

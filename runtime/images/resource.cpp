@@ -74,10 +74,10 @@ void Resource::narrow(Range levels, Range layers) {
   }
 }
 
-std::optional<texture::Image> Resource::resolve(const Memory& memory, bool evenIfFreed) const {
+std::optional<texture::Storage> Resource::resolve(const Memory& memory, bool evenIfFreed) const {
   if (std::ranges::any_of(arrays_, &std::weak_ptr<const Array>::expired)) return std::nullopt;
   const auto owners = std::make_shared<std::vector<std::shared_ptr<const void>>>();
-  texture::Image image{geometry_, isBuffer_, format_, {}, owners};
+  texture::Storage image{geometry_, isBuffer_, format_, {}, owners};
   for (const Level& level : levels_) {
     std::optional<machine::Region> found;
     if (const std::optional<Allocation> live = memory.findAllocation(level.address)) {

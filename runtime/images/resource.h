@@ -30,7 +30,7 @@ class Resource {
 
   /// The texels as the host reaches them; nothing if any of their memory is not allocated. With
   /// `evenIfFreed`, linear memory need only be where a kernel could still read it.
-  std::optional<texture::Image> resolve(const Memory& memory, bool evenIfFreed) const;
+  std::optional<texture::Storage> resolve(const Memory& memory, bool evenIfFreed) const;
 
  private:
   struct Level {

@@ -83,7 +83,7 @@ SeededWorker::Demand::~Demand() {
 }
 
 SeededWorker::SeededWorker(u64 seed)
-    : dice_(seed), patience_(kPatience), thread_(startThread([this] { work(); })) {
+    : random_(seed), patience_(kPatience), thread_(startThread([this] { work(); })) {
   ++workerCount;
 }
 
@@ -143,8 +143,8 @@ void SeededWorker::holdBack(std::unique_lock<std::mutex>& lock) {
 }
 
 void SeededWorker::takeTurn(std::unique_lock<std::mutex>& lock) {
-  // A lone task throws no dice, so how long it spun has no bearing on later orders.
-  const size_t index = tasks_.size() == 1 ? 0 : dice_.below(tasks_.size());
+  // A lone task throws no random numbers, so how long it spun has no bearing on later orders.
+  const size_t index = tasks_.size() == 1 ? 0 : random_.below(tasks_.size());
   std::unique_ptr<Task> task = std::move(tasks_[index]);
   ++host().turnsBegun;
   lock.unlock();

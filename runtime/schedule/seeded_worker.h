@@ -52,7 +52,7 @@ class SeededWorker {
   void takeTurn(std::unique_lock<std::mutex>& lock);
   void work();
 
-  machine::Dice dice_;
+  machine::Random random_;
   machine::CountingClock clock_;
   std::vector<std::unique_ptr<Task>> tasks_;  ///< The one that is taking its turn is null.
   u64 credit_ = 0, nextCredit_ = 1;           ///< Turns that queries have granted.

@@ -48,12 +48,12 @@ class ShuffledGrid final : public Task {
       : completion_(std::move(completion)),
         device_(device),
         plan_(std::move(plan)),
-        dice_(machine::Dice(device.system().options().seed.value_or(0))
-                  .forPart(device.ordinal())
-                  .forPart(plan_.launch.gridId)),
-        shuffling_{machine::Dice(dice_.next()), kTurnBits[dice_.below(kTurnBits.size())],
+        random_(machine::Random(device.system().options().seed.value_or(0))
+                    .forPart(device.ordinal())
+                    .forPart(plan_.launch.gridId)),
+        shuffling_{machine::Random(random_.next()), kTurnBits[random_.below(kTurnBits.size())],
                    device.workers().seeded()->clock()},
-        width_(kLeastWidth + dice_.below(kMostWidth - kLeastWidth + 1)) {
+        width_(kLeastWidth + random_.below(kMostWidth - kLeastWidth + 1)) {
     plan_.launch.shuffling = &shuffling_;
     faults_.guarded([&] {
       if (Tool* tool = attachedTool()) toolState_ = tool->gridStarts(device_, plan_);
@@ -87,10 +87,10 @@ class ShuffledGrid final : public Task {
       return lap();
     spinner_.reset();
     bool polled = false;
-    for (u64 turns = dice_.length(kStintBits); turns != 0; --turns) {
-      while (running_.size() < width_ && canStart()) start(dice_.below(resident_.size()));
+    for (u64 turns = random_.length(kStintBits); turns != 0; --turns) {
+      while (running_.size() < width_ && canStart()) start(random_.below(resident_.size()));
       if (running_.empty()) break;
-      if (!takeTurn(dice_.below(running_.size())) && ++fruitless_ % kPatience != 0) continue;
+      if (!takeTurn(random_.below(running_.size())) && ++fruitless_ % kPatience != 0) continue;
       polled = true;
       if (canStart()) start(0);
     }
@@ -172,7 +172,7 @@ class ShuffledGrid final : public Task {
   GridPlan plan_;
   GridFaults faults_{device_, plan_};
   std::shared_ptr<void> toolState_;
-  machine::Dice dice_;
+  machine::Random random_;
   const machine::Shuffling shuffling_;
   const u64 width_;  ///< How many clusters take turns, unless they wait.
   SmSlots smSlots_{plan_};

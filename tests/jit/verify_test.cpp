@@ -9,7 +9,7 @@
 namespace margay::test {
 namespace {
 
-using jit::x64::Code;
+using jit::x86::Code;
 using testing::HasSubstr;
 
 std::string complaintAbout(const auto& form) {
@@ -42,12 +42,12 @@ TEST(Verifier, FindsFaultsInSsa) {
 }
 
 TEST(Verifier, FindsFaultsInLowLevelCode) {
-  const auto function = [](std::vector<jit::x64::Inst> code) {
-    return jit::x64::Function{
-        .code = std::move(code), .regs = std::vector<jit::x64::RegInfo>(8), .labels = 1};
+  const auto function = [](std::vector<jit::x86::Inst> code) {
+    return jit::x86::Function{
+        .code = std::move(code), .regs = std::vector<jit::x86::RegInfo>(8), .labels = 1};
   };
-  const jit::x64::Inst mark{.code = Code::Mark, .label = 0}, jump{.code = Code::Jump, .label = 0};
-  const jit::x64::Inst count{
+  const jit::x86::Inst mark{.code = Code::Mark, .label = 0}, jump{.code = Code::Jump, .label = 0};
+  const jit::x86::Inst count{
       .code = Code::CountOnes, .dst = 5, .src = {6, ir::kNone, ir::kNone, ir::kNone}};
   EXPECT_EQ(complaintAbout(function({jump, mark})), "");
   EXPECT_THAT(complaintAbout(function({mark, jump})), HasSubstr("jumped back to"));

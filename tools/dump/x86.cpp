@@ -29,7 +29,7 @@ std::string disassemble(const jit::Report& report) {
   for (size_t offset = hot; offset < report.code.size();) {
     if (offset == hot + report.hotCode.size()) text += "cold:\n";
     ZydisDisassembledInstruction instruction;
-    const bool isData = std::ranges::binary_search(report.pauseNumbers, offset);
+    const bool isData = std::ranges::binary_search(report.dataWords, offset);
     if (isData || !ZYAN_SUCCESS(decode(ZYDIS_MACHINE_MODE_LONG_64, offset, &report.code[offset],
                                        report.code.size() - offset, &instruction))) {
       text +=

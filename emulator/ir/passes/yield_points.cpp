@@ -21,7 +21,7 @@ constexpr int kMostPairsOfParameters = 8;
 
 /// A place for a yield point. If it has parameters, it yields only when one that was loaded through
 /// equals one that is stored through, as in a call that works in place.
-struct Place {
+struct Candidate {
   size_t index;
   Objects loaded = 0, stored = 0;
 };
@@ -88,14 +88,14 @@ class LoadYields {
 
   /// In a loop with no barrier, a yield on every turn is worth its cost only in an outermost one
   /// that updates global memory in place. Any other waits for the loop's end.
-  std::vector<Place> placesIn(BlockId id) {
+  std::vector<Candidate> placesIn(BlockId id) {
     const bool runsFree = inLoopWithoutBarrier(id);
     const Objects urgent = !runsFree ? ~Objects{0}
                            : kernel_.loops[kernel_.loopOf[id]].parent == kNone
                                ? kParameters | kVariable
                                : 0;
     State state = entries_[id];
-    std::vector<Place> places;
+    std::vector<Candidate> places;
     size_t afterLoads = 0;
     const auto precede = [&](Objects stores) {
       if ((state.loaded & stores & urgent) == 0 || state.yields == kMostYieldsBetweenBarriers)
@@ -103,7 +103,7 @@ class LoadYields {
       places.push_back({afterLoads});
       state = {0, static_cast<u8>(state.yields + 1)};
     };
-    Place inPlace{0};
+    Candidate inPlace{0};
     const auto mayPrecede = [&](Objects stores) {
       if (runsFree || (state.loaded & kParameters) == 0 || (stores & kParameters) == 0) return;
       if (inPlace.loaded == 0) inPlace = {afterLoads, state.loaded & kParameters};
@@ -121,7 +121,8 @@ class LoadYields {
     const int pairs = std::popcount(inPlace.loaded) * std::popcount(inPlace.stored);
     if (pairs != 0 && pairs <= kMostPairsOfParameters &&
         state.yields < kMostYieldsBetweenBarriers) {
-      places.insert(std::ranges::upper_bound(places, inPlace.index, {}, &Place::index), inPlace);
+      places.insert(std::ranges::upper_bound(places, inPlace.index, {}, &Candidate::index),
+                    inPlace);
       ++state.yields;
     }
     for (const BlockId next : kernel_.blocks[id].end.successors()) {
@@ -132,7 +133,7 @@ class LoadYields {
   }
 
   /// Pointers into one buffer that are equal in their low words are equal.
-  static Operand anyEqual(Builder& builder, const Place& place) {
+  static Operand anyEqual(Builder& builder, const Candidate& place) {
     const auto lowWord = [&](Objects parameters) {
       return builder.value(Op::Load, {.type = Type::U32, .space = Space::Const, .aux = kParamBank},
                            {imm32(parameterOffset(parameters)), imm32(0)});
@@ -149,7 +150,7 @@ class LoadYields {
     return any;
   }
 
-  void insert(BlockId id, std::span<const Place> places) {
+  void insert(BlockId id, std::span<const Candidate> places) {
     if (places.empty()) return;
     Builder builder(kernel_);
     builder.moveTo(id);

@@ -14,7 +14,7 @@ Handler atomicHandler(const ir::Inst& inst);
 Handler copyHandler(const ir::Inst& inst);
 Handler mmaHandler(const ir::Inst& inst);
 /// For a texture's sample, gather or fetch, and a surface's load or store.
-Handler imageHandler(const ir::Inst& inst);
+Handler textureUnitHandler(const ir::Inst& inst);
 
 void doNothing(const WarpOp& op);
 void fence(const WarpOp& op);

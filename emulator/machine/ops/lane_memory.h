@@ -6,7 +6,7 @@
 
 namespace margay::machine {
 
-/// Lanes mostly share one extent, so it keeps the last.
+/// Lanes mostly share one range, so it keeps the last.
 class LaneMemory {
  public:
   /// For an op whose first two sources are its address.
@@ -33,7 +33,7 @@ class LaneMemory {
   std::byte* find(u64 address) {
     if (address - extent_.base >= starts_) {
       if (observed_) return nullptr;
-      extent_ = extentOf(block_, {.space = space_, .aux = op_.mods().aux}, address, access_);
+      extent_ = validRangeOf(block_, {.space = space_, .aux = op_.mods().aux}, address, access_);
       starts_ = extent_.size >= size_ ? extent_.size - size_ + 1 : 0;
       if (address - extent_.base >= starts_) return nullptr;
     }
@@ -85,8 +85,8 @@ class LaneMemory {
   ir::Space space_;
   bool wide_;
   bool observed_;
-  Extent extent_;
-  u64 starts_ = 0;  ///< How many addresses of the extent an access may start at.
+  ValidRange extent_;
+  u64 starts_ = 0;  ///< How many addresses of the range an access may start at.
 };
 
 }  // namespace margay::machine

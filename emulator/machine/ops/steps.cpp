@@ -22,7 +22,7 @@ Handler handlerFor(const ir::Inst& inst) {
     case ir::Op::TextureGather:
     case ir::Op::TextureFetch:
     case ir::Op::SurfaceLoad:
-    case ir::Op::SurfaceStore: return imageHandler(inst);
+    case ir::Op::SurfaceStore: return textureUnitHandler(inst);
     case ir::Op::TextureSize: return queryTexture;
     case ir::Op::SurfaceSize: return querySurface;
     case ir::Op::SurfaceReduce: return reduceSurface;

@@ -72,9 +72,10 @@ void query(const WarpOp& op, Object::Kind kind) {
 }
 
 std::byte* locate(const WarpOp& op, u32 lane, const Object& surface, u32 bytes) {
-  return texture::locate(surface.image, {ir::fromAux<ir::SurfaceMods>(op.mods()),
-                                         op.src32(SurfaceSources::kLayer, lane),
-                                         triple<s32>(op, SurfaceSources::kPosition, lane), bytes});
+  return texture::locate(
+      surface.storage,
+      {ir::fromAux<ir::SurfaceMods>(op.mods()), op.src32(SurfaceSources::kLayer, lane),
+       triple<s32>(op, SurfaceSources::kPosition, lane), bytes});
 }
 
 size_t elementBytes(const WarpOp& op) { return ir::bitsOf(op.mods().type) / 8; }
@@ -90,7 +91,7 @@ void storeRaw(const WarpOp& op, u32 lane, const Object& surface) {
 }
 
 void storeFormatted(const WarpOp& op, u32 lane, const Object& surface) {
-  const texture::Format format = surface.image.format;
+  const texture::Format format = surface.storage.format;
   texture::Texel values{};
   for (u32 i = 0; i < std::min(valueCount(op), format.channels); ++i)
     values[i] = op.src32(SurfaceSources::kCount + i, lane);
@@ -104,7 +105,7 @@ void reduce(const WarpOp& op, u32 lane, const Object& surface) {
   if (host == nullptr) return;
   const auto surfaceMods = ir::fromAux<ir::SurfaceMods>(op.mods());
   ir::Mods mods{.type = op.mods().type, .aux = static_cast<u32>(surfaceMods.reduction)};
-  if (surfaceMods.formatted && surface.image.format.encoding == texture::Encoding::Signed)
+  if (surfaceMods.formatted && surface.storage.format.encoding == texture::Encoding::Signed)
     mods.type = sizeof(T) == 8 ? ir::Type::S64 : ir::Type::S32;
   const u64 operand = op.src(SurfaceSources::kCount, lane);
   const auto apply = [&](T old) {
@@ -178,7 +179,7 @@ void gatherTexture(const WarpOp& op, LaneMask lanes) {
                                   triple<s32>(op, TextureSources::kOffset, lane), std::nullopt};
     if (mods.level == ir::LevelMode::Explicit)
       request.level = op.src32(TextureSources::kLevel, lane);
-    setResults(op, lane, texture::fetch(object.image, request));
+    setResults(op, lane, texture::fetch(object.storage, request));
   });
 }
 

@@ -75,8 +75,8 @@ LaneMask sampleLevel(const WarpOp& op, const Object& object, LaneMask lanes, u32
 MARGAY_AVX2 LaneMask sample(const WarpOp& op, const Object& object, LaneMask active) {
   const ir::LevelMode mode = textureMods(op).level;
   if (object.sampler.anisotropic && mode == ir::LevelMode::Gradients) return active;
-  if (object.image.levels.size() == 1) return sampleLevel(op, object, active, 0, nullptr);
-  if (ir::isCube(object.image.geometry)) return active;
+  if (object.storage.levels.size() == 1) return sampleLevel(op, object, active, 0, nullptr);
+  if (ir::isCube(object.storage.geometry)) return active;
   warp::Row levels{}, fractions{};
   texture::LevelChoice choice;
   const LaneMask known = mode == ir::LevelMode::Gradients
@@ -113,7 +113,7 @@ MARGAY_AVX2 LaneMask fetch(const WarpOp& op, const Object& object, LaneMask acti
     const LaneMask lanes = levelled ? lanesLikeFirst(levels, rest) : rest;
     const auto level = levelled ? std::optional(levels[firstLane(lanes)]) : std::nullopt;
     left |= readInto(op, lanes, [&](const warp::Request& request, warp::Results& results) {
-      return warp::fetch(object.image, request, level, results);
+      return warp::fetch(object.storage, request, level, results);
     });
     rest &= ~lanes;
   }
@@ -128,7 +128,7 @@ using Register = std::conditional_t<sizeof(T) == 8, u64, u32>;
 std::optional<LaneMask> locate(const WarpOp& op, const Object& surface, LaneMask active,
                                size_t bytes, warp::Row& offsets) {
   const auto mods = ir::fromAux<ir::SurfaceMods>(op.mods());
-  return warp::locate(surface.image,
+  return warp::locate(surface.storage,
                       {mods.geometry, active, op.srcRow<u32>(SurfaceSources::kLayer),
                        threeRows(op, SurfaceSources::kPosition)},
                       mods.boundary, static_cast<u32>(bytes), offsets);
@@ -140,7 +140,7 @@ LaneMask load(const WarpOp& op, const Object& surface, LaneMask active) {
   const std::optional<LaneMask> inside =
       locate(op, surface, active, sizeof(T) * op.dstCount(), offsets);
   if (!inside) return active;
-  const std::byte* from = surface.image.levels[0].bytes.data();
+  const std::byte* from = surface.storage.levels[0].bytes.data();
   for (u32 i = 0; i < op.dstCount(); ++i, from += sizeof(T)) {
     alignas(32) Register<T> values[kWarpSize] = {};
     for (u32 lane : Lanes(*inside)) {
@@ -159,7 +159,7 @@ LaneMask store(const WarpOp& op, const Object& surface, LaneMask active) {
   warp::Row offsets;
   const std::optional<LaneMask> inside = locate(op, surface, active, sizeof(T) * count, offsets);
   if (!inside) return active;
-  std::byte* to = surface.image.levels[0].bytes.data();
+  std::byte* to = surface.storage.levels[0].bytes.data();
   for (u32 i = 0; i < count; ++i, to += sizeof(T)) {
     const auto* values = op.srcRow<Register<T>>(SurfaceSources::kCount + i);
     for (u32 lane : Lanes(*inside)) std::memcpy(to + offsets[lane], &values[lane], sizeof(T));
@@ -208,7 +208,7 @@ Handler textureHandler(const ir::Inst& inst) {
 
 }  // namespace
 
-Handler imageHandler(const ir::Inst& inst) {
+Handler textureUnitHandler(const ir::Inst& inst) {
   switch (inst.op) {
     case ir::Op::TextureSample: return textureHandler<sample, sampleTexture>(inst);
     case ir::Op::TextureGather: return textureHandler<gather, gatherTexture>(inst);

@@ -129,7 +129,7 @@ void Scheduler::run(u64 first, u64 count) {
     if (shuffling == nullptr) {
       runCluster();
     } else {
-      dice_ = shuffling->dice.forPart(number);
+      random_ = shuffling->random.forPart(number);
       Scheduler::runCluster();
     }
     if ((corner.x += size.x) < grid.x) continue;

@@ -119,7 +119,7 @@ class Scheduler : public Runner {
   SpinWatch spins_;
   bool overdue_ = false;         ///< The round goes on only to learn where the other warps are.
   bool hasYieldPoints_ = false;  ///< That a warp has stopped at.
-  Dice dice_;
+  Random random_;
   std::vector<Turn> turns_;
 };
 

@@ -14,11 +14,11 @@ void Scheduler::runShuffled() {
     }
   }
   while (!turns_.empty()) {
-    Turn& turn = turns_[dice_.below(turns_.size())];
-    if (!advance(turn, dice_.length(cluster_.launch->shuffling->turnBits))) {
+    Turn& turn = turns_[random_.below(turns_.size())];
+    if (!advance(turn, random_.length(cluster_.launch->shuffling->turnBits))) {
       turn = turns_.back();
       turns_.pop_back();
-    } else if (dice_.below(2) == 0 && !spins_.checking()) {
+    } else if (random_.below(2) == 0 && !spins_.checking()) {
       parking_->park(false);
     }
   }

@@ -1,5 +1,7 @@
 #include "emulator/machine/x86/host_features.h"
 
+// Before glibc 2.38, this header uses a name of C that Clang lacks in C++.
+#define _Bool bool
 #include <sys/platform/x86.h>
 
 namespace margay::machine {

@@ -15,8 +15,8 @@ constexpr bool isActive(const Request& request, u32 first) {
   return (request.lanes >> first & lowBits(kLanes)) != 0;
 }
 
-bool suits(const Image& image, const Level& level) {
-  return !ir::isCube(image.geometry) && isAddressable(level, image.format.bytes()) &&
+bool suits(const Storage& storage, const Level& level) {
+  return !ir::isCube(storage.geometry) && isAddressable(level, storage.format.bytes()) &&
          std::max({level.size.x, level.size.y, level.size.z}) <= kLongestAxis;
 }
 
@@ -37,10 +37,10 @@ class Lookup {
   Lookup(const Object& texture, const Level& level, const Request& request, u32 offsetBits)
       : request_(request),
         border_(texture.sampler.border),
-        reader_(texture.image.format, level),
+        reader_(texture.storage.format, level),
         offsetBits_(offsetBits),
-        lastLayer_(texture.image.levels[0].size.z - 1),
-        isVolume_(texture.image.geometry == Geometry::Volume),
+        lastLayer_(texture.storage.levels[0].size.z - 1),
+        isVolume_(texture.storage.geometry == Geometry::Volume),
         linear_(texture.sampler.linear) {
     for (u32 i = 0; i < (isVolume_ ? 3 : 2); ++i) axes_[i] = Axes(axisOf(texture, level, i));
   }
@@ -137,7 +137,7 @@ class Lookup {
     if (!isActive(request, first)) continue;
     Texels texels;
     lookup.nearest(first, texels);
-    storeDecoded(texture.image.format, texels, first, results);
+    storeDecoded(texture.storage.format, texels, first, results);
   }
 }
 
@@ -145,7 +145,7 @@ class Lookup {
 [[gnu::flatten]] MARGAY_AVX2 void sampleFiltered(const Object& texture, const Request& request,
                                                  const Level* level, const u32* fractions,
                                                  Results& results) {
-  const Format format = texture.image.format;
+  const Format format = texture.storage.format;
   const Lookup nearer(texture, level[0], request, kOffsetBits);
   std::optional<Lookup> farther;
   if (fractions != nullptr) farther.emplace(texture, level[1], request, kOffsetBits);
@@ -165,8 +165,8 @@ class Lookup {
 MARGAY_AVX2 void gatherAll(const Object& texture, const Request& request, u32 channel,
                            Results& results) {
   constexpr s32 kOrder[] = {2, 3, 1, 0};
-  const Format format = texture.image.format;
-  const Lookup lookup(texture, texture.image.levels[0], request, kGatherOffsetBits);
+  const Format format = texture.storage.format;
+  const Lookup lookup(texture, texture.storage.levels[0], request, kGatherOffsetBits);
   Quads alone;
   alone.count = 1;
   Tap& tap = alone.taps[0];
@@ -182,22 +182,22 @@ MARGAY_AVX2 void gatherAll(const Object& texture, const Request& request, u32 ch
   }
 }
 
-[[gnu::flatten]] MARGAY_AVX2 void fetchAll(const Image& image, const Level& level,
+[[gnu::flatten]] MARGAY_AVX2 void fetchAll(const Storage& storage, const Level& level,
                                            const Request& request, bool clamps, Results& results) {
   // No level is this long, and an offset cannot wrap it.
   constexpr s32 kFar = INT32_MAX - (1 << kOffsetBits);
-  const TexelReader reader(image.format, level);
+  const TexelReader reader(storage.format, level);
   for (u32 first = 0; first < kWarpSize; first += kLanes) {
     if (!isActive(request, first)) continue;
     Ints index[3] = {}, outside{};
 #pragma GCC unroll 3
     for (u32 i = 0; i < 3; ++i) {
-      if (i != 0 && image.isBuffer) break;
+      if (i != 0 && storage.isBuffer) break;
       Ints at = load(request.position[i] + first);
       if (i == 2 && ir::isLayered(request.geometry)) {
         at = load(request.layer + first);
         at = avx2::select(at, all(kFar), at);
-      } else if (!image.isBuffer) {
+      } else if (!storage.isBuffer) {
         at = avx2::clamp(at, -kFar, kFar) +
              avx2::signExtend(load(request.offset[i] + first), kOffsetBits);
       }
@@ -206,7 +206,7 @@ MARGAY_AVX2 void gatherAll(const Object& texture, const Request& request, u32 ch
     }
     Texels texels;
     reader.read(index[0], reader.rowAt(index[1], index[2]), outside, {}, texels);
-    storeDecoded(image.format, texels, first, results);
+    storeDecoded(storage.format, texels, first, results);
   }
 }
 
@@ -215,7 +215,7 @@ struct Irregular {
 };
 
 /// The offsets are those of clamped positions.
-[[gnu::flatten]] MARGAY_AVX2 Irregular locateAll(const Image& surface, const Request& request,
+[[gnu::flatten]] MARGAY_AVX2 Irregular locateAll(const Storage& surface, const Request& request,
                                                  s32 bytes, s32 lastX, Row& offsets) {
   const Level& level = surface.levels[0];
   const TexelReader reader(surface.format, level);
@@ -238,10 +238,11 @@ struct Irregular {
 
 bool sample(const Object& texture, const Request& request, u32 level, const u32* fractions,
             Results& results) {
-  const Image& image = texture.image;
-  const Level* nearer = &image.levels[level];
-  if (!canSample(image, request.geometry) || !suits(image, *nearer)) return false;
-  if (fractions != nullptr && (image.format.isInteger() || !suits(image, nearer[1]))) return false;
+  const Storage& storage = texture.storage;
+  const Level* nearer = &storage.levels[level];
+  if (!canSample(storage, request.geometry) || !suits(storage, *nearer)) return false;
+  if (fractions != nullptr && (storage.format.isInteger() || !suits(storage, nearer[1])))
+    return false;
   if (filters(texture)) {
     sampleFiltered(texture, request, nearer, fractions, results);
   } else {
@@ -251,25 +252,26 @@ bool sample(const Object& texture, const Request& request, u32 level, const u32*
 }
 
 bool gather(const Object& texture, const Request& request, u32 channel, Results& results) {
-  const Image& image = texture.image;
-  if (!canSample(image, request.geometry) || !suits(image, image.levels[0]) ||
-      image.geometry == Geometry::Volume || channel >= image.format.channels)
+  const Storage& storage = texture.storage;
+  if (!canSample(storage, request.geometry) || !suits(storage, storage.levels[0]) ||
+      storage.geometry == Geometry::Volume || channel >= storage.format.channels)
     return false;
   gatherAll(texture, request, channel, results);
   return true;
 }
 
-bool fetch(const Image& image, const Request& request, std::optional<u32> level, Results& results) {
-  const u32 index = image.isBuffer ? 0 : level.value_or(0);
-  if (!canFetch(image, request.geometry) || index >= image.levels.size() ||
-      !isAddressable(image.levels[index], image.format.bytes()))
+bool fetch(const Storage& storage, const Request& request, std::optional<u32> level,
+           Results& results) {
+  const u32 index = storage.isBuffer ? 0 : level.value_or(0);
+  if (!canFetch(storage, request.geometry) || index >= storage.levels.size() ||
+      !isAddressable(storage.levels[index], storage.format.bytes()))
     return false;
-  fetchAll(image, image.levels[index], request, level.has_value(), results);
+  fetchAll(storage, storage.levels[index], request, level.has_value(), results);
   return true;
 }
 
-std::optional<LaneMask> locate(const Image& surface, const Request& request, ir::Boundary boundary,
-                               u32 bytes, Row& offsets) {
+std::optional<LaneMask> locate(const Storage& surface, const Request& request,
+                               ir::Boundary boundary, u32 bytes, Row& offsets) {
   const Level& level = surface.levels[0];
   const u32 rowBytes = level.size.x * surface.format.bytes();
   if (!canAccess(surface.geometry, request.geometry) ||

@@ -30,11 +30,12 @@ bool sample(const Object& texture, const Request& request, u32 level, const u32*
 
 bool gather(const Object& texture, const Request& request, u32 channel, Results& results);
 
-bool fetch(const Image& image, const Request& request, std::optional<u32> level, Results& results);
+bool fetch(const Storage& storage, const Request& request, std::optional<u32> level,
+           Results& results);
 
 /// As texture::locate, for an access that is not formatted. Gives offsets into the first level's
 /// bytes, and returns the lanes whose access is not dropped.
-std::optional<LaneMask> locate(const Image& surface, const Request& request, ir::Boundary boundary,
-                               u32 bytes, Row& offsets);
+std::optional<LaneMask> locate(const Storage& surface, const Request& request,
+                               ir::Boundary boundary, u32 bytes, Row& offsets);
 
 }  // namespace margay::texture::warp

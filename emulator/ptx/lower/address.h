@@ -45,7 +45,7 @@ struct Address {
   ir::Operand base;
   ir::Operand offset;  ///< An immediate.
 
-  operator ir::recipes::Place() const { return {memory.space, base, offset}; }
+  operator ir::recipes::MemoryOperand() const { return {memory.space, base, offset}; }
 };
 
 /// The variable that an operand such as `[v+4]`, `v[2]` or `v` names; null for a register or

@@ -6,7 +6,7 @@
 
 namespace margay::sass {
 
-using Address = ir::recipes::Place;
+using Address = ir::recipes::MemoryOperand;
 
 /// Reads the next operand as an address in `space`. A global or generic one has 64 bits if the
 /// instruction has .E, which is left for the caller to take.

@@ -9,15 +9,15 @@ using Kind = Control::Kind;
 
 /// In instructions, beyond the size of the code itself.
 constexpr u64 kInliningAllowance = 60'000;
-/// Regions nest no deeper than there are barriers, so each step lies in few.
+/// Regions nest no deeper than there are barriers, so each node lies in few.
 constexpr size_t kMaxVisitsPerStep = 64;
 
 std::vector<std::vector<u32>> calleesOf(const std::vector<Routine>& routines) {
   std::vector<std::vector<u32>> callees;
   for (const Routine& routine : routines) {
     std::vector<u32>& list = callees.emplace_back();
-    for (const Step& step : routine.steps) {
-      list.insert(list.end(), step.callees.begin(), step.callees.end());
+    for (const FlowNode& node : routine.nodes) {
+      list.insert(list.end(), node.callees.begin(), node.callees.end());
     }
   }
   return callees;
@@ -33,7 +33,7 @@ Convergence::Convergence(const std::vector<Routine>& routines)
   for (const std::vector<u32>& component : graph_.components()) {
     Effects all{.splits = !inlinesAll_ || isRecursive(component[0])};
     for (const u32 index : component) {
-      for (const Step& step : routines[index].steps) all.add(effectsOf(routines[index], step));
+      for (const FlowNode& node : routines[index].nodes) all.add(effectsOf(routines[index], node));
     }
     for (const u32 index : component) effects_[index] = all;
   }
@@ -41,12 +41,12 @@ Convergence::Convergence(const std::vector<Routine>& routines)
 
 bool Convergence::fitsInlined() const {
   u64 limit = kInliningAllowance;
-  for (const Routine& routine : routines_) limit += routine.steps.size();
+  for (const Routine& routine : routines_) limit += routine.nodes.size();
   std::vector<u64> sizes(routines_.size());
   u64 total = 0;
   for (const std::vector<u32>& component : graph_.components()) {
     for (const u32 index : component) {
-      u64 size = routines_[index].steps.size() + 1;
+      u64 size = routines_[index].nodes.size() + 1;
       for (const u32 callee : graph_.callees(index)) size += sizes[callee];
       if (size > limit) return false;
       (index == 0 || isRecursive(index) ? total : sizes[index]) += size;
@@ -55,18 +55,18 @@ bool Convergence::fitsInlined() const {
   return total <= limit;
 }
 
-Convergence::Effects Convergence::effectsOfCallees(const Step& step) const {
+Convergence::Effects Convergence::effectsOfCallees(const FlowNode& node) const {
   Effects effects;
-  for (const u32 callee : step.callees) effects.add(effects_[callee]);
+  for (const u32 callee : node.callees) effects.add(effects_[callee]);
   return effects;
 }
 
-Convergence::Effects Convergence::effectsOf(const Routine& routine, const Step& step) const {
-  Effects effects = effectsOfCallees(step);
-  effects.yields |= step.control.yields;
-  effects.blocks |= step.control.blocks;
-  for (const u32 target : step.targets) {
-    effects.splits |= routine.steps[target].fetched.address() <= step.fetched.address();
+Convergence::Effects Convergence::effectsOf(const Routine& routine, const FlowNode& node) const {
+  Effects effects = effectsOfCallees(node);
+  effects.yields |= node.control.yields;
+  effects.blocks |= node.control.blocks;
+  for (const u32 target : node.targets) {
+    effects.splits |= routine.nodes[target].fetched.address() <= node.fetched.address();
   }
   return effects;
 }
@@ -74,11 +74,11 @@ Convergence::Effects Convergence::effectsOf(const Routine& routine, const Step& 
 /// Walks from a BSSY to its BSYNCs. It stops early if some threads may never reach them.
 Convergence::Region Convergence::explore(const Routine& routine, u32 gather,
                                          std::vector<u32>& seenFrom, size_t& budget) const {
-  const u32 barrier = routine.steps[gather].control.barrier;
-  std::vector<u32> open{routine.steps[gather].next};
+  const u32 barrier = routine.nodes[gather].control.barrier;
+  std::vector<u32> open{routine.nodes[gather].next};
   Region region;
   s64 edgesFromOutside = 0;
-  region.effects.escapes = routine.steps[gather].control.conditional;
+  region.effects.escapes = routine.nodes[gather].control.conditional;
   while (!open.empty() && !region.effects.escapes) {
     const u32 index = open.back();
     open.pop_back();
@@ -88,76 +88,76 @@ Convergence::Region Convergence::explore(const Routine& routine, u32 gather,
       throw CodeError(CodeError::Kind::Unsupported,
                       "the convergence barriers of " + routine.function.name + " do not nest");
     }
-    const Step& step = routine.steps[index];
-    const Control& control = step.control;
-    edgesFromOutside += step.predecessors;
+    const FlowNode& node = routine.nodes[index];
+    const Control& control = node.control;
+    edgesFromOutside += node.predecessors;
     const bool ours =
         control.kind >= Kind::Gather && control.kind <= Kind::Leave && control.barrier == barrier;
     if (ours && control.kind == Kind::Meet && !control.conditional) {
       region.ends.push_back(index);
       continue;
     }
-    region.effects.add(effectsOf(routine, step));
+    region.effects.add(effectsOf(routine, node));
     region.effects.gathersWarp |= control.gathersWarp;
     region.effects.escapes = ours || control.kind == Kind::Return;
-    for (const u32 successor : step.successors()) open.push_back(successor);
+    for (const u32 successor : node.successors()) open.push_back(successor);
   }
   region.hasOtherEntries = edgesFromOutside != 0;
   return region;
 }
 
-Meeting Convergence::meetingAfter(u32 routine, const Effects& effects) const {
+Join Convergence::joinAfter(u32 routine, const Effects& effects) const {
   if (effects.escapes) return {};
   const bool allCome = !effects.yields && !effects.blocks;
-  // In a recursive function, ptxas checks for divergence before it relies on lock-step.
+  // In a recursive function, ptxas checks for divergence before it relies on lock-node.
   return {.isExact = allCome,
           .mustWait = allCome && effects.splits && !isRecursive(routine),
           .merges = effects.gathersWarp,
           .flags = effects.yields ? ir::kMayYield : u16{0}};
 }
 
-std::map<u32, Meeting> Convergence::meetingsOfSteps(u32 index) const {
+std::map<u32, Join> Convergence::joinsOfNodes(u32 index) const {
   const Routine& routine = routines_[index];
-  std::map<u32, Meeting> meetings;
-  std::vector<u32> seenFrom(routine.steps.size(), ir::kNone);
-  size_t budget = routine.steps.size() * kMaxVisitsPerStep;
-  for (u32 number = 0; number < routine.steps.size(); ++number) {
-    const Step& step = routine.steps[number];
-    if (!step.callees.empty()) meetings[number] = meetingAfter(index, effectsOfCallees(step));
-    if (step.control.kind != Kind::Gather) continue;
+  std::map<u32, Join> joins;
+  std::vector<u32> seenFrom(routine.nodes.size(), ir::kNone);
+  size_t budget = routine.nodes.size() * kMaxVisitsPerStep;
+  for (u32 number = 0; number < routine.nodes.size(); ++number) {
+    const FlowNode& node = routine.nodes[number];
+    if (!node.callees.empty()) joins[number] = joinAfter(index, effectsOfCallees(node));
+    if (node.control.kind != Kind::Gather) continue;
     const Region region = explore(routine, number, seenFrom, budget);
-    Meeting meeting = meetingAfter(index, region.effects);
+    Join join = joinAfter(index, region.effects);
     if (region.ends.size() != 1 || region.hasOtherEntries) {
-      meeting.isExact = false;
-      meeting.flags |= ir::kMayYield;
+      join.isExact = false;
+      join.flags |= ir::kMayYield;
     }
-    meetings[number] = meeting;
+    joins[number] = join;
     for (const u32 end : region.ends) {
-      Meeting& shared = meetings.try_emplace(end, meeting).first->second;
-      shared.mustWait |= meeting.mustWait;
-      shared.flags |= meeting.flags;
+      Join& shared = joins.try_emplace(end, join).first->second;
+      shared.mustWait |= join.mustWait;
+      shared.flags |= join.flags;
     }
   }
-  return meetings;
+  return joins;
 }
 
 /// An entry that some threads pop past, on their way to an outer one, cannot wait for them.
-std::vector<Meeting> Convergence::meetingsOfStacks(u32 index) const {
+std::vector<Join> Convergence::joinsOfStacks(u32 index) const {
   const Routine& routine = routines_[index];
   std::vector<Effects> inside(routine.stackBelow.size());
-  for (const Step& step : routine.steps) {
-    inside[step.stack].add(effectsOf(routine, step));
-    if (step.popped == 0 && step.control.kind != Kind::Return) continue;
-    for (u32 stack = step.stack; stack != step.popped; stack = routine.stackBelow[stack])
+  for (const FlowNode& node : routine.nodes) {
+    inside[node.stack].add(effectsOf(routine, node));
+    if (node.popped == 0 && node.control.kind != Kind::Return) continue;
+    for (u32 stack = node.stack; stack != node.popped; stack = routine.stackBelow[stack])
       inside[stack].escapes = true;
-    if (step.control.token == Control::Token::Continue) inside[step.popped].escapes = true;
+    if (node.control.token == Control::Token::Continue) inside[node.popped].escapes = true;
   }
-  std::vector<Meeting> meetings(inside.size());
+  std::vector<Join> joins(inside.size());
   for (auto stack = static_cast<u32>(inside.size()); stack-- > 1;) {
     inside[routine.stackBelow[stack]].add(inside[stack]);
-    meetings[stack] = meetingAfter(index, inside[stack]);
+    joins[stack] = joinAfter(index, inside[stack]);
   }
-  return meetings;
+  return joins;
 }
 
 }  // namespace margay::sass

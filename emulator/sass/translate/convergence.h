@@ -13,10 +13,10 @@
 namespace margay::sass {
 
 /// The end of a region: a BSYNC, an entry of the older stack, or the return from a call.
-struct Meeting {
+struct Join {
   /// The lanes that were gathered all come, unless they exit, and no others do.
   bool isExact = false;
-  /// The engines may bring them at different times, and accesses after it rely on lock-step.
+  /// The engines may bring them at different times, and accesses after it rely on lock-node.
   bool mustWait = false;
   bool merges = false;                        ///< Lanes that were gathered apart may have joined.
   u16 flags = ir::kMayYield | ir::kMayLeave;  ///< Of its Op::Reconverge.
@@ -32,10 +32,10 @@ class Convergence {
   /// Whether lanes that called it from different places can become one group in it.
   bool joinsCallers(u32 routine) const { return effects_[routine].blocks; }
 
-  /// By step, for each call, BSSY and BSYNC. A default one stands for any that is missing.
-  std::map<u32, Meeting> meetingsOfSteps(u32 routine) const;
+  /// By node, for each call, BSSY and BSYNC. A default one stands for any that is missing.
+  std::map<u32, Join> joinsOfNodes(u32 routine) const;
   /// For the older families: by the content of the stack, for its top entry.
-  std::vector<Meeting> meetingsOfStacks(u32 routine) const;
+  std::vector<Join> joinsOfStacks(u32 routine) const;
 
  private:
   /// What may happen in a stretch of code.
@@ -61,11 +61,11 @@ class Convergence {
   };
 
   bool fitsInlined() const;
-  Effects effectsOf(const Routine& routine, const Step& step) const;
-  Effects effectsOfCallees(const Step& step) const;
+  Effects effectsOf(const Routine& routine, const FlowNode& node) const;
+  Effects effectsOfCallees(const FlowNode& node) const;
   Region explore(const Routine& routine, u32 gather, std::vector<u32>& seenFrom,
                  size_t& budget) const;
-  Meeting meetingAfter(u32 routine, const Effects& effects) const;
+  Join joinAfter(u32 routine, const Effects& effects) const;
 
   const std::vector<Routine>& routines_;
   ir::CallGraph graph_;

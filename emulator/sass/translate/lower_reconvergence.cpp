@@ -6,33 +6,33 @@ using ir::imm32;
 using ir::Op;
 using ir::Type;
 
-MeetingLowering::MeetingLowering(const Convergence& convergence, const Routine& routine, u32 index,
-                                 KernelState& kernel)
-    : steps_(routine.steps),
-      ofSteps_(convergence.meetingsOfSteps(index)),
-      ofStacks_(convergence.meetingsOfStacks(index)),
+ReconvergenceLowering::ReconvergenceLowering(const Convergence& convergence, const Routine& routine,
+                                             u32 index, KernelState& kernel)
+    : nodes_(routine.nodes),
+      ofNodes_(convergence.joinsOfNodes(index)),
+      ofStacks_(convergence.joinsOfStacks(index)),
       builder_(kernel.builder()),
       groups_(kernel.groups()) {
-  const auto declare = [&](u32 barrier, const Meeting& meeting) {
-    if (meeting.mustWait && !running_.contains(barrier))
+  const auto declare = [&](u32 barrier, const Join& join) {
+    if (join.mustWait && !running_.contains(barrier))
       running_[barrier] = builder_.reg(ir::RegClass::B32);
   };
-  for (const auto& [step, meeting] : ofSteps_)
-    declare(steps_[step].callees.empty() ? steps_[step].control.barrier : kCall, meeting);
+  for (const auto& [node, join] : ofNodes_)
+    declare(nodes_[node].callees.empty() ? nodes_[node].control.barrier : kCall, join);
   for (u32 stack = 1; stack < ofStacks_.size(); ++stack) declare(kCall + stack, ofStacks_[stack]);
 }
 
-void MeetingLowering::lowerBarrier(u32 step, ir::Operand condition) {
-  const Control& control = steps_[step].control;
+void ReconvergenceLowering::lowerBarrier(u32 node, ir::Operand condition) {
+  const Control& control = nodes_[node].control;
   const ir::Operand lanes = groups_.barrier(control.barrier);
-  const Meeting meeting = meetingAt(step);
+  const Join join = joinAt(node);
   const bool gathers = control.kind == Control::Kind::Gather;
   if (control.kind == Control::Kind::Meet) {
     if (control.conditional) return;
-    wait(control.barrier, meeting);
-    regroup(control.barrier, meeting);
+    wait(control.barrier, join);
+    regroup(control.barrier, join);
   } else if (gathers && !control.conditional) {
-    return gather(control.barrier, meeting);
+    return gather(control.barrier, join);
   }
   // A barrier forgets the lanes that pass it or leave it.
   const ir::Operand value = gathers ? groups_.current() : imm32(0);
@@ -41,50 +41,50 @@ void MeetingLowering::lowerBarrier(u32 step, ir::Operand condition) {
   } else {
     builder_.assign(lanes, value);
   }
-  if (running_.contains(control.barrier) && !meeting.isExact)
+  if (running_.contains(control.barrier) && !join.isExact)
     builder_.assign(running_.at(control.barrier), imm32(0));
 }
 
-void MeetingLowering::push(u32 stack) { gather(kCall + stack, ofStacks_[stack]); }
+void ReconvergenceLowering::push(u32 stack) { gather(kCall + stack, ofStacks_[stack]); }
 
-void MeetingLowering::pop(u32 stack) {
+void ReconvergenceLowering::pop(u32 stack) {
   wait(kCall + stack, ofStacks_[stack]);
   regroup(kCall + stack, ofStacks_[stack]);
 }
 
-bool MeetingLowering::popsAnywhere(u32 stack) const {
+bool ReconvergenceLowering::popsAnywhere(u32 stack) const {
   return ofStacks_[stack].isExact && !ofStacks_[stack].mustWait;
 }
 
-void MeetingLowering::beforeCall(u32 step) { gather(kCall, meetingAt(step)); }
+void ReconvergenceLowering::beforeCall(u32 node) { gather(kCall, joinAt(node)); }
 
-void MeetingLowering::afterCall(u32 step, bool reconverges) {
-  wait(kCall, meetingAt(step));
+void ReconvergenceLowering::afterCall(u32 node, bool reconverges) {
+  wait(kCall, joinAt(node));
   // Where all must return, taking the group as it was spares the callee following it.
-  if (reconverges || meetingAt(step).isExact) regroup(kCall, meetingAt(step));
+  if (reconverges || joinAt(node).isExact) regroup(kCall, joinAt(node));
 }
 
-Meeting MeetingLowering::meetingAt(u32 step) const {
-  const auto found = ofSteps_.find(step);
-  return found != ofSteps_.end() ? found->second : Meeting{};
+Join ReconvergenceLowering::joinAt(u32 node) const {
+  const auto found = ofNodes_.find(node);
+  return found != ofNodes_.end() ? found->second : Join{};
 }
 
-void MeetingLowering::gather(u32 barrier, const Meeting& meeting) {
+void ReconvergenceLowering::gather(u32 barrier, const Join& join) {
   builder_.assign(groups_.barrier(barrier), groups_.current());
   if (!running_.contains(barrier)) return;
   builder_.assign(running_.at(barrier),
-                  meeting.mustWait ? builder_.value(Op::ActiveMask, Type::U32, {}) : imm32(0));
+                  join.mustWait ? builder_.value(Op::ActiveMask, Type::U32, {}) : imm32(0));
 }
 
-void MeetingLowering::wait(u32 barrier, const Meeting& meeting) {
-  if (meeting.mustWait)
+void ReconvergenceLowering::wait(u32 barrier, const Join& join) {
+  if (join.mustWait)
     builder_.emit(Op::Reconverge, {.flags = ir::kImplicit, .aux = barrier}, {},
                   {running_.at(barrier)});
 }
 
-void MeetingLowering::regroup(u32 barrier, const Meeting& meeting) {
-  if (meeting.isExact) return builder_.assign(groups_.current(), groups_.barrier(barrier));
-  groups_.reconverge(barrier, meeting.flags, meeting.merges);
+void ReconvergenceLowering::regroup(u32 barrier, const Join& join) {
+  if (join.isExact) return builder_.assign(groups_.current(), groups_.barrier(barrier));
+  groups_.reconverge(barrier, join.flags, join.merges);
 }
 
 }  // namespace margay::sass

@@ -62,7 +62,7 @@ class Finder {
       Routine& routine = routines_[index];
       if (index != 0 && isService(routine.function)) continue;
       try {
-        routine.steps = walk(routine.function);
+        routine.nodes = walk(routine.function);
         routine.stackBelow = stacks_.belowEach();
       } catch (const CodeError& error) {
         if (size_ > kMaxKernelSize) throw;
@@ -73,18 +73,18 @@ class Finder {
   }
 
  private:
-  std::vector<Step> walk(const Callee& function) {
+  std::vector<FlowNode> walk(const Callee& function) {
     if (!function.defined) {
       throw CodeError(CodeError::Kind::Unsupported,
                       fmt::format("the undefined function '{}' is not supported", function.name));
     }
-    steps_.clear();
+    nodes_.clear();
     stacks_ = {};
     stepAt_.clear();
     pushes_.clear();
     reach(function.address, 0);
-    for (size_t index = 0; index < steps_.size(); ++index) follow(steps_[index]);
-    return {std::make_move_iterator(steps_.begin()), std::make_move_iterator(steps_.end())};
+    for (size_t index = 0; index < nodes_.size(); ++index) follow(nodes_[index]);
+    return {std::make_move_iterator(nodes_.begin()), std::make_move_iterator(nodes_.end())};
   }
 
   u32 reach(u64 address, u32 stack) {
@@ -93,68 +93,68 @@ class Finder {
     if (found == stepAt_.end()) {
       // A word of scheduling data may come first.
       Fetched fetched = code_.fetch(address);
-      found = stepAt_.try_emplace({fetched.address(), stack}, steps_.size()).first;
-      if (found->second == steps_.size()) {
+      found = stepAt_.try_emplace({fetched.address(), stack}, nodes_.size()).first;
+      if (found->second == nodes_.size()) {
         const Control control = family_.control(fetched);
-        steps_.push_back({std::move(fetched), control});
-        steps_.back().stack = stack;
+        nodes_.push_back({std::move(fetched), control});
+        nodes_.back().stack = stack;
       }
     }
-    ++steps_[found->second].predecessors;
+    ++nodes_[found->second].predecessors;
     return found->second;
   }
 
-  void follow(Step& step) {
-    u32 stack = step.stack;
-    const Control& control = step.control;
+  void follow(FlowNode& node) {
+    u32 stack = node.stack;
+    const Control& control = node.control;
     bool goesOn = control.conditional;
     switch (control.kind) {
-      case Kind::Jump: addTarget(step, control.target, stack); break;
-      case Kind::IndirectJump: followIndirectJump(step, stack); break;
-      case Kind::Call: followCall(step, stack); break;
-      case Kind::IndirectCall: followIndirectCall(step, step.fetched.next, stack); break;
-      case Kind::Pop: followPop(step, control.token, stack); break;
+      case Kind::Jump: addTarget(node, control.target, stack); break;
+      case Kind::IndirectJump: followIndirectJump(node, stack); break;
+      case Kind::Call: followCall(node, stack); break;
+      case Kind::IndirectCall: followIndirectCall(node, node.fetched.next, stack); break;
+      case Kind::Pop: followPop(node, control.token, stack); break;
       case Kind::Return:
-        if (stacks_.unwind(stack, Token::Return) != 0) followPop(step, Token::Return, stack);
+        if (stacks_.unwind(stack, Token::Return) != 0) followPop(node, Token::Return, stack);
         break;
       case Kind::Exit:
       case Kind::Trap:
       case Kind::Breakpoint: break;
-      case Kind::Push: stack = step.pushed = push(step, stack); [[fallthrough]];
+      case Kind::Push: stack = node.pushed = push(node, stack); [[fallthrough]];
       default: goesOn = true;
     }
-    if (goesOn) step.next = reach(step.fetched.next, stack);
+    if (goesOn) node.next = reach(node.fetched.next, stack);
   }
 
-  void addTarget(Step& step, u64 address, u32 stack) {
-    step.targets.push_back(reach(address, stack));
-    step.targetAddresses.push_back(address);
+  void addTarget(FlowNode& node, u64 address, u32 stack) {
+    node.targets.push_back(reach(address, stack));
+    node.targetAddresses.push_back(address);
   }
 
-  void addCallee(Step& step, const Callee& callee) {
+  void addCallee(FlowNode& node, const Callee& callee) {
     charge();
     const auto [entry, added] = routineAt_.try_emplace(callee.address, routines_.size());
     if (added) routines_.push_back({callee});
-    step.callees.push_back(entry->second);
+    node.callees.push_back(entry->second);
   }
 
-  void followIndirectJump(Step& step, u32 stack) {
-    std::vector<u64> targets = code_.jumpTargets(step.fetched);
+  void followIndirectJump(FlowNode& node, u32 stack) {
+    std::vector<u64> targets = code_.jumpTargets(node.fetched);
     const TokenStacks::Top top = stacks_[stack];
     if (top.token == Token::Return && targets.empty()) {
-      step.control.kind = Kind::IndirectCall;
-      return followIndirectCall(step, top.target, top.below);
+      node.control.kind = Kind::IndirectCall;
+      return followIndirectCall(node, top.target, top.below);
     }
-    if (targets.empty()) targets = tabulatedTargets(step);
-    if (targets.empty()) fail(step, "the targets of this jump are not known");
+    if (targets.empty()) targets = tabulatedTargets(node);
+    if (targets.empty()) fail(node, "the targets of this jump are not known");
     std::ranges::sort(targets);
     targets.erase(std::unique(targets.begin(), targets.end()), targets.end());
-    for (const u64 target : targets) addTarget(step, target, stack);
+    for (const u64 target : targets) addTarget(node, target, stack);
   }
 
   /// Old compilers do not list the targets of a jump. They are then the words of its table's bank
   /// that lead forwards, to an instruction.
-  std::vector<u64> tabulatedTargets(const Step& step) {
+  std::vector<u64> tabulatedTargets(const FlowNode& node) {
     constexpr u32 kLiteralBank = 2, kFermiLiteralBank = 16;
     std::optional<std::vector<std::byte>> bank = code_.readBank(kFermiLiteralBank);
     if (!bank) bank = code_.readBank(kLiteralBank);
@@ -162,50 +162,50 @@ class Finder {
     for (size_t offset = 0; bank && offset + sizeof(u32) <= bank->size(); offset += sizeof(u32)) {
       u32 word = 0;
       std::memcpy(&word, &(*bank)[offset], sizeof word);
-      const u64 target = static_cast<u32>(step.control.target + word);
+      const u64 target = static_cast<u32>(node.control.target + word);
       charge();
-      if (target > step.fetched.address() && code_.holdsTarget(step.fetched, target))
+      if (target > node.fetched.address() && code_.holdsTarget(node.fetched, target))
         targets.push_back(target);
     }
     return targets;
   }
 
   /// ptxas also leaves long loops with a call that never returns.
-  void followCall(Step& step, u32 stack) {
-    const std::optional<Callee> callee = code_.findFunction(step.control.target);
+  void followCall(FlowNode& node, u32 stack) {
+    const std::optional<Callee> callee = code_.findFunction(node.control.target);
     if (callee) {
-      addCallee(step, *callee);
+      addCallee(node, *callee);
     } else {
-      step.control.kind = Kind::Jump;
+      node.control.kind = Kind::Jump;
     }
-    addTarget(step, callee ? step.fetched.next : step.control.target, stack);
+    addTarget(node, callee ? node.fetched.next : node.control.target, stack);
   }
 
-  void followIndirectCall(Step& step, u64 returnAddress, u32 stack) {
-    for (const Callee& callee : code_.pointerTargets(step.fetched, step.control.absolute)) {
-      addCallee(step, callee);
+  void followIndirectCall(FlowNode& node, u64 returnAddress, u32 stack) {
+    for (const Callee& callee : code_.pointerTargets(node.fetched, node.control.absolute)) {
+      addCallee(node, callee);
     }
-    addTarget(step, returnAddress, stack);
+    addTarget(node, returnAddress, stack);
   }
 
-  u32 push(Step& step, u32 stack) {
-    if (step.control.conditional) fail(step, "a push under a condition is not supported");
+  u32 push(FlowNode& node, u32 stack) {
+    if (node.control.conditional) fail(node, "a push under a condition is not supported");
     // If one push is twice on the stack, the path between the two can be taken again and again.
-    pushes_.insert(step.fetched.address());
+    pushes_.insert(node.fetched.address());
     if (stacks_[stack].depth >= pushes_.size())
-      fail(step, "the reconvergence stack grows without end");
-    step.control.kind = Kind::Next;
-    return stacks_.push(stack, step.control.token, step.control.target);
+      fail(node, "the reconvergence stack grows without end");
+    node.control.kind = Kind::Next;
+    return stacks_.push(stack, node.control.token, node.control.target);
   }
 
-  void followPop(Step& step, Token token, u32 stack) {
+  void followPop(FlowNode& node, Token token, u32 stack) {
     stack = stacks_.unwind(stack, token);
-    if (stack == 0) fail(step, "nothing has pushed the address that it pops");
+    if (stack == 0) fail(node, "nothing has pushed the address that it pops");
     const TokenStacks::Top top = stacks_[stack];
-    step.control.kind = Kind::Jump;
-    step.control.token = token;
-    step.popped = stack;
-    addTarget(step, top.target, token == Token::Continue ? stack : top.below);
+    node.control.kind = Kind::Jump;
+    node.control.token = token;
+    node.popped = stack;
+    addTarget(node, top.target, token == Token::Continue ? stack : top.below);
   }
 
   void charge() {
@@ -214,8 +214,8 @@ class Finder {
                     fmt::format("it has more than {} instructions and targets", kMaxKernelSize));
   }
 
-  [[noreturn]] void fail(const Step& step, std::string_view problem) const {
-    const Instruction& instruction = step.fetched.instruction;
+  [[noreturn]] void fail(const FlowNode& node, std::string_view problem) const {
+    const Instruction& instruction = node.fetched.instruction;
     throw CodeError(
         CodeError::Kind::Unsupported,
         fmt::format("{} at {:#06x}: {}", family_.print(instruction), instruction.address, problem));
@@ -228,7 +228,7 @@ class Finder {
   std::map<u64, u32> routineAt_;
 
   // Of the routine being walked.
-  std::deque<Step> steps_;
+  std::deque<FlowNode> nodes_;
   TokenStacks stacks_;
   std::map<std::pair<u64, u32>, u32> stepAt_;
   std::set<u64> pushes_;  ///< Their addresses.

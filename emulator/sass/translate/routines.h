@@ -9,12 +9,12 @@ namespace margay::sass {
 inline constexpr size_t kMaxKernelSize = size_t{1} << 21;
 
 /// An instruction, reached with one content of the older families' stack.
-struct Step {
+struct FlowNode {
   Fetched fetched;
   Control control;       ///< A Push has become Next, and a Pop a Jump.
-  u32 next = ir::kNone;  ///< The step for threads that do not transfer, if there can be any.
+  u32 next = ir::kNone;  ///< The node for threads that do not transfer, if there can be any.
   std::vector<u32>
-      targets;  ///< The steps that it jumps to. For a call, the one that it returns to.
+      targets;  ///< The nodes that it jumps to. For a call, the one that it returns to.
   std::vector<u64> targetAddresses;  ///< As the code names them.
   std::vector<u32> callees;          ///< Routines.
   u32 predecessors = 0;
@@ -28,10 +28,10 @@ struct Step {
   }
 };
 
-/// A function, which begins at its first step.
+/// A function, which begins at its first node.
 struct Routine {
   Callee function;
-  std::vector<Step> steps;         ///< None if the driver supplies it, or if it has an error.
+  std::vector<FlowNode> nodes;     ///< None if the driver supplies it, or if it has an error.
   std::optional<CodeError> error;  ///< Why it cannot run.
   /// For each content of the stack, that without its top entry. Content 0 is the empty one.
   std::vector<u32> stackBelow;

@@ -34,16 +34,16 @@ bool isStackPointer(const Operand& operand) {
   return operand.kind == OperandKind::Register && operand.number == kStackPointer;
 }
 
-bool writesStackPointer(const Step& step) {
-  const std::vector<Operand>& operands = step.fetched.instruction.operands;
+bool writesStackPointer(const FlowNode& node) {
+  const std::vector<Operand>& operands = node.fetched.instruction.operands;
   return !operands.empty() && isStackPointer(operands[0]);
 }
 
 /// A kernel loads R1 from a bank. In a fragment of a listing it may be any other value.
 bool setsUpStack(const Routine& kernel) {
-  return std::ranges::any_of(kernel.steps, [](const Step& step) {
-    return writesStackPointer(step) &&
-           step.fetched.instruction.operands.back().kind == OperandKind::Constant;
+  return std::ranges::any_of(kernel.nodes, [](const FlowNode& node) {
+    return writesStackPointer(node) &&
+           node.fetched.instruction.operands.back().kind == OperandKind::Constant;
   });
 }
 
@@ -52,15 +52,15 @@ bool outgrowsCountedStack(const Unit& unit) {
   const auto isVariable = [](const Operand& operand) {
     return isRegister(operand.kind) && !isStackPointer(operand) && operand.number != kZeroRegister;
   };
-  const auto hasCode = [&](u32 callee) { return !unit.routines[callee].steps.empty(); };
-  const auto outgrows = [&](const Step& step) {
-    if (step.control.kind == Kind::IndirectCall) return std::ranges::any_of(step.callees, hasCode);
-    return writesStackPointer(step) &&
-           std::ranges::any_of(step.fetched.instruction.operands, isVariable);
+  const auto hasCode = [&](u32 callee) { return !unit.routines[callee].nodes.empty(); };
+  const auto outgrows = [&](const FlowNode& node) {
+    if (node.control.kind == Kind::IndirectCall) return std::ranges::any_of(node.callees, hasCode);
+    return writesStackPointer(node) &&
+           std::ranges::any_of(node.fetched.instruction.operands, isVariable);
   };
   for (u32 index = 0; index < unit.routines.size(); ++index) {
     if (unit.convergence.isRecursive(index) ||
-        std::ranges::any_of(unit.routines[index].steps, outgrows))
+        std::ranges::any_of(unit.routines[index].nodes, outgrows))
       return true;
   }
   return false;
@@ -86,22 +86,22 @@ ir::Function trapping(const Unit& unit, const Callee& callee, const CodeError& e
   return function;
 }
 
-/// Step n has origin n.
+/// FlowNode n has origin n.
 class RoutineLowering {
  public:
   RoutineLowering(Unit& unit, u32 index, ir::Builder& builder, ir::Function& function)
       : unit_(unit),
         index_(index),
-        steps_(unit.routines[index].steps),
+        nodes_(unit.routines[index].nodes),
         function_(function),
         builder_(builder),
         kernel_(builder, unit.entry.architecture, unit.banks, unit.entry.sharedBytes,
                 unit.entry.narrowBase),
-        meetings_(unit.convergence, unit.routines[index], index, kernel_),
-        blocks_(steps_.size(), ir::kNone) {}
+        joins_(unit.convergence, unit.routines[index], index, kernel_),
+        blocks_(nodes_.size(), ir::kNone) {}
 
   void run() {
-    for (const Step& step : steps_) addOrigin(step.fetched);
+    for (const FlowNode& node : nodes_) addOrigin(node.fetched);
     if (index_ == 0) kernel_.groups().start();
     const std::vector<u32> leaders = makeBlocks();
     builder_.jump(blocks_[0]);
@@ -110,8 +110,8 @@ class RoutineLowering {
   }
 
  private:
-  static bool transfers(const Step& step) {
-    return step.control.kind != Kind::Next && step.control.kind < Kind::Gather;
+  static bool transfers(const FlowNode& node) {
+    return node.control.kind != Kind::Next && node.control.kind < Kind::Gather;
   }
 
   void addOrigin(const Fetched& fetched) {
@@ -120,17 +120,17 @@ class RoutineLowering {
     unit_.code.findSource(fetched, origin);
   }
 
-  /// Returns the steps that begin blocks, in the order of the code.
+  /// Returns the nodes that begin blocks, in the order of the code.
   std::vector<u32> makeBlocks() {
-    std::vector<bool> continues(steps_.size());
-    for (const Step& step : steps_) {
-      if (!transfers(step) && steps_[step.next].predecessors == 1) continues[step.next] = true;
+    std::vector<bool> continues(nodes_.size());
+    for (const FlowNode& node : nodes_) {
+      if (!transfers(node) && nodes_[node.next].predecessors == 1) continues[node.next] = true;
     }
     std::vector<u32> leaders;
-    for (u32 number = 0; number < steps_.size(); ++number) {
+    for (u32 number = 0; number < nodes_.size(); ++number) {
       if (!continues[number]) leaders.push_back(number);
     }
-    std::ranges::stable_sort(leaders, {}, [&](u32 n) { return steps_[n].fetched.address(); });
+    std::ranges::stable_sort(leaders, {}, [&](u32 n) { return nodes_[n].fetched.address(); });
     for (const u32 leader : leaders) blocks_[leader] = builder_.newBlock();
     return leaders;
   }
@@ -140,32 +140,32 @@ class RoutineLowering {
     kernel_.startBlock();
     kernel_.setCollective(std::nullopt);
     do {
-      const Step& step = steps_[number];
+      const FlowNode& node = nodes_[number];
       builder_.setOrigin(number);
       ir::markInstruction(builder_);
       // A debugger may change any register between two instructions.
       if (ir::Marking::active()) kernel_.startBlock();
-      const Transfer transfer = unit_.family.lower(kernel_, step.fetched);
-      if (transfers(step)) return lowerTransfer(number, transfer);
-      if (unit_.usesStack && writesStackPointer(step)) checkStack();
-      if (step.control.kind != Kind::Next) meetings_.lowerBarrier(number, transfer.condition);
-      if (step.pushed != 0) meetings_.push(step.pushed);
-      number = step.next;
+      const Transfer transfer = unit_.family.lower(kernel_, node.fetched);
+      if (transfers(node)) return lowerTransfer(number, transfer);
+      if (unit_.usesStack && writesStackPointer(node)) checkStack();
+      if (node.control.kind != Kind::Next) joins_.lowerBarrier(number, transfer.condition);
+      if (node.pushed != 0) joins_.push(node.pushed);
+      number = node.next;
     } while (blocks_[number] == ir::kNone);
     builder_.jump(blocks_[number]);
   }
 
   /// Leaves the builder where the lanes that take a conditional transfer go.
-  void branch(const Step& step, const Transfer& transfer) {
+  void branch(const FlowNode& node, const Transfer& transfer) {
     Groups& groups = kernel_.groups();
     const BlockId here = builder_.block(), taken = builder_.newBlock();
-    BlockId onward = blocks_[step.next];
+    BlockId onward = blocks_[node.next];
     // Lanes that end are in nobody's way.
-    if (!transfer.isUniform && step.control.kind < Kind::Exit) {
+    if (!transfer.isUniform && node.control.kind < Kind::Exit) {
       const ir::Operand others = groups.split(transfer.condition);
       builder_.moveTo(onward = builder_.newBlock());
       builder_.assign(groups.current(), others);
-      builder_.jump(blocks_[step.next]);
+      builder_.jump(blocks_[node.next]);
       builder_.moveTo(here);
     }
     builder_.branch(transfer.condition, taken, onward);
@@ -173,16 +173,16 @@ class RoutineLowering {
   }
 
   void lowerTransfer(u32 number, const Transfer& transfer) {
-    const Step& step = steps_[number];
-    if (step.control.conditional) branch(step, transfer);
-    if (step.popped != 0) return lowerPop(step);
-    if (!step.callees.empty()) meetings_.beforeCall(number);
+    const FlowNode& node = nodes_[number];
+    if (node.control.conditional) branch(node, transfer);
+    if (node.popped != 0) return lowerPop(node);
+    if (!node.callees.empty()) joins_.beforeCall(number);
     if (transfer.destination &&
-        (step.control.kind != Kind::Return || unit_.convergence.joinsCallers(index_)))
+        (node.control.kind != Kind::Return || unit_.convergence.joinsCallers(index_)))
       kernel_.groups().splitBy(*transfer.destination);
-    switch (step.control.kind) {
-      case Kind::Jump: return builder_.jump(blocks_[step.targets[0]]);
-      case Kind::IndirectJump: return lowerIndirectJump(step, transfer.destination.value());
+    switch (node.control.kind) {
+      case Kind::Jump: return builder_.jump(blocks_[node.targets[0]]);
+      case Kind::IndirectJump: return lowerIndirectJump(node, transfer.destination.value());
       case Kind::Call:
       case Kind::IndirectCall: return lowerCall(number, transfer);
       case Kind::Return:
@@ -195,45 +195,45 @@ class RoutineLowering {
   }
 
   /// The pops of an entry that waits share a block, so that the lanes leave it as one.
-  void lowerPop(const Step& step) {
-    if (!meetings_.popsAnywhere(step.popped)) {
-      const auto [place, fresh] = pops_.try_emplace(step.popped);
+  void lowerPop(const FlowNode& node) {
+    if (!joins_.popsAnywhere(node.popped)) {
+      const auto [place, fresh] = pops_.try_emplace(node.popped);
       if (fresh) place->second = builder_.newBlock();
       builder_.jump(place->second);
       if (!fresh) return;
       builder_.moveTo(place->second);
     }
-    meetings_.pop(step.popped);
-    builder_.jump(blocks_[step.targets[0]]);
+    joins_.pop(node.popped);
+    builder_.jump(blocks_[node.targets[0]]);
   }
 
-  void lowerIndirectJump(const Step& step, ir::Operand destination) {
+  void lowerIndirectJump(const FlowNode& node, ir::Operand destination) {
     std::vector<std::pair<u64, BlockId>> cases;
-    for (size_t i = 0; i < step.targets.size(); ++i) {
-      cases.emplace_back(step.targetAddresses[i], blocks_[step.targets[i]]);
+    for (size_t i = 0; i < node.targets.size(); ++i) {
+      cases.emplace_back(node.targetAddresses[i], blocks_[node.targets[i]]);
     }
     builder_.dispatch(destination, std::move(cases), trapBlock(ir::TrapKind::BadJump));
   }
 
   void lowerCall(u32 number, const Transfer& transfer) {
-    const Step& step = steps_[number];
+    const FlowNode& node = nodes_[number];
     const BlockId start = builder_.block(), after = builder_.newBlock();
     std::vector<std::pair<u64, BlockId>> cases;
-    for (const u32 callee : step.callees) {
+    for (const u32 callee : node.callees) {
       cases.emplace_back(unit_.routines[callee].function.address, builder_.newBlock());
       builder_.moveTo(cases.back().second);
-      emitCall(callee, step.targetAddresses[0], after);
+      emitCall(callee, node.targetAddresses[0], after);
     }
     builder_.moveTo(start);
-    if (step.control.kind == Kind::Call) {
+    if (node.control.kind == Kind::Call) {
       builder_.jump(cases[0].second);
     } else {
       builder_.dispatch(transfer.destination.value(), std::move(cases),
                         trapBlock(ir::TrapKind::BadJump));
     }
     builder_.moveTo(after);
-    meetings_.afterCall(number, !unit_.family.returnsThroughRegister());
-    builder_.jump(blocks_[step.targets[0]]);
+    joins_.afterCall(number, !unit_.family.returnsThroughRegister());
+    builder_.jump(blocks_[node.targets[0]]);
   }
 
   void emitCall(u32 callee, u64 returnAddress, BlockId after) {
@@ -271,12 +271,12 @@ class RoutineLowering {
 
   Unit& unit_;
   const u32 index_;
-  const std::vector<Step>& steps_;
+  const std::vector<FlowNode>& nodes_;
   ir::Function& function_;
   ir::Builder& builder_;
   KernelState kernel_;
-  MeetingLowering meetings_;
-  std::vector<BlockId> blocks_;  ///< For the steps that begin one.
+  ReconvergenceLowering joins_;
+  std::vector<BlockId> blocks_;  ///< For the nodes that begin one.
   std::map<u32, BlockId> pops_;  ///< By the content of the older stack.
 };
 
@@ -284,7 +284,7 @@ ir::Function lowerRoutine(Unit& unit, u32 index) {
   const Routine& routine = unit.routines[index];
   if (routine.error) throw CodeError(*routine.error);
   ir::Function function = declare(unit, routine.function);
-  if (routine.steps.empty()) return function;
+  if (routine.nodes.empty()) return function;
   ir::Builder builder(function);
   builder.setOrigin(0);
   unit.banks.setStackTop(function.machineStackTop.value());
@@ -299,10 +299,10 @@ std::vector<bool> findDirectlyCalled(const std::vector<Routine>& routines) {
   for (std::vector<u32> open{0}; !open.empty();) {
     const Routine& routine = routines[open.back()];
     open.pop_back();
-    for (const Step& step : routine.steps) {
-      if (step.control.kind != Kind::Call || called[step.callees[0]]) continue;
-      called[step.callees[0]] = true;
-      open.push_back(step.callees[0]);
+    for (const FlowNode& node : routine.nodes) {
+      if (node.control.kind != Kind::Call || called[node.callees[0]]) continue;
+      called[node.callees[0]] = true;
+      open.push_back(node.callees[0]);
     }
   }
   return called;

@@ -21,7 +21,7 @@ size_t mostRegisters(std::span<const ir::Function> functions) {
   return most;
 }
 
-/// A NOP keeps a group's accesses in step, so one that follows no access has nothing to do.
+/// A NOP keeps a group's accesses in node, so one that follows no access has nothing to do.
 void dropRepeatedWaits(ir::Block& block) {
   bool inStep = false;
   std::erase_if(block.insts, [&](const Inst& inst) {
@@ -59,7 +59,7 @@ class Pruner {
 
   void run() {
     while (!open_.empty()) {
-      const Place place = open_.back();
+      const BlockRef place = open_.back();
       open_.pop_back();
       update(place);
     }
@@ -70,7 +70,7 @@ class Pruner {
   }
 
  private:
-  struct Place {
+  struct BlockRef {
     u32 function;
     BlockId block;
   };
@@ -79,14 +79,16 @@ class Pruner {
     std::vector<bool> isMask;
     std::vector<std::vector<BlockId>> predecessors;
     std::vector<Live> liveIn;
-    std::vector<Place> calls, returns;
+    std::vector<BlockRef> calls, returns;
     bool readOnEntry = false, readOnReturn = false;  ///< Of the current group.
   };
 
-  ir::Block& blockAt(Place place) const { return functions_[place.function].blocks[place.block]; }
+  ir::Block& blockAt(BlockRef place) const {
+    return functions_[place.function].blocks[place.block];
+  }
   ir::RegId groupOf(u32 function) const { return masks_[function][0]; }
 
-  void note(bool& fact, const std::vector<Place>& affected) {
+  void note(bool& fact, const std::vector<BlockRef>& affected) {
     if (!std::exchange(fact, true)) open_.insert(open_.end(), affected.begin(), affected.end());
   }
 
@@ -101,7 +103,7 @@ class Pruner {
     return true;
   }
 
-  Live liveOut(Place place) {
+  Live liveOut(BlockRef place) {
     const Facts& facts = facts_[place.function];
     const ir::Terminator& end = blockAt(place).end;
     Live live = Live::Empty;
@@ -128,7 +130,7 @@ class Pruner {
     return dead;
   }
 
-  void update(Place place) {
+  void update(BlockRef place) {
     Facts& facts = facts_[place.function];
     Live live = liveOut(place);
     const std::vector<Inst>& insts = blockAt(place).insts;
@@ -143,7 +145,7 @@ class Pruner {
       open_.push_back({place.function, before});
   }
 
-  void prune(Place place) {
+  void prune(BlockRef place) {
     Live live = liveOut(place);
     std::vector<Inst> kept;
     std::vector<Inst>& insts = blockAt(place).insts;
@@ -163,7 +165,7 @@ class Pruner {
   std::span<const std::vector<ir::RegId>> masks_;
   std::vector<Facts> facts_;
   ir::SharedSets sets_;
-  std::vector<Place> open_;
+  std::vector<BlockRef> open_;
 };
 
 }  // namespace

@@ -40,44 +40,45 @@ inline Dim3 randomSize(Random& random, ir::Geometry geometry) {
   return {size[0], size[1], size[2]};
 }
 
-inline texture::Image randomImage(Random& random, bool forSurface) {
+inline texture::Storage randomImage(Random& random, bool forSurface) {
   using enum ir::Geometry;
   const auto memory = std::make_shared<std::deque<std::vector<std::byte>>>();
-  texture::Image image{
+  texture::Storage storage{
       random.pick({Line, Plane, Plane, Plane, Volume, Volume, LayeredLine, LayeredPlane, Cube}),
       false,
       randomFormat(random),
       {},
       memory};
-  image.isBuffer = !forSurface && image.geometry == Line && random.oneIn(2);
-  Dim3 size = randomSize(random, image.geometry);
-  const bool alike = random.oneIn(2), mipmapped = !forSurface && !image.isBuffer && random.oneIn(4);
-  const u32 shift = alike && random.oneIn(2) ? 0 : random.below(7) << (image.format.bits - 4);
+  storage.isBuffer = !forSurface && storage.geometry == Line && random.oneIn(2);
+  Dim3 size = randomSize(random, storage.geometry);
+  const bool alike = random.oneIn(2),
+             mipmapped = !forSurface && !storage.isBuffer && random.oneIn(4);
+  const u32 shift = alike && random.oneIn(2) ? 0 : random.below(7) << (storage.format.bits - 4);
   for (u32 i = 0; i < (mipmapped ? 3 : 1); ++i) {
-    const u64 pitch = u64{size.x + random.pick({0U, 0U, 3U})} * image.format.bytes();
+    const u64 pitch = u64{size.x + random.pick({0U, 0U, 3U})} * storage.format.bytes();
     std::vector<std::byte>& bytes = memory->emplace_back(pitch * size.y * size.z);
-    const size_t step = image.format.bits / 8, fresh = std::min<size_t>(bytes.size(), 4 * 1021);
+    const size_t step = storage.format.bits / 8, fresh = std::min<size_t>(bytes.size(), 4 * 1021);
     for (size_t at = 0; at < fresh; at += step) {
-      const u32 channel = randomChannel(random, image.format, alike) + (alike ? shift : 0);
+      const u32 channel = randomChannel(random, storage.format, alike) + (alike ? shift : 0);
       std::memcpy(&bytes[at], &channel, step);
     }
     for (size_t at = fresh; at < bytes.size(); at += fresh)
       std::memcpy(&bytes[at], bytes.data(), std::min(fresh, bytes.size() - at));
     // A program may overstate its memory.
     const size_t valid = random.oneIn(40) ? bytes.size() / 2 : bytes.size();
-    image.levels.push_back({size, pitch, std::span(bytes).first(valid)});
+    storage.levels.push_back({size, pitch, std::span(bytes).first(valid)});
     size = {(size.x + 1) / 2, (size.y + 1) / 2,
-            image.geometry == Volume ? (size.z + 1) / 2 : size.z};
+            storage.geometry == Volume ? (size.z + 1) / 2 : size.z};
   }
-  return image;
+  return storage;
 }
 
 inline texture::Object randomTexture(Random& random) {
-  texture::Object object{.image = randomImage(random, false)};
+  texture::Object object{.storage = randomImage(random, false)};
   texture::Sampler& sampler = object.sampler;
-  const texture::Format format = object.image.format;
+  const texture::Format format = object.storage.format;
   for (auto& mode : sampler.addressModes) mode = static_cast<texture::AddressMode>(random.below(4));
-  sampler.normalised = random.oneIn(2) || object.image.levels.size() > 1;
+  sampler.normalised = random.oneIn(2) || object.storage.levels.size() > 1;
   sampler.linear = !format.isInteger() && !random.oneIn(3);
   sampler.linearBetweenLevels = random.oneIn(2);
   sampler.seamless = random.oneIn(2);

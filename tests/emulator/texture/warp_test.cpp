@@ -41,8 +41,8 @@ LaneMask randomLanes(Random& random) {
   return random.pick<LaneMask>({kAllLanes, kAllLanes, some | 1 << 9, (some & 0xff00) | 1 << 9});
 }
 
-ir::Geometry geometryFor(Random& random, const texture::Image& image) {
-  return random.oneIn(10) ? static_cast<ir::Geometry>(random.below(7)) : image.geometry;
+ir::Geometry geometryFor(Random& random, const texture::Storage& storage) {
+  return random.oneIn(10) ? static_cast<ir::Geometry>(random.below(7)) : storage.geometry;
 }
 
 std::vector<RegClass> handleAnd(size_t words) {
@@ -52,7 +52,7 @@ std::vector<RegClass> handleAnd(size_t words) {
 }
 
 void setTextureSources(Random& random, LoneOp& op, const Object& object, bool integers) {
-  const Dim3 size = object.image.levels[0].size;
+  const Dim3 size = object.storage.levels[0].size;
   const bool inRow = random.oneIn(4), offsets = random.oneIn(3), oneLevel = random.oneIn(2);
   const u32 start = random.below(size.x), seed = random.below(1000);
   for (u32 lane = 0; lane < kWarpSize; ++lane) {
@@ -85,7 +85,7 @@ void compareTextureOp(Op which, Reference reference) {
     const auto object = std::make_shared<Object>(randomTexture(random));
     const auto other = random.oneIn(8) ? std::make_shared<Object>(randomTexture(random)) : object;
     const auto level = static_cast<ir::LevelMode>(random.below(which == Op::TextureSample ? 3 : 2));
-    const ir::TextureMods mods{geometryFor(random, object->image), level,
+    const ir::TextureMods mods{geometryFor(random, object->storage), level,
                                static_cast<u8>(random.below(4))};
     LoneOp op(which, {.aux = ir::toAux(mods)}, std::vector(4, RegClass::B32),
               handleAnd(TextureSources::kCount - 1));
@@ -110,14 +110,14 @@ TEST(WholeWarp, Samples) { compareTextureOp(Op::TextureSample, machine::sampleTe
 TEST(WholeWarp, Gathers) { compareTextureOp(Op::TextureGather, machine::gatherTexture); }
 TEST(WholeWarp, Fetches) { compareTextureOp(Op::TextureFetch, machine::fetchTexture); }
 
-void setSurfacePositions(Random& random, LoneOp& op, const texture::Image& image, u32 bytes) {
-  const Dim3 size = image.levels[0].size;
+void setSurfacePositions(Random& random, LoneOp& op, const texture::Storage& storage, u32 bytes) {
+  const Dim3 size = storage.levels[0].size;
   const bool inside = random.oneIn(2), aligned = !random.oneIn(10);
   const auto index = [&](u32 count) {
     return inside ? random.below(count) : randomIndex(random, count);
   };
   for (u32 lane = 0; lane < kWarpSize; ++lane) {
-    const u32 x = index(size.x * image.format.bytes());
+    const u32 x = index(size.x * storage.format.bytes());
     op.setSource(SurfaceSources::kHandle, lane, 1);
     op.setSource(SurfaceSources::kLayer, lane, index(size.z));
     op.setSource(SurfaceSources::kPosition, lane, aligned ? x / bytes * bytes : x);
@@ -135,7 +135,7 @@ TEST(WholeWarp, LoadsAndStores) {
     const bool stores = random.oneIn(2);
     const ir::Type type = random.pick({ir::Type::U8, ir::Type::U16, ir::Type::U32, ir::Type::U64});
     const u32 count = 1U << random.below(type == ir::Type::U64 ? 2 : 3);
-    const ir::SurfaceMods mods{geometryFor(random, surface->image),
+    const ir::SurfaceMods mods{geometryFor(random, surface->storage),
                                static_cast<ir::Boundary>(random.below(3))};
     const std::vector values(count, ir::classOf(type));
     std::vector<RegClass> srcs = handleAnd(SurfaceSources::kCount - 1);
@@ -143,11 +143,11 @@ TEST(WholeWarp, LoadsAndStores) {
     LoneOp op(stores ? Op::SurfaceStore : Op::SurfaceLoad, {.type = type, .aux = ir::toAux(mods)},
               stores ? std::vector<RegClass>{} : values, srcs);
     op.cluster.images = {{1, surface}};
-    setSurfacePositions(random, op, surface->image, count * ir::bitsOf(type) / 8);
+    setSurfacePositions(random, op, surface->storage, count * ir::bitsOf(type) / 8);
     for (u32 i = 0; stores && i < count * kWarpSize; ++i)
       op.setSource(SurfaceSources::kCount + i / kWarpSize, i % kWarpSize, random.next());
 
-    const std::span<std::byte> bytes = surface->image.levels[0].bytes;
+    const std::span<std::byte> bytes = surface->storage.levels[0].bytes;
     const auto contents = [&] {
       return std::string(reinterpret_cast<const char*>(bytes.data()), bytes.size());
     };
@@ -171,14 +171,14 @@ TEST(WholeWarp, TakesEveryFormatAndAddressMode) {
   for (u32 seed = 0; seed < 300; ++seed) {
     Random random(seed);
     const Object object = randomTexture(random);
-    const texture::Image& image = object.image;
-    const texture::Level& level = image.levels[0];
+    const texture::Storage& storage = object.storage;
+    const texture::Level& level = storage.levels[0];
     const bool whole = level.bytes.size() == level.rowPitch * level.size.y * level.size.z;
-    if (ir::isCube(image.geometry) || !whole || level.bytes.size() < 4) continue;
-    const texture::warp::Request request{image.geometry, kAllLanes, zeros.data(), rows, rows};
+    if (ir::isCube(storage.geometry) || !whole || level.bytes.size() < 4) continue;
+    const texture::warp::Request request{storage.geometry, kAllLanes, zeros.data(), rows, rows};
     texture::warp::Results results;
-    EXPECT_TRUE(image.isBuffer ? texture::warp::fetch(image, request, {}, results)
-                               : texture::warp::sample(object, request, 0, nullptr, results))
+    EXPECT_TRUE(storage.isBuffer ? texture::warp::fetch(storage, request, {}, results)
+                                 : texture::warp::sample(object, request, 0, nullptr, results))
         << "seed " << seed;
   }
 }

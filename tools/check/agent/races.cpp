@@ -65,8 +65,8 @@ ByteMask unchangedBytes(const Trace& mine, const Touch& touch) {
     u32 earlier = lane;
     for (const u32 other : Lanes(access.lanes & static_cast<LaneMask>(lowBits(lane))))
       earlier = access.addresses[other] == address ? other : earlier;
-    const machine::Extent memory = machine::extentOf(*access.op.warp().block, access.op.mods(),
-                                                     address, machine::Access::Read);
+    const machine::ValidRange memory = machine::validRangeOf(
+        *access.op.warp().block, access.op.mods(), address, machine::Access::Read);
     for (u32 index = 0; index < access.site.size && memory.holds(address, access.site.size);
          ++index) {
       const u8 old = earlier != lane ? storedByte(access.op, earlier, index)

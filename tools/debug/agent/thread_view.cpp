@@ -245,7 +245,8 @@ std::byte* ThreadView::locate(const Place& place, u64 offset, Access access) con
   } else if (space == ir::Space::Local) {
     if (address < warp().warp->block->cluster->localBytes)
       return machine::localByte(*warp().warp, thread_.lane(), address);
-  } else if (const auto extent = extentOf(*warp().warp->block, {.space = space}, address, access);
+  } else if (const auto extent =
+                 validRangeOf(*warp().warp->block, {.space = space}, address, access);
              extent.size != 0) {
     return extent.at(address);
   }

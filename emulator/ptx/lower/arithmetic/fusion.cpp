@@ -21,13 +21,13 @@ using ir::kNone;
 using ir::Op;
 using ir::RegId;
 
-struct Step {
+struct GuardedInst {
   Inst* inst;
   bool guarded;
 };
 
 /// Instructions that ptxas has in one basic block, in order.
-using Stretch = std::vector<Step>;
+using Stretch = std::vector<GuardedInst>;
 
 /// Cuts a body into stretches. Jumps to a block with no other way in, and guards on pure
 /// instructions, do not end one; a call or a fence does.
@@ -151,7 +151,7 @@ class Fuser {
     const std::vector<Stretch> stretches = StretchFinder(body_).find();
     const std::vector<bool> carried = findCarried(stretches, body_.registers.size());
     for (const Stretch& stretch : stretches) {
-      for (const Step& step : stretch) visit(step);
+      for (const GuardedInst& step : stretch) visit(step);
       for (const RegId reg : std::exchange(holders_, {})) {
         if (carried[reg]) requireRounded(holds_[reg]);
         holds_[reg] = {};
@@ -172,7 +172,7 @@ class Fuser {
     if (term.product != kNone) products_[term.product].needsRounding = true;
   }
 
-  void visit(const Step& step) {
+  void visit(const GuardedInst& step) {
     ++time_;
     const Term produced = read(step);
     for (const ir::Operand& result : step.inst->dsts) {
@@ -184,7 +184,7 @@ class Fuser {
   }
 
   /// Notes what an instruction does with products, and returns the one that it gives.
-  Term read(const Step& step) {
+  Term read(const GuardedInst& step) {
     Inst& inst = *step.inst;
     if ((inst.op == Op::FAdd || inst.op == Op::FSub) && inst.mods.has(ir::kMayFuse)) {
       noteSum(inst);

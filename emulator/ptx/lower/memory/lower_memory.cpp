@@ -15,7 +15,7 @@ constexpr TypeSet kMemoryTypes = {Type::B8,  Type::B16, Type::B32, Type::B64, Ty
 constexpr u32 kMaxAccessBits = 256;
 
 /// What the modifiers of a load or a store say.
-struct Access {
+struct AccessForm {
   SpaceQualifier space;
   Type type;
   u32 lanes;
@@ -47,8 +47,9 @@ void takeEvictionPriority(Context& context) {
   context.takeAny({"L2::evict_normal", "L2::evict_first", "L2::evict_last"});
 }
 
-Access takeAccess(Context& context, bool racy) {
-  const Access access{takeSpace(context), context.takeType(kMemoryTypes), takeLanes(context), racy};
+AccessForm takeAccess(Context& context, bool racy) {
+  const AccessForm access{takeSpace(context), context.takeType(kMemoryTypes), takeLanes(context),
+                          racy};
   if (access.lanes * bitsOf(access.type) > (access.type == Type::B128 ? 128 : kMaxAccessBits)) {
     context.fail("the vector is too wide");
   }
@@ -95,14 +96,14 @@ class ParameterField {
 };
 
 const Symbol* findParameterInRegisters(Context& context, const Operand& address,
-                                       const Access& access) {
+                                       const AccessForm& access) {
   if (access.space.space != Space::Param) return nullptr;
   if (address.kind != Operand::Kind::Address && !address.subscripted) return nullptr;
   const Symbol* variable = findVariable(context, address, access.space);
   return variable && variable->home == Symbol::Home::Registers ? variable : nullptr;
 }
 
-void loadParameter(Context& context, const Access& access, const Symbol& parameter) {
+void loadParameter(Context& context, const AccessForm& access, const Symbol& parameter) {
   const auto field = [&](u32 element) {
     return ParameterField(context, context.operand(1), parameter, access.elementType(), element)
         .load();
@@ -118,7 +119,7 @@ void loadParameter(Context& context, const Access& access, const Symbol& paramet
   }
 }
 
-void loadMemory(Context& context, const Access& access) {
+void loadMemory(Context& context, const AccessForm& access) {
   ir::Builder& builder = context.builder();
   const Address address = readAddress(context, context.operand(1), access.space);
   const ir::Mods mods = access.mods(address.memory);
@@ -145,7 +146,7 @@ void loadMemory(Context& context, const Access& access) {
     builder.assign(reg, truncate(builder, reg, 32, bitsOf(declared)));
 }
 
-void load(Context& context, const Access& access) {
+void load(Context& context, const AccessForm& access) {
   if (const Symbol* parameter = findParameterInRegisters(context, context.operand(1), access)) {
     return loadParameter(context, access, *parameter);
   }
@@ -158,14 +159,14 @@ void lowerLoad(Context& context) {
   takeEvictionPriority(context);
   context.takeAny({"L2::64B", "L2::128B", "L2::256B"});
   takeCachePolicy(context, 2);
-  const Access access = takeAccess(context, ordered || uncached);
+  const AccessForm access = takeAccess(context, ordered || uncached);
   if (access.space.space == Space::Global) context.take("nc");
   load(context, access);
 }
 
 void lowerUniformLoad(Context& context) { load(context, takeAccess(context, false)); }
 
-std::vector<ir::Operand> readStored(Context& context, const Access& access, bool exact) {
+std::vector<ir::Operand> readStored(Context& context, const AccessForm& access, bool exact) {
   if (access.type == Type::B128) {
     const auto [low, high] = context.halves(context.operand(1));
     return {low, high};
@@ -187,7 +188,7 @@ void lowerStore(Context& context) {
   context.takeAny({"wb", "cg", "cs", "wt"});
   takeEvictionPriority(context);
   takeCachePolicy(context, 2);
-  const Access access = takeAccess(context, ordered);
+  const AccessForm access = takeAccess(context, ordered);
 
   const Operand& target = context.operand(0);
   if (const Symbol* parameter = findParameterInRegisters(context, target, access)) {

@@ -51,7 +51,7 @@ enum class Matrix : u8 { A, B, Sums };
 /// into tiles of eight lines. A quad holds a line of each tile, and a lane a run of that line.
 class Fragment {
  public:
-  struct Place {
+  struct Coordinates {
     u32 line, position;
   };
 
@@ -80,7 +80,7 @@ class Fragment {
   }
 
   /// Where lane 0's part of a register starts.
-  Place placeOf(u32 reg) const {
+  Coordinates placeOf(u32 reg) const {
     const u32 tile = reg * packed / run, halves = groupLines / kMmaTile;
     const u32 perGroup = halves * length / (kQuad * run);
     return {tile / perGroup * groupLines + tile % halves * kMmaTile,

@@ -59,7 +59,7 @@ bool usesImage(const Instruction& instruction) {
   return std::ranges::count(kMnemonics, instruction.mnemonic) != 0;
 }
 
-void moderniseImageAccess(Instruction& instruction) {
+void moderniseTextureAccess(Instruction& instruction) {
   const auto drop = [&](std::initializer_list<std::string_view> hints) {
     for (const std::string_view hint : hints) std::erase(instruction.modifiers, hint);
   };

@@ -8,6 +8,6 @@ namespace margay::sass::pre_volta {
 bool usesImage(const Instruction& instruction);
 
 /// What does not have the usual operands is left for the lowering to refuse.
-void moderniseImageAccess(Instruction& instruction);
+void moderniseTextureAccess(Instruction& instruction);
 
 }  // namespace margay::sass::pre_volta

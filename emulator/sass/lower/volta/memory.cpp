@@ -9,13 +9,13 @@ namespace {
 using ir::Op;
 using ir::Space;
 
-struct Access {
+struct AccessForm {
   ir::Mods mods;
   u32 count;
 };
 
 /// The words of a racy access are joined, so that 64 bits cannot tear.
-Access takeAccess(Context& context, Space space) {
+AccessForm takeAccess(Context& context, Space space) {
   const DataSize size = takeDataSize(context);
   const bool racy = takeOrdering(context), joined = racy && size.count > 1;
   return {{.type = joined ? Type::U64 : size.type,
@@ -25,14 +25,15 @@ Access takeAccess(Context& context, Space space) {
 }
 
 /// The registers that hold the data. A 256-bit access names two runs, the upper first.
-std::vector<Operand> nextRuns(Context& context, const Access& access) {
+std::vector<Operand> nextRuns(Context& context, const AccessForm& access) {
   std::vector<Operand> runs{context.next()};
   if (access.count * bitsOf(access.mods.type) > 128) runs.insert(runs.begin(), context.next());
   return runs;
 }
 
 /// A predicate after the address turns the load off, which then gives zeros.
-std::vector<ir::Operand> loadIf(Context& context, const Access& access, const Address& address) {
+std::vector<ir::Operand> loadIf(Context& context, const AccessForm& access,
+                                const Address& address) {
   const ir::RegClass cls = classOf(access.mods.type);
   const Expr enabled = context.read(context.nextPredicate(), Type::Pred);
   if (enabled.is(1))
@@ -50,7 +51,7 @@ std::vector<ir::Operand> loadIf(Context& context, const Access& access, const Ad
 template <Space kSpace>
 void lowerLoad(Context& context) {
   context.ignore({"U"});
-  const Access access = takeAccess(context, kSpace);
+  const AccessForm access = takeAccess(context, kSpace);
   context.skipPredicate();
   const std::vector<Operand> runs = nextRuns(context, access);
   const Address address = nextAddress(context, kSpace);
@@ -63,7 +64,7 @@ void lowerLoad(Context& context) {
 
 template <Space kSpace>
 void lowerStore(Context& context) {
-  const Access access = takeAccess(context, kSpace);
+  const AccessForm access = takeAccess(context, kSpace);
   const Address address = nextAddress(context, kSpace);
   if (kSpace == Space::Global || kSpace == Space::Generic) context.take("E");
   const std::vector<Operand> runs = nextRuns(context, access);

@@ -314,6 +314,6 @@ constexpr Opcode kOpcodes[] = {
 
 }  // namespace
 
-std::span<const Opcode> imageOpcodes() { return kOpcodes; }
+std::span<const Opcode> textureOpcodes() { return kOpcodes; }
 
 }  // namespace margay::sass
