@@ -4,9 +4,9 @@
 #include "embed/state.h"
 #include "emulator/binary/cubin.h"
 #include "emulator/binary/host_file.h"
+#include "emulator/binary/input_file.h"
+#include "emulator/kernel_name.h"
 #include "emulator/machine/fault.h"
-#include "tools/input_file.h"
-#include "tools/kernel_name.h"
 
 namespace margay::api {
 namespace {

@@ -5,8 +5,8 @@
 #include "emulator/ir/marks.h"
 #include "emulator/machine/observer.h"
 #include "runtime/schedule/grid_faults.h"
-#include "tools/debug/agent/cluster_ring.h"
-#include "tools/watch/marked_kernel.h"
+#include "runtime/stepping/cluster_ring.h"
+#include "runtime/stepping/marked_kernel.h"
 
 namespace margay::api {
 namespace {

@@ -4,7 +4,7 @@
 #include <array>
 #include <cstdio>
 
-#include "tools/command.h"
+#include "tools/cli/command.h"
 
 namespace margay::tools {
 namespace {

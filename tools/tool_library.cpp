@@ -3,8 +3,8 @@
 
 #include "tools/check/agent/checker.h"
 #include "tools/debug/agent/agent.h"
+#include "tools/process/tool_folder.h"
 #include "tools/profile/profiler.h"
-#include "tools/watch/folder.h"
 
 extern "C" [[gnu::visibility("default")]] margay::runtime::Tool* margay_make_tool() {
   using namespace margay::tools;

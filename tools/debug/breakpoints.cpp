@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cctype>
 
-#include "tools/watch/text.h"
+#include "tools/text/printable.h"
 
 namespace margay::tools::debug {
 namespace {

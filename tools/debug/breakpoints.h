@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "tools/debug/expression.h"
+#include "tools/debug/expression/expression.h"
 
 namespace margay::tools::debug {
 

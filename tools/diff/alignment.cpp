@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "emulator/sass/listing/text.h"
-#include "tools/watch/text.h"
+#include "tools/text/printable.h"
 
 namespace margay::tools::diff {
 namespace {

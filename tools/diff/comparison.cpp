@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "tools/diff/alignment.h"
-#include "tools/watch/text.h"
+#include "tools/text/printable.h"
 
 namespace margay::tools::diff {
 namespace {

@@ -6,8 +6,8 @@
 #include "emulator/sass/load.h"
 #include "runtime/code/device_link.h"
 #include "tools/doctor/examinations.h"
-#include "tools/dump/images.h"
-#include "tools/watch/text.h"
+#include "tools/dump/device_code.h"
+#include "tools/text/printable.h"
 
 namespace margay::tools::doctor {
 namespace {

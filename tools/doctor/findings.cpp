@@ -4,7 +4,7 @@
 
 #include <utility>
 
-#include "tools/watch/text.h"
+#include "tools/text/printable.h"
 
 namespace margay::tools::doctor {
 namespace {

@@ -9,7 +9,7 @@
 #include "runtime/launch.h"
 #include "runtime/system.h"
 #include "tools/doctor/examinations.h"
-#include "tools/launcher.h"
+#include "tools/process/launcher.h"
 
 namespace margay::tools::doctor {
 namespace {

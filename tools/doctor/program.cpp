@@ -8,14 +8,14 @@
 #include <sstream>
 
 #include "emulator/binary/cubin.h"
+#include "emulator/binary/input_file.h"
 #include "finders/nvidia_libraries.h"
 #include "runtime/memory/descriptor.h"
 #include "tools/doctor/examinations.h"
 #include "tools/doctor/file_image.h"
-#include "tools/input_file.h"
-#include "tools/launcher.h"
-#include "tools/watch/child.h"
-#include "tools/watch/text.h"
+#include "tools/process/child.h"
+#include "tools/process/launcher.h"
+#include "tools/text/printable.h"
 
 namespace margay::tools::doctor {
 namespace {

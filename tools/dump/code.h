@@ -3,7 +3,7 @@
 #pragma once
 
 #include "emulator/binary/cubin_lines.h"
-#include "tools/dump/images.h"
+#include "tools/dump/device_code.h"
 
 namespace margay::tools::dump {
 

@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "tools/dump/code.h"
-#include "tools/watch/text.h"
+#include "tools/text/printable.h"
 
 namespace margay::tools::dump {
 namespace {

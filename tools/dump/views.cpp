@@ -6,13 +6,13 @@
 #include "emulator/ir/kernel.h"
 #include "emulator/ir/passes/passes.h"
 #include "emulator/ir/printer.h"
+#include "emulator/kernel_name.h"
 #include "emulator/machine/fault.h"
 #include "emulator/ptx/load.h"
 #include "emulator/sass/load.h"
 #include "emulator/sass/translate/families.h"
 #include "tools/dump/x86.h"
-#include "tools/kernel_name.h"
-#include "tools/watch/text.h"
+#include "tools/text/printable.h"
 
 namespace margay::tools::dump {
 namespace {

@@ -1,7 +1,7 @@
 // The ways of printing device code, on standard output.
 #pragma once
 
-#include "tools/dump/remarks.h"
+#include "tools/dump/annotations.h"
 
 namespace margay::tools::dump {
 

@@ -6,7 +6,7 @@
 
 #include <algorithm>
 
-#include "tools/command.h"
+#include "tools/cli/command.h"
 
 namespace margay::tools::dump {
 namespace {

@@ -7,7 +7,7 @@
 #include "emulator/sass/listing/instruction_text.h"
 #include "emulator/sass/listing/text.h"
 #include "emulator/sass/lower/kernel_state.h"
-#include "tools/command.h"
+#include "tools/cli/command.h"
 #include "tools/exec/value.h"
 
 namespace margay::tools {

@@ -4,7 +4,7 @@
 
 #include "emulator/binary/code_target.h"
 #include "emulator/sass/listing/text.h"
-#include "tools/device_flags.h"
+#include "tools/cli/device_flags.h"
 
 namespace margay::tools {
 namespace {

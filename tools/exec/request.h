@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "tools/command.h"
+#include "tools/cli/command.h"
 #include "tools/debug/front/debugger.h"
 #include "tools/exec/registers.h"
 #include "tools/exec/value.h"

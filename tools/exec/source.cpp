@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 
 #include "emulator/binary/fatbin.h"
+#include "emulator/binary/input_file.h"
+#include "emulator/kernel_name.h"
 #include "emulator/sass/listing/instruction_text.h"
 #include "emulator/sass/listing/load.h"
 #include "emulator/sass/listing/text.h"
-#include "tools/input_file.h"
-#include "tools/kernel_name.h"
 
 namespace margay::tools {
 namespace {

@@ -5,10 +5,10 @@
 #include <charconv>
 #include <cstring>
 
+#include "emulator/binary/input_file.h"
 #include "emulator/sass/listing/text.h"
 #include "emulator/semantics/float_format.h"
-#include "tools/command.h"
-#include "tools/input_file.h"
+#include "tools/cli/command.h"
 
 namespace margay::tools {
 namespace {

@@ -11,7 +11,7 @@
 #include "emulator/sass/translate/driver_bank.h"
 #include "tools/explain/formula.h"
 #include "tools/explain/glossary.h"
-#include "tools/watch/text.h"
+#include "tools/text/printable.h"
 
 namespace margay::tools::explain {
 namespace {

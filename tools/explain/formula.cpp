@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <span>
 
-#include "tools/watch/text.h"
+#include "tools/text/printable.h"
 
 namespace margay::tools::explain {
 namespace {

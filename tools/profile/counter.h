@@ -2,8 +2,8 @@
 #pragma once
 
 #include "emulator/machine/observer.h"
+#include "runtime/stepping/marked_kernel.h"
 #include "tools/profile/record.h"
-#include "tools/watch/marked_kernel.h"
 
 namespace margay::tools::profile {
 

@@ -5,10 +5,10 @@
 #include <set>
 #include <utility>
 
+#include "runtime/stepping/marked_kernel.h"
 #include "tools/profile/report.h"
-#include "tools/watch/marked_kernel.h"
-#include "tools/watch/sources.h"
-#include "tools/watch/text.h"
+#include "tools/source/source_files.h"
+#include "tools/text/printable.h"
 
 namespace margay::tools::profile {
 namespace {

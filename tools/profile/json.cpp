@@ -1,5 +1,5 @@
 // The report for programs. docs/profiler.md describes it.
-#include "tools/json.h"
+#include "tools/text/json.h"
 #include "emulator/machine/fault.h"
 #include "tools/profile/report.h"
 

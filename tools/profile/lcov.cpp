@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "tools/profile/report.h"
-#include "tools/watch/text.h"
+#include "tools/text/printable.h"
 
 namespace margay::tools::profile {
 namespace {

@@ -8,9 +8,9 @@
 
 #include "runtime/device.h"
 #include "runtime/occupancy.h"
+#include "tools/process/wire.h"
 #include "tools/profile/counter.h"
-#include "tools/watch/source_map.h"
-#include "tools/watch/wire.h"
+#include "tools/source/source_map.h"
 
 namespace margay::tools::profile {
 namespace {

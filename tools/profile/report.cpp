@@ -7,12 +7,12 @@
 #include <set>
 #include <utility>
 
+#include "emulator/binary/input_file.h"
 #include "emulator/machine/schedule/report.h"
-#include "tools/input_file.h"
+#include "runtime/stepping/marked_kernel.h"
+#include "tools/process/wire.h"
 #include "tools/profile/profiler.h"
-#include "tools/watch/marked_kernel.h"
-#include "tools/watch/text.h"
-#include "tools/watch/wire.h"
+#include "tools/text/printable.h"
 
 namespace margay::tools::profile {
 namespace {

@@ -4,8 +4,8 @@
 #include <algorithm>
 
 #include "tools/profile/report.h"
-#include "tools/watch/sources.h"
-#include "tools/watch/text.h"
+#include "tools/source/source_files.h"
+#include "tools/text/printable.h"
 
 namespace margay::tools::profile {
 namespace {

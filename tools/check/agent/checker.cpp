@@ -3,10 +3,10 @@
 #include <cstdlib>
 
 #include "emulator/interp/interpreter.h"
+#include "runtime/stepping/marked_kernel.h"
 #include "tools/check/agent/host_checks.h"
-#include "tools/check/agent/inspector.h"
-#include "tools/watch/marked_kernel.h"
-#include "tools/watch/text.h"
+#include "tools/check/agent/kernel_checks.h"
+#include "tools/text/printable.h"
 
 namespace margay::tools::check {
 namespace {

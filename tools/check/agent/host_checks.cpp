@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "runtime/memory/transfer.h"
-#include "tools/check/agent/races.h"
+#include "tools/check/agent/checks/races.h"
 
 namespace margay::tools::check {
 namespace {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "runtime/memory/watcher.h"
-#include "tools/check/agent/scene.h"
+#include "tools/check/agent/checks/launch_context.h"
 
 namespace margay::tools::check {
 

@@ -5,7 +5,7 @@
 #include <filesystem>
 #include <fstream>
 
-#include "tools/watch/wire.h"
+#include "tools/process/wire.h"
 
 namespace margay::tools::check {
 namespace {

@@ -8,7 +8,7 @@
 
 #include "emulator/machine/fault.h"
 #include "tools/check/front/outcome.h"
-#include "tools/watch/text.h"
+#include "tools/text/printable.h"
 
 namespace margay::tools::check {
 namespace {

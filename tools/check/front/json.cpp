@@ -2,7 +2,7 @@
 #include <fmt/core.h>
 
 #include "tools/check/front/outcome.h"
-#include "tools/json.h"
+#include "tools/text/json.h"
 
 namespace margay::tools::check {
 namespace {

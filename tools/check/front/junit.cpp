@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "tools/check/front/outcome.h"
-#include "tools/watch/escapes.h"
+#include "tools/text/escapes.h"
 
 namespace margay::tools::check {
 namespace {

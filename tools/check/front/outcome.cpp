@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "emulator/machine/fault.h"
-#include "tools/watch/text.h"
+#include "tools/text/printable.h"
 
 namespace margay::tools::check {
 

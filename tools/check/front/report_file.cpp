@@ -11,8 +11,8 @@
 #include <fstream>
 #include <sstream>
 
-#include "tools/command.h"
-#include "tools/watch/text.h"
+#include "tools/cli/command.h"
+#include "tools/text/printable.h"
 
 namespace margay::tools::check {
 namespace {

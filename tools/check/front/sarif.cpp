@@ -4,7 +4,7 @@
 #include <filesystem>
 
 #include "tools/check/front/outcome.h"
-#include "tools/json.h"
+#include "tools/text/json.h"
 
 namespace margay::tools::check {
 namespace {

@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <limits>
 
+#include "emulator/binary/input_file.h"
+#include "emulator/kernel_name.h"
 #include "tools/check/front/outcome.h"
-#include "tools/command.h"
-#include "tools/input_file.h"
-#include "tools/kernel_name.h"
-#include "tools/watch/text.h"
+#include "tools/cli/command.h"
+#include "tools/text/printable.h"
 
 namespace margay::tools::check {
 namespace {

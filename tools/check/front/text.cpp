@@ -5,8 +5,8 @@
 
 #include "emulator/machine/schedule/report.h"
 #include "tools/check/front/outcome.h"
-#include "tools/watch/sources.h"
-#include "tools/watch/text.h"
+#include "tools/source/source_files.h"
+#include "tools/text/printable.h"
 
 namespace margay::tools::check {
 namespace {

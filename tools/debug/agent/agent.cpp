@@ -6,10 +6,10 @@
 
 #include <utility>
 
+#include "tools/debug/agent/replay/triggers.h"
 #include "tools/debug/agent/session.h"
-#include "tools/debug/agent/triggers.h"
-#include "tools/watch/text.h"
-#include "tools/watch/wire.h"
+#include "tools/process/wire.h"
+#include "tools/text/printable.h"
 
 namespace margay::tools::debug {
 namespace {

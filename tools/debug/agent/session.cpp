@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "emulator/machine/memory.h"
-#include "tools/debug/agent/motion.h"
-#include "tools/watch/text.h"
+#include "tools/debug/agent/commands/execution_control.h"
+#include "tools/text/printable.h"
 
 namespace margay::tools::debug {
 namespace {

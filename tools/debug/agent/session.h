@@ -1,8 +1,8 @@
 // Part of a launch, run on the interpreter under the prompt's control.
 #pragma once
 
-#include "tools/debug/agent/link.h"
-#include "tools/debug/agent/replay.h"
+#include "tools/debug/agent/commands/prompt_link.h"
+#include "tools/debug/agent/replay/replay.h"
 
 namespace margay::tools::debug {
 

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <set>
 
-#include "tools/debug/expression.h"
-#include "tools/watch/text.h"
+#include "tools/debug/expression/expression.h"
+#include "tools/text/printable.h"
 
 namespace margay::tools::debug {
 namespace {

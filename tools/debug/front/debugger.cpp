@@ -5,15 +5,15 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "emulator/binary/input_file.h"
 #include "runtime/options.h"
+#include "tools/cli/device_flags.h"
 #include "tools/debug/front/commands.h"
 #include "tools/debug/front/inferior.h"
 #include "tools/debug/front/terminal.h"
-#include "tools/device_flags.h"
 #include "tools/explain/explain.h"
-#include "tools/input_file.h"
-#include "tools/watch/sources.h"
-#include "tools/watch/text.h"
+#include "tools/source/source_files.h"
+#include "tools/text/printable.h"
 
 namespace margay::tools::debug {
 namespace {

@@ -4,7 +4,7 @@
 #include <functional>
 #include <vector>
 
-#include "tools/command.h"
+#include "tools/cli/command.h"
 
 namespace margay::tools::debug {
 

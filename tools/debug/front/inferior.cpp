@@ -9,8 +9,8 @@
 #include <cstring>
 #include <utility>
 
-#include "tools/watch/child.h"
-#include "tools/watch/wire.h"
+#include "tools/process/child.h"
+#include "tools/process/wire.h"
 
 namespace margay::tools::debug {
 namespace {

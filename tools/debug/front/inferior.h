@@ -5,7 +5,7 @@
 #include <list>
 
 #include "tools/debug/channel.h"
-#include "tools/watch/folder.h"
+#include "tools/process/tool_folder.h"
 
 namespace margay::tools::debug {
 

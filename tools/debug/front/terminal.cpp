@@ -8,7 +8,7 @@
 #include <cerrno>
 
 #include "tools/debug/front/commands.h"
-#include "tools/watch/text.h"
+#include "tools/text/printable.h"
 
 namespace margay::tools::debug {
 namespace {

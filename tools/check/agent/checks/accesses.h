@@ -1,0 +1,72 @@
+// Takes a warp's access through the checks of memory, a sector at a time.
+#pragma once
+
+#include "tools/check/agent/checks/races.h"
+#include "tools/check/agent/checks/undefined_values.h"
+
+namespace margay::tools::check {
+
+class Accesses {
+ public:
+  Accesses(const Scene& scene, ThreadOrder& order, Undefined& undefined)
+      : scene_(scene), order_(order), undefined_(undefined), races_(scene.books, scene.started) {}
+
+  void start(const machine::Cluster& cluster);
+
+  /// For lanes that Bounds has taken. In global memory, what another worker's check depends on has
+  /// to be done together with this one's. So it may run the op for some lanes, and returns those.
+  LaneMask check(const WarpAccess& access, const Target& target);
+  /// For what the driver writes on a thread's behalf.
+  void markWritten(const machine::Block& block, u64 genericAddress, u64 bytes);
+
+  void commitCopies(const machine::Warp& warp) { ++copies_[numberInCluster(warp)].group; }
+  /// Leaves this many groups in flight; with ir::kNone, not even the copies that are in no group.
+  void awaitCopies(const machine::Warp& warp, u32 groupsLeft);
+  /// Any wait at an mbarrier is taken to be for every bulk copy.
+  void awaitBulkCopies();
+
+ private:
+  /// The lanes of an access that lie in one sector, in one pattern.
+  struct Piece {
+    u64 sector;  ///< Its address in its space, over kSectorBytes.
+    ByteMask bytes;
+    LaneMask lanes;
+    u32 firstLane;  ///< The one that byte 0 would have, unless all have the same bytes.
+    bool together;
+  };
+  struct SharedShadow {
+    std::vector<ByteMask> written, inFlight;
+    ShadowArray<Sector> sectors;
+    /// A barrier of a block that is alone in its cluster makes all its traces stale.
+    u32 epoch = 0, syncedAtEpoch = 0;
+  };
+  struct InFlight {
+    Trace trace;
+    u32 rank, sector, group;
+  };
+  struct Copies {
+    std::deque<InFlight> pieces;
+    u32 group = 0;
+  };
+
+  std::span<const Piece> cut(const WarpAccess& access, const Target& target);
+  Trace traceOf(const WarpAccess& access, const Target& target) const;
+  static void shape(Trace& trace, const WarpAccess& access, const Piece& piece);
+  void checkWritten(const WarpAccess& access, const Target& target, std::span<const Piece> pieces);
+  void touchGlobal(const WarpAccess& access, const Target& target, std::span<const Piece> pieces,
+                   LaneMask& ran);
+  void touchShared(const WarpAccess& access, const Target& target, std::span<const Piece> pieces);
+  Sector& sharedSector(u32 rank, u64 sector, const WarpOrder& order);
+  void reportEarly(const Trace& mine, const Touch& touch);
+
+  const Scene& scene_;
+  ThreadOrder& order_;
+  Undefined& undefined_;
+  RaceFinder races_;
+  std::deque<SharedShadow> shared_;  ///< By rank.
+  std::vector<Copies> copies_;       ///< By warp.
+  std::vector<InFlight> bulk_;
+  std::array<Piece, kWarpSize> pieces_;
+};
+
+}  // namespace margay::tools::check

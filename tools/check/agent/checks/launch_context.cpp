@@ -1,0 +1,58 @@
+#include "tools/check/agent/checks/launch_context.h"
+
+#include <fmt/core.h>
+
+namespace margay::tools::check {
+
+void Books::giveUp(Tool tool) {
+  tools &= ~u32{tool};
+  log.addIncomplete(fmt::format(
+      "{} ran out of memory for its shadow, and left the rest of the process unchecked; give it "
+      "more, a smaller input, or a run of its own with --tool",
+      std::ranges::find(kTools, tool, &ToolName::tool)->name));
+}
+
+Subject Scene::subjectOf(const ir::NamedVariable& variable, u64 address) const {
+  const bool dynamic = variable.space == ir::Space::Shared && variable.size == 0;
+  const u64 size = dynamic ? launch.dynamicSharedBytes : variable.size;
+  std::string name = machine::demangle(variable.name);
+  // A function's own variable is named after the function's whole signature.
+  if (const size_t scope = name.rfind(")::"); scope != std::string::npos) name.erase(0, scope + 3);
+  const std::string noun = variable.space == ir::Space::Local ? "local variable"
+                           : dynamic                          ? "dynamic shared array " + name
+                                                              : "variable " + name;
+  return {sized(size) + ' ' + noun, variable.address, size, address};
+}
+
+Subject Scene::sharedSubject(u64 address) const {
+  for (const ir::NamedVariable& variable : kernel.variables) {
+    if (variable.space != ir::Space::Shared) continue;
+    Subject subject = subjectOf(variable, address);
+    if (address - subject.base < subject.size) return subject;
+  }
+  const u64 size = sharedEnd() - kernel.sharedStart;
+  return {fmt::format("the block's {} of shared memory", bytesText(size)), kernel.sharedStart, size,
+          address};
+}
+
+void Scene::locate(Finding& finding, ir::Space space, u64 address) const {
+  if (space == ir::Space::Shared) {
+    finding.subject = sharedSubject(address);
+  } else if (const std::optional<Label> label = books.allocations.nearest(address)) {
+    label->describe(finding, address);
+  }
+}
+
+std::string nameOfAccess(u32 size, ir::Space space, machine::Access access) {
+  constexpr std::string_view kSpaces[] = {"generic", "global", "shared", "local", "constant"},
+                             kNouns[] = {"read", "write", "atomic"};
+  return fmt::format("{}-byte {} {}", size, kSpaces[static_cast<u8>(space)],
+                     kNouns[static_cast<u8>(access)]);
+}
+
+std::string_view verbOf(machine::Access access) {
+  constexpr std::string_view kVerbs[] = {"read", "wrote", "updated"};
+  return kVerbs[static_cast<u8>(access)];
+}
+
+}  // namespace margay::tools::check

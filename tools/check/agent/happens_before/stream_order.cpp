@@ -1,0 +1,121 @@
+#include "tools/check/agent/happens_before/stream_order.h"
+
+#include <algorithm>
+#include <stdexcept>
+#include <utility>
+
+namespace margay::tools::check {
+namespace {
+
+constexpr u64 kChainKeys = u64{1} << 63;
+constexpr BlockSerial kSerialLimit = u64{1} << 52;
+constexpr size_t kRecentChains = 256;
+
+/// Guards the clocks of the host and of every trail.
+constinit std::mutex clocksMutex;
+
+/// Never destroyed: work goes on while the program exits.
+Clock& host() {
+  static Clock& clock = *new Clock;
+  return clock;
+}
+
+class OrderTrail final : public runtime::Trail {
+ public:
+  static inline constinit thread_local OrderTrail* current = nullptr;
+
+  OrderTrail(Clock seen, HostCalls queuedAt) : clock(std::move(seen)), calls(queuedAt) {}
+
+  void follows(const std::shared_ptr<Trail>& earlier) override { earlier_.push_back(earlier); }
+  void continuesHere() override {
+    if (current == nullptr || current == this) return;
+    const std::lock_guard lock(clocksMutex);
+    clock.join(current->clock);
+  }
+  void reachesHost() override {
+    const std::lock_guard lock(clocksMutex);
+    host().join(clock);
+  }
+
+  Clock clock;
+  const HostCalls calls;
+
+ private:
+  Trail* enter() override {
+    const std::lock_guard lock(clocksMutex);
+    for (const std::shared_ptr<Trail>& earlier : std::exchange(earlier_, {}))
+      clock.join(static_cast<const OrderTrail&>(*earlier).clock);
+    return std::exchange(current, this);
+  }
+  void leave(Trail* outer) override { current = static_cast<OrderTrail*>(outer); }
+
+  std::vector<std::shared_ptr<Trail>> earlier_;  ///< Until it starts.
+};
+
+Clock currentClock() {
+  const std::lock_guard lock(clocksMutex);
+  return OrderTrail::current != nullptr ? OrderTrail::current->clock : host();
+}
+
+}  // namespace
+
+StartedWork Works::start(Work work) {
+  Clock after = currentClock();
+  if (OrderTrail::current != nullptr) work.calls = OrderTrail::current->calls;
+  const std::lock_guard lock(mutex_);
+  if (work.grid.volume() > kSerialLimit - nextSerial_)
+    throw std::length_error("a process can be checked for at most 2^52 blocks");
+  work.first = std::exchange(nextSerial_, nextSerial_ + work.grid.volume());
+
+  const auto ended = std::find_if(recentChains_.rbegin(), recentChains_.rend(), [&](u32 chain) {
+    return after.at(kChainKeys | chain) == lastLinks_[chain];
+  });
+  auto chain = static_cast<u32>(lastLinks_.size());
+  if (ended != recentChains_.rend()) {
+    chain = *ended;
+    recentChains_.erase(std::prev(ended.base()));
+  } else {
+    lastLinks_.push_back(0);
+    if (recentChains_.size() == kRecentChains) recentChains_.erase(recentChains_.begin());
+  }
+  recentChains_.push_back(chain);
+  work.chain = kChainKeys | chain;
+  work.link = ++lastLinks_[chain];
+  // Nothing looks at the operation's clock again until this work has ended.
+  Clock end;
+  end.raise(work.chain, work.link);
+  followHere(end);
+  return {works_.emplace_back(work), std::move(after)};
+}
+
+const Work& Works::holding(BlockSerial serial) {
+  const std::lock_guard lock(mutex_);
+  return *std::prev(std::ranges::upper_bound(works_, serial, {}, &Work::first));
+}
+
+std::shared_ptr<runtime::Trail> makeTrail() {
+  const OrderTrail* maker = OrderTrail::current;
+  return std::make_shared<OrderTrail>(currentClock(),
+                                      maker != nullptr ? maker->calls : currentHostCalls());
+}
+
+std::shared_ptr<runtime::Trail> trailAfter(Clock seen) {
+  return std::make_shared<OrderTrail>(std::move(seen), HostCalls{});
+}
+
+void followHere(const Clock& clock) {
+  const std::lock_guard lock(clocksMutex);
+  if (OrderTrail::current != nullptr) OrderTrail::current->clock.join(clock);
+}
+
+Clock hostClock() {
+  const std::lock_guard lock(clocksMutex);
+  return host();
+}
+
+void tellHost(const Clock& clock) {
+  const std::lock_guard lock(clocksMutex);
+  host().join(clock);
+}
+
+}  // namespace margay::tools::check

@@ -1,0 +1,71 @@
+// The kernels, copies, fills and frees that have started, and the order that streams give them.
+#pragma once
+
+#include <deque>
+#include <mutex>
+
+#include "runtime/schedule/trail.h"
+#include "tools/check/agent/happens_before/vector_clock.h"
+#include "tools/check/agent/reporting/accessor.h"
+
+namespace margay::tools::check {
+
+/// Every block of the process has a number of its own. Work that is no kernel counts as one block.
+using BlockSerial = u64;
+
+// The keys of clocks. Their times are a cluster's own, and order what came strictly before.
+constexpr u64 threadKey(BlockSerial block, u32 warp, u32 lane) {
+  return block << 11 | warp << 5 | lane;
+}
+constexpr u64 warpKey(BlockSerial block, u32 warp) { return threadKey(block, kWarpSize, warp); }
+constexpr u64 blockKey(BlockSerial block) { return threadKey(block, kWarpSize + 1, 0); }
+
+/// Work lies in chains, in which each item is ordered after the last. So a clock needs only one
+/// time for a whole stream.
+struct Work {
+  enum class Kind : u8 { Kernel, Copy, Fill, Free };
+
+  Kind kind = Kind::Kernel;
+  const CheckedKernel* kernel = nullptr;
+  Dim3 grid, block;
+  HostCalls calls{};  ///< Where it was queued.
+  BlockSerial first = 0;
+  u64 chain = 0;  ///< A key of clocks.
+  u32 link = 0;
+
+  bool holds(BlockSerial serial) const { return serial - first < grid.volume(); }
+  bool endedFor(const Clock& clock) const { return clock.at(chain) >= link; }
+};
+
+struct StartedWork {
+  const Work& work;
+  Clock after;  ///< All that is ordered before it.
+};
+
+/// Any thread may call it.
+class Works {
+ public:
+  /// Adds work to the operation that this thread acts for. Throws std::length_error if the
+  /// process's blocks can no longer be numbered.
+  StartedWork start(Work work);
+  const Work& holding(BlockSerial serial);
+
+ private:
+  std::mutex mutex_;
+  std::deque<Work> works_;
+  std::vector<u32> lastLinks_;     ///< By chain.
+  std::vector<u32> recentChains_;  ///< The last used is last.
+  BlockSerial nextSerial_ = 1;
+};
+
+std::shared_ptr<runtime::Trail> makeTrail();
+/// A trail for a thread that launches work itself.
+std::shared_ptr<runtime::Trail> trailAfter(Clock seen);
+/// Orders something before what is left of the operation that this thread acts for.
+void followHere(const Clock& clock);
+
+/// The host's threads count as one, since the order between them cannot be seen.
+Clock hostClock();
+void tellHost(const Clock& clock);
+
+}  // namespace margay::tools::check

@@ -1,0 +1,405 @@
+#include "tools/check/agent/kernel_checks.h"
+
+#include "emulator/machine/memory.h"
+#include "emulator/machine/schedule/wait_loops.h"
+#include "tools/text/printable.h"
+
+namespace margay::tools::check {
+namespace {
+
+using ir::Op;
+using machine::Access;
+using machine::Fault;
+using machine::firstLane;
+using machine::Lanes;
+using machine::WarpOp;
+using Role = Site::Role;
+
+Access accessOf(Op op) {
+  if (op == Op::Load || op == Op::LoadMatrix) return Access::Read;
+  return op == Op::Atomic ? Access::Update : Access::Write;
+}
+
+/// Calls `visit(lanes, place)` for each address among the target's lanes.
+template <class Visit>
+void forEachPlace(const WarpAccess& access, const Target& target, Visit visit) {
+  const bool shared = target.space == ir::Space::Shared;
+  for (LaneMask left = target.space <= ir::Space::Shared ? target.lanes : 0; left != 0;) {
+    const u64 address = access.addresses[firstLane(left)];
+    LaneMask lanes = 0;
+    for (const u32 lane : Lanes(left)) lanes |= LaneMask{access.addresses[lane] == address} << lane;
+    left &= ~lanes;
+    const u64 rank = shared ? u64{target.rank} << kClusterRankShift : 0;
+    visit(lanes, ThreadOrder::Place{address - target.window + rank, shared,
+                                    !shared && target.tracked->hostSees});
+  }
+}
+
+/// Notes what a service writes.
+class WatchedCaller final : public machine::Caller {
+ public:
+  WatchedCaller(Caller& caller, Accesses& accesses, const machine::Block& block)
+      : caller_(caller), accesses_(accesses), block_(block) {}
+
+  Dim3 threadId() const override { return caller_.threadId(); }
+  Dim3 blockId() const override { return caller_.blockId(); }
+  void read(DevicePtr address, std::span<std::byte> into) override { caller_.read(address, into); }
+  void write(DevicePtr address, std::span<const std::byte> from) override {
+    caller_.write(address, from);
+    accesses_.markWritten(block_, address, from.size());
+  }
+
+ private:
+  Caller& caller_;
+  Accesses& accesses_;
+  const machine::Block& block_;
+};
+
+}  // namespace
+
+Inspector::Inspector(Books& books, const CheckedKernel& kernel, const StartedWork& started,
+                     const machine::Launch& launch)
+    : Observer(false),
+      launch_(launch),
+      environment_(*launch.environment),
+      scene_{books, kernel, started, launch_},
+      sites_(kernel.sites.data()),
+      races_(books.wants(kRacecheck)),
+      syncs_(books.wants(kSynccheck)) {
+  launch_.observer = this;
+  launch_.environment = this;
+}
+
+template <void (Inspector::*kCheck)(const WarpOp&, const Site&)>
+void Inspector::handle(const WarpOp& op) {
+  auto& self = static_cast<Inspector&>(*op.warp().block->cluster->launch->observer);
+  const Site& site = self.sites_[op.step().inst->origin];
+  if constexpr (kCheck != &Inspector::compute) {
+    self.site_ = &site;
+    self.warp_ = &op.warp();
+  }
+  (self.*kCheck)(op, site);
+}
+
+machine::Handler Inspector::handlerFor(const Site& site, u32 tools) {
+  const bool boundsOnly = (tools & (kInitcheck | kRacecheck | kSynccheck)) == 0;
+  switch (site.role) {
+    case Role::None:
+    case Role::Barrier: return site.handler;
+    case Role::Compute: return handle<&Inspector::compute>;
+    case Role::Access:
+      return boundsOnly ? handle<&Inspector::checkBounds> : handle<&Inspector::accessMemory>;
+    case Role::Copy: return handle<&Inspector::copy>;
+    case Role::MBarrier: return handle<&Inspector::mbarrier>;
+    case Role::Fence: return handle<&Inspector::fence>;
+    case Role::Collective:
+      return boundsOnly && site.size == 0 ? site.handler : handle<&Inspector::collective>;
+    case Role::Service:
+    case Role::Other: return handle<&Inspector::other>;
+    case Role::Branch: return handle<&Inspector::branch>;
+    default: return handle<&Inspector::mark>;
+  }
+}
+
+void Inspector::compute(const WarpOp& op, const Site& site) {
+  if (undefined_.any()) undefined_.compute(op);
+  site.handler(op);
+}
+
+void Inspector::other(const WarpOp& op, const Site& site) {
+  undefined_.consume(op, site);
+  site.handler(op);
+}
+
+void Inspector::branch(const WarpOp& op, const Site& site) {
+  undefined_.consume(op, site);
+  if (site.number != ir::kNone) meetings_.branch(op, site);
+}
+
+void Inspector::mark(const WarpOp& op, const Site& site) {
+  if (site.role == Role::WarpSync) return syncLanes(op.warp(), op.mask());
+  if (!races_) return;
+  if (site.role == Role::CommitCopies) return accesses_.commitCopies(op.warp());
+  accesses_.awaitCopies(op.warp(), site.number);
+}
+
+void Inspector::checkBounds(const WarpOp& op, const Site& site) {
+  WarpAccess access(op, site, op.mods().space, accessOf(site.inst->op), op.mask());
+  gatherAddresses(access, 0);
+  for (LaneMask left = access.lanes; left != 0;) bounds_.take(access, left);
+  site.handler(op);
+}
+
+void Inspector::checkAll(const WarpAccess& access) {
+  for (LaneMask left = access.lanes; left != 0;) {
+    if (const Target target = bounds_.take(access, left); target.lanes != 0)
+      accesses_.check(access, target);
+  }
+}
+
+/// A release comes before the op and an acquire after it, so no worker sees a flag without what
+/// it hands over.
+void Inspector::accessMemory(const WarpOp& op, const Site& site) {
+  WarpAccess access(op, site, op.mods().space, accessOf(site.inst->op), op.mask());
+  gatherAddresses(access, 0);
+  undefined_.consume(op, site);
+  LaneMask toRun = access.lanes;
+  for (LaneMask left = access.lanes; left != 0;) {
+    const Target target = bounds_.take(access, left);
+    if (target.lanes == 0) continue;
+    if (races_ && site.signals) release(access, target);
+    toRun &= ~accesses_.check(access, target);
+    if (syncs_ && target.space == ir::Space::Shared && site.inst->op == Op::Store)
+      meetings_.wroteShared(op.warp(), target.lanes, site);
+    if (!races_ || !site.observes) continue;
+    if ((toRun & target.lanes) != 0) site.handler(forLanes(op, toRun & target.lanes));
+    toRun &= ~target.lanes;
+    acquire(access, target);
+  }
+  if (syncs_ && site.releases) meetings_.published(op.warp(), op.mask());
+  if (toRun != 0) site.handler(forLanes(op, toRun));
+}
+
+void Inspector::release(const WarpAccess& access, const Target& target) {
+  const machine::Warp& warp = access.op.warp();
+  if (access.site.releases) order_.fence(warp, target.lanes, access.site.scope);
+  if (!order_.hasFenced(warp)) return;
+  forEachPlace(access, target, [&](LaneMask, ThreadOrder::Place place) {
+    order_.release(warp, place, access.site.scope);
+    // Before sm_90, machine code waits at an mbarrier by loading its upper word.
+    if (!place.shared || !access.site.releases || access.site.size != sizeof(u64)) return;
+    place.address += sizeof(u32);
+    order_.release(warp, place, access.site.scope);
+  });
+}
+
+void Inspector::acquire(const WarpAccess& access, const Target& target) {
+  if (!order_.anyReleased() && (target.tracked == nullptr || !target.tracked->hostSees)) return;
+  forEachPlace(access, target, [&](LaneMask lanes, ThreadOrder::Place place) {
+    order_.acquire(access.op.warp(), lanes, place, access.site.scope);
+  });
+}
+
+void Inspector::copy(const WarpOp& op, const Site& site) {
+  undefined_.consume(op, site);
+  copySide(op, site, true);
+  copySide(op, site, false);
+  site.handler(op);
+}
+
+void Inspector::copySide(const WarpOp& op, const Site& site, bool source) {
+  constexpr u32 kBytes = 4, kPresent = 5;
+  const u32 address = source ? 2 : 0, length = source ? kPresent : kBytes;
+  WarpAccess access(op, site, source ? op.mods().as<ir::Space>() : op.mods().space,
+                    source ? Access::Read : Access::Write, op.mask());
+  access.variable = site.variables[source ? 1 : 0];
+  for (LaneMask left = op.mask(); left != 0 && !site.bulk; left &= ~access.lanes) {
+    const u32 bytes = op.src32(length, firstLane(left));
+    access.lanes = 0;
+    for (const u32 lane : Lanes(left))
+      access.lanes |= LaneMask{op.src32(length, lane) == bytes} << lane;
+    if (bytes == 0) continue;
+    access.bytes = static_cast<u32>(lowBits(std::min<u32>(bytes, site.size)));
+    gatherAddresses(access, address);
+    checkAll(access);
+  }
+  for (const u32 lane : Lanes(site.bulk ? op.mask() : 0)) {
+    // The machine refuses a longer copy, whose shared side cannot be valid.
+    const u32 pieces = std::min(op.src32(length, lane), 2 * cluster_->sharedBytes) / site.size;
+    access.soleLane = lane;
+    for (u32 done = 0; done < pieces; done += kWarpSize) {
+      access.lanes = static_cast<LaneMask>(lowBits(pieces - done));
+      for (u32 index = 0; index < kWarpSize; ++index)
+        access.addresses[index] =
+            op.address(address, lane) + u64{std::min(done + index, pieces - 1)} * site.size;
+      checkAll(access);
+    }
+  }
+}
+
+void Inspector::mbarrier(const WarpOp& op, const Site& site) {
+  using enum ir::MBarrierMode;
+  const auto mode = op.mods().as<ir::MBarrierMode>();
+  const machine::Warp& warp = op.warp();
+  WarpAccess access(op, site, op.mods().space,
+                    mode == Init   ? Access::Write
+                    : mode == Read ? Access::Read
+                                   : Access::Update,
+                    op.mask());
+  gatherAddresses(access, 0);
+  undefined_.consume(op, site);
+  const bool arrives = mode == Arrive || mode == Drop || site.releases;
+  if (syncs_ && arrives) meetings_.published(warp, op.mask());
+  LaneMask toRun = access.lanes;
+  for (LaneMask left = access.lanes; left != 0;) {
+    const Target target = bounds_.take(access, left);
+    if (target.lanes == 0 || target.space != ir::Space::Shared) continue;
+    accesses_.check(access, target);
+    if (!races_) continue;
+    forEachPlace(access, target, [&](LaneMask lanes, ThreadOrder::Place place) {
+      const std::byte* word =
+          cluster_->blocks[target.rank].shared + (place.address & lowBits(kClusterRankShift));
+      const auto phase = [&] { return word[sizeof(u64) - 1] >> ir::kMBarrierPhaseShift % 8; };
+      if (arrives) order_.arriveAt(warp, lanes, place.address);
+      const std::byte before = phase();
+      site.handler(forLanes(op, lanes));
+      if (phase() != before) order_.completePhase(place.address);
+      if (mode == Read && !arrives) order_.awaitPhase(warp, lanes, place.address);
+      toRun &= ~lanes;
+    });
+  }
+  if (mode == Read) accesses_.awaitBulkCopies();
+  if (toRun != 0) site.handler(forLanes(op, toRun));
+}
+
+void Inspector::fence(const WarpOp& op, const Site& site) {
+  if (races_) order_.fence(op.warp(), op.mask(), op.mods().as<ir::Scope>());
+  if (syncs_) meetings_.published(op.warp(), op.mask());
+  site.handler(op);
+}
+
+void Inspector::syncLanes(const machine::Warp& warp, LaneMask lanes) {
+  if (races_) order_.syncLanes(warp, lanes);
+  if (syncs_) meetings_.published(warp, lanes);
+}
+
+void Inspector::collective(const WarpOp& op, const Site& site) {
+  const u32* members = op.srcRow<u32>(0);
+  const auto synchronise = [&] {
+    for (LaneMask left = site.synchronises ? op.mask() : 0; left != 0;) {
+      const LaneMask lanes = (members[firstLane(left)] | (left & -left)) & op.mask();
+      syncLanes(op.warp(), lanes);
+      left &= ~lanes;
+    }
+  };
+  if (syncs_) meetings_.collective(op, site);
+  undefined_.exchange(op, site);
+  synchronise();
+  if (site.size != 0) {
+    constexpr u32 kRows = 8, kFirstValue = 3;
+    const u32 matrices = std::max(op.dstCount(), op.srcCount() - kFirstValue);
+    WarpAccess access(op, site, op.mods().space, accessOf(site.inst->op),
+                      op.mask() & static_cast<LaneMask>(lowBits(matrices * kRows)));
+    if (access.lanes != 0) gatherAddresses(access, 1);
+    checkAll(access);
+    synchronise();
+  }
+  site.handler(op);
+}
+
+void Inspector::blockStarts(const machine::Block& block) {
+  if (block.rank != 0) return;
+  cluster_ = block.cluster;
+  if (races_) order_.start(*cluster_, scene_.started);
+  if (races_ || scene_.books.wants(kInitcheck)) accesses_.start(*cluster_);
+  if (syncs_) meetings_.start(*cluster_);
+  undefined_.start(*cluster_);
+}
+
+void Inspector::barrierReached(const WarpOp& op) {
+  const Site& site = *(site_ = &sites_[op.step().inst->origin]);
+  const machine::Warp& warp = *(warp_ = &op.warp());
+  undefined_.consume(op, site);
+  if (site.inst->op != Op::Barrier) {
+    if (syncs_) meetings_.published(warp, op.mask());
+    if (!races_) return;
+    return site.inst->op == Op::ClusterWait ? order_.waitInCluster(warp, op.mask())
+                                            : order_.arriveInCluster(warp, op.mask());
+  }
+  const u32 barrier = op.src32(0, firstLane(op.mask()));
+  if (barrier >= machine::kBarrierCount) return;
+  if (syncs_) meetings_.reachBarrier(op, site);
+  if (races_)
+    order_.reachBarrier(warp, op.mask(), barrier,
+                        op.mods().as<ir::BarrierMode>() != ir::BarrierMode::Arrive);
+}
+
+void Inspector::barrierOpens(const machine::Block& block, u32 barrier) {
+  if (syncs_) meetings_.openBarrier(block, barrier);
+  if (races_) order_.openBarrier(block, barrier);
+}
+
+void Inspector::clusterBarrierOpens(const machine::Cluster& cluster) {
+  if (races_) order_.openCluster(cluster);
+}
+
+/// Work that the thread queues follows what the thread has seen.
+u64 Inspector::call(ir::Service service, std::span<const u64> arguments, machine::Caller& caller) {
+  const Dim3 thread = caller.threadId(), size = launch_.block;
+  const u32 lane = ((thread.z * size.y + thread.y) * size.x + thread.x) % kWarpSize;
+  const Actor actor = scene_.actor(*warp_, lane, *site_);
+  std::shared_ptr<runtime::Trail> trail;
+  if (races_ && service == ir::Service::DeviceRuntime) {
+    Clock seen = order_.snapshot(*warp_, LaneMask{1} << lane);
+    seen.join(scene_.started.after);
+    trail = trailAfter(std::move(seen));
+  }
+  const runtime::Trail::Scope scope(std::move(trail));
+  Actor::served = &actor;
+  const std::unique_ptr<const Actor, void (*)(const Actor*)> serving(
+      &actor, [](const Actor*) { Actor::served = nullptr; });
+  WatchedCaller watched(caller, accesses_, *warp_->block);
+  return environment_.call(service, arguments, watched);
+}
+
+/// The machine's text has a line for each warp. The first that spins, or else waits, is the event.
+Finding Inspector::describeDeadlock(std::string_view text) const {
+  Finding finding{Kind::Deadlock, "deadlock"};
+  const ir::Kernel& code = scene_.kernel.ir();
+  for (const machine::Block& block : cluster_->blocks) {
+    for (const machine::Warp& warp : block.warps) {
+      for (const machine::Strand& strand : warp.strands) {
+        const bool spins = strand.state == machine::Strand::State::Ready;
+        if (spins ? strand.loop == ir::kNone : strand.step == nullptr) continue;
+        const Actor actor{
+            &scene_.kernel,
+            spins ? ir::pollOf(code, code.loops[strand.loop]) : strand.step->inst->origin,
+            machine::threadId(warp, firstLane(strand.lanes)), block.id};
+        Event event = actor.did(spins ? "spins here for ever" : "waits here for ever");
+        if (std::ranges::count(finding.events, event.position, &Event::position) == 0)
+          finding.events.insert(spins ? finding.events.begin() : finding.events.end(),
+                                std::move(event));
+      }
+    }
+  }
+  const size_t others = text.find("\nand in ");
+  for (text.remove_prefix(std::min(others, text.size())); !text.empty();) {
+    const size_t end = std::min(text.find('\n', 1), text.size());
+    finding.notes.emplace_back(trimmed(text.substr(0, end)));
+    text.remove_prefix(end);
+  }
+  return finding;
+}
+
+void Inspector::fail(const Fault& fault) {
+  const std::string_view text = fault.what();
+  const Op op = site_ != nullptr ? site_->inst->op : Op::Trap;
+  Log& log = scene_.books.log;
+  const bool ownStop =
+      fault.kind() == Fault::Kind::Assert || (fault.kind() == Fault::Kind::Trap && op == Op::Trap);
+  if (fault.kind() == Fault::Kind::Deadlock && text.starts_with("deadlock")) {
+    log.add(Kind::Deadlock, keyOf(&scene_.kernel), 1,
+            [&](Finding& finding) { finding = describeDeadlock(text); });
+    throw Fault(fault.kind(), "");
+  }
+  // What is left has the form of WarpOp::fail, unless something outside has ended the kernel.
+  const size_t line = text.find("\n  thread (");
+  Dim3 thread;
+  if (ownStop || site_ == nullptr || line == std::string_view::npos ||
+      std::sscanf(text.data() + line, " thread (%u,%u,%u)", &thread.x, &thread.y, &thread.z) != 3)
+    throw fault;
+  const bool badFree =
+      op == Op::Service && site_->inst->mods.as<ir::Service>() == ir::Service::Free;
+  if (!bounds_.explains(*site_) && !(badFree && scene_.books.wants(kMemcheck))) {
+    log.add(Kind::KernelFault, keyOf(site_), 1, [&](Finding& finding) {
+      std::string_view detail = text.substr(text.find(") ", text.find(" of block (", line)) + 2);
+      finding.title =
+          text.substr(0, text.find(" in " + machine::demangle(scene_.kernel.ir().name)));
+      finding.events = {Actor{&scene_.kernel, site_->inst->origin, thread, warp_->block->id}.did(
+          std::string(detail.substr(0, detail.find('\n'))))};
+    });
+  }
+  throw Fault(fault.kind(), "");
+}
+
+}  // namespace margay::tools::check

@@ -1,0 +1,74 @@
+// The observer of one runner. It hands each instruction that has a role to the checks that need it.
+#pragma once
+
+#include "emulator/machine/observer.h"
+#include "tools/check/agent/checks/accesses.h"
+#include "tools/check/agent/checks/sync_checks.h"
+
+namespace margay::tools::check {
+
+class Inspector final : public machine::Observer, machine::Environment {
+ public:
+  Inspector(Books& books, const CheckedKernel& kernel, const StartedWork& started,
+            const machine::Launch& launch);
+
+  /// The launch, with this as its observer.
+  const machine::Launch& launch() const { return launch_; }
+  /// The handler that takes the place of a site's own.
+  static machine::Handler handlerFor(const Site& site, u32 tools);
+  /// Makes a finding of a fault that ends the launch, unless it is the program's own way to stop.
+  /// Throws it on, with no text if there is a finding.
+  [[noreturn]] void fail(const machine::Fault& fault);
+
+ private:
+  template <void (Inspector::*kCheck)(const machine::WarpOp&, const Site&)>
+  static void handle(const machine::WarpOp& op);
+
+  void compute(const machine::WarpOp& op, const Site& site);
+  void checkBounds(const machine::WarpOp& op, const Site& site);
+  void accessMemory(const machine::WarpOp& op, const Site& site);
+  void copy(const machine::WarpOp& op, const Site& site);
+  void mbarrier(const machine::WarpOp& op, const Site& site);
+  void fence(const machine::WarpOp& op, const Site& site);
+  void collective(const machine::WarpOp& op, const Site& site);
+  void other(const machine::WarpOp& op, const Site& site);
+  void branch(const machine::WarpOp& op, const Site& site);
+  void mark(const machine::WarpOp& op, const Site& site);
+
+  void checkAll(const WarpAccess& access);
+  void copySide(const machine::WarpOp& op, const Site& site, bool source);
+  void release(const WarpAccess& access, const Target& target);
+  void acquire(const WarpAccess& access, const Target& target);
+  void syncLanes(const machine::Warp& warp, LaneMask lanes);
+  Finding describeDeadlock(std::string_view text) const;
+
+  void blockStarts(const machine::Block& block) override;
+  void barrierReached(const machine::WarpOp& op) override;
+  void barrierOpens(const machine::Block& block, u32 barrier) override;
+  void clusterBarrierOpens(const machine::Cluster& cluster) override;
+
+  std::optional<machine::Region> findRegion(DevicePtr address) override {
+    return environment_.findRegion(address);
+  }
+  std::shared_ptr<const texture::Object> findImage(u64 handle) override {
+    return environment_.findImage(handle);
+  }
+  u64 call(ir::Service service, std::span<const u64> arguments, machine::Caller& caller) override;
+
+  machine::Launch launch_;
+  machine::Environment& environment_;
+  const Scene scene_;
+  const Site* const sites_;
+  const bool races_, syncs_;
+  Bounds bounds_{scene_};
+  ThreadOrder order_{scene_.books.signals};
+  Undefined undefined_{scene_};
+  Accesses accesses_{scene_, order_, undefined_};
+  MeetingChecks meetings_{scene_};
+  const machine::Cluster* cluster_ = nullptr;
+  // The last instruction to start that may fault.
+  const Site* site_ = nullptr;
+  const machine::Warp* warp_ = nullptr;
+};
+
+}  // namespace margay::tools::check

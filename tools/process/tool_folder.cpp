@@ -1,0 +1,41 @@
+#include "tools/process/tool_folder.h"
+
+#include <cerrno>
+#include <cstdlib>
+#include <cstring>
+#include <filesystem>
+
+#include "runtime/tool.h"
+#include "tools/cli/command.h"
+
+namespace margay::tools {
+
+namespace fs = std::filesystem;
+
+ToolFolder::ToolFolder(const char* variable) {
+  // A socket's whole path has to fit in about a hundred bytes.
+  constexpr size_t kLongestParent = 70;
+  const fs::path library = fs::read_symlink("/proc/self/exe").parent_path().parent_path() /
+                           "lib/margay/libmargay_tools.so";
+  if (!fs::exists(library)) {
+    throw Failure(Failure::Status::Internal,
+                  library.string() + " is missing\n  Keep the lib folder beside the bin folder.");
+  }
+  const char* parent = std::getenv("TMPDIR");
+  const bool usable = parent != nullptr && *parent == '/' && std::strlen(parent) <= kLongestParent;
+  path_ = std::string(usable ? parent : "/tmp") + "/margay-XXXXXX";
+  if (mkdtemp(path_.data()) == nullptr)
+    throw Failure(Failure::Status::Internal, "cannot make " + path_ + ": " + std::strerror(errno));
+  unsetenv(kCheckFolderVariable);
+  unsetenv(kDebugFolderVariable);
+  unsetenv(kProfileFolderVariable);
+  setenv(variable, path_.c_str(), 1);
+  setenv(runtime::kToolVariable, library.c_str(), 1);
+}
+
+ToolFolder::~ToolFolder() {
+  std::error_code ignored;
+  fs::remove_all(path_, ignored);
+}
+
+}  // namespace margay::tools
