@@ -5,7 +5,7 @@ add_library(Margay::api ALIAS margay_api)
 margay_strict(margay_api)
 # The public classes keep their state in types that are not exported, which GCC warns of.
 target_compile_options(margay_api PRIVATE -Wno-attributes)
-target_link_libraries(margay_api PRIVATE margay_tool_code)
+target_link_libraries(margay_api PRIVATE margay_runtime)
 target_include_directories(margay_api INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                            $<INSTALL_INTERFACE:include>)
 target_compile_features(margay_api INTERFACE cxx_std_17)

@@ -5,8 +5,7 @@
 #include "emulator/binary/cubin.h"
 #include "emulator/binary/host_file.h"
 #include "emulator/binary/input_file.h"
-#include "emulator/kernel_name.h"
-#include "emulator/machine/fault.h"
+#include "emulator/symbol_name.h"
 
 namespace margay::api {
 namespace {
@@ -24,7 +23,7 @@ std::vector<Bytes> imagesIn(Bytes file) {
 std::string listed(const std::vector<std::string>& kernels) {
   std::string text;
   for (size_t index = 0; index < std::min(kernels.size(), kMostNamesShown); ++index)
-    text += "\n  " + machine::demangle(kernels[index]);
+    text += "\n  " + demangle(kernels[index]);
   return kernels.size() > kMostNamesShown ? text + "\n  ..." : text;
 }
 
@@ -34,8 +33,7 @@ margay::Dim3 inner(Dim3 size) { return {size.x, size.y, size.z}; }
 
 Module Device::loadFile(const std::string& path) const {
   return load(
-      guarded("load a file", [&] { return tools::readCodeFile(path, runtime::Binary::kMaxBytes); }),
-      path);
+      guarded("load a file", [&] { return readCodeFile(path, runtime::Binary::kMaxBytes); }), path);
 }
 
 Module Device::load(std::string contents, const std::string& name) const {
@@ -70,7 +68,7 @@ Kernel Module::kernel(const std::string& name) const {
   std::vector<std::string> fitting;
   const bool exact = std::ranges::binary_search(all, name);
   std::ranges::copy_if(all, std::back_inserter(fitting), [&](const std::string& kernel) {
-    return exact ? kernel == name : tools::namesKernel(name, kernel);
+    return exact ? kernel == name : namesKernel(name, kernel);
   });
   if (fitting.size() != 1) {
     fail(Status::SymbolNotFound,

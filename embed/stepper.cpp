@@ -1,4 +1,4 @@
-// Steps a launch on the caller's thread, with the debugger's ring of clusters.
+// Steps a launch on the caller's thread, in the order that the debugger would.
 #include <fmt/core.h>
 
 #include "embed/state.h"
@@ -11,8 +11,8 @@
 namespace margay::api {
 namespace {
 
+using runtime::ClusterRing;
 using runtime::Status;
-using tools::debug::ClusterRing;
 
 runtime::LoadedKernel withMarks(const Kernel::State& source) {
   const margay::Module& module = source.binary->module();
@@ -44,8 +44,8 @@ struct Stepper::State final : machine::Observer, machine::Parking {
     plan.launch.observer = this;
     plan.launch.watchdog = nullptr;
     for (const auto& [bank, bytes] : lowered.marked.banks) plan.launch.banks[bank] = bytes;
-    ring.emplace(tools::debug::Grid{plan.launch, *this, plan.residentClusters}, marked.code.value(),
-                 0);
+    ring.emplace(runtime::SteppedGrid{plan.launch, *this, plan.residentClusters},
+                 marked.code.value(), 0);
   }
 
   void instruction(const machine::Warp& warp, LaneMask lanes, ir::OriginId announced,
@@ -111,7 +111,7 @@ struct Stepper::State final : machine::Observer, machine::Parking {
   const std::vector<Argument> arguments;  ///< Their memory lasts as long as the launch.
   runtime::GridPlan plan;
   runtime::LoadedKernel lowered;
-  tools::MarkedKernel marked;
+  runtime::MarkedKernel marked;
   std::optional<Stop> stop;
   bool finishing = false;
   std::optional<ClusterRing> ring;

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdio>
 
+#include "emulator/binary/input_file.h"
 #include "tools/cli/command.h"
 
 namespace margay::tools {
@@ -57,6 +58,8 @@ int main(int argc, char** argv) {
     return dispatch({argv + 1, argv + argc});
   } catch (const Failure& failure) {
     return report(failure, failure.status());
+  } catch (const margay::InputError& error) {
+    return report(error, Failure::Status::Usage);
   } catch (const std::exception& error) {
     return report(error, Failure::Status::Internal);
   }

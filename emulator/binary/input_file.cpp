@@ -12,9 +12,8 @@
 #include "emulator/binary/fatbin.h"
 #include "emulator/binary/host_file.h"
 #include "emulator/module.h"
-#include "tools/cli/command.h"
 
-namespace margay::tools {
+namespace margay {
 namespace {
 
 template <class Convert>
@@ -22,7 +21,7 @@ auto converted(const std::string& path, std::string_view contents, Convert conve
   try {
     return convert(contents);
   } catch (const CodeError& error) {
-    throw Failure(Failure::Status::Usage, fmt::format("{}: {}", path, error.what()));
+    throw InputError(fmt::format("{}: {}", path, error.what()));
   }
 }
 
@@ -31,8 +30,7 @@ auto converted(const std::string& path, std::string_view contents, Convert conve
 std::string readInputFile(const std::string& path, size_t limit) {
   const auto check = [&](size_t size) {
     if (size <= limit) return;
-    throw Failure(Failure::Status::Usage,
-                  fmt::format("{} has more than {} MiB", path, limit >> 20));
+    throw InputError(fmt::format("{} has more than {} MiB", path, limit >> 20));
   };
   std::string contents;
   std::error_code sizeUnknown;
@@ -48,8 +46,7 @@ std::string readInputFile(const std::string& path, size_t limit) {
     contents.append(block.data(), count);
   }
   if (!file || std::ferror(file.get()) != 0) {
-    throw Failure(Failure::Status::Usage,
-                  fmt::format("cannot read {}: {}", path, std::strerror(errno)));
+    throw InputError(fmt::format("cannot read {}: {}", path, std::strerror(errno)));
   }
   return contents;
 }
@@ -70,4 +67,4 @@ std::string readCodeFile(const std::string& path, size_t limit) {
   return contents;
 }
 
-}  // namespace margay::tools
+}  // namespace margay

@@ -33,7 +33,4 @@ class Fault : public std::runtime_error {
   Kind kind_;
 };
 
-/// The C++ name behind a mangled one; any other name as it is.
-std::string demangle(const std::string& name);
-
 }  // namespace margay::machine

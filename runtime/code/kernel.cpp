@@ -7,8 +7,8 @@
 #include "emulator/interp/interpreter.h"
 #include "emulator/ir/passes/passes.h"
 #include "emulator/ir/passes/preemption.h"
-#include "emulator/machine/fault.h"
 #include "emulator/sass/resources.h"
+#include "emulator/symbol_name.h"
 #include "jit/compiler.h"
 #include "runtime/code/perf_map.h"
 #include "runtime/services/printf_buffer.h"
@@ -62,7 +62,7 @@ Kernel::Kernel(LoadedModule& owner, Binary& binary, const std::string& name, u32
                const Placement& placement, std::span<const std::byte> constants,
                const Options& options, Statistics& statistics)
     : owner_(owner),
-      displayName_(machine::demangle(name)),
+      displayName_(demangle(name)),
       statistics_(statistics.of(displayName_)),
       format_(binary.module().format()),
       constants_(constants),

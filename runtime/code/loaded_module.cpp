@@ -1,7 +1,7 @@
 #include "runtime/code/loaded_module.h"
 
 #include "emulator/kernel_addresses.h"
-#include "emulator/machine/fault.h"
+#include "emulator/symbol_name.h"
 #include "runtime/tool.h"
 
 namespace margay::runtime {
@@ -62,7 +62,7 @@ void LoadedModule::lower(const std::string& name, Slot& slot) {
       announceKernel(*kernel, *binary_, module_, placement_);
       slot.kernel = std::move(kernel);
     } catch (const CodeError& error) {
-      slot.failure = report(error, "kernel " + machine::demangle(name));
+      slot.failure = report(error, "kernel " + demangle(name));
     }
   }
   require(slot.kernel != nullptr, slot.failure);

@@ -4,10 +4,10 @@
 
 #include "runtime/schedule/fiber.h"
 
-namespace margay::tools::debug {
+namespace margay::runtime {
 
 /// The place of one cluster that is under way.
-struct ClusterRing::Seat final : machine::Parking {
+struct ClusterRing::Slot final : machine::Parking {
   enum class State : u8 { Free, Paused, Busy, Polling, Spinning };
 
   void park(bool polling) override { suspend(polling ? State::Polling : State::Busy); }
@@ -33,10 +33,10 @@ struct ClusterRing::Seat final : machine::Parking {
   std::string places;
   std::exception_ptr error;
   std::unique_ptr<machine::Runner> runner;
-  runtime::Fiber fiber;  ///< Last, since destroying it unwinds the runner's frames.
+  Fiber fiber;  ///< Last, since destroying it unwinds the runner's frames.
 };
 
-ClusterRing::ClusterRing(const Grid& grid, runtime::KernelCode& code, u64 first)
+ClusterRing::ClusterRing(const SteppedGrid& grid, KernelCode& code, u64 first)
     : grid_(grid), code_(code), next_(first) {}
 
 ClusterRing::~ClusterRing() = default;
@@ -47,40 +47,40 @@ ClusterRing::Event ClusterRing::run() {
     if (over()) return Event::Ended;
     admit();
   }
-  Seat& seat = *turns_.front();
-  seat.fiber.resume();
-  if (seat.error) std::rethrow_exception(seat.error);
-  if (seat.state == Seat::State::Paused) return Event::Paused;
-  if (seat.state >= Seat::State::Polling) {
+  Slot& slot = *turns_.front();
+  slot.fiber.resume();
+  if (slot.error) std::rethrow_exception(slot.error);
+  if (slot.state == Slot::State::Paused) return Event::Paused;
+  if (slot.state >= Slot::State::Polling) {
     passTurn();
     return Event::Turn;
   }
-  if (seat.state == Seat::State::Free) turns_.pop_front();
+  if (slot.state == Slot::State::Free) turns_.pop_front();
   waits_ = 0;
   grid_.parking.park(false);
   return !turns_.empty() ? Event::Turn : over() ? Event::Ended : Event::Idle;
 }
 
-void ClusterRing::pause() { turns_.front()->suspend(Seat::State::Paused); }
+void ClusterRing::pause() { turns_.front()->suspend(Slot::State::Paused); }
 
 void ClusterRing::restart(u64 first) {
   turns_.clear();
-  seats_.clear();
+  slots_.clear();
   waits_ = 0;
   next_ = first;
 }
 
 void ClusterRing::admit() {
-  auto free = std::ranges::find(seats_, Seat::State::Free, [](auto& seat) { return seat->state; });
-  if (free == seats_.end()) {
-    free = seats_.insert(free, std::make_unique<Seat>());
+  auto free = std::ranges::find(slots_, Slot::State::Free, [](auto& slot) { return slot->state; });
+  if (free == slots_.end()) {
+    free = slots_.insert(free, std::make_unique<Slot>());
     (*free)->runner = code_.takeRunner();
-    (*free)->runner->bind(grid_.launch, **free, static_cast<u32>(seats_.size() - 1));
+    (*free)->runner->bind(grid_.launch, **free, static_cast<u32>(slots_.size() - 1));
   }
-  Seat& seat = **free;
-  seat.state = Seat::State::Busy;
-  seat.fiber.assign([&seat, cluster = next_++] { seat.run(cluster); });
-  turns_.push_front(&seat);
+  Slot& slot = **free;
+  slot.state = Slot::State::Busy;
+  slot.fiber.assign([&slot, cluster = next_++] { slot.run(cluster); });
+  turns_.push_front(&slot);
 }
 
 void ClusterRing::passTurn() {
@@ -89,9 +89,9 @@ void ClusterRing::passTurn() {
   if (next_ < grid_.launch.clusterCount() && turns_.size() < grid_.residentClusters) return admit();
   if (++waits_ < turns_.size()) return;
   waits_ = 0;
-  const auto spins = [](const Seat* seat) { return seat->state == Seat::State::Spinning; };
+  const auto spins = [](const Slot* slot) { return slot->state == Slot::State::Spinning; };
   if (std::ranges::all_of(turns_, spins)) return grid_.parking.spin(turns_.front()->places);
   grid_.parking.park(true);
 }
 
-}  // namespace margay::tools::debug
+}  // namespace margay::runtime

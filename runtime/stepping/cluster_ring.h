@@ -5,10 +5,10 @@
 
 #include "runtime/code/kernel.h"
 
-namespace margay::tools::debug {
+namespace margay::runtime {
 
-/// A grid, as the runtime hands it to the debugger.
-struct Grid {
+/// A grid, as the runtime hands it to whatever steps through it.
+struct SteppedGrid {
   machine::Launch launch;
   machine::Parking& parking;  ///< Gives up the worker.
   u64 residentClusters = 1;
@@ -24,7 +24,7 @@ class ClusterRing {
     Ended,
   };
 
-  ClusterRing(const Grid& grid, runtime::KernelCode& code, u64 first);
+  ClusterRing(const SteppedGrid& grid, KernelCode& code, u64 first);
   ~ClusterRing();
 
   /// Throws Fault, and leaves the clusters as they were then.
@@ -37,17 +37,17 @@ class ClusterRing {
   u64 next() const { return next_; }
 
  private:
-  struct Seat;
+  struct Slot;
 
   void admit();
   void passTurn();
 
-  const Grid grid_;
-  runtime::KernelCode& code_;
+  const SteppedGrid grid_;
+  KernelCode& code_;
   u64 next_;
-  std::vector<std::unique_ptr<Seat>> seats_;
-  std::deque<Seat*> turns_;
+  std::vector<std::unique_ptr<Slot>> slots_;
+  std::deque<Slot*> turns_;
   size_t waits_ = 0;  ///< Turns that have ended in waiting since the worker was last given up.
 };
 
-}  // namespace margay::tools::debug
+}  // namespace margay::runtime

@@ -2,15 +2,13 @@
 // of its instruction, plus the number of origins.
 #include "runtime/stepping/marked_kernel.h"
 
-#include <fmt/core.h>
-
 #include "emulator/interp/interpreter.h"
 #include "emulator/ir/marks.h"
 #include "emulator/ir/passes/passes.h"
 
-namespace margay::tools {
+namespace margay::runtime {
 
-MarkedKernel::MarkedKernel(runtime::LoadedKernel& loaded) : format(loaded.kernel.format()) {
+MarkedKernel::MarkedKernel(LoadedKernel& loaded) : format(loaded.kernel.format()) {
   ir::Program& program = loaded.marked.program;
   pc = ir::Builder(program).reg(ir::RegClass::B32, std::string(kPcName));
   for (ir::Block& block : program.blocks) {
@@ -65,8 +63,4 @@ void MarkedKernel::decode() {
   code.emplace(interp::decode(ir, interp::DeadRegisters::Kept), false);
 }
 
-std::string addressText(Isa isa, u32 position) {
-  return isa == Isa::Sass ? fmt::format("{:#06x}", position) : std::to_string(position);
-}
-
-}  // namespace margay::tools
+}  // namespace margay::runtime

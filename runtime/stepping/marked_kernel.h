@@ -3,14 +3,14 @@
 
 #include "runtime/tool.h"
 
-namespace margay::tools {
+namespace margay::runtime {
 
 class MarkedKernel {
  public:
   /// Each mark writes its origin to this register.
   static constexpr std::string_view kPcName = "$pc";
 
-  explicit MarkedKernel(runtime::LoadedKernel& loaded);
+  explicit MarkedKernel(LoadedKernel& loaded);
 
   /// The instruction that starts when Observer::instruction is given `announced`, or ir::kNone.
   ir::OriginId started(ir::OriginId announced) const {
@@ -34,31 +34,28 @@ class MarkedKernel {
   /// first.
   std::vector<ir::OriginId> sites;
   std::vector<u32> siteOf;  ///< By origin; ir::kNone for what is no reachable instruction.
-  std::optional<runtime::KernelCode> code;
+  std::optional<KernelCode> code;
 
  private:
   void findSites();
 };
 
-/// An address as the tools print it: 0x0040 in machine code, and in PTX the line's number.
-std::string addressText(Isa isa, u32 position);
-
 /// A tool's own record of each kernel that is loaded. Any thread may call it.
 template <class Record>
 class KernelRecords {
  public:
-  void add(const runtime::Kernel& kernel, std::shared_ptr<Record> record) {
+  void add(const Kernel& kernel, std::shared_ptr<Record> record) {
     const std::lock_guard lock(mutex_);
     records_[&kernel] = std::move(record);
   }
-  std::shared_ptr<Record> of(const runtime::Kernel& kernel) {
+  std::shared_ptr<Record> of(const Kernel& kernel) {
     const std::lock_guard lock(mutex_);
     return records_.at(&kernel);
   }
 
  private:
   std::mutex mutex_;
-  std::map<const runtime::Kernel*, std::shared_ptr<Record>> records_;
+  std::map<const Kernel*, std::shared_ptr<Record>> records_;
 };
 
-}  // namespace margay::tools
+}  // namespace margay::runtime

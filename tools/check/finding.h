@@ -66,7 +66,7 @@ inline constexpr KindInfo kKinds[] = {
 
 constexpr const KindInfo& infoOf(Kind kind) { return kKinds[static_cast<u8>(kind)]; }
 
-struct SourcePlace {
+struct SourceLine {
   std::string file;
   u32 line = 0;
 
@@ -91,9 +91,9 @@ struct Event {
   bool onDevice = false;
   Dim3 thread, block;
   std::string instruction;
-  std::string position;            ///< Of the instruction, for code without line tables.
-  std::vector<SourcePlace> lines;  ///< The line, then the calls that led to it.
-  std::vector<HostFrame> calls;    ///< Likewise, on the host.
+  std::string position;           ///< Of the instruction, for code without line tables.
+  std::vector<SourceLine> lines;  ///< The line, then the calls that led to it.
+  std::vector<HostFrame> calls;   ///< Likewise, on the host.
 
   void fields(auto& visit) {
     visit(role, action, function, onDevice, thread, block, instruction, position, lines, calls);

@@ -2,8 +2,7 @@
 #pragma once
 
 #include <span>
-#include <stdexcept>
-#include <string>
+#include "tools/process/failure.h"
 
 namespace margay::tools {
 
@@ -14,20 +13,6 @@ struct Command {
   const char* summary;
   /// Takes the arguments after its name, and returns the exit status. Throws Failure.
   int (*run)(Arguments arguments);
-};
-
-/// Ends the command with a message and an exit status.
-class Failure : public std::runtime_error {
- public:
-  /// Those above 124 mean what they do for env(1).
-  enum class Status { Usage = 2, Internal = 125, CannotExecute = 126, NotFound = 127 };
-
-  Failure(Status status, const std::string& message)
-      : std::runtime_error(message), status_(status) {}
-  Status status() const { return status_; }
-
- private:
-  Status status_;
 };
 
 extern const Command kCheckCommand;

@@ -27,7 +27,7 @@ constexpr const char* kHelp =
 
 struct Format {
   std::string_view flag;
-  std::string (*render)(const std::vector<profile::Kernel>&);
+  std::string (*render)(const std::vector<profile::KernelReport>&);
 };
 
 constexpr Format kFormats[] = {
@@ -78,7 +78,7 @@ int run(Arguments arguments) {
   const ToolFolder folder(kProfileFolderVariable);
   setenv("MARGAY_ENGINE", "interp", 1);
   int status = runProgram(arguments);
-  const std::vector<profile::Kernel> kernels = profile::readRecords(folder.path());
+  const std::vector<profile::KernelReport> kernels = profile::readRecords(folder.path());
   const bool started = status != static_cast<int>(Failure::Status::NotFound) &&
                        status != static_cast<int>(Failure::Status::CannotExecute);
   if (kernels.empty() && !started) return status;

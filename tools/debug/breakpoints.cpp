@@ -15,12 +15,12 @@ using Kind = Breakpoint::Kind;
 u32 parsePosition(std::string_view text, std::string_view what) {
   const std::optional<u64> number = parseCount(trimmed(text));
   if (!number || *number > UINT32_MAX)
-    throw Mistake(fmt::format("'{}' is not {}", printable(text), what));
+    throw CommandError(fmt::format("'{}' is not {}", printable(text), what));
   return static_cast<u32>(*number);
 }
 
 Breakpoint parseLocation(std::string_view text, const Here& here) {
-  if (text.empty()) throw Mistake("break where? Give a kernel, FILE:LINE or *ADDRESS");
+  if (text.empty()) throw CommandError("break where? Give a kernel, FILE:LINE or *ADDRESS");
   if (text.starts_with('*')) {
     const size_t plus = text.rfind('+');
     const bool named = plus != text.npos;
@@ -33,8 +33,9 @@ Breakpoint parseLocation(std::string_view text, const Here& here) {
   if (!inFile && std::isdigit(static_cast<u8>(text[0])) == 0) return {.name = std::string(text)};
   const std::string file(inFile ? text.substr(0, colon) : here.file);
   const u32 line = parsePosition(text.substr(inFile ? colon + 1 : 0), "a line number");
-  if (line == 0) throw Mistake("lines count from 1");
-  if (file.empty()) throw Mistake("in which file? Write FILE:LINE, or *ADDRESS for an instruction");
+  if (line == 0) throw CommandError("lines count from 1");
+  if (file.empty())
+    throw CommandError("in which file? Write FILE:LINE, or *ADDRESS for an instruction");
   return {.kind = Kind::Line, .name = file, .position = line};
 }
 
@@ -53,7 +54,7 @@ std::string add(Breakpoints& table, Breakpoint point, std::string_view condition
 Breakpoint& numbered(Breakpoints& table, std::string_view word) {
   Breakpoint* point = table.find(parseCount(word).value_or(0));
   if (point == nullptr)
-    throw Mistake(
+    throw CommandError(
         fmt::format("there is no breakpoint '{}'; see info breakpoints", printable(word)));
   return *point;
 }
@@ -93,7 +94,7 @@ void changeSetting(Breakpoints& table, std::string_view arguments) {
   const bool stops =
       words == "cuda break_on_launch application" || words == "cuda break_on_launch all";
   if (!stops && words != "cuda break_on_launch none") {
-    throw Mistake(
+    throw CommandError(
         fmt::format("the setting '{}' is not supported. To change a value, write set "
                     "PLACE = VALUE, such as set $R0 = 5",
                     printable(words)));
@@ -117,7 +118,7 @@ void removeDisplays(Breakpoints& table, std::string_view words) {
     const std::string_view word = takeWord(words);
     const auto named = [&](const Display& display) { return display.number == parseCount(word); };
     if (std::erase_if(table.displays, named) == 0)
-      throw Mistake(fmt::format("there is no display '{}'", printable(word)));
+      throw CommandError(fmt::format("there is no display '{}'", printable(word)));
   }
 }
 
@@ -125,7 +126,7 @@ void removeDisplays(Breakpoints& table, std::string_view words) {
 
 std::pair<std::string_view, std::string_view> splitCondition(std::string_view arguments) {
   const size_t at = std::min(arguments.find(" if "), arguments.find(" if("));
-  if (arguments.ends_with(" if")) throw Mistake("expected a condition after 'if'");
+  if (arguments.ends_with(" if")) throw CommandError("expected a condition after 'if'");
   if (at == arguments.npos) return {arguments, ""};
   return {trimmed(arguments.substr(0, at)), trimmed(arguments.substr(at + 3))};
 }

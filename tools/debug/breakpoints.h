@@ -19,7 +19,7 @@ struct Thread {
 };
 
 /// Where names are looked up from: an instruction, a scope around it, and how many calls it is in.
-struct Vantage {
+struct LexicalScope {
   u32 origin = ~u32{0}, scope = ~u32{0}, depth = 0;
 };
 
@@ -32,7 +32,7 @@ struct Breakpoint {
   u32 position = 0;  ///< A line or an address.
   std::string condition;
   Thread thread;  ///< In whose scope a watchpoint is.
-  Vantage vantage;
+  LexicalScope lexicalScope;
   bool global = false;  ///< Whether a watchpoint is on global memory, and so in every scope.
   bool temporary = false;
   bool enabled = true;
@@ -43,7 +43,7 @@ struct Breakpoint {
   std::string title() const;
   std::string where() const;
   void fields(auto& visit) {
-    visit(number, kind, name, position, condition, thread, vantage, global, temporary, enabled,
+    visit(number, kind, name, position, condition, thread, lexicalScope, global, temporary, enabled,
           found, hits, ignored);
   }
 };
@@ -62,7 +62,7 @@ struct Here {
   std::string file, function;
 };
 
-/// Members throw Mistake.
+/// Members throw CommandError.
 struct Breakpoints {
   /// Carries out a command by its full name, and returns its output. Nothing if it is another's.
   std::optional<std::string> execute(std::string_view command, std::string_view arguments,

@@ -18,12 +18,12 @@ struct Request {
 
 struct Reply {
   std::string text;
-  std::string mistake;
+  std::string error;
   bool stopped = false;  ///< Whether the agent now waits for a request.
   Breakpoints breakpoints;
   std::vector<std::string> names;  ///< For completion; empty if they are as before.
 
-  void fields(auto& visit) { visit(text, mistake, stopped, breakpoints, names); }
+  void fields(auto& visit) { visit(text, error, stopped, breakpoints, names); }
 };
 
 /// One end of a local socket. Members throw std::system_error.

@@ -6,11 +6,11 @@
 #include "emulator/ir/kernel.h"
 #include "emulator/ir/passes/passes.h"
 #include "emulator/ir/printer.h"
-#include "emulator/kernel_name.h"
 #include "emulator/machine/fault.h"
 #include "emulator/ptx/load.h"
 #include "emulator/sass/load.h"
 #include "emulator/sass/translate/families.h"
+#include "emulator/symbol_name.h"
 #include "tools/dump/x86.h"
 #include "tools/text/printable.h"
 
@@ -81,9 +81,9 @@ class Disassembler {
         const auto fetched = family_.decode(cubin_.architecture, code, 0, offset);
         if (!fetched) cubin_.section(section).fail("it ends in the middle of an instruction");
         printComments({section, offset}, fetched->address());
-        if (!padding) fmt::print("{}", session_.remarks.before(listed, index));
+        if (!padding) fmt::print("{}", session_.annotations.before(listed, index));
         printInstruction(fetched->instruction);
-        if (!padding) fmt::print("{}", Remarks::after(listed, index));
+        if (!padding) fmt::print("{}", Annotations::after(listed, index));
         offset = fetched->next;
       } catch (const CodeError& error) {
         fmt::print("        /*{:04x}*/ ??? // {}\n", offset, printable(error.what()));
@@ -188,13 +188,13 @@ void printPtx(Session& session, const Image& image) {
   const std::vector<Code> functions = listPtx(text);
   if (!session.kernel) {
     session.matched = true;
-    return fmt::print("{}\n", session.remarks.annotate(text, text, functions));
+    return fmt::print("{}\n", session.annotations.annotate(text, text, functions));
   }
   const std::unique_ptr<Module> module = ptx::load(text, "the PTX");
   for (const std::string& name : module->kernels()) {
     if (!session.wants(name)) continue;
     fmt::print("// {}, for sm_{}\n{}\n", displayName(name), image.architecture,
-               session.remarks.annotate(text, findEntry(text, name), functions));
+               session.annotations.annotate(text, findEntry(text, name), functions));
   }
 }
 

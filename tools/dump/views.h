@@ -16,7 +16,7 @@ struct Session {
   std::string path;
   std::optional<std::string> kernel;
   Dim3 block{256};  ///< What the JIT compiles for.
-  Remarks remarks;
+  Annotations annotations;
   bool matched = false;
   bool failed = false;
 };

@@ -6,7 +6,7 @@
 
 #include <algorithm>
 
-#include "tools/cli/command.h"
+#include "tools/process/failure.h"
 
 namespace margay::tools::dump {
 namespace {

@@ -7,8 +7,8 @@
 #include "emulator/sass/listing/instruction_text.h"
 #include "emulator/sass/listing/text.h"
 #include "emulator/sass/lower/kernel_state.h"
-#include "tools/cli/command.h"
 #include "tools/exec/value.h"
+#include "tools/process/failure.h"
 
 namespace margay::tools {
 namespace {

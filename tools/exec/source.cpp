@@ -4,10 +4,10 @@
 
 #include "emulator/binary/fatbin.h"
 #include "emulator/binary/input_file.h"
-#include "emulator/kernel_name.h"
 #include "emulator/sass/listing/instruction_text.h"
 #include "emulator/sass/listing/load.h"
 #include "emulator/sass/listing/text.h"
+#include "emulator/symbol_name.h"
 
 namespace margay::tools {
 namespace {

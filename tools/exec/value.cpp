@@ -8,7 +8,7 @@
 #include "emulator/binary/input_file.h"
 #include "emulator/sass/listing/text.h"
 #include "emulator/semantics/float_format.h"
-#include "tools/cli/command.h"
+#include "tools/process/failure.h"
 
 namespace margay::tools {
 namespace {

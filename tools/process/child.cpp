@@ -9,7 +9,7 @@
 #include <cstdio>
 #include <cstring>
 
-#include "tools/cli/command.h"
+#include "tools/process/failure.h"
 
 namespace margay::tools {
 

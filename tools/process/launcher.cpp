@@ -20,22 +20,22 @@ fs::path privateFolder() {
   return fs::read_symlink("/proc/self/exe").parent_path().parent_path() / "lib/margay";
 }
 
-enum class Place { First, Last };
+enum class End { First, Last };
 
-void addToList(const char* variable, const std::string& item, Place place) {
+void addToList(const char* variable, const std::string& item, End end) {
   std::string list = item;
   if (const char* old = std::getenv(variable); old != nullptr && *old != '\0') {
-    list = place == Place::First ? item + ':' + old : old + (':' + item);
+    list = end == End::First ? item + ':' + old : old + (':' + item);
   }
   setenv(variable, list.c_str(), 1);
 }
 
 void preload(const fs::path& library) {
-  addToList("LD_LIBRARY_PATH", privateFolder(), Place::First);
+  addToList("LD_LIBRARY_PATH", privateFolder(), End::First);
   // LD_PRELOAD is split at spaces, but the library path is not, and it leads to the library too.
   const bool hasSpace = library.string().find(' ') != std::string::npos;
   // What the user preloads, such as a sanitizer or a tracer of CUDA calls, stays in front.
-  addToList("LD_PRELOAD", hasSpace ? library.filename() : library, Place::Last);
+  addToList("LD_PRELOAD", hasSpace ? library.filename() : library, End::Last);
 }
 
 [[noreturn]] void failToExecute(const std::string& program, int error) {

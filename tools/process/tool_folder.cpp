@@ -6,7 +6,7 @@
 #include <filesystem>
 
 #include "runtime/tool.h"
-#include "tools/cli/command.h"
+#include "tools/process/failure.h"
 
 namespace margay::tools {
 

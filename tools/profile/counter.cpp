@@ -140,9 +140,9 @@ void Counter::endRequest() {
 }
 
 void Counter::countSectors(Counts& counts) {
-  std::ranges::sort(global_, {}, &Access::address);
+  std::ranges::sort(global_, {}, &LaneAccess::address);
   u64 bytes = 0, end = 0;
-  for (const Access& access : global_) {
+  for (const LaneAccess& access : global_) {
     const u64 last = std::max(end, access.address + access.size);
     bytes += last - std::max(end, access.address);
     counts.globalSectors += alignUp(last, kSectorBytes) / kSectorBytes -
@@ -158,7 +158,7 @@ void Counter::countConflicts(Counts& counts) {
   const u32 together = kBanks * kBankBytes / std::max(shared_[0].size, kBankBytes);
   for (u32 first = 0; first < kWarpSize; first += together) {
     words_.clear();
-    for (const Access& access : shared_) {
+    for (const LaneAccess& access : shared_) {
       for (u32 offset = 0; access.lane - first < together && offset < access.size;
            offset += kBankBytes)
         words_.push_back((access.address + offset) / kBankBytes);

@@ -8,7 +8,7 @@
 namespace margay::tools::profile {
 
 /// Each loop of the guest's also announces that it is entered, and that it goes round.
-class ProfiledKernel : public MarkedKernel {
+class ProfiledKernel : public runtime::MarkedKernel {
  public:
   struct Guard {
     ir::RegId reg = ir::kNone;  ///< Without one, it is true.
@@ -40,7 +40,7 @@ class Counter final : public machine::Observer {
     u32 site;
     LaneMask lanes;
   };
-  struct Access {
+  struct LaneAccess {
     u32 lane, size;
     u64 address;
   };
@@ -62,7 +62,7 @@ class Counter final : public machine::Observer {
   // The accesses of one warp's instruction.
   const machine::Warp* requester_ = nullptr;
   u32 requestSite_ = 0;
-  std::vector<Access> global_, shared_;
+  std::vector<LaneAccess> global_, shared_;
   std::vector<u64> words_;
 };
 

@@ -5,7 +5,6 @@
 #include <set>
 #include <utility>
 
-#include "runtime/stepping/marked_kernel.h"
 #include "tools/profile/report.h"
 #include "tools/source/source_files.h"
 #include "tools/text/printable.h"
@@ -64,14 +63,14 @@ std::string pane(std::string_view name, std::string_view title, bool counted,
 
 class Section {
  public:
-  Section(const Kernel& kernel, Sources& sources)
+  Section(const KernelReport& kernel, SourceFiles& sources)
       : kernel_(kernel), sources_(sources), lines_(kernel.inclusiveLines()) {
     for (const auto& [key, counts] : lines_) {
       if (costOf(counts) <= hottestLine_) continue;
       hottestLine_ = costOf(counts);
       worst_ = key;
     }
-    for (const Site& site : kernel.sites)
+    for (const InstructionRecord& site : kernel.sites)
       hottestSite_ = std::max(hottestSite_, costOf(site.counts));
   }
 
@@ -120,7 +119,7 @@ class Section {
     for (const LineKey& key : shown) {
       const std::string& path = kernel_.files[key.first];
       if (key.first != last.first)
-        html += heading(sources_.lines(path).empty() ? Sources::missingHint(path)
+        html += heading(sources_.lines(path).empty() ? SourceFiles::missingHint(path)
                                                      : std::string(baseName(path)));
       if (key.first == last.first && key.second != last.second + 1) html += heading("...");
       last = key;
@@ -134,7 +133,7 @@ class Section {
   std::string siteRows() const {
     std::string html;
     u32 function = 0;
-    for (const Site& site : kernel_.sites) {
+    for (const InstructionRecord& site : kernel_.sites) {
       if (std::exchange(function, site.function) != site.function)
         html += heading(displayName(kernel_.functions[function]));
       html += fmt::format(
@@ -165,8 +164,8 @@ class Section {
                         : html;
   }
 
-  const Kernel& kernel_;
-  Sources& sources_;
+  const KernelReport& kernel_;
+  SourceFiles& sources_;
   const std::map<LineKey, Counts> lines_;
   LineKey worst_{ir::kNone, 0};
   u64 hottestLine_ = 1, hottestSite_ = 1;
@@ -174,12 +173,12 @@ class Section {
 
 }  // namespace
 
-std::string htmlOf(const std::vector<Kernel>& kernels) {
-  Sources sources;
+std::string htmlOf(const std::vector<KernelReport>& kernels) {
+  SourceFiles sources;
   std::map<std::pair<std::string, Isa>, std::vector<dump::Code>> binaries;
   std::string links, sections;
   for (size_t number = 0; number < kernels.size(); ++number) {
-    const Kernel& kernel = kernels[number];
+    const KernelReport& kernel = kernels[number];
     const Isa other = kernel.format.isa == Isa::Ptx ? Isa::Sass : Isa::Ptx;
     const auto [binary, fresh] = binaries.try_emplace({kernel.binary, other});
     if (fresh) binary->second = listBinary(kernel.binary, other);

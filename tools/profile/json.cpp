@@ -1,6 +1,6 @@
 // The report for programs. docs/profiler.md describes it.
 #include "tools/text/json.h"
-#include "emulator/machine/fault.h"
+#include "emulator/symbol_name.h"
 #include "tools/profile/report.h"
 
 namespace margay::tools::profile {
@@ -21,7 +21,7 @@ Json members(const Counts& counts) {
   return json;
 }
 
-Json place(const Kernel& kernel, u32 file, u32 line) {
+Json place(const KernelReport& kernel, u32 file, u32 line) {
   if (file == ir::kNone) return {{"file", nullptr}, {"line", nullptr}};
   return {{"file", kernel.files[file]}, {"line", line}};
 }
@@ -35,9 +35,9 @@ Json describeShape(const Shape& shape) {
           {"occupancy", shape.occupancy}};
 }
 
-Json describeKernel(const Kernel& kernel) {
+Json describeKernel(const KernelReport& kernel) {
   const auto loop = [&](const LoopCounts& counts) {
-    const Site& last = kernel.sites[counts.backEdge];
+    const InstructionRecord& last = kernel.sites[counts.backEdge];
     return joined({{{"address", kernel.sites[counts.site].position}},
                    place(kernel, last.file, last.line),
                    {{"entries", counts.entries}, {"iterations", counts.iterations}}});
@@ -46,7 +46,7 @@ Json describeKernel(const Kernel& kernel) {
     return joined({place(kernel, entry.first.first, entry.first.second), members(entry.second)});
   };
   const auto call = [&](const SourceLine& at) { return place(kernel, at.file, at.line); };
-  const auto instruction = [&](const Site& site) {
+  const auto instruction = [&](const InstructionRecord& site) {
     return joined({{{"function", kernel.functions[site.function]},
                     {"address", site.position},
                     {"text", site.text}},
@@ -54,7 +54,7 @@ Json describeKernel(const Kernel& kernel) {
                    {{"inlined_at", arrayOf(site.calls, call)}},
                    members(site.counts)});
   };
-  return {{"name", machine::demangle(kernel.name)},
+  return {{"name", demangle(kernel.name)},
           {"mangled_name", kernel.name},
           {"isa", kernel.isaName()},
           {"architecture", kernel.format.architecture},
@@ -71,7 +71,7 @@ Json describeKernel(const Kernel& kernel) {
 
 }  // namespace
 
-std::string jsonOf(const std::vector<Kernel>& kernels) {
+std::string jsonOf(const std::vector<KernelReport>& kernels) {
   return fileText({{"version", kVersion}, {"kernels", arrayOf(kernels, describeKernel)}});
 }
 

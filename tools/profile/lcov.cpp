@@ -24,10 +24,10 @@ struct FileCoverage {
 using Coverage = std::map<std::string, FileCoverage>;
 
 /// A line has run as often as the commonest of its instructions, and of those inlined into it.
-void addKernel(Coverage& coverage, const Kernel& kernel) {
+void addKernel(Coverage& coverage, const KernelReport& kernel) {
   std::map<LineKey, u64> most;
   std::set<u32> begun;
-  for (const Site& site : kernel.sites) {
+  for (const InstructionRecord& site : kernel.sites) {
     if (site.file == ir::kNone) continue;
     std::vector<SourceLine> lines = site.calls;
     lines.push_back({site.file, site.line});
@@ -44,10 +44,10 @@ void addKernel(Coverage& coverage, const Kernel& kernel) {
 }
 
 /// Kernels that were never launched have lines too.
-void addUnlaunched(Coverage& coverage, const std::vector<Kernel>& kernels) {
+void addUnlaunched(Coverage& coverage, const std::vector<KernelReport>& kernels) {
   std::set<std::pair<std::string, Isa>> binaries;
   std::set<std::string> launched;
-  for (const Kernel& kernel : kernels) {
+  for (const KernelReport& kernel : kernels) {
     binaries.emplace(kernel.binary, kernel.format.isa);
     launched.insert(kernel.functions.begin(), kernel.functions.end());
   }
@@ -67,9 +67,9 @@ void addUnlaunched(Coverage& coverage, const std::vector<Kernel>& kernels) {
 
 }  // namespace
 
-std::string lcovOf(const std::vector<Kernel>& kernels) {
+std::string lcovOf(const std::vector<KernelReport>& kernels) {
   Coverage coverage;
-  for (const Kernel& kernel : kernels) addKernel(coverage, kernel);
+  for (const KernelReport& kernel : kernels) addKernel(coverage, kernel);
   addUnlaunched(coverage, kernels);
   std::string text;
   for (auto& [path, file] : coverage) {

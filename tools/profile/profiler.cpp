@@ -163,7 +163,7 @@ class Profiler final : public runtime::Tool {
  private:
   const std::string prefix_;
   std::atomic<u32> count_ = 0;
-  KernelRecords<Profiled> kernels_;
+  runtime::KernelRecords<Profiled> kernels_;
 };
 
 }  // namespace

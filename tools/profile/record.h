@@ -43,7 +43,7 @@ struct SourceLine {
   u32 line = 0;
 };
 
-struct Site {
+struct InstructionRecord {
   u32 function = 0;
   u32 position = 0;
   u32 file = ir::kNone;
@@ -99,7 +99,7 @@ struct KernelRecord {
   u32 registers = 0, sharedBytes = 0, stackBytes = 0;
   bool estimated = false;  ///< Whether no cubin told the registers.
   std::vector<std::string> functions, files;
-  std::vector<Site> sites;
+  std::vector<InstructionRecord> sites;
   std::vector<LoopCounts> loops;
   std::vector<Shape> shapes;
 };

@@ -9,7 +9,6 @@
 
 #include "emulator/binary/input_file.h"
 #include "emulator/machine/schedule/report.h"
-#include "runtime/stepping/marked_kernel.h"
 #include "tools/process/wire.h"
 #include "tools/profile/profiler.h"
 #include "tools/text/printable.h"
@@ -17,12 +16,13 @@
 namespace margay::tools::profile {
 namespace {
 
-bool sameCode(const Kernel& a, const Kernel& b) {
+bool sameCode(const KernelReport& a, const KernelReport& b) {
   return a.name == b.name && a.files == b.files && a.loops.size() == b.loops.size() &&
-         std::ranges::equal(a.sites, b.sites, {}, &Site::text, &Site::text);
+         std::ranges::equal(a.sites, b.sites, {}, &InstructionRecord::text,
+                            &InstructionRecord::text);
 }
 
-void merge(Kernel& into, const Kernel& from) {
+void merge(KernelReport& into, const KernelReport& from) {
   for (size_t site = 0; site < from.sites.size(); ++site)
     into.sites[site].counts.add(from.sites[site].counts);
   for (size_t loop = 0; loop < from.loops.size(); ++loop) {
@@ -33,7 +33,7 @@ void merge(Kernel& into, const Kernel& from) {
 }
 
 /// Inlining and the linker make several loops of one.
-void joinLoops(Kernel& kernel) {
+void joinLoops(KernelReport& kernel) {
   std::map<std::pair<u32, u32>, LoopCounts> joined;
   for (const LoopCounts& loop : std::exchange(kernel.loops, {})) {
     LoopCounts& sum = joined[{loop.site, loop.backEdge}];
@@ -44,46 +44,46 @@ void joinLoops(Kernel& kernel) {
 
 }  // namespace
 
-u64 Kernel::launches() const {
+u64 KernelReport::launches() const {
   u64 sum = 0;
   for (const Shape& shape : shapes) sum += shape.launches;
   return sum;
 }
 
-Counts Kernel::total() const {
+Counts KernelReport::total() const {
   Counts sum;
-  for (const Site& site : sites) sum.add(site.counts);
+  for (const InstructionRecord& site : sites) sum.add(site.counts);
   return sum;
 }
 
-std::map<LineKey, Counts> Kernel::lines() const {
+std::map<LineKey, Counts> KernelReport::lines() const {
   std::map<LineKey, Counts> sums;
-  for (const Site& site : sites) {
+  for (const InstructionRecord& site : sites) {
     if (site.file != ir::kNone) sums[{site.file, site.line}].add(site.counts);
   }
   return sums;
 }
 
-std::map<LineKey, Counts> Kernel::inclusiveLines() const {
+std::map<LineKey, Counts> KernelReport::inclusiveLines() const {
   std::map<LineKey, Counts> sums = lines();
-  for (const Site& site : sites) {
+  for (const InstructionRecord& site : sites) {
     if (const auto [file, line] = site.home(); file != ir::kNone)
       sums[{file, line}].add(site.counts);
   }
   return sums;
 }
 
-std::string Kernel::placeOf(u32 site) const {
-  const Site& place = sites[site];
+std::string KernelReport::placeOf(u32 site) const {
+  const InstructionRecord& place = sites[site];
   if (place.file == ir::kNone) return addressText(format.isa, place.position);
   return placeOf(SourceLine{place.file, place.line});
 }
 
-std::string Kernel::placeOf(SourceLine line) const {
+std::string KernelReport::placeOf(SourceLine line) const {
   return fmt::format("{}:{}", printable(baseName(files[line.file])), line.line);
 }
 
-std::vector<std::string> Kernel::facts() const {
+std::vector<std::string> KernelReport::facts() const {
   std::vector<std::string> all{fmt::format(
       "{} for sm_{}: {} registers{}, {} bytes of shared memory, {} of stack", isaName(),
       format.architecture, registers, estimated ? " (estimated)" : "", sharedBytes, stackBytes)};
@@ -102,16 +102,16 @@ std::vector<std::string> Kernel::facts() const {
   return all;
 }
 
-std::vector<Kernel> readRecords(const std::string& folder) {
+std::vector<KernelReport> readRecords(const std::string& folder) {
   std::set<std::string> paths;
   for (const auto& entry : std::filesystem::directory_iterator(folder)) {
     if (entry.path().extension() == kRecordSuffix) paths.insert(entry.path());
   }
-  std::vector<Kernel> kernels;
+  std::vector<KernelReport> kernels;
   for (const std::string& path : paths) {
-    auto kernel = wire::decode<Kernel>(readInputFile(path, dump::kMaxFileBytes));
-    const auto same =
-        std::ranges::find_if(kernels, [&](const Kernel& other) { return sameCode(kernel, other); });
+    auto kernel = wire::decode<KernelReport>(readInputFile(path, dump::kMaxFileBytes));
+    const auto same = std::ranges::find_if(
+        kernels, [&](const KernelReport& other) { return sameCode(kernel, other); });
     if (same != kernels.end()) {
       merge(*same, kernel);
     } else {

@@ -9,11 +9,11 @@ namespace margay::tools::profile {
 /// A file, by its index in the record, and a line.
 using LineKey = std::pair<u32, u32>;
 
-struct Kernel : KernelRecord {
+struct KernelReport : KernelRecord {
   u64 launches() const;
   Counts total() const;
   std::map<LineKey, Counts> lines() const;
-  /// The same, but what was inlined from another file also counts at its Site::home.
+  /// The same, but what was inlined from another file also counts at its InstructionRecord::home.
   std::map<LineKey, Counts> inclusiveLines() const;
   const char* isaName() const { return format.isa == Isa::Ptx ? "PTX" : "SASS"; }
   /// `app.cu:12`, or without a line table the instruction's address.
@@ -24,7 +24,7 @@ struct Kernel : KernelRecord {
 };
 
 /// In the order of their first launches. Those of several devices or processes are summed.
-std::vector<Kernel> readRecords(const std::string& folder);
+std::vector<KernelReport> readRecords(const std::string& folder);
 
 /// The functions that a file would give the device in one instruction set; none if it cannot be
 /// read.
@@ -33,9 +33,9 @@ std::vector<dump::Code> listBinary(const std::string& path, Isa isa);
 /// `part / whole` with one decimal, or `-`.
 std::string ratio(u64 part, u64 whole);
 
-std::string summaryOf(const std::vector<Kernel>& kernels);
-std::string jsonOf(const std::vector<Kernel>& kernels);
-std::string lcovOf(const std::vector<Kernel>& kernels);
-std::string htmlOf(const std::vector<Kernel>& kernels);
+std::string summaryOf(const std::vector<KernelReport>& kernels);
+std::string jsonOf(const std::vector<KernelReport>& kernels);
+std::string lcovOf(const std::vector<KernelReport>& kernels);
+std::string htmlOf(const std::vector<KernelReport>& kernels);
 
 }  // namespace margay::tools::profile

@@ -20,11 +20,11 @@ struct Row {
 
 /// Source lines, and the instructions that have none. A line of another file has a row for each
 /// line that it was inlined into, with the text of that.
-std::vector<Row> rowsOf(const Kernel& kernel, Sources& sources) {
+std::vector<Row> rowsOf(const KernelReport& kernel, SourceFiles& sources) {
   std::vector<Row> rows;
   std::map<std::array<u32, 4>, size_t> rowOf;
   for (u32 index = 0; index < kernel.sites.size(); ++index) {
-    const Site& site = kernel.sites[index];
+    const InstructionRecord& site = kernel.sites[index];
     if (site.file == ir::kNone) {
       rows.push_back({kernel.placeOf(index), printable(site.text), site.counts});
       continue;
@@ -49,7 +49,7 @@ std::vector<Row> rowsOf(const Kernel& kernel, Sources& sources) {
   return rows;
 }
 
-std::string describe(const Kernel& kernel, Sources& sources) {
+std::string describe(const KernelReport& kernel, SourceFiles& sources) {
   std::string text = fmt::format("\n{}\n", displayName(kernel.name));
   for (const std::string& fact : kernel.facts()) text += fmt::format("  {}\n", fact);
   std::vector<Row> rows = rowsOf(kernel, sources);
@@ -64,28 +64,29 @@ std::string describe(const Kernel& kernel, Sources& sources) {
                         ratio(counts.globalSectors, counts.globalRequests), counts.bankConflicts,
                         source.empty() ? "" : "  ", source, kWidestText);
   }
-  const Site& first = kernel.sites.empty() ? Site{} : kernel.sites.front();
+  const InstructionRecord& first =
+      kernel.sites.empty() ? InstructionRecord{} : kernel.sites.front();
   if (kernel.lines().empty()) {
     text += fmt::format("  [No line table: {}]\n", kLineInfoHint);
   } else if (first.file != ir::kNone && sources.lines(kernel.files[first.file]).empty()) {
-    text += fmt::format("  [{}]\n", Sources::missingHint(kernel.files[first.file]));
+    text += fmt::format("  [{}]\n", SourceFiles::missingHint(kernel.files[first.file]));
   }
   return text;
 }
 
 }  // namespace
 
-std::string summaryOf(const std::vector<Kernel>& kernels) {
+std::string summaryOf(const std::vector<KernelReport>& kernels) {
   if (kernels.empty()) return "margay: the program launched no kernel, so the profile is empty\n";
-  std::vector<const Kernel*> sorted;
-  for (const Kernel& kernel : kernels) sorted.push_back(&kernel);
-  std::ranges::stable_sort(sorted, std::greater<>{}, [](const Kernel* kernel) {
+  std::vector<const KernelReport*> sorted;
+  for (const KernelReport& kernel : kernels) sorted.push_back(&kernel);
+  std::ranges::stable_sort(sorted, std::greater<>{}, [](const KernelReport* kernel) {
     const Counts total = kernel->total();
     return std::pair(total.waste(), total.executions);
   });
-  Sources sources;
+  SourceFiles sources;
   std::string text = "margay: profile, with the worst first. These are counts, not a GPU's times\n";
-  for (const Kernel* kernel : sorted) text += describe(*kernel, sources);
+  for (const KernelReport* kernel : sorted) text += describe(*kernel, sources);
   return text;
 }
 

@@ -12,7 +12,7 @@ namespace margay::tools {
 inline constexpr const char* kLineInfoHint = "build with nvcc -lineinfo to see source lines";
 
 /// Reads each file once: from its recorded path, or else by its name in the current folder.
-class Sources {
+class SourceFiles {
  public:
   static constexpr u64 kMaxFileBytes = u64{64} << 20;
 

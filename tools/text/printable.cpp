@@ -4,8 +4,7 @@
 
 #include <algorithm>
 #include <charconv>
-
-#include "emulator/machine/fault.h"
+#include "emulator/symbol_name.h"
 
 namespace margay::tools {
 
@@ -43,7 +42,11 @@ std::string printable(std::string_view text) {
 }
 
 std::string displayName(std::string_view mangled) {
-  return printable(machine::demangle(std::string(mangled)));
+  return printable(demangle(std::string(mangled)));
+}
+
+std::string addressText(Isa isa, u32 position) {
+  return isa == Isa::Sass ? fmt::format("{:#06x}", position) : std::to_string(position);
 }
 
 InstructionText::InstructionText(std::string_view text) : opcode(takeWord(text)) {

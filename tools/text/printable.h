@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "emulator/base/scalars.h"
+#include "emulator/module.h"
 
 namespace margay::tools {
 
@@ -20,6 +21,9 @@ std::string_view baseName(std::string_view path);
 std::string printable(std::string_view text);
 /// Demangled and printable.
 std::string displayName(std::string_view mangled);
+
+/// An address as the tools print it: 0x0040 in machine code, and in PTX the line's number.
+std::string addressText(Isa isa, u32 position);
 
 /// The parts of an instruction's text, in PTX or in SASS.
 struct InstructionText {

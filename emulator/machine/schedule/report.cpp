@@ -1,11 +1,11 @@
 #include "emulator/machine/schedule/report.h"
 
-#include <cxxabi.h>
 #include <fmt/core.h>
 
 #include <cstdlib>
 
 #include "emulator/machine/schedule/wait_loops.h"
+#include "emulator/symbol_name.h"
 
 namespace margay::machine {
 namespace {
@@ -41,21 +41,6 @@ std::string runningPlace(const ir::Kernel& kernel, const Strand& strand) {
 }
 
 }  // namespace
-
-std::string demangle(const std::string& name) {
-  if (!name.starts_with("_Z")) return name;
-  const std::unique_ptr<char, void (*)(void*)> text(
-      abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr), std::free);
-  std::string plain = text ? text.get() : name;
-  // nvcc puts static functions in a namespace that it names after the file.
-  for (size_t at = plain.find("_INTERNAL_"); at != plain.npos;
-       at = plain.find("_INTERNAL_", at + 1)) {
-    const size_t end = plain.find_first_of(":(<, ", at);
-    if ((at == 0 || plain[at - 1] == ' ') && end != plain.npos && plain[end] == ':')
-      plain.erase(at, end + 2 - at);
-  }
-  return plain;
-}
 
 std::string toString(Dim3 coordinates) {
   return fmt::format("({},{},{})", coordinates.x, coordinates.y, coordinates.z);

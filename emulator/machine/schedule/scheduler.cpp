@@ -13,6 +13,7 @@
 #include "emulator/machine/schedule/convergence.h"
 #include "emulator/machine/schedule/report.h"
 #include "emulator/machine/schedule/synchronisation.h"
+#include "emulator/symbol_name.h"
 
 namespace margay::machine {
 namespace {

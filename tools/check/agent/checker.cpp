@@ -11,16 +11,16 @@
 namespace margay::tools::check {
 namespace {
 
-/// One launch's code. Its runners are the kernel's own, each with an inspector of its own.
+/// One launch's code. Its runners are the kernel's own, each with checks of its own.
 class CheckedGrid final : public machine::Executable {
  public:
-  CheckedGrid(Books& books, const CheckedKernel& kernel, runtime::KernelCode& code,
+  CheckedGrid(CheckerState& checker, const CheckedKernel& kernel, runtime::KernelCode& code,
               const machine::Launch& launch)
-      : books_(books),
+      : checker_(checker),
         kernel_(kernel),
         code_(code),
-        started_(books.works.start({Work::Kind::Kernel, &kernel, launch.grid, launch.block})) {}
-  ~CheckedGrid() override { books_.log.flush(); }
+        started_(checker.workLog.start({Work::Kind::Kernel, &kernel, launch.grid, launch.block})) {}
+  ~CheckedGrid() override { checker_.log.flush(); }
 
   std::unique_ptr<machine::Runner> makeRunner() const override {
     return std::make_unique<Runner>(*this);
@@ -32,40 +32,41 @@ class CheckedGrid final : public machine::Executable {
     explicit Runner(const CheckedGrid& grid) : grid_(grid) {}
 
     void bind(const machine::Launch& launch, machine::Parking& parking, u32 slot) override {
-      inspector_.emplace(grid_.books_, grid_.kernel_, grid_.started_, launch);
+      checks_.emplace(grid_.checker_, grid_.kernel_, grid_.started_, launch);
       inner_ = grid_.code_.takeRunner();
-      inner_->bind(inspector_->launch(), parking, slot);
+      inner_->bind(checks_->launch(), parking, slot);
     }
     void run(u64 first, u64 count) override {
       try {
         inner_->run(first, count);
       } catch (const machine::Fault& fault) {
-        inspector_->fail(fault);
+        checks_->fail(fault);
       } catch (const std::bad_alloc&) {
-        grid_.books_.log.addIncomplete("a kernel was ended because the checker ran out of memory");
+        grid_.checker_.log.addIncomplete(
+            "a kernel was ended because the checker ran out of memory");
         throw;
       }
     }
     void unbind() override {
       inner_->unbind();
-      const std::atomic<bool>* cancelled = inspector_->launch().cancelled;
+      const std::atomic<bool>* cancelled = checks_->launch().cancelled;
       if (cancelled == nullptr || !*cancelled) grid_.code_.giveRunner(std::move(inner_));
-      inspector_.reset();
+      checks_.reset();
     }
 
    private:
     const CheckedGrid& grid_;
-    std::optional<Inspector> inspector_;
+    std::optional<KernelChecks> checks_;
     std::unique_ptr<machine::Runner> inner_;
   };
 
-  Books& books_;
+  CheckerState& checker_;
   const CheckedKernel& kernel_;
   runtime::KernelCode& code_;
   const StartedWork started_;
 };
 
-/// Traces name its instructions, so it lasts as long as the process.
+/// Access records name its instructions, so it lasts as long as the process.
 struct Instrumented {
   Instrumented(runtime::LoadedKernel& loaded, u32 tools)
       : kernel(std::move(loaded.marked), loaded.module, tools),
@@ -75,7 +76,7 @@ struct Instrumented {
                               if (step.inst->origin == ir::kNone) return step.handler;
                               Site& site = kernel.sites[step.inst->origin];
                               site.handler = step.handler;
-                              return Inspector::handlerFor(site, tools);
+                              return KernelChecks::handlerFor(site, tools);
                             }),
              false) {}
 
@@ -93,14 +94,14 @@ u64 numberIn(const char* variable) {
 class Checker final : public runtime::Tool {
  public:
   explicit Checker(const std::string& folder)
-      : tools_(static_cast<u32>(numberIn(kToolsVariable))), books_(folder, tools_) {
+      : tools_(static_cast<u32>(numberIn(kToolsVariable))), checker_(folder, tools_) {
     limitShadow(numberIn(kShadowVariable));
   }
 
   void kernelLoaded(runtime::LoadedKernel loaded) override {
     const std::vector<Variable>& variables = loaded.module.variables();
     for (size_t index = 0; index < variables.size(); ++index)
-      books_.allocations.nameVariable(loaded.placement.variables[index], variables[index].name);
+      checker_.allocations.nameVariable(loaded.placement.variables[index], variables[index].name);
     const auto instrumented = std::make_shared<Instrumented>(loaded, tools_);
     kernels_.add(loaded.kernel, instrumented);
     const std::lock_guard lock(mutex_);
@@ -111,7 +112,7 @@ class Checker final : public runtime::Tool {
                                    runtime::GridPlan& plan) override {
     const std::shared_ptr<Instrumented> instrumented = kernels_.of(*plan.kernel);
     auto code = std::make_shared<runtime::KernelCode>(
-        std::make_unique<CheckedGrid>(books_, instrumented->kernel, instrumented->code,
+        std::make_unique<CheckedGrid>(checker_, instrumented->kernel, instrumented->code,
                                       plan.launch),
         false);
     plan.code = code.get();
@@ -120,7 +121,7 @@ class Checker final : public runtime::Tool {
 
   void programEnds() override {
     host_.findLeaks();
-    books_.log.flush();
+    checker_.log.flush();
   }
 
   runtime::MemoryWatcher* memoryWatcher() override {
@@ -128,14 +129,14 @@ class Checker final : public runtime::Tool {
     return &host_;
   }
   runtime::TrailMaker trailMaker() override {
-    return books_.wants(kRacecheck) ? makeTrail : nullptr;
+    return checker_.wants(kRacecheck) ? makeTrail : nullptr;
   }
 
  private:
   const u32 tools_;
-  Books books_;
-  HostChecks host_{books_};
-  KernelRecords<Instrumented> kernels_;
+  CheckerState checker_;
+  HostChecks host_{checker_};
+  runtime::KernelRecords<Instrumented> kernels_;
   std::mutex mutex_;
   std::vector<std::shared_ptr<Instrumented>> everLoaded_;
 };

@@ -31,15 +31,15 @@ void forEachRun(const runtime::Pitched& a, const runtime::Pitched& b, runtime::E
   }
 }
 
-void touch(Books& books, RaceFinder& races, Tracked* tracked, DevicePtr address, u64 bytes,
-           bool writes) {
+void touch(CheckerState& checker, RaceFinder& races, TrackedAllocation* tracked, DevicePtr address,
+           u64 bytes, bool writes) {
   if (tracked == nullptr || !tracked->programs || tracked->pages.size() == 0 ||
-      !books.wants(kRacecheck))
+      !checker.wants(kRacecheck))
     return;
   try {
     races.touchRange(*tracked, address, bytes, writes);
   } catch (const std::bad_alloc&) {
-    books.giveUp(kRacecheck);
+    checker.giveUp(kRacecheck);
   }
 }
 
@@ -47,64 +47,64 @@ void touch(Books& books, RaceFinder& races, Tracked* tracked, DevicePtr address,
 
 /// The host writes pinned, managed and registered memory unseen, so that counts as written.
 void HostChecks::allocated(const runtime::Allocation& allocation) {
-  auto tracked = std::make_shared<Tracked>(allocation);
+  auto tracked = std::make_shared<TrackedAllocation>(allocation);
   const bool blank = !allocation.internal && !tracked->hostSees &&
                      (isProgramsOwn(allocation.origin) || allocation.origin == Origin::Graph);
   const auto give = [&](Tool tool, auto& shadow, u64 count) {
     try {
-      if (books_.wants(tool)) shadow.reset(count);
+      if (checker_.wants(tool)) shadow.reset(count);
     } catch (const std::bad_alloc&) {
-      books_.giveUp(tool);
+      checker_.giveUp(tool);
     }
   };
   give(kInitcheck, tracked->written, blank ? tracked->sectorCount() : 0);
   give(kRacecheck, tracked->pages, (tracked->sectorCount() + Page::kSectors - 1) / Page::kSectors);
   tracked->allWritten = tracked->written.size() == 0;
-  books_.allocations.add(std::move(tracked));
+  checker_.allocations.add(std::move(tracked));
 }
 
 void HostChecks::released(const runtime::Allocation& allocation, runtime::Release how) {
-  const std::shared_ptr<Tracked> tracked =
-      books_.allocations.beginFree(allocation, allocation.internal ? Actor{} : Actor::current());
+  const std::shared_ptr<TrackedAllocation> tracked = checker_.allocations.beginFree(
+      allocation, allocation.internal ? Accessor{} : Accessor::current());
   if (!tracked || how == runtime::Release::InStream) return;
-  if (how == runtime::Release::WithContext) reportLeak(books_.allocations.labelOf(*tracked));
+  if (how == runtime::Release::WithContext) reportLeak(checker_.allocations.infoOf(*tracked));
   finishFree(*tracked);
 }
 
 /// To the work of other streams, a free is a write.
 void HostChecks::releaseReached(const runtime::Allocation& allocation) {
-  const std::shared_ptr<Tracked> tracked = books_.allocations.beginFree(allocation, {});
+  const std::shared_ptr<TrackedAllocation> tracked = checker_.allocations.beginFree(allocation, {});
   if (!tracked) return;
-  if (books_.wants(kRacecheck)) {
-    const StartedWork started = books_.works.start({Work::Kind::Free});
-    RaceFinder races(books_, started);
-    touch(books_, races, tracked.get(), tracked->base, tracked->size, true);
+  if (checker_.wants(kRacecheck)) {
+    const StartedWork started = checker_.workLog.start({Work::Kind::Free});
+    RaceFinder races(checker_, started);
+    touch(checker_, races, tracked.get(), tracked->base, tracked->size, true);
   }
   finishFree(*tracked);
 }
 
-void HostChecks::finishFree(const Tracked& tracked) {
-  books_.signals.forget(tracked.base, tracked.size);
-  books_.allocations.finishFree(tracked);
+void HostChecks::finishFree(const TrackedAllocation& tracked) {
+  checker_.signals.forget(tracked.base, tracked.size);
+  checker_.allocations.finishFree(tracked);
 }
 
 void HostChecks::refused(Misuse misuse, DevicePtr address, u64 bytes) {
-  if (!books_.wants(kMemcheck)) return;
-  const Actor actor = Actor::current();
-  const std::optional<Label> label = books_.allocations.nearest(address);
-  const bool inside = label && address - label->base < std::max<u64>(label->size, 1);
-  const bool frees = misuse == Misuse::Free, freed = inside && label->freer;
+  if (!checker_.wants(kMemcheck)) return;
+  const Accessor accessor = Accessor::current();
+  const std::optional<AllocationInfo> info = checker_.allocations.nearest(address);
+  const bool inside = info && address - info->base < std::max<u64>(info->size, 1);
+  const bool frees = misuse == Misuse::Free, freed = inside && info->freer;
   const Kind kind = frees   ? Kind::BadFree
                     : freed ? Kind::UseAfterFree
-                    : label ? Kind::OutOfBounds
+                    : info  ? Kind::OutOfBounds
                             : Kind::InvalidAddress;
-  books_.log.add(kind, actor.key(), 1, [&](Finding& finding) {
+  checker_.log.add(kind, accessor.key(), 1, [&](Finding& finding) {
     finding.title = frees ? "invalid free" : fmt::format("invalid {}-byte copy or fill", bytes);
-    finding.events = {actor.did("")};
+    finding.events = {accessor.did("")};
     std::string where = fmt::format("address {:#x}, which is in no allocation", address);
-    if (label && (inside || !frees)) {
-      label->describe(finding, address);
-      const bool atStart = frees && address == label->base;
+    if (info && (inside || !frees)) {
+      info->describe(finding, address);
+      const bool atStart = frees && address == info->base;
       where = atStart ? finding.subject.description
                       : relativeTo(finding.subject, std::max<u64>(bytes, 1));
       where += freed     ? (atStart ? " a second time" : ", which has been freed")
@@ -121,46 +121,47 @@ void HostChecks::refused(Misuse misuse, DevicePtr address, u64 bytes) {
 
 void HostChecks::transfers(const runtime::Pitched& to, const runtime::Pitched* from,
                            const runtime::Extent& extent) {
-  if (!books_.wants(kInitcheck) && !books_.wants(kRacecheck)) return;
-  const std::shared_ptr<Tracked> target = books_.allocations.find(to.address),
-                                 source =
-                                     books_.allocations.find(from != nullptr ? from->address : 0);
-  const auto holds = [](const std::shared_ptr<Tracked>& tracked, DevicePtr address, u64 bytes) {
+  if (!checker_.wants(kInitcheck) && !checker_.wants(kRacecheck)) return;
+  const std::shared_ptr<TrackedAllocation> target = checker_.allocations.find(to.address),
+                                           source = checker_.allocations.find(
+                                               from != nullptr ? from->address : 0);
+  const auto holds = [](const std::shared_ptr<TrackedAllocation>& tracked, DevicePtr address,
+                        u64 bytes) {
     return tracked && address - tracked->base <= tracked->size &&
            bytes <= tracked->base + tracked->size - address;
   };
   const StartedWork started =
-      books_.works.start({from != nullptr ? Work::Kind::Copy : Work::Kind::Fill});
-  RaceFinder races(books_, started);
+      checker_.workLog.start({from != nullptr ? Work::Kind::Copy : Work::Kind::Fill});
+  RaceFinder races(checker_, started);
   forEachRun(to, from != nullptr ? *from : to, extent,
              [&](DevicePtr into, DevicePtr outOf, u64 bytes) {
                const bool reads = holds(source, outOf, bytes);
-               if (reads) touch(books_, races, source.get(), outOf, bytes, false);
+               if (reads) touch(checker_, races, source.get(), outOf, bytes, false);
                if (!holds(target, into, bytes)) return;
-               touch(books_, races, target.get(), into, bytes, true);
+               touch(checker_, races, target.get(), into, bytes, true);
                reads ? target->copyWritten(into, *source, outOf, bytes)
                      : target->markRangeWritten(into, bytes);
              });
-  if (target && books_.wants(kRacecheck) && extent.width <= kFlagBytes)
-    books_.signals.release(to.address, started.after, started);
+  if (target && checker_.wants(kRacecheck) && extent.width <= kFlagBytes)
+    checker_.signals.release(to.address, started.after, started);
 }
 
-void HostChecks::valueSeen(DevicePtr address) { followHere(books_.signals.releasedAt(address)); }
+void HostChecks::valueSeen(DevicePtr address) { followHere(checker_.signals.releasedAt(address)); }
 
-void HostChecks::reportLeak(const Label& label) {
-  if (!books_.wants(kLeaks) || label.internal || !isProgramsOwn(label.origin) ||
-      label.kind == runtime::MemoryKind::Registered)
+void HostChecks::reportLeak(const AllocationInfo& info) {
+  if (!checker_.wants(kLeaks) || info.internal || !isProgramsOwn(info.origin) ||
+      info.kind == runtime::MemoryKind::Registered)
     return;
-  books_.log.add(Kind::Leak, label.maker.key(), 1, [&](Finding& finding) {
-    finding.subject = label.subject(label.base);
-    finding.title = "leak of " + bytesText(label.size);
-    finding.events = {label.maker.did("never freed " + finding.subject.description)};
+  checker_.log.add(Kind::Leak, info.maker.key(), 1, [&](Finding& finding) {
+    finding.subject = info.subject(info.base);
+    finding.title = "leak of " + bytesText(info.size);
+    finding.events = {info.maker.did("never freed " + finding.subject.description)};
   });
 }
 
 void HostChecks::findLeaks() {
-  for (const Label& label : books_.allocations.live()) {
-    if (!label.freer) reportLeak(label);
+  for (const AllocationInfo& info : checker_.allocations.live()) {
+    if (!info.freer) reportLeak(info);
   }
 }
 

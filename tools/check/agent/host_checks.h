@@ -8,7 +8,7 @@ namespace margay::tools::check {
 
 class HostChecks final : public runtime::MemoryWatcher {
  public:
-  explicit HostChecks(Books& books) : books_(books) {}
+  explicit HostChecks(CheckerState& checker) : checker_(checker) {}
 
   void findLeaks();
 
@@ -21,10 +21,10 @@ class HostChecks final : public runtime::MemoryWatcher {
                  const runtime::Extent& extent) override;
   void valueSeen(DevicePtr address) override;
 
-  void finishFree(const Tracked& tracked);
-  void reportLeak(const Label& label);
+  void finishFree(const TrackedAllocation& tracked);
+  void reportLeak(const AllocationInfo& info);
 
-  Books& books_;
+  CheckerState& checker_;
 };
 
 }  // namespace margay::tools::check

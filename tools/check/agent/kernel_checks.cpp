@@ -2,6 +2,7 @@
 
 #include "emulator/machine/memory.h"
 #include "emulator/machine/schedule/wait_loops.h"
+#include "emulator/symbol_name.h"
 #include "tools/text/printable.h"
 
 namespace margay::tools::check {
@@ -30,8 +31,8 @@ void forEachPlace(const WarpAccess& access, const Target& target, Visit visit) {
     for (const u32 lane : Lanes(left)) lanes |= LaneMask{access.addresses[lane] == address} << lane;
     left &= ~lanes;
     const u64 rank = shared ? u64{target.rank} << kClusterRankShift : 0;
-    visit(lanes, ThreadOrder::Place{address - target.window + rank, shared,
-                                    !shared && target.tracked->hostSees});
+    visit(lanes, ThreadOrder::SyncAddress{address - target.window + rank, shared,
+                                          !shared && target.tracked->hostSees});
   }
 }
 
@@ -57,80 +58,80 @@ class WatchedCaller final : public machine::Caller {
 
 }  // namespace
 
-Inspector::Inspector(Books& books, const CheckedKernel& kernel, const StartedWork& started,
-                     const machine::Launch& launch)
+KernelChecks::KernelChecks(CheckerState& checker, const CheckedKernel& kernel,
+                           const StartedWork& started, const machine::Launch& launch)
     : Observer(false),
       launch_(launch),
       environment_(*launch.environment),
-      scene_{books, kernel, started, launch_},
+      context_{checker, kernel, started, launch_},
       sites_(kernel.sites.data()),
-      races_(books.wants(kRacecheck)),
-      syncs_(books.wants(kSynccheck)) {
+      races_(checker.wants(kRacecheck)),
+      syncs_(checker.wants(kSynccheck)) {
   launch_.observer = this;
   launch_.environment = this;
 }
 
-template <void (Inspector::*kCheck)(const WarpOp&, const Site&)>
-void Inspector::handle(const WarpOp& op) {
-  auto& self = static_cast<Inspector&>(*op.warp().block->cluster->launch->observer);
+template <void (KernelChecks::*kCheck)(const WarpOp&, const Site&)>
+void KernelChecks::handle(const WarpOp& op) {
+  auto& self = static_cast<KernelChecks&>(*op.warp().block->cluster->launch->observer);
   const Site& site = self.sites_[op.step().inst->origin];
-  if constexpr (kCheck != &Inspector::compute) {
+  if constexpr (kCheck != &KernelChecks::compute) {
     self.site_ = &site;
     self.warp_ = &op.warp();
   }
   (self.*kCheck)(op, site);
 }
 
-machine::Handler Inspector::handlerFor(const Site& site, u32 tools) {
+machine::Handler KernelChecks::handlerFor(const Site& site, u32 tools) {
   const bool boundsOnly = (tools & (kInitcheck | kRacecheck | kSynccheck)) == 0;
   switch (site.role) {
     case Role::None:
     case Role::Barrier: return site.handler;
-    case Role::Compute: return handle<&Inspector::compute>;
+    case Role::Compute: return handle<&KernelChecks::compute>;
     case Role::Access:
-      return boundsOnly ? handle<&Inspector::checkBounds> : handle<&Inspector::accessMemory>;
-    case Role::Copy: return handle<&Inspector::copy>;
-    case Role::MBarrier: return handle<&Inspector::mbarrier>;
-    case Role::Fence: return handle<&Inspector::fence>;
+      return boundsOnly ? handle<&KernelChecks::checkBounds> : handle<&KernelChecks::accessMemory>;
+    case Role::Copy: return handle<&KernelChecks::copy>;
+    case Role::MBarrier: return handle<&KernelChecks::mbarrier>;
+    case Role::Fence: return handle<&KernelChecks::fence>;
     case Role::Collective:
-      return boundsOnly && site.size == 0 ? site.handler : handle<&Inspector::collective>;
+      return boundsOnly && site.size == 0 ? site.handler : handle<&KernelChecks::collective>;
     case Role::Service:
-    case Role::Other: return handle<&Inspector::other>;
-    case Role::Branch: return handle<&Inspector::branch>;
-    default: return handle<&Inspector::mark>;
+    case Role::Other: return handle<&KernelChecks::other>;
+    case Role::Branch: return handle<&KernelChecks::branch>;
+    default: return handle<&KernelChecks::mark>;
   }
 }
 
-void Inspector::compute(const WarpOp& op, const Site& site) {
+void KernelChecks::compute(const WarpOp& op, const Site& site) {
   if (undefined_.any()) undefined_.compute(op);
   site.handler(op);
 }
 
-void Inspector::other(const WarpOp& op, const Site& site) {
+void KernelChecks::other(const WarpOp& op, const Site& site) {
   undefined_.consume(op, site);
   site.handler(op);
 }
 
-void Inspector::branch(const WarpOp& op, const Site& site) {
+void KernelChecks::branch(const WarpOp& op, const Site& site) {
   undefined_.consume(op, site);
-  if (site.number != ir::kNone) meetings_.branch(op, site);
+  if (site.number != ir::kNone) syncChecks_.branch(op, site);
 }
 
-void Inspector::mark(const WarpOp& op, const Site& site) {
+void KernelChecks::mark(const WarpOp& op, const Site& site) {
   if (site.role == Role::WarpSync) return syncLanes(op.warp(), op.mask());
   if (!races_) return;
   if (site.role == Role::CommitCopies) return accesses_.commitCopies(op.warp());
   accesses_.awaitCopies(op.warp(), site.number);
 }
 
-void Inspector::checkBounds(const WarpOp& op, const Site& site) {
+void KernelChecks::checkBounds(const WarpOp& op, const Site& site) {
   WarpAccess access(op, site, op.mods().space, accessOf(site.inst->op), op.mask());
   gatherAddresses(access, 0);
   for (LaneMask left = access.lanes; left != 0;) bounds_.take(access, left);
   site.handler(op);
 }
 
-void Inspector::checkAll(const WarpAccess& access) {
+void KernelChecks::checkAll(const WarpAccess& access) {
   for (LaneMask left = access.lanes; left != 0;) {
     if (const Target target = bounds_.take(access, left); target.lanes != 0)
       accesses_.check(access, target);
@@ -139,7 +140,7 @@ void Inspector::checkAll(const WarpAccess& access) {
 
 /// A release comes before the op and an acquire after it, so no worker sees a flag without what
 /// it hands over.
-void Inspector::accessMemory(const WarpOp& op, const Site& site) {
+void KernelChecks::accessMemory(const WarpOp& op, const Site& site) {
   WarpAccess access(op, site, op.mods().space, accessOf(site.inst->op), op.mask());
   gatherAddresses(access, 0);
   undefined_.consume(op, site);
@@ -150,21 +151,21 @@ void Inspector::accessMemory(const WarpOp& op, const Site& site) {
     if (races_ && site.signals) release(access, target);
     toRun &= ~accesses_.check(access, target);
     if (syncs_ && target.space == ir::Space::Shared && site.inst->op == Op::Store)
-      meetings_.wroteShared(op.warp(), target.lanes, site);
+      syncChecks_.wroteShared(op.warp(), target.lanes, site);
     if (!races_ || !site.observes) continue;
     if ((toRun & target.lanes) != 0) site.handler(forLanes(op, toRun & target.lanes));
     toRun &= ~target.lanes;
     acquire(access, target);
   }
-  if (syncs_ && site.releases) meetings_.published(op.warp(), op.mask());
+  if (syncs_ && site.releases) syncChecks_.published(op.warp(), op.mask());
   if (toRun != 0) site.handler(forLanes(op, toRun));
 }
 
-void Inspector::release(const WarpAccess& access, const Target& target) {
+void KernelChecks::release(const WarpAccess& access, const Target& target) {
   const machine::Warp& warp = access.op.warp();
   if (access.site.releases) order_.fence(warp, target.lanes, access.site.scope);
   if (!order_.hasFenced(warp)) return;
-  forEachPlace(access, target, [&](LaneMask, ThreadOrder::Place place) {
+  forEachPlace(access, target, [&](LaneMask, ThreadOrder::SyncAddress place) {
     order_.release(warp, place, access.site.scope);
     // Before sm_90, machine code waits at an mbarrier by loading its upper word.
     if (!place.shared || !access.site.releases || access.site.size != sizeof(u64)) return;
@@ -173,21 +174,21 @@ void Inspector::release(const WarpAccess& access, const Target& target) {
   });
 }
 
-void Inspector::acquire(const WarpAccess& access, const Target& target) {
+void KernelChecks::acquire(const WarpAccess& access, const Target& target) {
   if (!order_.anyReleased() && (target.tracked == nullptr || !target.tracked->hostSees)) return;
-  forEachPlace(access, target, [&](LaneMask lanes, ThreadOrder::Place place) {
+  forEachPlace(access, target, [&](LaneMask lanes, ThreadOrder::SyncAddress place) {
     order_.acquire(access.op.warp(), lanes, place, access.site.scope);
   });
 }
 
-void Inspector::copy(const WarpOp& op, const Site& site) {
+void KernelChecks::copy(const WarpOp& op, const Site& site) {
   undefined_.consume(op, site);
   copySide(op, site, true);
   copySide(op, site, false);
   site.handler(op);
 }
 
-void Inspector::copySide(const WarpOp& op, const Site& site, bool source) {
+void KernelChecks::copySide(const WarpOp& op, const Site& site, bool source) {
   constexpr u32 kBytes = 4, kPresent = 5;
   const u32 address = source ? 2 : 0, length = source ? kPresent : kBytes;
   WarpAccess access(op, site, source ? op.mods().as<ir::Space>() : op.mods().space,
@@ -217,7 +218,7 @@ void Inspector::copySide(const WarpOp& op, const Site& site, bool source) {
   }
 }
 
-void Inspector::mbarrier(const WarpOp& op, const Site& site) {
+void KernelChecks::mbarrier(const WarpOp& op, const Site& site) {
   using enum ir::MBarrierMode;
   const auto mode = op.mods().as<ir::MBarrierMode>();
   const machine::Warp& warp = op.warp();
@@ -229,14 +230,14 @@ void Inspector::mbarrier(const WarpOp& op, const Site& site) {
   gatherAddresses(access, 0);
   undefined_.consume(op, site);
   const bool arrives = mode == Arrive || mode == Drop || site.releases;
-  if (syncs_ && arrives) meetings_.published(warp, op.mask());
+  if (syncs_ && arrives) syncChecks_.published(warp, op.mask());
   LaneMask toRun = access.lanes;
   for (LaneMask left = access.lanes; left != 0;) {
     const Target target = bounds_.take(access, left);
     if (target.lanes == 0 || target.space != ir::Space::Shared) continue;
     accesses_.check(access, target);
     if (!races_) continue;
-    forEachPlace(access, target, [&](LaneMask lanes, ThreadOrder::Place place) {
+    forEachPlace(access, target, [&](LaneMask lanes, ThreadOrder::SyncAddress place) {
       const std::byte* word =
           cluster_->blocks[target.rank].shared + (place.address & lowBits(kClusterRankShift));
       const auto phase = [&] { return word[sizeof(u64) - 1] >> ir::kMBarrierPhaseShift % 8; };
@@ -252,18 +253,18 @@ void Inspector::mbarrier(const WarpOp& op, const Site& site) {
   if (toRun != 0) site.handler(forLanes(op, toRun));
 }
 
-void Inspector::fence(const WarpOp& op, const Site& site) {
+void KernelChecks::fence(const WarpOp& op, const Site& site) {
   if (races_) order_.fence(op.warp(), op.mask(), op.mods().as<ir::Scope>());
-  if (syncs_) meetings_.published(op.warp(), op.mask());
+  if (syncs_) syncChecks_.published(op.warp(), op.mask());
   site.handler(op);
 }
 
-void Inspector::syncLanes(const machine::Warp& warp, LaneMask lanes) {
+void KernelChecks::syncLanes(const machine::Warp& warp, LaneMask lanes) {
   if (races_) order_.syncLanes(warp, lanes);
-  if (syncs_) meetings_.published(warp, lanes);
+  if (syncs_) syncChecks_.published(warp, lanes);
 }
 
-void Inspector::collective(const WarpOp& op, const Site& site) {
+void KernelChecks::collective(const WarpOp& op, const Site& site) {
   const u32* members = op.srcRow<u32>(0);
   const auto synchronise = [&] {
     for (LaneMask left = site.synchronises ? op.mask() : 0; left != 0;) {
@@ -272,7 +273,7 @@ void Inspector::collective(const WarpOp& op, const Site& site) {
       left &= ~lanes;
     }
   };
-  if (syncs_) meetings_.collective(op, site);
+  if (syncs_) syncChecks_.collective(op, site);
   undefined_.exchange(op, site);
   synchronise();
   if (site.size != 0) {
@@ -287,75 +288,76 @@ void Inspector::collective(const WarpOp& op, const Site& site) {
   site.handler(op);
 }
 
-void Inspector::blockStarts(const machine::Block& block) {
+void KernelChecks::blockStarts(const machine::Block& block) {
   if (block.rank != 0) return;
   cluster_ = block.cluster;
-  if (races_) order_.start(*cluster_, scene_.started);
-  if (races_ || scene_.books.wants(kInitcheck)) accesses_.start(*cluster_);
-  if (syncs_) meetings_.start(*cluster_);
+  if (races_) order_.start(*cluster_, context_.started);
+  if (races_ || context_.checker.wants(kInitcheck)) accesses_.start(*cluster_);
+  if (syncs_) syncChecks_.start(*cluster_);
   undefined_.start(*cluster_);
 }
 
-void Inspector::barrierReached(const WarpOp& op) {
+void KernelChecks::barrierReached(const WarpOp& op) {
   const Site& site = *(site_ = &sites_[op.step().inst->origin]);
   const machine::Warp& warp = *(warp_ = &op.warp());
   undefined_.consume(op, site);
   if (site.inst->op != Op::Barrier) {
-    if (syncs_) meetings_.published(warp, op.mask());
+    if (syncs_) syncChecks_.published(warp, op.mask());
     if (!races_) return;
     return site.inst->op == Op::ClusterWait ? order_.waitInCluster(warp, op.mask())
                                             : order_.arriveInCluster(warp, op.mask());
   }
   const u32 barrier = op.src32(0, firstLane(op.mask()));
   if (barrier >= machine::kBarrierCount) return;
-  if (syncs_) meetings_.reachBarrier(op, site);
+  if (syncs_) syncChecks_.reachBarrier(op, site);
   if (races_)
     order_.reachBarrier(warp, op.mask(), barrier,
                         op.mods().as<ir::BarrierMode>() != ir::BarrierMode::Arrive);
 }
 
-void Inspector::barrierOpens(const machine::Block& block, u32 barrier) {
-  if (syncs_) meetings_.openBarrier(block, barrier);
+void KernelChecks::barrierOpens(const machine::Block& block, u32 barrier) {
+  if (syncs_) syncChecks_.openBarrier(block, barrier);
   if (races_) order_.openBarrier(block, barrier);
 }
 
-void Inspector::clusterBarrierOpens(const machine::Cluster& cluster) {
+void KernelChecks::clusterBarrierOpens(const machine::Cluster& cluster) {
   if (races_) order_.openCluster(cluster);
 }
 
 /// Work that the thread queues follows what the thread has seen.
-u64 Inspector::call(ir::Service service, std::span<const u64> arguments, machine::Caller& caller) {
+u64 KernelChecks::call(ir::Service service, std::span<const u64> arguments,
+                       machine::Caller& caller) {
   const Dim3 thread = caller.threadId(), size = launch_.block;
   const u32 lane = ((thread.z * size.y + thread.y) * size.x + thread.x) % kWarpSize;
-  const Actor actor = scene_.actor(*warp_, lane, *site_);
+  const Accessor accessor = context_.accessor(*warp_, lane, *site_);
   std::shared_ptr<runtime::Trail> trail;
   if (races_ && service == ir::Service::DeviceRuntime) {
-    Clock seen = order_.snapshot(*warp_, LaneMask{1} << lane);
-    seen.join(scene_.started.after);
+    VectorClock seen = order_.snapshot(*warp_, LaneMask{1} << lane);
+    seen.join(context_.started.after);
     trail = trailAfter(std::move(seen));
   }
   const runtime::Trail::Scope scope(std::move(trail));
-  Actor::served = &actor;
-  const std::unique_ptr<const Actor, void (*)(const Actor*)> serving(
-      &actor, [](const Actor*) { Actor::served = nullptr; });
+  Accessor::served = &accessor;
+  const std::unique_ptr<const Accessor, void (*)(const Accessor*)> serving(
+      &accessor, [](const Accessor*) { Accessor::served = nullptr; });
   WatchedCaller watched(caller, accesses_, *warp_->block);
   return environment_.call(service, arguments, watched);
 }
 
 /// The machine's text has a line for each warp. The first that spins, or else waits, is the event.
-Finding Inspector::describeDeadlock(std::string_view text) const {
+Finding KernelChecks::describeDeadlock(std::string_view text) const {
   Finding finding{Kind::Deadlock, "deadlock"};
-  const ir::Kernel& code = scene_.kernel.ir();
+  const ir::Kernel& code = context_.kernel.ir();
   for (const machine::Block& block : cluster_->blocks) {
     for (const machine::Warp& warp : block.warps) {
       for (const machine::Strand& strand : warp.strands) {
         const bool spins = strand.state == machine::Strand::State::Ready;
         if (spins ? strand.loop == ir::kNone : strand.step == nullptr) continue;
-        const Actor actor{
-            &scene_.kernel,
+        const Accessor accessor{
+            &context_.kernel,
             spins ? ir::pollOf(code, code.loops[strand.loop]) : strand.step->inst->origin,
             machine::threadId(warp, firstLane(strand.lanes)), block.id};
-        Event event = actor.did(spins ? "spins here for ever" : "waits here for ever");
+        Event event = accessor.did(spins ? "spins here for ever" : "waits here for ever");
         if (std::ranges::count(finding.events, event.position, &Event::position) == 0)
           finding.events.insert(spins ? finding.events.begin() : finding.events.end(),
                                 std::move(event));
@@ -371,14 +373,14 @@ Finding Inspector::describeDeadlock(std::string_view text) const {
   return finding;
 }
 
-void Inspector::fail(const Fault& fault) {
+void KernelChecks::fail(const Fault& fault) {
   const std::string_view text = fault.what();
   const Op op = site_ != nullptr ? site_->inst->op : Op::Trap;
-  Log& log = scene_.books.log;
+  Log& log = context_.checker.log;
   const bool ownStop =
       fault.kind() == Fault::Kind::Assert || (fault.kind() == Fault::Kind::Trap && op == Op::Trap);
   if (fault.kind() == Fault::Kind::Deadlock && text.starts_with("deadlock")) {
-    log.add(Kind::Deadlock, keyOf(&scene_.kernel), 1,
+    log.add(Kind::Deadlock, keyOf(&context_.kernel), 1,
             [&](Finding& finding) { finding = describeDeadlock(text); });
     throw Fault(fault.kind(), "");
   }
@@ -390,13 +392,13 @@ void Inspector::fail(const Fault& fault) {
     throw fault;
   const bool badFree =
       op == Op::Service && site_->inst->mods.as<ir::Service>() == ir::Service::Free;
-  if (!bounds_.explains(*site_) && !(badFree && scene_.books.wants(kMemcheck))) {
+  if (!bounds_.explains(*site_) && !(badFree && context_.checker.wants(kMemcheck))) {
     log.add(Kind::KernelFault, keyOf(site_), 1, [&](Finding& finding) {
       std::string_view detail = text.substr(text.find(") ", text.find(" of block (", line)) + 2);
-      finding.title =
-          text.substr(0, text.find(" in " + machine::demangle(scene_.kernel.ir().name)));
-      finding.events = {Actor{&scene_.kernel, site_->inst->origin, thread, warp_->block->id}.did(
-          std::string(detail.substr(0, detail.find('\n'))))};
+      finding.title = text.substr(0, text.find(" in " + demangle(context_.kernel.ir().name)));
+      finding.events = {
+          Accessor{&context_.kernel, site_->inst->origin, thread, warp_->block->id}.did(
+              std::string(detail.substr(0, detail.find('\n'))))};
     });
   }
   throw Fault(fault.kind(), "");

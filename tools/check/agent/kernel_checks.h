@@ -7,10 +7,10 @@
 
 namespace margay::tools::check {
 
-class Inspector final : public machine::Observer, machine::Environment {
+class KernelChecks final : public machine::Observer, machine::Environment {
  public:
-  Inspector(Books& books, const CheckedKernel& kernel, const StartedWork& started,
-            const machine::Launch& launch);
+  KernelChecks(CheckerState& checker, const CheckedKernel& kernel, const StartedWork& started,
+               const machine::Launch& launch);
 
   /// The launch, with this as its observer.
   const machine::Launch& launch() const { return launch_; }
@@ -21,7 +21,7 @@ class Inspector final : public machine::Observer, machine::Environment {
   [[noreturn]] void fail(const machine::Fault& fault);
 
  private:
-  template <void (Inspector::*kCheck)(const machine::WarpOp&, const Site&)>
+  template <void (KernelChecks::*kCheck)(const machine::WarpOp&, const Site&)>
   static void handle(const machine::WarpOp& op);
 
   void compute(const machine::WarpOp& op, const Site& site);
@@ -57,14 +57,14 @@ class Inspector final : public machine::Observer, machine::Environment {
 
   machine::Launch launch_;
   machine::Environment& environment_;
-  const Scene scene_;
+  const LaunchContext context_;
   const Site* const sites_;
   const bool races_, syncs_;
-  Bounds bounds_{scene_};
-  ThreadOrder order_{scene_.books.signals};
-  Undefined undefined_{scene_};
-  Accesses accesses_{scene_, order_, undefined_};
-  MeetingChecks meetings_{scene_};
+  Bounds bounds_{context_};
+  ThreadOrder order_{context_.checker.signals};
+  UndefinedValues undefined_{context_};
+  Accesses accesses_{context_, order_, undefined_};
+  SyncChecks syncChecks_{context_};
   const machine::Cluster* cluster_ = nullptr;
   // The last instruction to start that may fault.
   const Site* site_ = nullptr;

@@ -15,7 +15,7 @@ std::string placeOf(const Finding& finding) {
   const bool race = finding.kind == Kind::SharedRace || finding.kind == Kind::GlobalRace;
   std::set<std::string> places;
   for (const Event& event : finding.events) {
-    const SourcePlace* own = ownLine(event);
+    const SourceLine* own = ownLine(event);
     if (event.role != Event::Role::Access || (!race && !places.empty())) break;
     places.insert(own != nullptr ? fmt::format("{} {}:{}", event.function, own->file, own->line)
                                  : fmt::format("{} {}", event.function, event.position));

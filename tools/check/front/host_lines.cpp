@@ -6,7 +6,7 @@
 
 #include <cstdlib>
 
-#include "emulator/machine/fault.h"
+#include "emulator/symbol_name.h"
 #include "tools/check/front/outcome.h"
 #include "tools/text/printable.h"
 
@@ -52,7 +52,7 @@ std::vector<Dwarf_Die> inlinedAt(Dwarf_Die* unit, Dwarf_Addr address) {
 
 /// The runtime's header wraps calls such as cudaMalloc in templates.
 bool isWrapper(const std::string& mangled) {
-  const std::string name = machine::demangle(mangled);
+  const std::string name = demangle(mangled);
   return name.starts_with("cudaError cuda") || name.starts_with("cudaMalloc");
 }
 

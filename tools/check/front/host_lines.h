@@ -19,7 +19,7 @@ class HostLines {
  private:
   struct Frame {
     std::string function;  ///< Mangled; empty if it is unknown.
-    SourcePlace place;     ///< Its line is 0 if it is unknown.
+    SourceLine place;      ///< Its line is 0 if it is unknown.
   };
 
   /// Null if the file cannot be read.

@@ -11,10 +11,10 @@ constexpr u32 kVersion = 1;
 
 Json textOrNull(const std::string& text) { return text.empty() ? Json() : Json(text); }
 
-Json describeLine(const SourcePlace& place) { return {{"file", place.file}, {"line", place.line}}; }
+Json describeLine(const SourceLine& place) { return {{"file", place.file}, {"line", place.line}}; }
 
 Json describeOwnLine(const Event& event) {
-  const SourcePlace* own = ownLine(event);
+  const SourceLine* own = ownLine(event);
   return own != nullptr ? describeLine(*own) : Json{{"file", nullptr}, {"line", nullptr}};
 }
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "emulator/machine/fault.h"
+#include "emulator/symbol_name.h"
 #include "tools/text/printable.h"
 
 namespace margay::tools::check {
@@ -33,11 +33,11 @@ bool isLibraryFile(std::string_view path) {
           std::ranges::any_of(kHeaders, [&](auto start) { return name.starts_with(start); }));
 }
 
-const SourcePlace* ownLine(const Event& event) {
-  const auto own = std::ranges::find_if_not(event.lines, isLibraryFile, &SourcePlace::file);
+const SourceLine* ownLine(const Event& event) {
+  const auto own = std::ranges::find_if_not(event.lines, isLibraryFile, &SourceLine::file);
   return own != event.lines.end() ? &*own : event.lines.empty() ? nullptr : &event.lines.back();
 }
 
-std::string functionOf(const Event& event) { return machine::demangle(event.function); }
+std::string functionOf(const Event& event) { return demangle(event.function); }
 
 }  // namespace margay::tools::check

@@ -28,7 +28,7 @@ struct Outcome {
 
 /// The innermost of an event's lines that is not in a toolkit's or the system's headers, or else
 /// the outermost. Null without line tables.
-const SourcePlace* ownLine(const Event& event);
+const SourceLine* ownLine(const Event& event);
 bool isLibraryFile(std::string_view path);
 /// Demangled; for the host, what its symbols give.
 std::string functionOf(const Event& event);

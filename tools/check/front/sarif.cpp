@@ -36,7 +36,7 @@ std::string uriOf(const std::string& file) {
 
 Json location(const Event& event) {
   Json json{{"message", message(sentenceOf(event))}};
-  if (const SourcePlace* own = ownLine(event)) {
+  if (const SourceLine* own = ownLine(event)) {
     json["physicalLocation"] = {{"artifactLocation", {{"uri", uriOf(own->file)}}},
                                 {"region", {{"startLine", std::max(own->line, 1U)}}}};
   }

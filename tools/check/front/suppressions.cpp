@@ -6,9 +6,9 @@
 #include <limits>
 
 #include "emulator/binary/input_file.h"
-#include "emulator/kernel_name.h"
+#include "emulator/symbol_name.h"
 #include "tools/check/front/outcome.h"
-#include "tools/cli/command.h"
+#include "tools/process/failure.h"
 #include "tools/text/printable.h"
 
 namespace margay::tools::check {
@@ -35,7 +35,7 @@ bool matchesPath(const std::string& pattern, std::string_view path) {
 }
 
 bool covers(const Rule& rule, const Event& event) {
-  const auto isThere = [&](const SourcePlace& place) {
+  const auto isThere = [&](const SourceLine& place) {
     return matchesPath(*rule.file, place.file) && rule.line.value_or(place.line) == place.line;
   };
   return event.role == Event::Role::Access &&

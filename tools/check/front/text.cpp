@@ -11,14 +11,14 @@
 namespace margay::tools::check {
 namespace {
 
-std::string lineText(const SourcePlace& place) {
+std::string lineText(const SourceLine& place) {
   return fmt::format("{}:{}", place.file, place.line);
 }
 
 /// " in FUNCTION at FILE:LINE", or as much of that as is known.
 std::string whereIs(const Event& event, bool withFunction) {
   std::string text = withFunction && !event.function.empty() ? " in " + functionOf(event) : "";
-  if (const SourcePlace* place = ownLine(event)) return text + " at " + lineText(*place);
+  if (const SourceLine* place = ownLine(event)) return text + " at " + lineText(*place);
   return event.position.empty() ? text : text + " at " + event.position;
 }
 
@@ -68,8 +68,8 @@ std::string textOf(const Finding& finding) {
     const std::string where = whereIs(event, event.function != first.function);
     if (&event != &first && !where.empty()) add(indent, where.substr(1));
     if (!event.instruction.empty()) add(indent, event.instruction);
-    const SourcePlace* own = ownLine(event);
-    for (const SourcePlace& call : event.lines) {
+    const SourceLine* own = ownLine(event);
+    for (const SourceLine& call : event.lines) {
       if (event.onDevice && &call > own && !isLibraryFile(call.file))
         add(indent, "called from " + lineText(call));
     }
@@ -87,7 +87,7 @@ std::string commandLineOf(const Outcome& outcome) {
 std::string debugHintOf(const Finding& finding, const Outcome& outcome) {
   if (finding.events.empty() || !finding.events[0].onDevice || finding.events[0].lines.empty())
     return "";
-  const SourcePlace& place = finding.events[0].lines[0];
+  const SourceLine& place = finding.events[0].lines[0];
   const std::string command = fmt::format("break {}:{}", baseName(place.file), place.line);
   return fmt::format("  To stop there: margay debug -ex {} -ex run -- {}\n",
                      printable(shellWord(command)), commandLineOf(outcome));

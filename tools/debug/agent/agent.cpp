@@ -14,7 +14,7 @@
 namespace margay::tools::debug {
 namespace {
 
-using Event = ClusterRing::Event;
+using Event = runtime::ClusterRing::Event;
 using runtime::Clock;
 
 /// After Ctrl-C, how long a compiled cluster may take to end by itself.
@@ -22,7 +22,8 @@ constexpr std::chrono::milliseconds kPatience{200};
 
 class GridDriver {
  public:
-  GridDriver(Link& link, DebuggedKernel& kernel, runtime::KernelCode& compiled, const Grid& grid)
+  GridDriver(PromptLink& link, DebuggedKernel& kernel, runtime::KernelCode& compiled,
+             const runtime::SteppedGrid& grid)
       : link_(link),
         kernel_(kernel),
         compiled_(compiled),
@@ -60,7 +61,7 @@ class GridDriver {
   Reason runCompiled() {
     const u64 first = next_;
     log_.copyRegions(true);
-    ClusterRing ring(grid_, compiled_, first);
+    runtime::ClusterRing ring(grid_, compiled_, first);
     std::optional<Clock::time_point> interrupted;
     std::exception_ptr fault;
     try {
@@ -81,7 +82,7 @@ class GridDriver {
   }
 
   /// Undoes the clusters from `first`, and runs those before `next_` again.
-  bool goBack(ClusterRing& ring, u64 first) {
+  bool goBack(runtime::ClusterRing& ring, u64 first) {
     if (kernel_.writesSurfaces || !log_.restoreRegions()) {
       const std::lock_guard lock(link_.mutex);
       if (std::exchange(excused_, true)) return false;
@@ -100,10 +101,10 @@ class GridDriver {
     return true;
   }
 
-  Link& link_;
+  PromptLink& link_;
   DebuggedKernel& kernel_;
   runtime::KernelCode& compiled_;
-  Grid grid_;
+  runtime::SteppedGrid grid_;
   ServiceLog log_;
   u64 next_ = 0;
   bool excused_ = false;
@@ -158,8 +159,8 @@ class Agent final : public runtime::Tool {
   }
 
  private:
-  Link link_;
-  KernelRecords<DebuggedKernel> kernels_;
+  PromptLink link_;
+  runtime::KernelRecords<DebuggedKernel> kernels_;
 };
 
 }  // namespace

@@ -11,22 +11,22 @@ namespace margay::tools::debug {
 namespace {
 
 /// Enough to get past the start of a kernel, and into the loop that it hangs in.
-constexpr u64 kMomentsIntoHang = 1'000'000;
+constexpr u64 kStepsIntoHang = 1'000'000;
 
 class Session {
  public:
-  Session(Link& link, Replay& replay) : link_(link), stop_{replay}, motion_(link, stop_) {}
+  Session(PromptLink& link, Replay& replay) : link_(link), stop_{replay}, control_(link, stop_) {}
 
   void run(Reason reason) {
     if (reason == Reason::Hang) {
       link_.interrupt = false;
-      motion_.proceed(false, kMomentsIntoHang);
-      if (motion_.left()) link_.interrupt = true;
+      control_.proceed(false, kStepsIntoHang);
+      if (control_.left()) link_.interrupt = true;
     } else {
-      motion_.proceed(reason != Reason::Fault);
+      control_.proceed(reason != Reason::Fault);
     }
     showDisplays();
-    for (Reply reply{.names = names()}; !motion_.left();) reply = obey(std::move(reply));
+    for (Reply reply{.names = names()}; !control_.left();) reply = obey(std::move(reply));
     const std::lock_guard lock(link_.mutex);
     dropOwnWatchpoints();
     link_.tell({std::move(stop_.text)});
@@ -40,20 +40,20 @@ class Session {
     try {
       if (inspect(request.command, request.arguments)) return {};
       lock.unlock();
-      if (!motion_.execute(request.command, request.arguments))
-        throw Mistake("the program's part of the debugger has no command " + request.command);
+      if (!control_.execute(request.command, request.arguments))
+        throw CommandError("the program's part of the debugger has no command " + request.command);
       showDisplays();
       return {.names = names()};
-    } catch (const Mistake& mistake) {
+    } catch (const CommandError& error) {
       if (stop_.replay.find(stop_.focus) == nullptr) stop_.focus = stop_.replay.now().first();
       if (!stop_.text.empty() && !stop_.text.ends_with('\n')) stop_.text += '\n';
-      return {.mistake = mistake.what()};
+      return {.error = error.what()};
     }
   }
 
   /// Those that mean nothing here are passed over, but the one numbered `fresh` says why.
   void showDisplays(u32 fresh = 0) {
-    if (motion_.left()) return;
+    if (control_.left()) return;
     const std::lock_guard lock(link_.mutex);
     for (const Display& display : link_.breakpoints.displays) {
       if (fresh != 0 && display.number != fresh) continue;
@@ -61,9 +61,9 @@ class Session {
       try {
         stop_.print("{}: ", display.number);
         print(stop_, trimmed(display.format + ' ' + display.expression));
-      } catch (const Mistake& mistake) {
+      } catch (const CommandError& error) {
         stop_.text.resize(before);
-        if (fresh != 0) stop_.print("{}: <{}>\n", display.number, mistake.what());
+        if (fresh != 0) stop_.print("{}: <{}>\n", display.number, error.what());
       }
     }
   }
@@ -105,12 +105,12 @@ class Session {
   void watch(std::string_view arguments) {
     const auto [expression, condition] = splitCondition(arguments);
     const Value value = parseExpression(expression)(stop_.view());
-    if (value.type.isCompound()) throw Mistake("watch one element or member at a time");
-    const Vantage vantage = stop_.frame().vantage();
+    if (value.type.isCompound()) throw CommandError("watch one element or member at a time");
+    const LexicalScope lexicalScope = stop_.frame().lexicalScope();
     link_.breakpoints.execute("watch", arguments, {});
     Breakpoint& point = link_.breakpoints.all.back();
     point.thread = stop_.focus;
-    point.vantage = vantage;
+    point.lexicalScope = lexicalScope;
     point.found = true;
     if (value.place && value.place->reg.empty() && value.place->space != ir::Space::Const) {
       const auto [space, address] = machine::resolve(value.place->space, value.place->address);
@@ -131,7 +131,7 @@ class Session {
   }
 
   std::vector<std::string> names() const {
-    if (motion_.left()) return {};
+    if (control_.left()) return {};
     const DebuggedKernel& kernel = stop_.kernel();
     std::vector<std::string> all{"block", "thread", "warp", "lane", "threadIdx.x", "blockIdx.x"};
     for (const auto& [name, reg] : kernel.registersAt(0))
@@ -150,15 +150,15 @@ class Session {
     return all;
   }
 
-  Link& link_;
+  PromptLink& link_;
   Stop stop_;
-  Motion motion_;
+  ExecutionControl control_;
   std::vector<u32> ownWatchpoints_;
 };
 
 }  // namespace
 
-u64 runSession(Link& link, Replay& replay, Reason reason) {
+u64 runSession(PromptLink& link, Replay& replay, Reason reason) {
   Session(link, replay).run(reason);
   return replay.nextCluster();
 }

@@ -14,6 +14,6 @@ enum class Reason : u8 {
 };
 
 /// Returns the first cluster that it has left to run. Throws Fault.
-u64 runSession(Link& link, Replay& replay, Reason reason);
+u64 runSession(PromptLink& link, Replay& replay, Reason reason);
 
 }  // namespace margay::tools::debug

@@ -97,13 +97,13 @@ double applyToReals(std::string_view sign, double a, double b) {
     case '-': return a - b;
     case '*': return a * b;
     case '/': return a / b;
-    default: throw Mistake(fmt::format("'{}' takes integers", sign));
+    default: throw CommandError(fmt::format("'{}' takes integers", sign));
   }
 }
 
 u64 applyToIntegers(char sign, s64 a, s64 b, bool isSigned) {
   const auto x = static_cast<u64>(a), y = static_cast<u64>(b);
-  if ((sign == '/' || sign == '%') && y == 0) throw Mistake("division by zero");
+  if ((sign == '/' || sign == '%') && y == 0) throw CommandError("division by zero");
   switch (sign) {
     case '+': return x + y;
     case '-': return x - y;
@@ -158,7 +158,7 @@ Value dereference(const Scope& scope, Value pointer) {
 
 Value subscripted(const Scope& scope, const Value& base, const Value& index) {
   if (base.type.isArray()) return elementOf(scope, base, decayed(index).as({U64}).bits);
-  if (base.type.pointers == 0) throw Mistake("only a pointer has elements: cast it");
+  if (base.type.pointers == 0) throw CommandError("only a pointer has elements: cast it");
   return dereference(scope, apply("+", base, index));
 }
 
@@ -167,7 +167,7 @@ Value membersOf(const Scope& scope, Value value, std::string_view path) {
   while (true) {
     const std::string_view name = path.substr(0, path.find('.'));
     const std::optional<Value> member = findMember(scope, value, name);
-    if (!member) throw Mistake(fmt::format("{} has no member '{}'", value.type.name(), name));
+    if (!member) throw CommandError(fmt::format("{} has no member '{}'", value.type.name(), name));
     if (name == path) return *member;
     value = *member;
     path.remove_prefix(name.size() + 1);
@@ -183,7 +183,7 @@ Value lookUp(const Scope& scope, const std::string& name) {
 }
 
 Value constantAt(const Scope& scope, u64 bank, const Value& offset) {
-  if (bank >= ir::kBankCount) throw Mistake(fmt::format("there is no bank {:#x}", bank));
+  if (bank >= ir::kBankCount) throw CommandError(fmt::format("there is no bank {:#x}", bank));
   return dereference(scope, decayed(offset).as({S32, 1, ir::Space::Const, static_cast<u32>(bank)}));
 }
 
@@ -198,7 +198,7 @@ Value castTo(Type type, Value value) {
 /// An array of no known type is already its own address.
 Value addressOf(const Value& value) {
   if (!value.place && value.type.pointers != 0) return value;
-  if (!value.place || !value.place->reg.empty()) throw Mistake("only memory has an address");
+  if (!value.place || !value.place->reg.empty()) throw CommandError("only memory has an address");
   return addressOf(value.type, *value.place);
 }
 
@@ -215,8 +215,9 @@ class Parser {
  private:
   [[noreturn]] void fail(std::string_view wanted) const {
     const std::string_view found = trimmed(rest_);
-    throw Mistake(found.empty() ? fmt::format("expected {} at the end", wanted)
-                                : fmt::format("expected {} at '{}'", wanted, printable(found)));
+    throw CommandError(found.empty()
+                           ? fmt::format("expected {} at the end", wanted)
+                           : fmt::format("expected {} at '{}'", wanted, printable(found)));
   }
 
   bool at(std::string_view token) {
@@ -263,7 +264,7 @@ class Parser {
 
   Expression nested(Expression (Parser::*part)()) {
     if (++depth_ > kMaxDepth)
-      throw Mistake(fmt::format("an expression may nest {} deep", kMaxDepth));
+      throw CommandError(fmt::format("an expression may nest {} deep", kMaxDepth));
     Expression result = (this->*part)();
     --depth_;
     return result;
@@ -365,7 +366,8 @@ class Parser {
         const Value element = subscripted(scope, *variable, first(scope));
         return second ? subscripted(scope, element, second(scope)) : element;
       }
-      if (!second) throw Mistake("no variable here is named c, and a constant is c[BANK][OFFSET]");
+      if (!second)
+        throw CommandError("no variable here is named c, and a constant is c[BANK][OFFSET]");
       return constantAt(scope, first(scope).bits, second(scope));
     };
   }
@@ -409,7 +411,7 @@ std::string Type::name() const {
 
 Expression parseExpression(std::string_view text) {
   if (text.size() > kMaxLength)
-    throw Mistake(fmt::format("an expression may have {} characters", kMaxLength));
+    throw CommandError(fmt::format("an expression may have {} characters", kMaxLength));
   return Parser(text).whole();
 }
 
@@ -417,7 +419,7 @@ std::pair<std::string_view, std::string_view> splitRepeat(std::string_view text)
   const size_t at = text.rfind('@');
   const std::string_view element = trimmed(text.substr(0, at));
   if (at == text.npos || element.empty() || element.ends_with('(')) return {text, ""};
-  if (at + 1 == text.size()) throw Mistake("expected a count after '@'");
+  if (at + 1 == text.size()) throw CommandError("expected a count after '@'");
   return {element, text.substr(at + 1)};
 }
 

@@ -15,13 +15,13 @@ struct Type;
 namespace margay::tools::debug {
 
 /// A command that cannot be carried out. The debugger says why, and goes on.
-class Mistake : public std::runtime_error {
+class CommandError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };
 
 /// A variable of the source's has no value at this instruction.
-class OptimisedOut : public Mistake {
+class OptimisedOut : public CommandError {
  public:
   explicit OptimisedOut(std::string_view variable);
 };
@@ -72,7 +72,7 @@ struct Value {
   std::string text(char format = 0) const;
 };
 
-/// The thread that an expression is about. Members throw Mistake.
+/// The thread that an expression is about. Members throw CommandError.
 class Scope {
  public:
   /// A variable, and not a register.
@@ -86,7 +86,7 @@ class Scope {
 
 using Expression = std::function<Value(const Scope&)>;
 
-/// Throws Mistake, as the result does.
+/// Throws CommandError, as the result does.
 Expression parseExpression(std::string_view text);
 /// Splits `ELEMENT@COUNT`. The count is empty if there is none.
 std::pair<std::string_view, std::string_view> splitRepeat(std::string_view text);

@@ -137,7 +137,8 @@ Value fromBits(const Scope& scope, const Source* source, u64 bits, std::optional
   if (source != nullptr && source->kind == Kind::Reference)
     return fetch(scope, typeOf(source->target), {.address = bits});
   const Type type = typeOf(source);
-  if (type.isCompound()) throw Mistake("a structure or an array in registers is not supported");
+  if (type.isCompound())
+    throw CommandError("a structure or an array in registers is not supported");
   return {type, bits & lowBits(ir::bitsOf(type.stored())), std::move(place)};
 }
 
@@ -149,7 +150,7 @@ Value fetch(const Scope& scope, const Source* source, const Place& place) {
 Value fetch(const Scope& scope, Type type, const Place& place) {
   if (type.isCompound()) return {type, 0, place};
   if (type.pointers == 0 && type.source != nullptr && type.source->size > sizeof(u64))
-    throw Mistake(fmt::format("values of type {} are not supported: use x", type.name()));
+    throw CommandError(fmt::format("values of type {} are not supported: use x", type.name()));
   return {type, scope.load(place, type.bytes()), place};
 }
 
@@ -175,7 +176,7 @@ Value addressOf(Type type, const Place& place) {
     return {type, place.address};
   }
   if (place.space == ir::Space::Const)
-    throw Mistake("the address of a pointer in a constant bank is not supported");
+    throw CommandError("the address of a pointer in a constant bank is not supported");
   return {type, place.address + (place.space == ir::Space::Shared  ? kSharedWindow
                                  : place.space == ir::Space::Local ? kLocalWindow
                                                                    : 0)};
@@ -184,7 +185,8 @@ Value addressOf(Type type, const Place& place) {
 Value decayed(const Value& value) {
   if (value.type.isArray()) return addressOf(typeOf(value.type.source->target), *value.place);
   if (value.type.isCompound())
-    throw Mistake(fmt::format("{} is a structure: name one of its members", value.type.name()));
+    throw CommandError(
+        fmt::format("{} is a structure: name one of its members", value.type.name()));
   return value;
 }
 

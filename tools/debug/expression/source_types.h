@@ -6,7 +6,7 @@
 
 namespace margay::tools::debug {
 
-// All of these throw Mistake.
+// All of these throw CommandError.
 
 /// A reference is a pointer here.
 Type typeOf(const debug_info::Type* source);

@@ -28,17 +28,17 @@ std::string floatText(u64 bits, u32 width) {
   if (width == 64) return fmt::format("{}", std::bit_cast<double>(bits));
   if (width == 32) return fmt::format("{}", std::bit_cast<float>(static_cast<u32>(bits)));
   if (width == 16) return fmt::format("{}", static_cast<float>(fromHalf(bits)));
-  throw Mistake(fmt::format("a float has 16, 32 or 64 bits, and this has {}", width));
+  throw CommandError(fmt::format("a float has 16, 32 or 64 bits, and this has {}", width));
 }
 
 }  // namespace
 
 OptimisedOut::OptimisedOut(std::string_view variable)
-    : Mistake(fmt::format("{} is optimized out at this instruction", printable(variable))) {}
+    : CommandError(fmt::format("{} is optimized out at this instruction", printable(variable))) {}
 
 s64 Value::integer() const {
   if (isFloat()) {
-    if (!(std::abs(real()) < 0x1p63)) throw Mistake(text() + " does not fit an integer");
+    if (!(std::abs(real()) < 0x1p63)) throw CommandError(text() + " does not fit an integer");
     return static_cast<s64>(real());
   }
   return ir::isSigned(type.stored()) ? signExtended(bits, ir::bitsOf(type.scalar))
@@ -60,7 +60,7 @@ Value Value::as(Type to) const {
   if (to.stored() == type.stored() || (to.pointers != 0 && !isFloat())) return {to, bits};
   switch (to.stored()) {
     case ir::Type::Pred: return {to, holds() ? 1U : 0U};
-    case ir::Type::F16: throw Mistake("conversion to half is not supported: give the bits");
+    case ir::Type::F16: throw CommandError("conversion to half is not supported: give the bits");
     case ir::Type::F32: return {to, std::bit_cast<u32>(static_cast<float>(real()))};
     case ir::Type::F64: return {to, std::bit_cast<u64>(real())};
     default: return {to, static_cast<u64>(integer()) & lowBits(ir::bitsOf(to.stored()))};
@@ -85,7 +85,8 @@ std::string Value::text(char format) const {
     case 'c':
       return bits >= ' ' && bits <= '~' ? fmt::format("{} '{}'", bits, static_cast<char>(bits))
                                         : std::to_string(bits);
-    default: throw Mistake(fmt::format("'{}' is not a format: use x, d, u, t, f or c", format));
+    default:
+      throw CommandError(fmt::format("'{}' is not a format: use x, d, u, t, f or c", format));
   }
 }
 

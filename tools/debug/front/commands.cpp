@@ -113,8 +113,8 @@ std::string expand(const std::string& path, std::string_view word, std::string_v
   if (std::ranges::count(words, word) != 0) return std::string(word);
   if (words.size() == 1) return words[0];
   const std::string typed = path + printable(word);
-  if (words.empty()) throw Mistake(fmt::format("unknown command '{}'; try help", typed));
-  throw Mistake(fmt::format("'{}' could be: {}", trimmed(typed), fmt::join(words, ", ")));
+  if (words.empty()) throw CommandError(fmt::format("unknown command '{}'; try help", typed));
+  throw CommandError(fmt::format("'{}' could be: {}", trimmed(typed), fmt::join(words, ", ")));
 }
 
 /// Takes words until they name a command or run out. `path` gets them in full.
@@ -136,10 +136,11 @@ ParsedCommand parseCommand(std::string_view line) {
   std::string path;
   const Entry* entry = takeCommand(line, path);
   if (entry == nullptr)
-    throw Mistake(fmt::format("{}what? One of: {}", path, fmt::join(nextWords(path, ""), ", ")));
+    throw CommandError(
+        fmt::format("{}what? One of: {}", path, fmt::join(nextWords(path, ""), ", ")));
   line = trimmed(line);
   if (entry->arguments.empty() && !line.empty())
-    throw Mistake(fmt::format("{} takes no argument", entry->name));
+    throw CommandError(fmt::format("{} takes no argument", entry->name));
   return {entry->name, line, entry->repeats};
 }
 
@@ -164,7 +165,7 @@ std::vector<std::string> completions(std::string_view line, const std::vector<st
     const Entry* entry = takeCommand(line, path);
     if (entry == nullptr) return nextWords(path, last);
     if (entry->name == "help") return nextWords("", last);
-  } catch (const Mistake&) {
+  } catch (const CommandError&) {
     return {};
   }
   std::vector<std::string> fitting;

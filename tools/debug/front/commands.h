@@ -12,10 +12,10 @@ struct ParsedCommand {
   bool repeats = false;  ///< Whether an empty line does it again.
 };
 
-/// Each word may be cut short while it is clear which is meant. Throws Mistake.
+/// Each word may be cut short while it is clear which is meant. Throws CommandError.
 ParsedCommand parseCommand(std::string_view line);
 
-/// On the commands that begin with a topic, or on all. Throws Mistake.
+/// On the commands that begin with a topic, or on all. Throws CommandError.
 std::string helpOn(std::string_view topic);
 
 /// The words that the last of a line could become. An argument may be one of `names`.

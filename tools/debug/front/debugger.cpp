@@ -61,8 +61,8 @@ class Debugger {
       if (command.repeats) repeated_ = command.name == "list" ? command.name : line;
       dispatch(command.name, command.arguments);
       failed_ = false;
-    } catch (const Mistake& mistake) {
-      fmt::print(stderr, "margay: {}\n", mistake.what());
+    } catch (const CommandError& error) {
+      fmt::print(stderr, "margay: {}\n", error.what());
       failed_ = true;
     }
   }
@@ -98,11 +98,12 @@ class Debugger {
   std::string withoutKernel(std::string_view name, std::string_view arguments) {
     if (auto text = breakpoints_.execute(name, arguments, {})) return std::move(*text);
     if (name != "explain" || arguments.empty())
-      throw Mistake(fmt::format("{} needs a stopped kernel: use break and run, or starti", name));
+      throw CommandError(
+          fmt::format("{} needs a stopped kernel: use break and run, or starti", name));
     try {
       return explain::explainInstruction(arguments, {});
     } catch (const CodeError& error) {
-      throw Mistake(error.what());
+      throw CommandError(error.what());
     }
   }
 

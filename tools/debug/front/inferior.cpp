@@ -75,7 +75,7 @@ void Inferior::wait() {
     if (!stopped() && !hasEnded()) handleInterrupts(idlePolls);
   }
   interrupt_ = false;
-  if (!mistake_.empty()) throw Mistake(std::exchange(mistake_, {}));
+  if (!error_.empty()) throw CommandError(std::exchange(error_, {}));
 }
 
 bool Inferior::hasEnded() {
@@ -109,7 +109,7 @@ bool Inferior::hear(const Channel& agent) {
   if (!message) return false;
   auto reply = wire::decode<Reply>(*message);
   fmt::print(stderr, "{}", reply.text);
-  mistake_ = std::move(reply.mistake);
+  error_ = std::move(reply.error);
   breakpoints_ = std::move(reply.breakpoints);
   if (!reply.names.empty()) names_ = std::move(reply.names);
   if (reply.stopped) stopped_ = &agent;

@@ -20,7 +20,7 @@ class Inferior {
   /// Of the last run, if that ended by itself.
   std::optional<int> exitStatus() const { return exitStatus_; }
 
-  // These two return when a kernel has stopped or the program has ended. They throw Mistake.
+  // These two return when a kernel has stopped or the program has ended. They throw CommandError.
   void run();
   void ask(std::string_view command, std::string_view arguments);
   void kill();
@@ -40,7 +40,7 @@ class Inferior {
   std::atomic<bool>& interrupt_ = interruptFlag(folder_.path());
   std::list<Channel> agents_;
   const Channel* stopped_ = nullptr;
-  std::string mistake_;
+  std::string error_;
   int process_ = 0;
   std::optional<int> exitStatus_;
 };

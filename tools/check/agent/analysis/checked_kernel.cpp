@@ -4,7 +4,6 @@
 #include "emulator/ir/marks.h"
 #include "emulator/ir/passes/passes.h"
 #include "tools/check/agent/analysis/passes.h"
-#include "tools/check/agent/shadow/shadow_memory.h"
 #include "tools/text/printable.h"
 
 namespace margay::tools::check {
@@ -73,9 +72,9 @@ bool touches(const ir::Inst& inst, const std::vector<bool>& registers) {
 }
 
 /// The registers that a value from memory or from another lane can reach.
-std::vector<bool> doubtfulRegisters(const ir::Kernel& kernel, u32 tools) {
-  std::vector<bool> doubtful(kernel.registers.size());
-  std::vector<std::vector<const ir::Inst*>> readers(doubtful.size());
+std::vector<bool> taintableRegisters(const ir::Kernel& kernel, u32 tools) {
+  std::vector<bool> taintable(kernel.registers.size());
+  std::vector<std::vector<const ir::Inst*>> readers(taintable.size());
   std::vector<const ir::Inst*> open;
   for (const ir::Block& block : kernel.blocks) {
     for (const ir::Inst& inst : block.insts) {
@@ -92,12 +91,12 @@ std::vector<bool> doubtfulRegisters(const ir::Kernel& kernel, u32 tools) {
     const ir::Inst& inst = *open.back();
     open.pop_back();
     for (const ir::Operand& result : inst.dsts) {
-      if (doubtful[result.id()]) continue;
-      doubtful[result.id()] = true;
+      if (taintable[result.id()]) continue;
+      taintable[result.id()] = true;
       open.insert(open.end(), readers[result.id()].begin(), readers[result.id()].end());
     }
   }
-  return doubtful;
+  return taintable;
 }
 
 }  // namespace
@@ -108,11 +107,11 @@ CheckedKernel::CheckedKernel(LoweredKernel marked, const Module& module, u32 too
   ir_ = ir::prepare(std::move(marked.program));
   std::ranges::sort(constants, {}, &Constant::offset);
   describeShared(marked.staticSharedBytes);
-  const std::vector<bool> doubtful = doubtfulRegisters(ir_, tools);
+  const std::vector<bool> taintable = taintableRegisters(ir_, tools);
   sites.resize(ir_.origins.size());
-  assignRoles(doubtful);
-  addBranchSites(doubtful);
-  if (sites.size() >> Trace::kSiteBits != 0)
+  assignRoles(taintable);
+  addBranchSites(taintable);
+  if (sites.size() >> kSiteBits != 0)
     throw CodeError(CodeError::Kind::Unsupported, "it has too many instructions to be checked");
   for (const ir::Block& block : ir_.blocks) {
     for (const ir::Inst& inst : block.insts) {
@@ -158,14 +157,14 @@ Site& CheckedKernel::claim(ir::Inst& inst, Role role) {
   return sites.back();
 }
 
-void CheckedKernel::assignRoles(const std::vector<bool>& doubtful) {
+void CheckedKernel::assignRoles(const std::vector<bool>& taintable) {
   for (ir::Block& block : ir_.blocks) {
     for (ir::Inst& inst : block.insts) {
       if (ir::isMark(inst)) {
         const auto [role, number] = roleOfText(ir_.origins[inst.origin].text);
         if (role != Role::None) claim(inst, role).number = number;
       } else if (const Role role = roleOfOp(inst, ir_);
-                 role == Role::Compute ? touches(inst, doubtful) : role != Role::None) {
+                 role == Role::Compute ? touches(inst, taintable) : role != Role::None) {
         claim(inst, role);
       }
       copiesAsync |= inst.op == Op::Copy;
@@ -176,25 +175,26 @@ void CheckedKernel::assignRoles(const std::vector<bool>& doubtful) {
   }
 }
 
-void CheckedKernel::addBranchSites(const std::vector<bool>& doubtful) {
-  const std::vector<Detour> all =
-      (tools_ & kSynccheck) != 0 ? findDetours(*this) : std::vector<Detour>(ir_.blocks.size());
+void CheckedKernel::addBranchSites(const std::vector<bool>& taintable) {
+  const std::vector<SkippedSyncs> all = (tools_ & kSynccheck) != 0
+                                            ? findSkippedSyncs(*this)
+                                            : std::vector<SkippedSyncs>(ir_.blocks.size());
   const ir::Operand unused =
       ir::Operand::reg(ir::RegClass::Pred, static_cast<ir::RegId>(ir_.registers.size()));
   ir_.registers.push_back({unused.cls, "$branch"});
   for (ir::BlockId id = 0; id < ir_.blocks.size(); ++id) {
     ir::Block& block = ir_.blocks[id];
     const ir::Operand condition = block.end.condition;
-    const bool detour = all[id][0].any() || all[id][1].any();
+    const bool skips = all[id][0].any() || all[id][1].any();
     if (block.end.kind != ir::Terminator::Kind::Branch || !condition.isReg ||
-        !(detour || doubtful[condition.id()]))
+        !(skips || taintable[condition.id()]))
       continue;
     block.insts.push_back(
         {Op::Mov, {.type = ir::Type::Pred}, {unused}, {condition}, block.end.origin});
     Site& site = claim(block.insts.back(), Role::Branch);
-    if (!detour) continue;
-    site.number = static_cast<u32>(detours.size());
-    detours.push_back(all[id]);
+    if (!skips) continue;
+    site.number = static_cast<u32>(skippedSyncs.size());
+    skippedSyncs.push_back(all[id]);
   }
 }
 

@@ -11,6 +11,9 @@
 
 namespace margay::tools::check {
 
+/// Shadow memory has this much room for a site's number.
+inline constexpr u32 kSiteBits = 26;
+
 /// One IR instruction that the checks look at.
 struct Site {
   enum class Role : u8 {
@@ -32,8 +35,8 @@ struct Site {
   };
 
   /// Which accesses of others it may be meant to race with.
-  enum class Intent : u8 {
-    None,
+  enum class Strength : u8 {
+    Weak,
     Volatile,
     VolatileData,  ///< A load that is volatile, but waits for nothing. Atomics alone may race.
     Relaxed,
@@ -44,7 +47,7 @@ struct Site {
   machine::Handler handler = nullptr;  ///< The op's own.
   const ir::Inst* inst = nullptr;
   Role role = Role::None;
-  Intent intent = Intent::None;
+  Strength strength = Strength::Weak;
   ir::Scope scope = ir::Scope::System;
   bool observes = false;      ///< What it reads orders the thread after whoever released that.
   bool signals = false;       ///< It releases what has been fenced.
@@ -56,16 +59,17 @@ struct Site {
   u32 usedBytes = 0;          ///< A mask: those of a load whose values are used.
   /// The variables that its addresses were derived from, as indices; a copy has two.
   std::array<u32, 2> variables{ir::kNone, ir::kNone};
-  u32 meeting = ir::kNone;  ///< Its bit in Meetings.
-  u32 number = ir::kNone;   ///< A branch's index in `detours`, or the groups that a wait leaves.
+  u32 syncPoint = ir::kNone;  ///< Its bit in SyncPoints.
+  u32 number =
+      ir::kNone;  ///< A branch's index in `skippedSyncs`, or the groups that a wait leaves.
   std::optional<LaneMask> mask;  ///< A vote's, where the IR has widened it.
 };
 
 /// A set of the places at which threads wait for each other. Any further ones are not followed.
-using Meetings = std::bitset<256>;
+using SyncPoints = std::bitset<256>;
 
-/// For each side of a branch, the meetings that it goes round in order to carry on beyond them.
-using Detour = std::array<Meetings, 2>;
+/// For each side of a branch, the sync points that it skips in order to carry on beyond them.
+using SkippedSyncs = std::array<SyncPoints, 2>;
 
 class CheckedKernel {
  public:
@@ -82,8 +86,8 @@ class CheckedKernel {
   std::vector<Site> sites;  ///< By origin.
   std::vector<ir::NamedVariable> variables;
   std::vector<Constant> constants;  ///< The module's, in order of their offsets.
-  std::vector<Detour> detours;
-  std::vector<Meetings> before;  ///< By meeting: those that lead to it.
+  std::vector<SkippedSyncs> skippedSyncs;
+  std::vector<SyncPoints> before;  ///< By sync point: those that lead to it.
   u32 sharedStart = 0, staticSharedEnd = 0;
   bool usesReservedShared = false;
   bool handsOver = false;  ///< It orders threads by more than plain barriers.
@@ -92,8 +96,8 @@ class CheckedKernel {
  private:
   void keepMarks(ir::Program& program) const;
   Site& claim(ir::Inst& inst, Site::Role role);
-  void assignRoles(const std::vector<bool>& doubtful);
-  void addBranchSites(const std::vector<bool>& doubtful);
+  void assignRoles(const std::vector<bool>& taintable);
+  void addBranchSites(const std::vector<bool>& taintable);
   void describeCollective(Site& site, const ir::Block& block) const;
   void describeShared(u32 staticBytes);
 

@@ -11,7 +11,7 @@ namespace margay::tools::check {
 namespace {
 
 using ir::Op;
-using Intent = Site::Intent;
+using Strength = Site::Strength;
 
 bool hasModifier(const InstructionText& text, std::initializer_list<std::string_view> names) {
   for (std::string_view rest = text.opcode; rest.find('.') != std::string_view::npos;) {
@@ -110,8 +110,9 @@ class Analysis {
     } else if (inst.op == Op::MBarrier) {
       site.size = sizeof(u64);
       site.releases = text.opcode.starts_with("cp.async.mbarrier");
-      if (inst.mods.as<ir::MBarrierMode>() != ir::MBarrierMode::Init) site.intent = Intent::Atomic;
-      site.observes = site.intent == Intent::Atomic;
+      if (inst.mods.as<ir::MBarrierMode>() != ir::MBarrierMode::Init)
+        site.strength = Strength::Atomic;
+      site.observes = site.strength == Strength::Atomic;
     } else if (inst.op == Op::Copy) {
       site.size = static_cast<u8>(inst.srcs.back().bits);
       site.bulk = text.mnemonic == "UBLKCP" || hasModifier(text, {"bulk"});
@@ -133,18 +134,19 @@ class Analysis {
         site.usedBytes |= static_cast<u32>(lowBits(element) << index * element);
     }
     if (inst.op == Op::Atomic) {
-      site.intent = Intent::Atomic;
+      site.strength = Strength::Atomic;
     } else if (inst.mods.has(ir::kVolatile)) {
-      site.intent = hasModifier(text, {"volatile", "SYS"}) ? Intent::Volatile : Intent::Relaxed;
+      site.strength =
+          hasModifier(text, {"volatile", "SYS"}) ? Strength::Volatile : Strength::Relaxed;
     } else if (hasModifier(text, {"cg", "wt"}) || isFrom(inst, "/__atomic/")) {
-      site.intent = Intent::Relaxed;
+      site.strength = Strength::Relaxed;
     } else if (checked_.isSass() && inst.op == Op::Load && inst.mods.space == ir::Space::Shared &&
                isFrom(inst, "/__barrier/")) {
       // Before sm_90, that is how an mbarrier is tested.
-      site.intent = Intent::Relaxed;
+      site.strength = Strength::Relaxed;
     }
     if (inst.op == Op::Load && inst.mods.space <= ir::Space::Shared) refineLoad(site);
-    const bool strong = site.intent != Intent::None && site.intent != Intent::VolatileData;
+    const bool strong = site.strength != Strength::Weak && site.strength != Strength::VolatileData;
     site.observes = strong && site.usedBytes != 0;
     site.signals = strong && inst.op != Op::Load;
     site.releases = site.signals && (text.mnemonic == "ARRIVES" ||
@@ -156,20 +158,20 @@ class Analysis {
   void refineLoad(Site& site) {
     const ir::Inst& inst = *site.inst;
     const bool shared = inst.mods.space == ir::Space::Shared;
-    if (site.intent == Intent::Volatile) {
+    if (site.strength == Strength::Volatile) {
       const Uses uses = usesOf(inst);
       const bool data = uses.storedBack || (shared && (uses.volatileStore || !uses.branch));
-      if (data && !uses.leavesLoop && !uses.guessForCas) site.intent = Intent::VolatileData;
+      if (data && !uses.leavesLoop && !uses.guessForCas) site.strength = Strength::VolatileData;
     }
-    if (site.intent != Intent::None) return;
+    if (site.strength != Strength::Weak) return;
     const bool mayPoll = checked_.isSass() && shared && rereads(inst);
     const bool tested = monotonic_.contains(addressText(inst));
     if (!mayPoll && !tested && !hasCas_) return;
     const Uses uses = usesOf(inst);
     // A first guess for a compare-and-swap, or a look at whether an atomic is needed, may be stale.
-    if (uses.guessForCas || (tested && uses.branch)) site.intent = Intent::Relaxed;
+    if (uses.guessForCas || (tested && uses.branch)) site.strength = Strength::Relaxed;
     if (!mayPoll || !uses.leavesLoop) return;
-    site.intent = Intent::Poll;
+    site.strength = Strength::Poll;
     polls_.emplace_back(block_, inst.srcs[1]);
   }
 
@@ -177,7 +179,7 @@ class Analysis {
   void joinPolls(Site& site) const {
     constexpr ir::BlockId kNearby = 16;
     const ir::Inst& inst = *site.inst;
-    if (site.role != Site::Role::Access || site.intent != Intent::None ||
+    if (site.role != Site::Role::Access || site.strength != Strength::Weak ||
         inst.mods.space != ir::Space::Shared)
       return;
     site.signals = inst.op == Op::Store;
@@ -186,7 +188,7 @@ class Analysis {
     };
     if (inst.op != Op::Load || std::ranges::none_of(polls_, leadsTo) || !usesOf(inst).branch)
       return;
-    site.intent = Intent::Poll;
+    site.strength = Strength::Poll;
     site.observes = true;
   }
 

@@ -5,13 +5,14 @@
 
 namespace margay::tools::check {
 
-/// Gives each access its size, its scope and its intent, and says which barriers are aligned.
+/// Gives each access its size, its scope and its strength, and says which barriers are aligned.
 void describeAccesses(CheckedKernel& kernel);
 
 /// Traces addresses back to the variables that PTX names.
 void findVariables(CheckedKernel& kernel);
 
-/// Numbers the meetings, and gives the detours of the branch at the end of each block.
-std::vector<Detour> findDetours(CheckedKernel& kernel);
+/// Numbers the sync points, and gives the sync points skipped by the branch at the end of each
+/// block.
+std::vector<SkippedSyncs> findSkippedSyncs(CheckedKernel& kernel);
 
 }  // namespace margay::tools::check

@@ -28,12 +28,12 @@ void Accesses::start(const machine::Cluster& cluster) {
   for (SharedShadow& block : shared_) {
     block.written.assign(sectors, 0);
     // The driver prepares the reserved part.
-    std::fill_n(block.written.begin(), scene_.kernel.sharedStart / kSectorBytes, ~ByteMask{0});
-    if (scene_.kernel.copiesAsync) block.inFlight.assign(sectors, 0);
+    std::fill_n(block.written.begin(), context_.kernel.sharedStart / kSectorBytes, ~ByteMask{0});
+    if (context_.kernel.copiesAsync) block.inFlight.assign(sectors, 0);
     ++block.epoch;
     block.syncedAtEpoch = 0;
   }
-  if (!scene_.kernel.copiesAsync && !copies_.empty()) return;
+  if (!context_.kernel.copiesAsync && !copies_.empty()) return;
   copies_.assign(cluster.blocks.size() * cluster.blocks[0].warps.size(), {});
   bulk_.clear();
 }
@@ -79,11 +79,11 @@ std::span<const Accesses::Piece> Accesses::cut(const WarpAccess& access, const T
 }
 
 LaneMask Accesses::check(const WarpAccess& access, const Target& target) {
-  const Tracked* tracked = target.tracked;
-  Books& books = scene_.books;
+  const TrackedAllocation* tracked = target.tracked;
+  CheckerState& checker = context_.checker;
   if (target.space > Space::Shared) return 0;
-  const bool inits = books.wants(kInitcheck) && (tracked == nullptr || !tracked->allWritten);
-  const bool races = books.wants(kRacecheck) &&
+  const bool inits = checker.wants(kInitcheck) && (tracked == nullptr || !tracked->allWritten);
+  const bool races = checker.wants(kRacecheck) &&
                      (tracked == nullptr || (tracked->programs && tracked->pages.size() != 0));
   if (!inits && !races) return 0;
   const std::span<const Piece> pieces = cut(access, target);
@@ -94,14 +94,14 @@ LaneMask Accesses::check(const WarpAccess& access, const Target& target) {
       tracked != nullptr ? touchGlobal(access, target, pieces, ran)
                          : touchShared(access, target, pieces);
   } catch (const std::bad_alloc&) {
-    books.giveUp(kRacecheck);
+    checker.giveUp(kRacecheck);
   }
   return ran;
 }
 
 void Accesses::checkWritten(const WarpAccess& access, const Target& target,
                             std::span<const Piece> pieces) {
-  const Tracked* tracked = target.tracked;
+  const TrackedAllocation* tracked = target.tracked;
   const ir::Inst& inst = *access.site.inst;
   const bool replaces = inst.op == ir::Op::Atomic && !access.site.observes &&
                         inst.mods.as<ir::AtomicOp>() == ir::AtomicOp::Exchange;
@@ -127,31 +127,32 @@ void Accesses::checkWritten(const WarpAccess& access, const Target& target,
   }
 }
 
-Trace Accesses::traceOf(const WarpAccess& access, const Target& target) const {
+AccessRecord Accesses::recordOf(const WarpAccess& access, const Target& target) const {
   const Site& site = access.site;
   const bool strong =
-      site.intent != Site::Intent::None && site.intent != Site::Intent::VolatileData;
+      site.strength != Site::Strength::Weak && site.strength != Site::Strength::VolatileData;
   const bool narrow = strong && site.scope == ir::Scope::Block && target.space == Space::Global;
-  Trace trace{order_.of(access.op.warp()).id(), order_.now()};
-  trace.site = site.inst->origin & lowBits(Trace::kSiteBits);
-  trace.kind = (access.access != Access::Read ? Trace::kWrites : 0) |
-               (strong ? Trace::kStrong : 0) | (narrow ? Trace::kNarrow : 0);
-  return trace;
+  AccessRecord record{order_.of(access.op.warp()).id(), order_.now()};
+  record.site = site.inst->origin & lowBits(kSiteBits);
+  record.kind = (access.access != Access::Read ? AccessRecord::kWrites : 0) |
+                (strong ? AccessRecord::kStrong : 0) | (narrow ? AccessRecord::kNarrow : 0);
+  return record;
 }
 
-inline void Accesses::shape(Trace& trace, const WarpAccess& access, const Piece& piece) {
+inline void Accesses::shape(AccessRecord& record, const WarpAccess& access, const Piece& piece) {
   const bool sole = access.soleLane != ir::kNone;
   const auto shift = static_cast<u32>(std::countr_zero(access.site.size));
-  trace.bytes = piece.bytes;
-  trace.lanes = sole             ? LaneMask{1} << access.soleLane
-                : piece.together ? piece.lanes
-                                 : piece.firstLane;
-  trace.shift = (sole || piece.together ? Trace::kTogether : shift) & Trace::kTogether;
+  record.bytes = piece.bytes;
+  record.lanes = sole             ? LaneMask{1} << access.soleLane
+                 : piece.together ? piece.lanes
+                                  : piece.firstLane;
+  record.shift =
+      (sole || piece.together ? AccessRecord::kTogether : shift) & AccessRecord::kTogether;
 }
 
 void Accesses::touchGlobal(const WarpAccess& access, const Target& target,
                            std::span<const Piece> pieces, LaneMask& ran) {
-  Tracked& tracked = *target.tracked;
+  TrackedAllocation& tracked = *target.tracked;
   const machine::WarpOp& op = access.op;
   const Site& site = access.site;
   const bool runs =
@@ -159,8 +160,8 @@ void Accesses::touchGlobal(const WarpAccess& access, const Target& target,
   const auto sectorOf = [&](const Piece& piece) {
     return tracked.sectorOf(piece.sector * kSectorBytes);
   };
-  Trace mine = traceOf(access, target);
-  Touch touch{order_.of(op.warp()), &scene_, &access, &target};
+  AccessRecord mine = recordOf(access, target);
+  CurrentAccess current{order_.of(op.warp()), &context_, &access, &target};
   while (!pieces.empty()) {
     const u64 number = sectorOf(pieces[0]) / Page::kSectors;
     Page& page = tracked.pages[number];
@@ -170,8 +171,8 @@ void Accesses::touchGlobal(const WarpAccess& access, const Target& target,
     for (; !pieces.empty() && sectorOf(pieces[0]) / Page::kSectors == number;
          pieces = pieces.subspan(1)) {
       shape(mine, access, pieces[0]);
-      touch.sectorAddress = pieces[0].sector * kSectorBytes;
-      races_.touch(sectors[sectorOf(pieces[0]) % Page::kSectors], mine, touch);
+      current.sectorAddress = pieces[0].sector * kSectorBytes;
+      races_.touch(sectors[sectorOf(pieces[0]) % Page::kSectors], mine, current);
       lanes |= pieces[0].lanes;
     }
     if (!runs) continue;
@@ -183,7 +184,7 @@ void Accesses::touchGlobal(const WarpAccess& access, const Target& target,
 inline Sector& Accesses::sharedSector(u32 rank, u64 sector, const WarpOrder& order) {
   SharedShadow& block = shared_[rank];
   if (block.sectors.size() == 0) block.sectors.reset(block.written.size());
-  if (block.syncedAtEpoch != order.block->synced && scene_.launch.cluster.volume() == 1) {
+  if (block.syncedAtEpoch != order.block->synced && context_.launch.cluster.volume() == 1) {
     block.syncedAtEpoch = order.block->synced;
     ++block.epoch;
   }
@@ -196,14 +197,14 @@ void Accesses::touchShared(const WarpAccess& access, const Target& target,
   const machine::Warp& warp = access.op.warp();
   const bool copies = access.site.role == Site::Role::Copy && access.access == Access::Write;
   std::vector<ByteMask>& inFlight = shared_[target.rank].inFlight;
-  Trace mine = traceOf(access, target);
-  Touch touch{order_.of(warp), &scene_, &access, &target};
+  AccessRecord mine = recordOf(access, target);
+  CurrentAccess current{order_.of(warp), &context_, &access, &target};
   for (const Piece& piece : pieces) {
     shape(mine, access, piece);
-    touch.sectorAddress = piece.sector * kSectorBytes;
+    current.sectorAddress = piece.sector * kSectorBytes;
     if (!inFlight.empty() && !copies && (inFlight[piece.sector] & piece.bytes) != 0)
-      reportEarly(mine, touch);
-    races_.touch(sharedSector(target.rank, piece.sector, touch.order), mine, touch);
+      reportEarly(mine, current);
+    races_.touch(sharedSector(target.rank, piece.sector, current.order), mine, current);
     if (!copies) continue;
     Copies& own = copies_[numberInCluster(warp)];
     if ((access.site.bulk ? bulk_.size() : own.pieces.size()) == kMaxInFlight) continue;
@@ -213,15 +214,15 @@ void Accesses::touchShared(const WarpAccess& access, const Target& target,
   }
 }
 
-void Accesses::reportEarly(const Trace& mine, const Touch& touch) {
+void Accesses::reportEarly(const AccessRecord& mine, const CurrentAccess& current) {
   const auto reports = [&](const InFlight& copy) {
-    const ByteMask both = copy.trace.bytes & mine.bytes;
-    if (copy.sector != touch.sectorAddress / kSectorBytes || copy.rank != touch.target->rank ||
+    const ByteMask both = copy.record.bytes & mine.bytes;
+    if (copy.sector != current.sectorAddress / kSectorBytes || copy.rank != current.target->rank ||
         both == 0)
       return false;
     const auto byte = static_cast<u32>(std::countr_zero(both));
-    races_.report(mine, machine::firstLane(mine.lanesAt(byte)), copy.trace,
-                  machine::firstLane(copy.trace.lanesAt(byte)), byte, touch,
+    races_.report(mine, machine::firstLane(mine.lanesAt(byte)), copy.record,
+                  machine::firstLane(copy.record.lanesAt(byte)), byte, current,
                   "with an asynchronous copy that has not been waited for");
     return true;
   };
@@ -237,24 +238,25 @@ void Accesses::awaitCopies(const machine::Warp& warp, u32 groupsLeft) {
   for (; !own.pieces.empty(); own.pieces.pop_front()) {
     InFlight& copy = own.pieces.front();
     if (groupsLeft != ir::kNone && own.group - copy.group <= groupsLeft) return;
-    shared_[copy.rank].inFlight[copy.sector] &= ~copy.trace.bytes;
+    shared_[copy.rank].inFlight[copy.sector] &= ~copy.record.bytes;
     Sector& sector = sharedSector(copy.rank, copy.sector, order_.of(warp));
-    for (Trace& other : sector.traces()) other.bytes &= ~copy.trace.bytes;
+    for (AccessRecord& other : sector.records()) other.bytes &= ~copy.record.bytes;
     sector.compact();
-    copy.trace.time = order_.now();
-    sector.add(copy.trace);
+    copy.record.time = order_.now();
+    sector.add(copy.record);
   }
 }
 
 void Accesses::awaitBulkCopies() {
-  for (const InFlight& copy : bulk_) shared_[copy.rank].inFlight[copy.sector] &= ~copy.trace.bytes;
+  for (const InFlight& copy : bulk_) shared_[copy.rank].inFlight[copy.sector] &= ~copy.record.bytes;
   bulk_.clear();
 }
 
 void Accesses::markWritten(const machine::Block& block, u64 genericAddress, u64 bytes) {
   const machine::Location where = machine::resolve(Space::Generic, genericAddress);
   if (where.space == Space::Global) {
-    const std::shared_ptr<Tracked> tracked = scene_.books.allocations.find(where.address);
+    const std::shared_ptr<TrackedAllocation> tracked =
+        context_.checker.allocations.find(where.address);
     if (tracked && bytes <= tracked->base + tracked->size - where.address)
       tracked->markRangeWritten(where.address, bytes);
   }

@@ -8,8 +8,11 @@ namespace margay::tools::check {
 
 class Accesses {
  public:
-  Accesses(const Scene& scene, ThreadOrder& order, Undefined& undefined)
-      : scene_(scene), order_(order), undefined_(undefined), races_(scene.books, scene.started) {}
+  Accesses(const LaunchContext& context, ThreadOrder& order, UndefinedValues& undefined)
+      : context_(context),
+        order_(order),
+        undefined_(undefined),
+        races_(context.checker, context.started) {}
 
   void start(const machine::Cluster& cluster);
 
@@ -37,11 +40,11 @@ class Accesses {
   struct SharedShadow {
     std::vector<ByteMask> written, inFlight;
     ShadowArray<Sector> sectors;
-    /// A barrier of a block that is alone in its cluster makes all its traces stale.
+    /// A barrier of a block that is alone in its cluster makes all its records stale.
     u32 epoch = 0, syncedAtEpoch = 0;
   };
   struct InFlight {
-    Trace trace;
+    AccessRecord record;
     u32 rank, sector, group;
   };
   struct Copies {
@@ -50,18 +53,18 @@ class Accesses {
   };
 
   std::span<const Piece> cut(const WarpAccess& access, const Target& target);
-  Trace traceOf(const WarpAccess& access, const Target& target) const;
-  static void shape(Trace& trace, const WarpAccess& access, const Piece& piece);
+  AccessRecord recordOf(const WarpAccess& access, const Target& target) const;
+  static void shape(AccessRecord& record, const WarpAccess& access, const Piece& piece);
   void checkWritten(const WarpAccess& access, const Target& target, std::span<const Piece> pieces);
   void touchGlobal(const WarpAccess& access, const Target& target, std::span<const Piece> pieces,
                    LaneMask& ran);
   void touchShared(const WarpAccess& access, const Target& target, std::span<const Piece> pieces);
   Sector& sharedSector(u32 rank, u64 sector, const WarpOrder& order);
-  void reportEarly(const Trace& mine, const Touch& touch);
+  void reportEarly(const AccessRecord& mine, const CurrentAccess& current);
 
-  const Scene& scene_;
+  const LaunchContext& context_;
   ThreadOrder& order_;
-  Undefined& undefined_;
+  UndefinedValues& undefined_;
   RaceFinder races_;
   std::deque<SharedShadow> shared_;  ///< By rank.
   std::vector<Copies> copies_;       ///< By warp.

@@ -69,7 +69,7 @@ Target Bounds::take(const WarpAccess& access, LaneMask& left) {
   };
   if (range.size < reach || !fits(whole)) {
     left &= left - 1;
-    if (scene_.books.wants(kMemcheck)) report(access, first, target);
+    if (context_.checker.wants(kMemcheck)) report(access, first, target);
     return {};
   }
   if (allWithin(access.addresses.data(), base, last, alignment)) {
@@ -84,7 +84,7 @@ Target Bounds::take(const WarpAccess& access, LaneMask& left) {
 
 const ir::NamedVariable* Bounds::variableOf(const WarpAccess& access, const Target& target) const {
   if (access.variable == ir::kNone) return nullptr;
-  const ir::NamedVariable& variable = scene_.kernel.variables[access.variable];
+  const ir::NamedVariable& variable = context_.kernel.variables[access.variable];
   const bool sized = variable.size != 0 || variable.space == Space::Shared;
   return sized && variable.space == target.space ? &variable : nullptr;
 }
@@ -97,16 +97,16 @@ Bounds::Range Bounds::rangeAround(const WarpAccess& access, u64 address, Target&
     return target.space == Space::Local ? localRange(access) : constantRange(access, address);
   }
   if (variable != nullptr) address = variable->address;
-  std::shared_ptr<Tracked>& tracked = recent_[access.site.inst->origin % recent_.size()];
+  std::shared_ptr<TrackedAllocation>& tracked = recent_[access.site.inst->origin % recent_.size()];
   if (!tracked || address - tracked->base >= tracked->size || tracked->freed)
-    tracked = scene_.books.allocations.find(address);
+    tracked = context_.checker.allocations.find(address);
   target.tracked = tracked.get();
   return tracked ? Range{tracked->base, tracked->size} : Range{};
 }
 
 Bounds::Range Bounds::sharedRange(const WarpAccess& access, u64 address, Target& target) const {
   const machine::Block& block = *access.op.warp().block;
-  const CheckedKernel& kernel = scene_.kernel;
+  const CheckedKernel& kernel = context_.kernel;
   const u64 tag = address >> kClusterRankShift;
   target.rank = block.rank;
   if (tag != 0) {
@@ -118,20 +118,20 @@ Bounds::Range Bounds::sharedRange(const WarpAccess& access, u64 address, Target&
   }
   if (const ir::NamedVariable* variable = variableOf(access, target))
     return {variable->address,
-            variable->size != 0 ? variable->size : scene_.launch.dynamicSharedBytes};
+            variable->size != 0 ? variable->size : context_.launch.dynamicSharedBytes};
   if (kernel.usesReservedShared) {
     if (kernel.sharedStart == 0) return {0, block.cluster->sharedBytes};
     if (address < kReservedInUse) return {0, kReservedInUse};
   }
-  return {kernel.sharedStart, scene_.sharedEnd() - kernel.sharedStart};
+  return {kernel.sharedStart, context_.sharedEnd() - kernel.sharedStart};
 }
 
 Bounds::Range Bounds::constantRange(const WarpAccess& access, u64 address) const {
   const u32 bank = access.space == Space::Const ? access.op.mods().aux : ir::kParamBank;
   // Machine code reads the driver's part of the parameters' bank through the same instructions.
-  if (bank != ir::kUserBank && scene_.kernel.isSass()) return {0, kWindowBytes};
-  const std::vector<Constant>& constants = scene_.kernel.constants;
-  if (bank != ir::kUserBank || constants.empty()) return {0, scene_.launch.banks[bank].size()};
+  if (bank != ir::kUserBank && context_.kernel.isSass()) return {0, kWindowBytes};
+  const std::vector<Constant>& constants = context_.kernel.constants;
+  if (bank != ir::kUserBank || constants.empty()) return {0, context_.launch.banks[bank].size()};
   // One load may cover two small neighbours.
   auto next = std::ranges::upper_bound(constants, address, {}, &Constant::offset);
   if (next != constants.begin()) --next;
@@ -144,22 +144,22 @@ Bounds::Range Bounds::constantRange(const WarpAccess& access, u64 address) const
 }
 
 Bounds::Range Bounds::localRange(const WarpAccess& access) const {
-  const bool exact = !scene_.kernel.isSass() && !scene_.kernel.ir().usesStack;
-  return {0, exact ? scene_.kernel.ir().localBytes : access.op.warp().block->cluster->localBytes};
+  const bool exact = !context_.kernel.isSass() && !context_.kernel.ir().usesStack;
+  return {0, exact ? context_.kernel.ir().localBytes : access.op.warp().block->cluster->localBytes};
 }
 
 Subject Bounds::subjectOf(const WarpAccess& access, u64 address, const Target& target) const {
   if (const ir::NamedVariable* variable = variableOf(access, target))
-    return scene_.subjectOf(*variable, address);
-  if (target.space == Space::Shared) return scene_.sharedSubject(address);
+    return context_.subjectOf(*variable, address);
+  if (target.space == Space::Shared) return context_.sharedSubject(address);
   const bool local = target.space == Space::Local;
   const Range range = local ? localRange(access) : constantRange(access, address);
-  const auto constant = std::ranges::find(scene_.kernel.constants, range.base, &Constant::offset);
+  const auto constant = std::ranges::find(context_.kernel.constants, range.base, &Constant::offset);
   const bool named = !local && access.space == Space::Const &&
                      access.op.mods().aux == ir::kUserBank &&
-                     constant != scene_.kernel.constants.end();
+                     constant != context_.kernel.constants.end();
   if (named)
-    return scene_.subjectOf({constant->name, Space::Const, range.base, constant->size}, address);
+    return context_.subjectOf({constant->name, Space::Const, range.base, constant->size}, address);
   return {fmt::format("the {}'s {} of {}", local ? "thread" : "kernel", bytesText(range.size),
                       local ? "local memory" : "parameters or constants"),
           range.base, range.size, address};
@@ -171,24 +171,24 @@ void Bounds::report(const WarpAccess& access, u32 index, const Target& target) {
   u64 address = access.addresses[index] - target.window;
   // A negative index wraps a 32-bit address.
   if (target.space != Space::Global) address = static_cast<u64>(s64{static_cast<s32>(address)});
-  std::optional<Label> label;
+  std::optional<AllocationInfo> info;
   if (target.space == Space::Global) {
     const ir::NamedVariable* variable = variableOf(access, target);
-    label = scene_.books.allocations.nearest(variable != nullptr ? variable->address : address);
+    info = context_.checker.allocations.nearest(variable != nullptr ? variable->address : address);
   }
   const bool exited =
       target.space == Space::Shared && warp.block->cluster->blocks[target.rank].liveWarps == 0;
-  const bool freed = label && label->freer && address - label->base < label->size;
-  const Kind kind = address % size != 0                       ? Kind::Misaligned
-                    : exited || freed                         ? Kind::UseAfterFree
-                    : target.space == Space::Global && !label ? Kind::InvalidAddress
-                                                              : Kind::OutOfBounds;
+  const bool freed = info && info->freer && address - info->base < info->size;
+  const Kind kind = address % size != 0                      ? Kind::Misaligned
+                    : exited || freed                        ? Kind::UseAfterFree
+                    : target.space == Space::Global && !info ? Kind::InvalidAddress
+                                                             : Kind::OutOfBounds;
   lastReported_ = &access.site;
-  scene_.books.log.add(kind, keyOf(&access.site), 1, [&](Finding& finding) {
+  context_.checker.log.add(kind, keyOf(&access.site), 1, [&](Finding& finding) {
     finding.title = fmt::format("{} {}", kind == Kind::Misaligned ? "misaligned" : "invalid",
                                 nameOfAccess(size, target.space, access.access));
-    finding.events = {scene_.actor(warp, access.laneOf(index), access.site).did("")};
-    if (label) label->describe(finding, address);
+    finding.events = {context_.accessor(warp, access.laneOf(index), access.site).did("")};
+    if (info) info->describe(finding, address);
     if (target.space != Space::Global) finding.subject = subjectOf(access, address, target);
     const std::string where = finding.subject.description.empty()
                                   ? fmt::format("address {:#x}", address)
@@ -197,8 +197,8 @@ void Bounds::report(const WarpAccess& access, u32 index, const Target& target) {
         kind == Kind::Misaligned       ? fmt::format(", which is not a multiple of {}", size)
         : kind == Kind::InvalidAddress ? ", which is in no allocation: is it null, or the host's?"
         : exited ? fmt::format(" in the block of rank {}, which has exited", target.rank)
-        : label && label->freer ? ", which has been freed"
-                                : "";
+        : info && info->freer ? ", which has been freed"
+                              : "";
     finding.events[0].action = fmt::format("{} {}{}", verbOf(access.access), where, why);
   });
 }

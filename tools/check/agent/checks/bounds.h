@@ -9,9 +9,9 @@ namespace margay::tools::check {
 struct Target {
   LaneMask lanes = 0;
   ir::Space space = ir::Space::Global;
-  u64 window = 0;              ///< Their addresses, less those in the space.
-  Tracked* tracked = nullptr;  ///< In global memory.
-  u32 rank = 0;                ///< In shared memory, the block's.
+  u64 window = 0;                        ///< Their addresses, less those in the space.
+  TrackedAllocation* tracked = nullptr;  ///< In global memory.
+  u32 rank = 0;                          ///< In shared memory, the block's.
 };
 
 /// Fills in the addresses that two sources of the op give, from `source` on.
@@ -19,7 +19,7 @@ void gatherAddresses(WarpAccess& access, u32 source);
 
 class Bounds {
  public:
-  explicit Bounds(const Scene& scene) : scene_(scene) {}
+  explicit Bounds(const LaunchContext& context) : context_(context) {}
 
   /// Takes the first of `left` and all that share its memory. If it has none, the result is empty.
   Target take(const WarpAccess& access, LaneMask& left);
@@ -39,8 +39,8 @@ class Bounds {
   void report(const WarpAccess& access, u32 index, const Target& target);
   Subject subjectOf(const WarpAccess& access, u64 address, const Target& target) const;
 
-  const Scene& scene_;
-  std::array<std::shared_ptr<Tracked>, 32> recent_;  ///< By instruction.
+  const LaunchContext& context_;
+  std::array<std::shared_ptr<TrackedAllocation>, 32> recent_;  ///< By instruction.
   const Site* lastReported_ = nullptr;
 };
 

@@ -1,10 +1,11 @@
 #include "tools/check/agent/checks/launch_context.h"
 
 #include <fmt/core.h>
+#include "emulator/symbol_name.h"
 
 namespace margay::tools::check {
 
-void Books::giveUp(Tool tool) {
+void CheckerState::giveUp(Tool tool) {
   tools &= ~u32{tool};
   log.addIncomplete(fmt::format(
       "{} ran out of memory for its shadow, and left the rest of the process unchecked; give it "
@@ -12,10 +13,10 @@ void Books::giveUp(Tool tool) {
       std::ranges::find(kTools, tool, &ToolName::tool)->name));
 }
 
-Subject Scene::subjectOf(const ir::NamedVariable& variable, u64 address) const {
+Subject LaunchContext::subjectOf(const ir::NamedVariable& variable, u64 address) const {
   const bool dynamic = variable.space == ir::Space::Shared && variable.size == 0;
   const u64 size = dynamic ? launch.dynamicSharedBytes : variable.size;
-  std::string name = machine::demangle(variable.name);
+  std::string name = demangle(variable.name);
   // A function's own variable is named after the function's whole signature.
   if (const size_t scope = name.rfind(")::"); scope != std::string::npos) name.erase(0, scope + 3);
   const std::string noun = variable.space == ir::Space::Local ? "local variable"
@@ -24,7 +25,7 @@ Subject Scene::subjectOf(const ir::NamedVariable& variable, u64 address) const {
   return {sized(size) + ' ' + noun, variable.address, size, address};
 }
 
-Subject Scene::sharedSubject(u64 address) const {
+Subject LaunchContext::sharedSubject(u64 address) const {
   for (const ir::NamedVariable& variable : kernel.variables) {
     if (variable.space != ir::Space::Shared) continue;
     Subject subject = subjectOf(variable, address);
@@ -35,11 +36,11 @@ Subject Scene::sharedSubject(u64 address) const {
           address};
 }
 
-void Scene::locate(Finding& finding, ir::Space space, u64 address) const {
+void LaunchContext::locate(Finding& finding, ir::Space space, u64 address) const {
   if (space == ir::Space::Shared) {
     finding.subject = sharedSubject(address);
-  } else if (const std::optional<Label> label = books.allocations.nearest(address)) {
-    label->describe(finding, address);
+  } else if (const std::optional<AllocationInfo> info = checker.allocations.nearest(address)) {
+    info->describe(finding, address);
   }
 }
 

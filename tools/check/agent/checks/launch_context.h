@@ -1,4 +1,4 @@
-// What the checks share: the process's books, the grid that runs, and the access at hand.
+// What the checks share: the checker's state, the grid that runs, and the access at hand.
 #pragma once
 
 #include "emulator/machine/state.h"
@@ -8,8 +8,8 @@
 
 namespace margay::tools::check {
 
-struct Books {
-  Books(std::string folder, u32 chosen) : tools(chosen), log(std::move(folder)) {}
+struct CheckerState {
+  CheckerState(std::string folder, u32 chosen) : tools(chosen), log(std::move(folder)) {}
 
   bool wants(Tool tool) const { return (tools.load(std::memory_order_relaxed) & tool) != 0; }
   /// Ends a tool that has no memory left for its shadow, and says so.
@@ -18,18 +18,18 @@ struct Books {
   std::atomic<u32> tools;
   Log log;
   Allocations allocations;
-  Works works;
-  Signals signals;
+  WorkLog workLog;
+  ReleaseClocks signals;
 };
 
 /// One runner's view of a launch.
-struct Scene {
-  Books& books;
+struct LaunchContext {
+  CheckerState& checker;
   const CheckedKernel& kernel;
   const StartedWork& started;
   const machine::Launch& launch;
 
-  Actor actor(const machine::Warp& warp, u32 lane, const Site& site) const {
+  Accessor accessor(const machine::Warp& warp, u32 lane, const Site& site) const {
     return {&kernel, site.inst->origin, machine::threadId(warp, lane), warp.block->id};
   }
   /// A variable, where the launch gives the size of a dynamic one.

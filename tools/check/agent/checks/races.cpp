@@ -7,28 +7,28 @@
 namespace margay::tools::check {
 namespace {
 
-using Intent = Site::Intent;
+using Strength = Site::Strength;
 using machine::Lanes;
 
 constexpr u32 kReadersWithFences = 6;
 
 /// Threads that store one value race with none of each other, and this many are remembered.
-u32 equalWritersKept(const Touch& touch) {
-  return touch.target != nullptr && touch.target->space == ir::Space::Shared ? 40 : 8;
+u32 equalWritersKept(const CurrentAccess& current) {
+  return current.target != nullptr && current.target->space == ir::Space::Shared ? 40 : 8;
 }
 
-bool conflict(const Trace& a, const Trace& b) {
+bool conflict(const AccessRecord& a, const AccessRecord& b) {
   const u32 either = a.kind | b.kind;
-  if ((either & Trace::kWrites) == 0) return false;
-  return (a.kind & b.kind & Trace::kStrong) == 0 ||
-         ((either & Trace::kNarrow) != 0 && a.block() != b.block());
+  if ((either & AccessRecord::kWrites) == 0) return false;
+  return (a.kind & b.kind & AccessRecord::kStrong) == 0 ||
+         ((either & AccessRecord::kNarrow) != 0 && a.block() != b.block());
 }
 
 /// Thousands may read one byte. Whoever writes it without waiting for them all races with one of
 /// any two in different blocks; and so on for warps and lanes. So two of each are enough.
 class Witnesses {
  public:
-  void add(const Trace& other, const Trace& mine) {
+  void add(const AccessRecord& other, const AccessRecord& mine) {
     const size_t level = other.block() != mine.block() ? 0 : other.warp != mine.warp ? 1 : 2;
     const u64 who = level == 0 ? other.block() : level == 1 ? other.warp : count_ + 1;
     if (first_[level] == 0) first_[level] = who;
@@ -54,9 +54,9 @@ u8 storedByte(const machine::WarpOp& op, u32 lane, u64 index) {
 }
 
 /// The bytes that a store leaves as they were. Its lanes act in turn.
-ByteMask unchangedBytes(const Trace& mine, const Touch& touch) {
-  if (touch.access == nullptr || touch.access->site.inst->op != ir::Op::Store) return 0;
-  const WarpAccess& access = *touch.access;
+ByteMask unchangedBytes(const AccessRecord& mine, const CurrentAccess& current) {
+  if (current.access == nullptr || current.access->site.inst->op != ir::Op::Store) return 0;
+  const WarpAccess& access = *current.access;
   ByteMask same = 0;
   for (ByteMask left = mine.bytes; left != 0;) {
     const auto byte = static_cast<u32>(std::countr_zero(left));
@@ -80,22 +80,22 @@ ByteMask unchangedBytes(const Trace& mine, const Touch& touch) {
   return same;
 }
 
-std::string_view verbOf(const Trace& trace, const Work& work) {
-  const bool writes = (trace.kind & Trace::kWrites) != 0;
+std::string_view verbOf(const AccessRecord& record, const Work& work) {
+  const bool writes = (record.kind & AccessRecord::kWrites) != 0;
   switch (work.kind) {
     case Work::Kind::Copy: return writes ? "had a copy write" : "had a copy read";
     case Work::Kind::Fill: return "had a fill write";
     case Work::Kind::Free: return "had a stream free";
     case Work::Kind::Kernel: break;
   }
-  const bool atomic = work.kernel->sites[trace.site].inst->op == ir::Op::Atomic;
+  const bool atomic = work.kernel->sites[record.site].inst->op == ir::Op::Atomic;
   return atomic ? "updated" : writes ? "wrote" : "read";
 }
 
 }  // namespace
 
-RaceFinder::RaceFinder(Books& books, const StartedWork& started)
-    : books_(books),
+RaceFinder::RaceFinder(CheckerState& checker, const StartedWork& started)
+    : checker_(checker),
       started_(started),
       lockStep_(started.work.kernel != nullptr && started.work.kernel->inLockStep()),
       readersKept_(started.work.kernel != nullptr && started.work.kernel->handsOver
@@ -105,25 +105,26 @@ RaceFinder::RaceFinder(Books& books, const StartedWork& started)
   outside_.known = started.after;
 }
 
-inline const RaceFinder::KnownWork& RaceFinder::workOf(const Trace& trace) {
+inline const RaceFinder::KnownWork& RaceFinder::workOf(const AccessRecord& record) {
   const auto holds = [&](const KnownWork& each) {
-    return trace.block() - each.first < each.blocks;
+    return record.block() - each.first < each.blocks;
   };
   if (holds(known_[lastKnown_])) return known_[lastKnown_];
   lastKnown_ = static_cast<size_t>(std::ranges::find_if(known_, holds) - known_.begin());
   if (lastKnown_ != known_.size()) return known_[lastKnown_];
-  const Work& work = books_.works.holding(trace.block());
+  const Work& work = checker_.workLog.holding(record.block());
   lastKnown_ = nextKnown_++ % known_.size();
   return known_[lastKnown_] = {&work, work.first, work.grid.volume(),
                                work.endedFor(started_.after)};
 }
 
 /// Whether each byte's lanes are all ordered. If not, some may still be.
-inline bool RaceFinder::isOrdered(const Trace& other, const Trace& mine, const WarpOrder& order) {
+inline bool RaceFinder::isOrdered(const AccessRecord& other, const AccessRecord& mine,
+                                  const WarpOrder& order) {
   if (other.block() == mine.block()) {
     if (order.followsQuickly(other)) return true;
     const bool sameLanes = other.shift == mine.shift && other.lanes == mine.lanes &&
-                           (mine.shift != Trace::kTogether || other.kind == mine.kind);
+                           (mine.shift != AccessRecord::kTogether || other.kind == mine.kind);
     const bool sameOp = other.site == mine.site && other.time == mine.time;
     if (other.warp == mine.warp && (sameLanes || (lockStep_ && !sameOp))) return true;
   } else if (workOf(other).ended) {
@@ -132,31 +133,33 @@ inline bool RaceFinder::isOrdered(const Trace& other, const Trace& mine, const W
   return order.knowsOthers() && order.followsWarp(other, *workOf(other).work);
 }
 
-bool RaceFinder::isOrdered(u32 lane, const Trace& other, u32 otherLane, const WarpOrder& order) {
+bool RaceFinder::isOrdered(u32 lane, const AccessRecord& other, u32 otherLane,
+                           const WarpOrder& order) {
   const Work& work = *workOf(other).work;
   return order.followsLane(lane, other, otherLane, work) ||
          (&work != &started_.work && (outside_.followsWarp(other, work) ||
                                       outside_.followsLane(lane, other, otherLane, work)));
 }
 
-void RaceFinder::touch(Sector& sector, Trace mine, const Touch& touch) {
-  const bool overwrites = mine.kind == Trace::kWrites;
+void RaceFinder::touch(Sector& sector, AccessRecord mine, const CurrentAccess& current) {
+  const bool overwrites = mine.kind == AccessRecord::kWrites;
   // Whoever reads what an atomic left is ordered after that atomic, though after nothing before it.
-  const bool observes = touch.access != nullptr && touch.access->site.observes;
-  if (overwrites && mine.shift == Trace::kTogether && touch.access != nullptr)
-    compareLanes(mine, touch);
+  const bool observes = current.access != nullptr && current.access->site.observes;
+  if (overwrites && mine.shift == AccessRecord::kTogether && current.access != nullptr)
+    compareLanes(mine, current);
   Witnesses witnesses;
   bool examined = false, repeats = false, emptied = false;
-  Trace* oldestEqual = nullptr;
+  AccessRecord* oldestEqual = nullptr;
   u32 equals = 0;
-  for (Trace& other : sector.traces()) {
+  for (AccessRecord& other : sector.records()) {
     if ((other.bytes & mine.bytes) == 0) continue;
     const bool conflicts = conflict(other, mine), alike = other.kind == mine.kind;
-    bool replaced = observes && (other.kind & ~Trace::kNarrow) == (Trace::kStrong | Trace::kWrites);
+    bool replaced = observes && (other.kind & ~AccessRecord::kNarrow) ==
+                                    (AccessRecord::kStrong | AccessRecord::kWrites);
     if (!conflicts && !alike && !replaced) continue;
-    const bool ordered = (conflicts || !replaced) && isOrdered(other, mine, touch.order);
+    const bool ordered = (conflicts || !replaced) && isOrdered(other, mine, current.order);
     if (conflicts && !ordered && !std::exchange(examined, true))
-      repeats = examine(sector, mine, touch);
+      repeats = examine(sector, mine, current);
     replaced |= overwrites ? ordered || !repeats : alike && ordered;
     if (replaced) {
       emptied |= (other.bytes &= ~mine.bytes) == 0;
@@ -166,52 +169,53 @@ void RaceFinder::touch(Sector& sector, Trace mine, const Touch& touch) {
       witnesses.add(other, mine);
     }
   }
-  if (equals >= equalWritersKept(touch)) emptied |= (oldestEqual->bytes &= ~mine.bytes) == 0;
+  if (equals >= equalWritersKept(current)) emptied |= (oldestEqual->bytes &= ~mine.bytes) == 0;
   if (emptied) sector.compact();
   if (witnesses.count() >= readersKept_) mine.bytes &= ~witnesses.covered();
   if (mine.bytes != 0) sector.add(mine);
 }
 
 /// Lanes that store to one address together must store one value.
-void RaceFinder::compareLanes(const Trace& mine, const Touch& touch) {
-  const machine::WarpOp& op = touch.access->op;
+void RaceFinder::compareLanes(const AccessRecord& mine, const CurrentAccess& current) {
+  const machine::WarpOp& op = current.access->op;
   const u32 first = machine::firstLane(mine.lanes);
-  if (touch.access->site.inst->op != ir::Op::Store) return;
+  if (current.access->site.inst->op != ir::Op::Store) return;
   for (const u32 lane : Lanes(mine.lanes & (mine.lanes - 1))) {
     for (u32 source = 2; source < op.srcCount(); ++source) {
       if (((op.src(source, lane) ^ op.src(source, first)) & lowBits(ir::bitsOf(op.mods().type))) !=
           0)
         return report(mine, lane, mine, first, static_cast<u32>(std::countr_zero(mine.bytes)),
-                      touch);
+                      current);
     }
   }
 }
 
-bool RaceFinder::isIntended(const Trace& other, const Trace& mine) {
-  const auto intentOf = [&](const Trace& trace) -> std::optional<Intent> {
-    const CheckedKernel* kernel = workOf(trace).work->kernel;
-    return kernel != nullptr ? std::optional(kernel->sites[trace.site].intent) : std::nullopt;
+bool RaceFinder::isIntended(const AccessRecord& other, const AccessRecord& mine) {
+  const auto strengthOf = [&](const AccessRecord& record) -> std::optional<Strength> {
+    const CheckedKernel* kernel = workOf(record).work->kernel;
+    return kernel != nullptr ? std::optional(kernel->sites[record.site].strength) : std::nullopt;
   };
-  const auto allows = [](std::optional<Intent> a, std::optional<Intent> b) {
+  const auto allows = [](std::optional<Strength> a, std::optional<Strength> b) {
     // The host may set or watch a flag by copying it.
-    if (!b) return a == Intent::Volatile || a == Intent::Relaxed;
-    return a == Intent::Poll ||
-           (a == Intent::VolatileData && (b == Intent::Atomic || b == Intent::Relaxed));
+    if (!b) return a == Strength::Volatile || a == Strength::Relaxed;
+    return a == Strength::Poll ||
+           (a == Strength::VolatileData && (b == Strength::Atomic || b == Strength::Relaxed));
   };
   const bool frees =
       workOf(other).work->kind == Work::Kind::Free || started_.work.kind == Work::Kind::Free;
-  const std::optional<Intent> a = intentOf(other), b = intentOf(mine);
+  const std::optional<Strength> a = strengthOf(other), b = strengthOf(mine);
   return !frees && (allows(a, b) || allows(b, a));
 }
 
 /// Unordered writers that were not reported stored one value, so a reader needs only one of them.
 /// That may be one that has been forgotten.
-bool RaceFinder::followsSomeWriter(Sector& sector, u32 byte, u32 lane, const Touch& touch) {
-  const WarpOrder& order = touch.order;
+bool RaceFinder::followsSomeWriter(Sector& sector, u32 byte, u32 lane,
+                                   const CurrentAccess& current) {
+  const WarpOrder& order = current.order;
   u32 writers = 0;
-  for (const Trace& writer : sector.traces()) {
-    if (writer.kind != Trace::kWrites || (writer.bytes >> byte & 1) == 0) continue;
-    if (++writers == equalWritersKept(touch)) return true;
+  for (const AccessRecord& writer : sector.records()) {
+    if (writer.kind != AccessRecord::kWrites || (writer.bytes >> byte & 1) == 0) continue;
+    if (++writers == equalWritersKept(current)) return true;
     const LaneMask lanes = writer.lanesAt(byte);
     if (order.followsQuickly(writer) || order.followsWarp(writer, *workOf(writer).work) ||
         (writer.warp == order.id() && (lockStep_ || machine::hasLane(lanes, lane))))
@@ -225,16 +229,18 @@ bool RaceFinder::followsSomeWriter(Sector& sector, u32 byte, u32 lane, const Tou
 }
 
 /// Returns whether the access only repeats what an unordered writer has stored.
-bool RaceFinder::examine(Sector& sector, const Trace& mine, const Touch& touch) {
-  const ByteMask same = unchangedBytes(mine, touch);
+bool RaceFinder::examine(Sector& sector, const AccessRecord& mine, const CurrentAccess& current) {
+  const ByteMask same = unchangedBytes(mine, current);
   bool repeats = false;
   for (const bool writers : {true, false}) {
-    for (const Trace& other : sector.traces()) {
-      if (((other.kind & Trace::kWrites) != 0) != writers || (other.bytes & mine.bytes) == 0 ||
-          !conflict(other, mine) || isOrdered(other, mine, touch.order) || isIntended(other, mine))
+    for (const AccessRecord& other : sector.records()) {
+      if (((other.kind & AccessRecord::kWrites) != 0) != writers ||
+          (other.bytes & mine.bytes) == 0 || !conflict(other, mine) ||
+          isOrdered(other, mine, current.order) || isIntended(other, mine))
         continue;
-      const bool stored = other.kind == Trace::kWrites && workOf(other).work->kernel != nullptr;
-      repeats |= examine(sector, other, mine, stored || (repeats && !writers) ? same : 0, touch);
+      const bool stored =
+          other.kind == AccessRecord::kWrites && workOf(other).work->kernel != nullptr;
+      repeats |= examine(sector, other, mine, stored || (repeats && !writers) ? same : 0, current);
     }
   }
   return repeats && same == mine.bytes;
@@ -242,14 +248,14 @@ bool RaceFinder::examine(Sector& sector, const Trace& mine, const Touch& touch) 
 
 /// Reports the first pair of lanes that race, but for the bytes of `same`. Returns whether any of
 /// those would have.
-bool RaceFinder::examine(Sector& sector, const Trace& other, const Trace& mine, ByteMask same,
-                         const Touch& touch) {
+bool RaceFinder::examine(Sector& sector, const AccessRecord& other, const AccessRecord& mine,
+                         ByteMask same, const CurrentAccess& current) {
   const Work& work = *workOf(other).work;
   // The lanes of one atomic have seen each other's.
   const bool oneAtomic = other.warp == mine.warp && work.kernel != nullptr &&
                          work.kernel->sites[other.site].observes &&
-                         (other.kind & Trace::kWrites) != 0;
-  const bool reads = (mine.kind & Trace::kWrites) == 0;
+                         (other.kind & AccessRecord::kWrites) != 0;
+  const bool reads = (mine.kind & AccessRecord::kWrites) == 0;
   std::pair<LaneMask, LaneMask> last;
   bool spared = false;
   for (const u32 byte : Lanes(other.bytes & mine.bytes)) {
@@ -257,17 +263,18 @@ bool RaceFinder::examine(Sector& sector, const Trace& other, const Trace& mine, 
     if (std::exchange(last, lanes) == lanes) continue;
     for (const u32 lane : Lanes(lanes.first & ~(oneAtomic ? lanes.second : 0))) {
       LaneMask left = lanes.second;
-      while (left != 0 && isOrdered(lane, other, machine::firstLane(left), touch.order))
+      while (left != 0 && isOrdered(lane, other, machine::firstLane(left), current.order))
         left &= left - 1;
       if (left == 0) continue;
       if ((same >> byte & 1) != 0) {
         spared = true;
         break;
       }
-      if (reads && other.kind == Trace::kWrites && followsSomeWriter(sector, byte, lane, touch))
+      if (reads && other.kind == AccessRecord::kWrites &&
+          followsSomeWriter(sector, byte, lane, current))
         continue;
-      const bool scoped = (other.kind & mine.kind & Trace::kStrong) != 0;
-      report(mine, lane, other, machine::firstLane(left), byte, touch,
+      const bool scoped = (other.kind & mine.kind & AccessRecord::kStrong) != 0;
+      report(mine, lane, other, machine::firstLane(left), byte, current,
              scoped ? "and one of the two is atomic only within its block"
                     : "and nothing orders the two");
       return false;
@@ -276,29 +283,32 @@ bool RaceFinder::examine(Sector& sector, const Trace& other, const Trace& mine, 
   return spared;
 }
 
-Actor RaceFinder::actorOf(const Trace& trace, u32 lane) {
-  const Work& work = *workOf(trace).work;
+Accessor RaceFinder::accessorOf(const AccessRecord& record, u32 lane) {
+  const Work& work = *workOf(record).work;
   if (work.kernel == nullptr) return {.calls = work.calls};
-  return {work.kernel, trace.site, work.block.at(trace.warpIndex() * kWarpSize + lane),
-          work.grid.at(trace.block() - work.first)};
+  return {work.kernel, record.site, work.block.at(record.warpIndex() * kWarpSize + lane),
+          work.grid.at(record.block() - work.first)};
 }
 
-void RaceFinder::report(const Trace& mine, u32 lane, const Trace& other, u32 otherLane, u32 byte,
-                        const Touch& touch, std::string_view why) {
-  const Actor later = actorOf(mine, lane), earlier = actorOf(other, otherLane);
-  const auto fold = [](const Actor& actor) { return actor.key()[0] * 65599 + actor.key()[1]; };
-  const bool shared = touch.target != nullptr && touch.target->space == ir::Space::Shared;
-  const u64 address = touch.sectorAddress + byte;
+void RaceFinder::report(const AccessRecord& mine, u32 lane, const AccessRecord& other,
+                        u32 otherLane, u32 byte, const CurrentAccess& current,
+                        std::string_view why) {
+  const Accessor later = accessorOf(mine, lane), earlier = accessorOf(other, otherLane);
+  const auto fold = [](const Accessor& accessor) {
+    return accessor.key()[0] * 65599 + accessor.key()[1];
+  };
+  const bool shared = current.target != nullptr && current.target->space == ir::Space::Shared;
+  const u64 address = current.sectorAddress + byte;
   const Log::Key key{std::min(fold(later), fold(earlier)), std::max(fold(later), fold(earlier))};
-  books_.log.add(shared ? Kind::SharedRace : Kind::GlobalRace, key, 1, [&](Finding& finding) {
+  checker_.log.add(shared ? Kind::SharedRace : Kind::GlobalRace, key, 1, [&](Finding& finding) {
     const Work& theirs = *workOf(other).work;
     finding.title = fmt::format("race in {} memory", shared ? "shared" : "global");
     finding.events = {later.did(""),
                       earlier.did(fmt::format("{} it, {}", verbOf(other, theirs), why))};
     if (shared) {
-      finding.subject = touch.scene->sharedSubject(address);
-    } else if (const std::optional<Label> label = books_.allocations.nearest(address)) {
-      label->describe(finding, address);
+      finding.subject = current.context->sharedSubject(address);
+    } else if (const std::optional<AllocationInfo> info = checker_.allocations.nearest(address)) {
+      info->describe(finding, address);
     }
     finding.events[0].action =
         fmt::format("{} {}", verbOf(mine, started_.work), relativeTo(finding.subject, 1));
@@ -309,12 +319,13 @@ void RaceFinder::report(const Trace& mine, u32 lane, const Trace& other, u32 oth
   });
 }
 
-void RaceFinder::touchRange(Tracked& tracked, DevicePtr address, u64 bytes, bool writes) {
+void RaceFinder::touchRange(TrackedAllocation& tracked, DevicePtr address, u64 bytes, bool writes) {
   constexpr u64 kPageBytes = u64{Page::kSectors} * kSectorBytes;
   const DevicePtr origin = tracked.base / kSectorBytes * kSectorBytes;
-  Trace mine{started_.work.first * kWarpSize, 0, ~ByteMask{0}, 1, 0, Trace::kTogether,
-             writes ? Trace::kWrites : 0};
-  Touch context{outside_};
+  AccessRecord mine{
+      started_.work.first * kWarpSize,   0, ~ByteMask{0}, 1, 0, AccessRecord::kTogether,
+      writes ? AccessRecord::kWrites : 0};
+  CurrentAccess current{outside_};
   for (const DevicePtr end = address + bytes; address < end;) {
     const u64 number = (address - origin) / kPageBytes;
     const DevicePtr start = origin + number * kPageBytes, stop = std::min(end, start + kPageBytes);
@@ -326,15 +337,15 @@ void RaceFinder::touchRange(Tracked& tracked, DevicePtr address, u64 bytes, bool
       Sector* sectors = page.sectors(tracked.sectorsIn(number));
       tracked.forEachSector(address, stop - address, [&](u64 sector, ByteMask mask) {
         mine.bytes = mask;
-        context.sectorAddress = origin + sector * kSectorBytes;
-        touch(sectors[sector % Page::kSectors], mine, context);
+        current.sectorAddress = origin + sector * kSectorBytes;
+        touch(sectors[sector % Page::kSectors], mine, current);
       });
       if (whole && writes) page.release();
     }
     if (page.uniform()) {
       mine.bytes = ~ByteMask{0};
-      context.sectorAddress = address;
-      touch(page.whole(), mine, context);
+      current.sectorAddress = address;
+      touch(page.whole(), mine, current);
     }
     address = stop;
   }

@@ -1,15 +1,15 @@
-// racecheck: compares an access with the traces that its sector holds, and leaves its own.
+// racecheck: compares an access with the records that its sector holds, and leaves its own.
 #pragma once
 
 #include "tools/check/agent/checks/bounds.h"
 
 namespace margay::tools::check {
 
-/// What a trace that is being made belongs to.
-struct Touch {
+/// What a record that is being made belongs to.
+struct CurrentAccess {
   const WarpOrder& order;
   // These three are null for a copy, a fill or a free.
-  const Scene* scene = nullptr;
+  const LaunchContext* context = nullptr;
   const WarpAccess* access = nullptr;
   const Target* target = nullptr;
   u64 sectorAddress = 0;  ///< In its space.
@@ -18,15 +18,16 @@ struct Touch {
 /// For one runner of a kernel, or for one copy.
 class RaceFinder {
  public:
-  RaceFinder(Books& books, const StartedWork& started);
+  RaceFinder(CheckerState& checker, const StartedWork& started);
 
   /// Throws std::bad_alloc.
-  void touch(Sector& sector, Trace mine, const Touch& touch);
+  void touch(Sector& sector, AccessRecord mine, const CurrentAccess& current);
   /// For a copy, a fill or a free. Throws std::bad_alloc.
-  void touchRange(Tracked& tracked, DevicePtr address, u64 bytes, bool writes);
+  void touchRange(TrackedAllocation& tracked, DevicePtr address, u64 bytes, bool writes);
   /// `why` follows what the other did.
-  void report(const Trace& mine, u32 lane, const Trace& other, u32 otherLane, u32 byte,
-              const Touch& touch, std::string_view why = "and nothing orders the two");
+  void report(const AccessRecord& mine, u32 lane, const AccessRecord& other, u32 otherLane,
+              u32 byte, const CurrentAccess& current,
+              std::string_view why = "and nothing orders the two");
 
  private:
   struct KnownWork {
@@ -36,18 +37,18 @@ class RaceFinder {
     bool ended = false;
   };
 
-  const KnownWork& workOf(const Trace& trace);
-  bool isOrdered(const Trace& other, const Trace& mine, const WarpOrder& order);
-  bool isOrdered(u32 lane, const Trace& other, u32 otherLane, const WarpOrder& order);
-  bool isIntended(const Trace& other, const Trace& mine);
-  bool followsSomeWriter(Sector& sector, u32 byte, u32 lane, const Touch& touch);
-  bool examine(Sector& sector, const Trace& mine, const Touch& touch);
-  bool examine(Sector& sector, const Trace& other, const Trace& mine, ByteMask same,
-               const Touch& touch);
-  void compareLanes(const Trace& mine, const Touch& touch);
-  Actor actorOf(const Trace& trace, u32 lane);
+  const KnownWork& workOf(const AccessRecord& record);
+  bool isOrdered(const AccessRecord& other, const AccessRecord& mine, const WarpOrder& order);
+  bool isOrdered(u32 lane, const AccessRecord& other, u32 otherLane, const WarpOrder& order);
+  bool isIntended(const AccessRecord& other, const AccessRecord& mine);
+  bool followsSomeWriter(Sector& sector, u32 byte, u32 lane, const CurrentAccess& current);
+  bool examine(Sector& sector, const AccessRecord& mine, const CurrentAccess& current);
+  bool examine(Sector& sector, const AccessRecord& other, const AccessRecord& mine, ByteMask same,
+               const CurrentAccess& current);
+  void compareLanes(const AccessRecord& mine, const CurrentAccess& current);
+  Accessor accessorOf(const AccessRecord& record, u32 lane);
 
-  Books& books_;
+  CheckerState& checker_;
   const StartedWork& started_;
   const bool lockStep_;
   /// With more than barriers to order them, any reader may be the one that is left unordered.

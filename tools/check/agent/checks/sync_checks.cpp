@@ -19,43 +19,44 @@ bool sameInstruction(const ir::Kernel& kernel, const Site& a, const Site& b) {
 
 }  // namespace
 
-void MeetingChecks::start(const machine::Cluster& cluster) {
+void SyncChecks::start(const machine::Cluster& cluster) {
   warps_.resize(cluster.blocks.size() * cluster.blocks[0].warps.size());
   for (Lanes& warp : warps_) {
-    warp.taken.assign(scene_.kernel.detours.size(), {});
+    warp.taken.assign(context_.kernel.skippedSyncs.size(), {});
     warp.unpublished = 0;
   }
   arrivals_.assign(cluster.blocks.size(), {});
-  branches_.resize(scene_.kernel.detours.size());
+  branches_.resize(context_.kernel.skippedSyncs.size());
 }
 
-void MeetingChecks::branch(const WarpOp& op, const Site& site) {
+void SyncChecks::branch(const WarpOp& op, const Site& site) {
   const LaneMask first = machine::trueLanes(op.srcRow<u32>(0)) & op.mask();
   std::array<LaneMask, 2>& taken = warps_[numberInCluster(op.warp())].taken[site.number];
   taken = {(taken[0] & ~op.mask()) | first, (taken[1] | op.mask()) & ~first};
   branches_[site.number] = &site;
 }
 
-MeetingChecks::Absence MeetingChecks::wentRound(const machine::Warp& warp, LaneMask gone,
-                                                const Site& meeting) const {
+SyncChecks::Absence SyncChecks::skippedBy(const machine::Warp& warp, LaneMask gone,
+                                          const Site& syncPoint) const {
   const Lanes& state = warps_[numberInCluster(warp)];
-  for (size_t number = 0; number < state.taken.size() && meeting.meeting != ir::kNone; ++number) {
+  for (size_t number = 0; number < state.taken.size() && syncPoint.syncPoint != ir::kNone;
+       ++number) {
     for (size_t side = 0; side < 2; ++side) {
       const LaneMask lanes = state.taken[number][side] & gone;
-      if (lanes != 0 && scene_.kernel.detours[number][side][meeting.meeting])
+      if (lanes != 0 && context_.kernel.skippedSyncs[number][side][syncPoint.syncPoint])
         return {lanes, branches_[number]};
     }
   }
   return {};
 }
 
-void MeetingChecks::reachBarrier(const WarpOp& op, const Site& site) {
+void SyncChecks::reachBarrier(const WarpOp& op, const Site& site) {
   const u32 lane = firstLane(op.mask()), barrier = op.src32(0, lane);
   const Arrival now{&site, &op.warp(), lane, op.src32(1, lane)};
   published(op.warp(), op.mask());
   const Arrival last = std::exchange(arrivals_[op.warp().block->rank][barrier], now);
   if (last.site == nullptr) return;
-  const auto all = alignUp(static_cast<u32>(scene_.launch.block.volume()), kWarpSize);
+  const auto all = alignUp(static_cast<u32>(context_.launch.block.volume()), kWarpSize);
   const auto expected = [&](const Arrival& each) { return each.threads != 0 ? each.threads : all; };
   if (expected(now) != expected(last)) {
     return report(Kind::DivergentBarrier, now,
@@ -65,19 +66,19 @@ void MeetingChecks::reachBarrier(const WarpOp& op, const Site& site) {
   // Warps that name a count may each have their own instruction.
   const bool mustAgree =
       (now.threads == 0 && last.threads == 0) ||
-      (now.warp == last.warp && op.mask() != op.warp().live && !scene_.kernel.isSass());
+      (now.warp == last.warp && op.mask() != op.warp().live && !context_.kernel.isSass());
   if (mustAgree && site.aligned && last.site->aligned &&
-      !sameInstruction(scene_.kernel.ir(), site, *last.site))
+      !sameInstruction(context_.kernel.ir(), site, *last.site))
     report(Kind::DivergentBarrier, now, "waited here", last, "waited at another barrier instead");
 }
 
-void MeetingChecks::openBarrier(const machine::Block& block, u32 barrier) {
+void SyncChecks::openBarrier(const machine::Block& block, u32 barrier) {
   const Arrival at = std::exchange(arrivals_[block.rank][barrier], {});
   if (at.site == nullptr || at.threads != 0) return;
   for (const machine::Warp& warp : block.warps) {
     Lanes& state = warps_[numberInCluster(warp)];
     if (const LaneMask gone = warp.threads & ~warp.live; gone != 0) {
-      if (const Absence absent = wentRound(warp, gone, *at.site); absent.lanes != 0) {
+      if (const Absence absent = skippedBy(warp, gone, *at.site); absent.lanes != 0) {
         report(Kind::DivergentBarrier, at, "waited here",
                {absent.branch, &warp, firstLane(absent.lanes)},
                "branched round the barrier and went on");
@@ -92,10 +93,10 @@ void MeetingChecks::openBarrier(const machine::Block& block, u32 barrier) {
   }
 }
 
-void MeetingChecks::collective(const WarpOp& op, const Site& site) {
+void SyncChecks::collective(const WarpOp& op, const Site& site) {
   const machine::Warp& warp = op.warp();
-  if (!site.synchronises || (scene_.kernel.isSass() && site.inst->op != ir::Op::WarpSync)) return;
-  if (warp.strands.size() > 1 && !scene_.kernel.isSass()) checkStrands(op);
+  if (!site.synchronises || (context_.kernel.isSass() && site.inst->op != ir::Op::WarpSync)) return;
+  if (warp.strands.size() > 1 && !context_.kernel.isSass()) checkStrands(op);
   const auto maskOf = [&](u32 lane) { return site.mask.value_or(op.srcRow<u32>(0)[lane]); };
   const auto named = [&](u32 lane) { return fmt::format("gave the mask {:#010x}", maskOf(lane)); };
   for (LaneMask left = op.mask(); left != 0;) {
@@ -104,7 +105,7 @@ void MeetingChecks::collective(const WarpOp& op, const Site& site) {
     const Arrival at{&site, &warp, lane};
     left &= ~mask & (left - 1);
     // A WARPSYNC whose condition is false names no lane.
-    if (mask == 0 && scene_.kernel.isSass()) continue;
+    if (mask == 0 && context_.kernel.isSass()) continue;
     if (!machine::hasLane(mask, lane))
       return report(Kind::WrongMask, at,
                     fmt::format("{}, which leaves out its own lane {}", named(lane), lane), {}, "");
@@ -114,7 +115,7 @@ void MeetingChecks::collective(const WarpOp& op, const Site& site) {
                       "is in that, but " + named(other));
     }
     const LaneMask gone = mask & warp.threads & ~op.mask();
-    if (const Absence absent = gone != 0 ? wentRound(warp, gone, site) : Absence{};
+    if (const Absence absent = gone != 0 ? skippedBy(warp, gone, site) : Absence{};
         absent.lanes != 0) {
       return report(Kind::WrongMask, at, named(lane),
                     {absent.branch, &warp, firstLane(absent.lanes)},
@@ -124,31 +125,33 @@ void MeetingChecks::collective(const WarpOp& op, const Site& site) {
 }
 
 /// Lanes may meet from the two arms of a branch, but not from before and after it.
-void MeetingChecks::checkStrands(const WarpOp& op) {
+void SyncChecks::checkStrands(const WarpOp& op) {
   std::vector<Arrival> present;
   for (const machine::Strand& strand : op.warp().strands) {
     if (strand.state != machine::Strand::State::AtCollective || (strand.lanes & op.mask()) == 0)
       continue;
-    const Site& site = scene_.kernel.siteOf(*strand.step->inst);
-    if (site.meeting != ir::kNone) present.push_back({&site, &op.warp(), firstLane(strand.lanes)});
+    const Site& site = context_.kernel.siteOf(*strand.step->inst);
+    if (site.syncPoint != ir::kNone)
+      present.push_back({&site, &op.warp(), firstLane(strand.lanes)});
   }
   for (const Arrival& early : present) {
     for (const Arrival& late : present) {
-      if (scene_.kernel.before[late.site->meeting][early.site->meeting])
+      if (context_.kernel.before[late.site->syncPoint][early.site->syncPoint])
         report(Kind::WrongMask, early, "named lanes that do not run this", late,
                "had gone on to a later one");
     }
   }
 }
 
-void MeetingChecks::report(Kind kind, const Arrival& at, const std::string& action,
-                           const Arrival& other, const std::string& otherAction) {
+void SyncChecks::report(Kind kind, const Arrival& at, const std::string& action,
+                        const Arrival& other, const std::string& otherAction) {
   const auto [low, high] = std::minmax(at.site, other.site, std::less{});
-  scene_.books.log.add(kind, keyOf(low, high), 1, [&](Finding& finding) {
+  context_.checker.log.add(kind, keyOf(low, high), 1, [&](Finding& finding) {
     finding.title = kind == Kind::WrongMask ? "wrong mask" : "divergent barrier";
-    finding.events = {scene_.actor(*at.warp, at.lane, *at.site).did(action)};
+    finding.events = {context_.accessor(*at.warp, at.lane, *at.site).did(action)};
     if (other.site != nullptr)
-      finding.events.push_back(scene_.actor(*other.warp, other.lane, *other.site).did(otherAction));
+      finding.events.push_back(
+          context_.accessor(*other.warp, other.lane, *other.site).did(otherAction));
   });
 }
 

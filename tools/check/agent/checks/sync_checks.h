@@ -5,9 +5,9 @@
 
 namespace margay::tools::check {
 
-class MeetingChecks {
+class SyncChecks {
  public:
-  explicit MeetingChecks(const Scene& scene) : scene_(scene) {}
+  explicit SyncChecks(const LaunchContext& context) : context_(context) {}
 
   void start(const machine::Cluster& cluster);
 
@@ -28,7 +28,8 @@ class MeetingChecks {
 
  private:
   struct Lanes {
-    /// For each detour's branch, the lanes that last took each side, since the last barrier.
+    /// For each branch that can skip a sync point, the lanes that last took each side, since the
+    /// last barrier.
     std::vector<std::array<LaneMask, 2>> taken;
     LaneMask unpublished = 0;
     const Site* lastWrite = nullptr;
@@ -43,15 +44,15 @@ class MeetingChecks {
     const Site* branch = nullptr;
   };
 
-  Absence wentRound(const machine::Warp& warp, LaneMask gone, const Site& meeting) const;
+  Absence skippedBy(const machine::Warp& warp, LaneMask gone, const Site& syncPoint) const;
   void checkStrands(const machine::WarpOp& op);
   void report(Kind kind, const Arrival& at, const std::string& action, const Arrival& other,
               const std::string& otherAction);
 
-  const Scene& scene_;
+  const LaunchContext& context_;
   std::vector<Lanes> warps_;
   std::vector<std::array<Arrival, machine::kBarrierCount>> arrivals_;  ///< The latest, by block.
-  std::vector<const Site*> branches_;                                  ///< By detour, once taken.
+  std::vector<const Site*> branches_;  ///< By such branch, once taken.
 };
 
 }  // namespace margay::tools::check

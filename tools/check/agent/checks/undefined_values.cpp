@@ -42,63 +42,63 @@ bool picksBits(const ir::Inst& inst) {
 
 }  // namespace
 
-void Undefined::Doubt::add(const Doubt& other, LaneMask where) {
+void UndefinedValues::Taint::add(const Taint& other, LaneMask where) {
   const LaneMask added = other.lanes & where, sure = (lanes & ~padding) | (added & ~other.padding);
   if (added != 0 && (lanes & ~padding) == 0) source = other.source;
   lanes |= added;
   padding = lanes & ~sure;
 }
 
-void Undefined::start(const machine::Cluster& cluster) {
+void UndefinedValues::start(const machine::Cluster& cluster) {
   if (std::exchange(total_, 0) != 0) {
-    for (std::vector<Doubt>& registers : warps_) registers.clear();
+    for (std::vector<Taint>& registers : warps_) registers.clear();
   }
   warps_.resize(cluster.blocks.size() * cluster.blocks[0].warps.size());
 }
 
-const Undefined::Doubt& Undefined::doubtOf(const WarpOp& op, u32 source) const {
-  static constexpr Doubt kNone{0, 0, {nullptr, 0, 0, ir::Space::Generic}};
-  const std::vector<Doubt>& registers = warps_[numberInCluster(op.warp())];
+const UndefinedValues::Taint& UndefinedValues::taintOf(const WarpOp& op, u32 source) const {
+  static constexpr Taint kNone{0, 0, {nullptr, 0, 0, ir::Space::Generic}};
+  const std::vector<Taint>& registers = warps_[numberInCluster(op.warp())];
   const ir::Operand& operand = op.step().inst->srcs[source];
   return operand.isReg && !registers.empty() ? registers[operand.id()] : kNone;
 }
 
-void Undefined::set(const WarpOp& op, u32 result, LaneMask lanes, const Doubt& doubt) {
-  std::vector<Doubt>& registers = warps_[numberInCluster(op.warp())];
-  if (registers.empty() && (doubt.lanes & lanes) == 0) return;
-  registers.resize(scene_.kernel.ir().registers.size());
-  Doubt& held = registers[op.step().inst->dsts[result].id()];
+void UndefinedValues::set(const WarpOp& op, u32 result, LaneMask lanes, const Taint& taint) {
+  std::vector<Taint>& registers = warps_[numberInCluster(op.warp())];
+  if (registers.empty() && (taint.lanes & lanes) == 0) return;
+  registers.resize(context_.kernel.ir().registers.size());
+  Taint& held = registers[op.step().inst->dsts[result].id()];
   total_ -= held.lanes != 0 ? 1 : 0;
   held.lanes &= ~lanes;
   held.padding &= ~lanes;
-  held.add(doubt, lanes);
+  held.add(taint, lanes);
   total_ += held.lanes != 0 ? 1 : 0;
 }
 
-void Undefined::compute(const WarpOp& op) {
+void UndefinedValues::compute(const WarpOp& op) {
   const ir::Inst& inst = *op.step().inst;
-  Doubt result;
+  Taint result;
   for (u32 source = 0; source < op.srcCount(); ++source) {
-    Doubt doubt = doubtOf(op, source);
-    LaneMask where = doubt.lanes & op.mask();
+    Taint taint = taintOf(op, source);
+    LaneMask where = taint.lanes & op.mask();
     if (where == 0) continue;
     if (inst.op == Op::Select && source != 0) {
       where &= lanesHolding(op, 0, source == 1 ? 1 : 0);
     } else if (inst.op != Op::Mov) {
       if (const std::optional<u64> value = absorbing(inst))
-        where &= doubtOf(op, 1 - source).lanes | ~lanesHolding(op, 1 - source, *value);
-      if (picksBits(inst)) where &= ~doubt.padding;
-      doubt.padding = 0;
+        where &= taintOf(op, 1 - source).lanes | ~lanesHolding(op, 1 - source, *value);
+      if (picksBits(inst)) where &= ~taint.padding;
+      taint.padding = 0;
     }
-    result.add(doubt, where);
+    result.add(taint, where);
   }
   if (op.dstCount() != 0) set(op, 0, op.mask(), result);
 }
 
-Undefined::Doubt Undefined::shuffled(const WarpOp& op, const Site& site) const {
-  const Doubt& value = doubtOf(op, 1);
-  const bool checksLanes = scene_.books.wants(kSynccheck);
-  Doubt result;
+UndefinedValues::Taint UndefinedValues::shuffled(const WarpOp& op, const Site& site) const {
+  const Taint& value = taintOf(op, 1);
+  const bool checksLanes = context_.checker.wants(kSynccheck);
+  Taint result;
   for (const u32 lane : op.lanes()) {
     const u32 from = semantics::shuffleSource(op.mods().as<ir::ShuffleMode>(), lane,
                                               op.srcRow<u32>(2)[lane], op.srcRow<u32>(3)[lane])
@@ -110,11 +110,11 @@ Undefined::Doubt Undefined::shuffled(const WarpOp& op, const Site& site) const {
       result.add({bit, hasLane(value.padding, from) ? bit : 0, value.source}, bit);
     }
   }
-  result.add(doubtOf(op, 2), op.mask());
+  result.add(taintOf(op, 2), op.mask());
   return result;
 }
 
-void Undefined::exchange(const WarpOp& op, const Site& site) {
+void UndefinedValues::exchange(const WarpOp& op, const Site& site) {
   const Op what = site.inst->op;
   const u32* members = op.srcRow<u32>(0);
   if (what == Op::Shuffle) {
@@ -126,10 +126,10 @@ void Undefined::exchange(const WarpOp& op, const Site& site) {
     return set(op, 1, op.mask(), {});
   }
   if (!any()) return;
-  if (what != Op::Ballot && what != Op::Match && what != Op::Redux) return consumeDoubts(op, site);
+  if (what != Op::Ballot && what != Op::Match && what != Op::Redux) return consumeTaints(op, site);
   // Each lane has a bit of its own in a vote, which the code may well mask off.
-  const Doubt& value = doubtOf(op, 1);
-  Doubt result{0, 0, value.source};
+  const Taint& value = taintOf(op, 1);
+  Taint result{0, 0, value.source};
   for (const u32 lane : op.lanes()) {
     const LaneMask relevant = what == Op::Redux ? members[lane] & op.mask() : LaneMask{1} << lane;
     result.lanes |= LaneMask{(value.lanes & relevant) != 0} << lane;
@@ -137,23 +137,23 @@ void Undefined::exchange(const WarpOp& op, const Site& site) {
   set(op, 0, op.mask(), result);
 }
 
-void Undefined::consumeDoubts(const WarpOp& op, const Site& site) {
+void UndefinedValues::consumeTaints(const WarpOp& op, const Site& site) {
   for (u32 source = 0; source < op.srcCount(); ++source) {
-    const Doubt& doubt = doubtOf(op, source);
-    const LaneMask lanes = doubt.lanes & ~doubt.padding & op.mask();
+    const Taint& taint = taintOf(op, source);
+    const LaneMask lanes = taint.lanes & ~taint.padding & op.mask();
     if (lanes != 0)
-      report(op.warp(), doubt.source, &site, machine::firstLane(lanes),
+      report(op.warp(), taint.source, &site, machine::firstLane(lanes),
              static_cast<u64>(std::popcount(lanes)));
   }
   for (u32 result = 0; result < op.dstCount(); ++result) set(op, result, op.mask(), {});
 }
 
-void Undefined::loaded(const WarpOp& op, const Source& source, u32 missing) {
+void UndefinedValues::loaded(const WarpOp& op, const Source& source, u32 missing) {
   const Site& site = *source.site;
   const LaneMask lane = LaneMask{1} << source.lane;
   const bool all = (site.usedBytes & ~missing) == 0;
   // A matrix's row goes to four lanes, and an atomic's result is not its only effect.
-  if (site.inst->op != Op::Load || (all && site.intent == Site::Intent::Volatile)) {
+  if (site.inst->op != Op::Load || (all && site.strength == Site::Strength::Volatile)) {
     if (all) report(op.warp(), source, nullptr, source.lane, 1);
     return;
   }
@@ -164,14 +164,14 @@ void Undefined::loaded(const WarpOp& op, const Source& source, u32 missing) {
   }
 }
 
-void Undefined::report(const machine::Warp& warp, const Source& source, const Site* user, u32 lane,
-                       u64 count) {
+void UndefinedValues::report(const machine::Warp& warp, const Source& source, const Site* user,
+                             u32 lane, u64 count) {
   const Site& site = *source.site;
   const bool shuffle = source.space == ir::Space::Generic;
   const auto describe = [&](Finding& finding) {
-    finding.events = {scene_.actor(warp, source.lane, site).did("")};
+    finding.events = {context_.accessor(warp, source.lane, site).did("")};
     if (user != nullptr)
-      finding.events.push_back(scene_.actor(warp, lane, *user).did("used the value"));
+      finding.events.push_back(context_.accessor(warp, lane, *user).did("used the value"));
     if (shuffle) {
       finding.title = "shuffle from an inactive lane";
       finding.events[0].action =
@@ -180,13 +180,13 @@ void Undefined::report(const machine::Warp& warp, const Source& source, const Si
     }
     const auto access =
         site.inst->op == Op::Atomic ? machine::Access::Update : machine::Access::Read;
-    scene_.locate(finding, source.space, source.address);
+    context_.locate(finding, source.space, source.address);
     finding.title = "uninitialised " + nameOfAccess(site.size, source.space, access);
     finding.events[0].action = fmt::format("{} {}, which nothing has written", verbOf(access),
                                            relativeTo(finding.subject, 1));
   };
-  scene_.books.log.add(shuffle ? Kind::InactiveLane : Kind::UninitialisedRead, keyOf(&site), count,
-                       describe);
+  context_.checker.log.add(shuffle ? Kind::InactiveLane : Kind::UninitialisedRead, keyOf(&site),
+                           count, describe);
 }
 
 }  // namespace margay::tools::check

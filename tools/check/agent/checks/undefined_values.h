@@ -7,7 +7,7 @@
 
 namespace margay::tools::check {
 
-class Undefined {
+class UndefinedValues {
  public:
   struct Source {
     const Site* site = nullptr;
@@ -16,7 +16,7 @@ class Undefined {
     ir::Space space = ir::Space::Generic;  ///< Generic for a shuffle.
   };
 
-  explicit Undefined(const Scene& scene) : scene_(scene) {}
+  explicit UndefinedValues(const LaunchContext& context) : context_(context) {}
 
   void start(const machine::Cluster& cluster);
   bool any() const { return total_ != 0; }
@@ -26,7 +26,7 @@ class Undefined {
   void exchange(const machine::WarpOp& op, const Site& site);
   /// Reports the sources that are undefined, and makes the results defined.
   void consume(const machine::WarpOp& op, const Site& site) {
-    if (any()) consumeDoubts(op, site);
+    if (any()) consumeTaints(op, site);
   }
 
   /// A lane's load has read these bytes that nothing wrote.
@@ -36,22 +36,22 @@ class Undefined {
               u64 count);
 
  private:
-  struct Doubt {
+  struct Taint {
     LaneMask lanes = 0;
     /// Of those, the ones that may be only a struct's padding, unless they are computed with.
     LaneMask padding = 0;
     Source source;
 
-    void add(const Doubt& other, LaneMask where);
+    void add(const Taint& other, LaneMask where);
   };
 
-  const Doubt& doubtOf(const machine::WarpOp& op, u32 source) const;
-  void set(const machine::WarpOp& op, u32 result, LaneMask lanes, const Doubt& doubt);
-  void consumeDoubts(const machine::WarpOp& op, const Site& site);
-  Doubt shuffled(const machine::WarpOp& op, const Site& site) const;
+  const Taint& taintOf(const machine::WarpOp& op, u32 source) const;
+  void set(const machine::WarpOp& op, u32 result, LaneMask lanes, const Taint& taint);
+  void consumeTaints(const machine::WarpOp& op, const Site& site);
+  Taint shuffled(const machine::WarpOp& op, const Site& site) const;
 
-  const Scene& scene_;
-  std::vector<std::vector<Doubt>> warps_;  ///< By register, once a warp has had any.
+  const LaunchContext& context_;
+  std::vector<std::vector<Taint>> warps_;  ///< By register, once a warp has had any.
   u64 total_ = 0;                          ///< The registers that have some.
 };
 

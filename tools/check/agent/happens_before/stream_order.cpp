@@ -15,8 +15,8 @@ constexpr size_t kRecentChains = 256;
 constinit std::mutex clocksMutex;
 
 /// Never destroyed: work goes on while the program exits.
-Clock& host() {
-  static Clock& clock = *new Clock;
+VectorClock& host() {
+  static VectorClock& clock = *new VectorClock;
   return clock;
 }
 
@@ -24,7 +24,7 @@ class OrderTrail final : public runtime::Trail {
  public:
   static inline constinit thread_local OrderTrail* current = nullptr;
 
-  OrderTrail(Clock seen, HostCalls queuedAt) : clock(std::move(seen)), calls(queuedAt) {}
+  OrderTrail(VectorClock seen, HostCalls queuedAt) : clock(std::move(seen)), calls(queuedAt) {}
 
   void follows(const std::shared_ptr<Trail>& earlier) override { earlier_.push_back(earlier); }
   void continuesHere() override {
@@ -37,7 +37,7 @@ class OrderTrail final : public runtime::Trail {
     host().join(clock);
   }
 
-  Clock clock;
+  VectorClock clock;
   const HostCalls calls;
 
  private:
@@ -52,15 +52,15 @@ class OrderTrail final : public runtime::Trail {
   std::vector<std::shared_ptr<Trail>> earlier_;  ///< Until it starts.
 };
 
-Clock currentClock() {
+VectorClock currentClock() {
   const std::lock_guard lock(clocksMutex);
   return OrderTrail::current != nullptr ? OrderTrail::current->clock : host();
 }
 
 }  // namespace
 
-StartedWork Works::start(Work work) {
-  Clock after = currentClock();
+StartedWork WorkLog::start(Work work) {
+  VectorClock after = currentClock();
   if (OrderTrail::current != nullptr) work.calls = OrderTrail::current->calls;
   const std::lock_guard lock(mutex_);
   if (work.grid.volume() > kSerialLimit - nextSerial_)
@@ -82,13 +82,13 @@ StartedWork Works::start(Work work) {
   work.chain = kChainKeys | chain;
   work.link = ++lastLinks_[chain];
   // Nothing looks at the operation's clock again until this work has ended.
-  Clock end;
+  VectorClock end;
   end.raise(work.chain, work.link);
   followHere(end);
   return {works_.emplace_back(work), std::move(after)};
 }
 
-const Work& Works::holding(BlockSerial serial) {
+const Work& WorkLog::holding(BlockSerial serial) {
   const std::lock_guard lock(mutex_);
   return *std::prev(std::ranges::upper_bound(works_, serial, {}, &Work::first));
 }
@@ -99,21 +99,21 @@ std::shared_ptr<runtime::Trail> makeTrail() {
                                       maker != nullptr ? maker->calls : currentHostCalls());
 }
 
-std::shared_ptr<runtime::Trail> trailAfter(Clock seen) {
+std::shared_ptr<runtime::Trail> trailAfter(VectorClock seen) {
   return std::make_shared<OrderTrail>(std::move(seen), HostCalls{});
 }
 
-void followHere(const Clock& clock) {
+void followHere(const VectorClock& clock) {
   const std::lock_guard lock(clocksMutex);
   if (OrderTrail::current != nullptr) OrderTrail::current->clock.join(clock);
 }
 
-Clock hostClock() {
+VectorClock hostClock() {
   const std::lock_guard lock(clocksMutex);
   return host();
 }
 
-void tellHost(const Clock& clock) {
+void tellHost(const VectorClock& clock) {
   const std::lock_guard lock(clocksMutex);
   host().join(clock);
 }

@@ -34,16 +34,16 @@ struct Work {
   u32 link = 0;
 
   bool holds(BlockSerial serial) const { return serial - first < grid.volume(); }
-  bool endedFor(const Clock& clock) const { return clock.at(chain) >= link; }
+  bool endedFor(const VectorClock& clock) const { return clock.at(chain) >= link; }
 };
 
 struct StartedWork {
   const Work& work;
-  Clock after;  ///< All that is ordered before it.
+  VectorClock after;  ///< All that is ordered before it.
 };
 
 /// Any thread may call it.
-class Works {
+class WorkLog {
  public:
   /// Adds work to the operation that this thread acts for. Throws std::length_error if the
   /// process's blocks can no longer be numbered.
@@ -60,12 +60,12 @@ class Works {
 
 std::shared_ptr<runtime::Trail> makeTrail();
 /// A trail for a thread that launches work itself.
-std::shared_ptr<runtime::Trail> trailAfter(Clock seen);
+std::shared_ptr<runtime::Trail> trailAfter(VectorClock seen);
 /// Orders something before what is left of the operation that this thread acts for.
-void followHere(const Clock& clock);
+void followHere(const VectorClock& clock);
 
 /// The host's threads count as one, since the order between them cannot be seen.
-Clock hostClock();
-void tellHost(const Clock& clock);
+VectorClock hostClock();
+void tellHost(const VectorClock& clock);
 
 }  // namespace margay::tools::check

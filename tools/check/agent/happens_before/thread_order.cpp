@@ -21,15 +21,15 @@ void joinEach(Fenced& into, const Fenced& from) {
   }
 }
 
-bool coversWarp(const Clock& clock, const Trace& trace, const Work& work) {
-  return !clock.empty() &&
-         (trace.time < clock.at(blockKey(trace.block())) ||
-          trace.time < clock.at(warpKey(trace.block(), trace.warpIndex())) || work.endedFor(clock));
+bool coversWarp(const VectorClock& clock, const AccessRecord& record, const Work& work) {
+  return !clock.empty() && (record.time < clock.at(blockKey(record.block())) ||
+                            record.time < clock.at(warpKey(record.block(), record.warpIndex())) ||
+                            work.endedFor(clock));
 }
 
 }  // namespace
 
-void Signals::release(DevicePtr address, const Clock& clock, const StartedWork& by) {
+void ReleaseClocks::release(DevicePtr address, const VectorClock& clock, const StartedWork& by) {
   const std::lock_guard lock(mutex_);
   any_ = true;
   Signal& signal = signals_[address];
@@ -41,27 +41,28 @@ void Signals::release(DevicePtr address, const Clock& clock, const StartedWork& 
   signal.clock.join(by.after);
 }
 
-Clock Signals::releasedAt(DevicePtr address) {
+VectorClock ReleaseClocks::releasedAt(DevicePtr address) {
   const std::lock_guard lock(mutex_);
   const auto found = signals_.find(address);
-  return found != signals_.end() ? found->second.clock : Clock{};
+  return found != signals_.end() ? found->second.clock : VectorClock{};
 }
 
-void Signals::forget(DevicePtr base, u64 size) {
+void ReleaseClocks::forget(DevicePtr base, u64 size) {
   const std::lock_guard lock(mutex_);
   signals_.erase(signals_.lower_bound(base), signals_.lower_bound(base + size));
 }
 
-bool WarpOrder::followsWarp(const Trace& trace, const Work& work) const {
-  return coversWarp(block->known, trace, work) || coversWarp(known, trace, work);
+bool WarpOrder::followsWarp(const AccessRecord& record, const Work& work) const {
+  return coversWarp(block->known, record, work) || coversWarp(known, record, work);
 }
 
-bool WarpOrder::followsLane(u32 lane, const Trace& trace, u32 other, const Work& work) const {
-  if (trace.warp == id() && (lane == other || (!met.empty() && trace.time < met[lane][other])))
+bool WarpOrder::followsLane(u32 lane, const AccessRecord& record, u32 other,
+                            const Work& work) const {
+  if (record.warp == id() && (lane == other || (!met.empty() && record.time < met[lane][other])))
     return true;
-  const u64 key = threadKey(trace.block(), trace.warpIndex(), other);
-  return trace.time < std::max({block->known.at(key), known.at(key), own[lane].at(key)}) ||
-         coversWarp(own[lane], trace, work);
+  const u64 key = threadKey(record.block(), record.warpIndex(), other);
+  return record.time < std::max({block->known.at(key), known.at(key), own[lane].at(key)}) ||
+         coversWarp(own[lane], record, work);
 }
 
 void ThreadOrder::start(const machine::Cluster& cluster, const StartedWork& work) {
@@ -93,7 +94,7 @@ void ThreadOrder::start(const machine::Cluster& cluster, const StartedWork& work
 }
 
 void ThreadOrder::pool(WarpOrder& warp) {
-  Clock last;
+  VectorClock last;
   for (const u32 lane : Lanes(std::exchange(warp.learned, 0))) {
     if (!warp.own[lane].same(last)) warp.known.join(warp.own[lane]);
     last = std::exchange(warp.own[lane], {});
@@ -101,11 +102,11 @@ void ThreadOrder::pool(WarpOrder& warp) {
   warp.partlySynced = false;
 }
 
-void ThreadOrder::learn(const machine::Warp& warp, LaneMask lanes, const Clock& clock) {
+void ThreadOrder::learn(const machine::Warp& warp, LaneMask lanes, const VectorClock& clock) {
   WarpOrder& order = of(warp);
   if (clock.empty()) return;
   if ((warp.live & ~lanes) == 0) return order.known.join(clock);
-  Clock before, after = clock;
+  VectorClock before, after = clock;
   for (const u32 lane : Lanes(lanes)) {
     if (!order.own[lane].same(before)) {
       before = after = order.own[lane];
@@ -132,18 +133,18 @@ void ThreadOrder::syncLanes(const machine::Warp& warp, LaneMask lanes) {
     times[lane] = now_;
   }
   for (const u32 lane : Lanes(lanes)) order.met[lane] = times;
-  Clock pooled;
+  VectorClock pooled;
   for (const u32 lane : Lanes(lanes & order.learned)) pooled.join(order.own[lane]);
   for (const u32 lane : Lanes(pooled.empty() ? 0 : lanes)) order.own[lane] = pooled;
   if (!pooled.empty()) order.learned |= lanes;
 }
 
-Clock ThreadOrder::snapshot(const machine::Warp& warp, LaneMask lanes) {
+VectorClock ThreadOrder::snapshot(const machine::Warp& warp, LaneMask lanes) {
   const WarpOrder& order = of(warp);
   const BlockSerial serial = order.block->serial;
   const bool whole = (warp.live & ~lanes) == 0;
   ++now_;
-  Clock own;
+  VectorClock own;
   own.raise(blockKey(serial), order.block->synced);
   if (whole || order.synced > order.block->synced)
     own.raise(warpKey(serial, warp.index), whole ? now_ : order.synced);
@@ -153,7 +154,7 @@ Clock ThreadOrder::snapshot(const machine::Warp& warp, LaneMask lanes) {
       time = std::max(time, order.met[lane][other]);
     own.raise(threadKey(serial, warp.index, other), time);
   }
-  Clock clock = order.known, last;
+  VectorClock clock = order.known, last;
   clock.join(order.block->known);
   for (const u32 lane : Lanes(lanes & order.learned)) {
     if (!order.own[lane].same(last)) clock.join(last = order.own[lane]);
@@ -174,7 +175,7 @@ void ThreadOrder::openBarrier(const machine::Block& block, u32 barrier) {
   const auto passes = [&](const machine::Warp& warp) {
     return warp.live != 0 && of(warp).barrier == barrier && (warp.live & ~of(warp).waiting) == 0;
   };
-  Clock met = std::exchange(all.arrived[barrier], {});
+  VectorClock met = std::exchange(all.arrived[barrier], {});
   if (std::ranges::all_of(block.warps,
                           [&](const auto& warp) { return warp.live == 0 || passes(warp); })) {
     all.synced = ++now_;
@@ -229,12 +230,12 @@ void ThreadOrder::fence(const machine::Warp& warp, LaneMask lanes, ir::Scope sco
   joinEach(of(warp).fenced, fenced);
 }
 
-void ThreadOrder::release(const machine::Warp& warp, Place place, ir::Scope scope) {
+void ThreadOrder::release(const machine::Warp& warp, SyncAddress place, ir::Scope scope) {
   const WarpOrder& order = of(warp);
   const size_t widest = levelOf(place.shared ? ir::Scope::Cluster : scope);
   for (const Fenced* fenced : {&order.fenced, &std::as_const(order.block->fenced)}) {
     for (size_t level = 0; level <= widest; ++level) {
-      const Clock& clock = (*fenced)[level];
+      const VectorClock& clock = (*fenced)[level];
       if (clock.empty() || (level < widest && clock.same((*fenced)[level + 1]))) continue;
       if (level != levelOf(ir::Scope::Device)) {
         nearSignals_[{place.address, level == 0 ? warp.block->rank : kWholeCluster}].join(clock);
@@ -247,8 +248,10 @@ void ThreadOrder::release(const machine::Warp& warp, Place place, ir::Scope scop
   }
 }
 
-void ThreadOrder::acquire(const machine::Warp& warp, LaneMask lanes, Place place, ir::Scope scope) {
-  Clock clock = place.shared || !signals_.any() ? Clock{} : signals_.releasedAt(place.address);
+void ThreadOrder::acquire(const machine::Warp& warp, LaneMask lanes, SyncAddress place,
+                          ir::Scope scope) {
+  VectorClock clock =
+      place.shared || !signals_.any() ? VectorClock{} : signals_.releasedAt(place.address);
   if (place.hostSees && scope == ir::Scope::System) clock.join(hostClock());
   for (const u32 rank : {warp.block->rank, kWholeCluster}) {
     const auto found = nearSignals_.find({place.address, rank});

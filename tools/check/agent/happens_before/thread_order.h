@@ -13,16 +13,16 @@ namespace margay::tools::check {
 
 /// What has been released at each address of global memory, to every thread. Any thread may call
 /// it.
-class Signals {
+class ReleaseClocks {
  public:
-  void release(DevicePtr address, const Clock& clock, const StartedWork& by);
-  Clock releasedAt(DevicePtr address);
+  void release(DevicePtr address, const VectorClock& clock, const StartedWork& by);
+  VectorClock releasedAt(DevicePtr address);
   void forget(DevicePtr base, u64 size);
   bool any() const { return any_; }
 
  private:
   struct Signal {
-    Clock clock;
+    VectorClock clock;
     const Work* only = nullptr;  ///< The work that released it all, if one did.
   };
 
@@ -32,26 +32,26 @@ class Signals {
 };
 
 /// By scope: a block, a cluster, and all wider ones.
-using Fenced = std::array<Clock, 3>;
+using Fenced = std::array<VectorClock, 3>;
 
 struct BlockOrder {
   BlockSerial serial = 0;
-  u32 synced = 0;  ///< All its threads' accesses before this time are ordered.
-  Clock known;     ///< To every thread.
+  u32 synced = 0;     ///< All its threads' accesses before this time are ordered.
+  VectorClock known;  ///< To every thread.
   Fenced fenced;
   /// What the warps that did not wait brought to each barrier.
-  std::array<Clock, machine::kBarrierCount> arrived;
+  std::array<VectorClock, machine::kBarrierCount> arrived;
 };
 
 struct WarpOrder {
   BlockOrder* block = nullptr;
   u32 index = 0;
   u32 synced = 0;
-  Clock known;
+  VectorClock known;
   /// A fence covers the lanes that run it together, as on a GPU.
   Fenced fenced;
   LaneMask learned = 0;  ///< The lanes that know more than the rest.
-  std::array<Clock, kWarpSize> own;
+  std::array<VectorClock, kWarpSize> own;
   bool partlySynced = false;
   /// When each lane last synchronised with each other, without the rest. Empty until one has.
   std::vector<std::array<u32, kWarpSize>> met;
@@ -59,21 +59,21 @@ struct WarpOrder {
   u32 barrier = 0;
 
   u64 id() const { return block->serial * kWarpSize + index; }
-  /// Whether a trace is ordered before every lane, for a reason that is quick to find.
-  bool followsQuickly(const Trace& trace) const {
-    return trace.block() == block->serial &&
-           trace.time <
-               (trace.warpIndex() == index ? std::max(synced, block->synced) : block->synced);
+  /// Whether a record is ordered before every lane, for a reason that is quick to find.
+  bool followsQuickly(const AccessRecord& record) const {
+    return record.block() == block->serial &&
+           record.time <
+               (record.warpIndex() == index ? std::max(synced, block->synced) : block->synced);
   }
   bool knowsOthers() const { return !known.empty() || !block->known.empty(); }
-  /// Whether all lanes have learnt of the trace's whole warp. `work` is the trace's.
-  bool followsWarp(const Trace& trace, const Work& work) const;
-  bool followsLane(u32 lane, const Trace& trace, u32 other, const Work& work) const;
+  /// Whether all lanes have learnt of the record's whole warp. `work` is the record's.
+  bool followsWarp(const AccessRecord& record, const Work& work) const;
+  bool followsLane(u32 lane, const AccessRecord& record, u32 other, const Work& work) const;
 };
 
 class ThreadOrder {
  public:
-  explicit ThreadOrder(Signals& signals) : signals_(signals) {}
+  explicit ThreadOrder(ReleaseClocks& signals) : signals_(signals) {}
 
   void start(const machine::Cluster& cluster, const StartedWork& work);
   u32 now() const { return now_; }
@@ -89,7 +89,7 @@ class ThreadOrder {
   void openCluster(const machine::Cluster& cluster);
 
   /// An address in global memory, or one in shared memory with its block's rank.
-  struct Place {
+  struct SyncAddress {
     u64 address = 0;
     bool shared = false;
     bool hostSees = false;
@@ -100,9 +100,9 @@ class ThreadOrder {
     return !of(warp).fenced[0].empty() || !of(warp).block->fenced[0].empty();
   }
   /// Whoever acquires there, within the scope, is ordered after the warp's fences.
-  void release(const machine::Warp& warp, Place place, ir::Scope scope);
+  void release(const machine::Warp& warp, SyncAddress place, ir::Scope scope);
   bool anyReleased() const { return signals_.any() || !nearSignals_.empty(); }
-  void acquire(const machine::Warp& warp, LaneMask lanes, Place place, ir::Scope scope);
+  void acquire(const machine::Warp& warp, LaneMask lanes, SyncAddress place, ir::Scope scope);
 
   // An mbarrier passes on its arrivals only when their phase is over.
   void arriveAt(const machine::Warp& warp, LaneMask lanes, u64 mbarrier);
@@ -110,26 +110,26 @@ class ThreadOrder {
   void awaitPhase(const machine::Warp& warp, LaneMask lanes, u64 mbarrier);
 
   /// All in the grid that is ordered before these lanes now.
-  Clock snapshot(const machine::Warp& warp, LaneMask lanes);
+  VectorClock snapshot(const machine::Warp& warp, LaneMask lanes);
 
  private:
   struct Phases {
-    Clock arrived, completed;
+    VectorClock arrived, completed;
   };
 
-  void learn(const machine::Warp& warp, LaneMask lanes, const Clock& clock);
+  void learn(const machine::Warp& warp, LaneMask lanes, const VectorClock& clock);
   static void pool(WarpOrder& warp);
 
-  Signals& signals_;
+  ReleaseClocks& signals_;
   const StartedWork* work_ = nullptr;
   u32 now_ = 0;
   bool fencedForHost_ = false;
   size_t warpsPerBlock_ = 0;
   std::vector<BlockOrder> blocks_;
   std::vector<WarpOrder> warps_;
-  Clock clusterArrived_, clusterPassed_;
+  VectorClock clusterArrived_, clusterPassed_;
   /// What has been released to a block of the cluster, or to all of them; by address, then rank.
-  std::map<std::pair<u64, u32>, Clock> nearSignals_;
+  std::map<std::pair<u64, u32>, VectorClock> nearSignals_;
   std::unordered_map<u64, Phases> mbarriers_;
 };
 

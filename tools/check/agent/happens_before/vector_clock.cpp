@@ -14,7 +14,7 @@ namespace margay::tools::check {
 /// Lower trees are merged sooner than looked up.
 constexpr u32 kLeastRemembered = 3;
 
-struct Clock::Node {
+struct VectorClock::Node {
   u64 key = 0;  ///< In a branch, any key below it.
   u64 bit = 0;  ///< 0 in a leaf.
   u32 time = 0;
@@ -29,18 +29,18 @@ struct Clock::Node {
   size_t sideOf(u64 other) const { return (other & bit) != 0 ? 1 : 0; }
 };
 
-u32 Clock::at(u64 key) const {
+u32 VectorClock::at(u64 key) const {
   const Node* node = root_.get();
   if (node == nullptr) return 0;
   while (node->bit != 0) node = node->sides[node->sideOf(key)].get();
   return node->key == key ? node->time : 0;
 }
 
-void Clock::raise(u64 key, u32 time) {
+void VectorClock::raise(u64 key, u32 time) {
   if (at(key) < time) root_ = merge(root_, std::make_shared<const Node>(Node{key, 0, time}));
 }
 
-Clock::Tree Clock::merge(const Tree& a, const Tree& b) {
+VectorClock::Tree VectorClock::merge(const Tree& a, const Tree& b) {
   if (!a || a == b) return b;
   if (a->bit < b->bit) return merge(b, a);
   const u64 split = std::bit_floor(a->key ^ b->key);
@@ -55,7 +55,7 @@ Clock::Tree Clock::merge(const Tree& a, const Tree& b) {
 }
 
 // After a grid barrier, every block merges nearly the same two clocks, which differ everywhere.
-Clock::Tree Clock::mergeSidesOnce(const Tree& a, const Tree& b) {
+VectorClock::Tree VectorClock::mergeSidesOnce(const Tree& a, const Tree& b) {
   struct Entry {
     runtime::SpinLock lock;
     std::weak_ptr<const Node> low, high, merged;
@@ -80,7 +80,7 @@ Clock::Tree Clock::mergeSidesOnce(const Tree& a, const Tree& b) {
   return merged;
 }
 
-Clock::Tree Clock::mergeSides(const Tree& a, const Tree& b) {
+VectorClock::Tree VectorClock::mergeSides(const Tree& a, const Tree& b) {
   const bool level = a->bit == b->bit;
   std::array<Tree, 2> sides;
   for (size_t side = 0; side < 2; ++side) {

@@ -9,18 +9,18 @@
 namespace margay::tools::check {
 
 /// Maps keys to times, which are 0 unless set. Copies are independent.
-class Clock {
+class VectorClock {
  public:
   u32 at(u64 key) const;
   /// Raises a key's time to at least this.
   void raise(u64 key, u32 time);
-  void join(const Clock& other) {
+  void join(const VectorClock& other) {
     if (other.root_ && other.root_ != root_) root_ = merge(root_, other.root_);
   }
 
   bool empty() const { return !root_; }
   /// Whether the two are copies of one another, which is more than being equal.
-  bool same(const Clock& other) const { return root_ == other.root_; }
+  bool same(const VectorClock& other) const { return root_ == other.root_; }
 
  private:
   struct Node;

@@ -49,8 +49,8 @@ std::vector<HostFrame> framesOf(const HostCalls& calls) {
   return frames;
 }
 
-std::vector<SourcePlace> linesOf(const ir::Kernel& kernel, ir::OriginId id) {
-  std::vector<SourcePlace> lines;
+std::vector<SourceLine> linesOf(const ir::Kernel& kernel, ir::OriginId id) {
+  std::vector<SourceLine> lines;
   const auto add = [&](u32 file, u32 line) {
     if (file < kernel.files.size()) lines.push_back({kernel.files[file], line});
   };
@@ -85,9 +85,11 @@ HostCalls currentHostCalls() {
   return walk.calls;
 }
 
-Actor Actor::current() { return served != nullptr ? *served : Actor{.calls = currentHostCalls()}; }
+Accessor Accessor::current() {
+  return served != nullptr ? *served : Accessor{.calls = currentHostCalls()};
+}
 
-Event Actor::did(std::string action, Event::Role role) const {
+Event Accessor::did(std::string action, Event::Role role) const {
   Event event{.role = role, .action = std::move(action), .calls = framesOf(calls)};
   if (kernel == nullptr) return event;
   event.function = kernel->ir().name;
@@ -103,7 +105,7 @@ Event Actor::did(std::string action, Event::Role role) const {
   return event;
 }
 
-Log::Key Actor::key() const {
+Log::Key Accessor::key() const {
   if (kernel != nullptr) return {reinterpret_cast<std::uintptr_t>(kernel), origin};
   return {calls[0] * 31 + calls[1], calls[2] * 31 + calls[3]};
 }

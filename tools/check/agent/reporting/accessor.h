@@ -17,7 +17,7 @@ using HostCalls = std::array<std::uintptr_t, 4>;
 void hideLibraryAt(const void* address);
 HostCalls currentHostCalls();
 
-struct Actor {
+struct Accessor {
   const CheckedKernel* kernel = nullptr;  ///< Null for the host.
   ir::OriginId origin = ir::kNone;
   Dim3 thread, block;
@@ -28,8 +28,8 @@ struct Actor {
   Log::Key key() const;
 
   /// The thread whose call of the driver this host thread is serving, or else the host.
-  static Actor current();
-  static inline constinit thread_local const Actor* served = nullptr;
+  static Accessor current();
+  static inline constinit thread_local const Accessor* served = nullptr;
 };
 
 }  // namespace margay::tools::check

@@ -3,8 +3,7 @@
 #include <fmt/core.h>
 
 #include <mutex>
-
-#include "emulator/machine/fault.h"
+#include "emulator/symbol_name.h"
 
 namespace margay::tools::check {
 namespace {
@@ -15,12 +14,12 @@ using runtime::Origin;
 /// An address farther than this from every allocation is taken to have come from none.
 constexpr u64 kNear = u64{4} << 20;
 
-std::string nounOf(const Label& label) {
-  if (!label.variable.empty()) return "variable " + machine::demangle(label.variable);
-  if (label.origin == Origin::Heap) return "block of the device heap";
-  if (label.origin == Origin::Mapped) return "range of reserved addresses";
-  if (label.internal) return "allocation of the runtime's";
-  switch (label.kind) {
+std::string nounOf(const AllocationInfo& info) {
+  if (!info.variable.empty()) return "variable " + demangle(info.variable);
+  if (info.origin == Origin::Heap) return "block of the device heap";
+  if (info.origin == Origin::Mapped) return "range of reserved addresses";
+  if (info.internal) return "allocation of the runtime's";
+  switch (info.kind) {
     case MemoryKind::Pinned: return "pinned allocation";
     case MemoryKind::Managed: return "managed allocation";
     case MemoryKind::Registered: return "registered range";
@@ -29,9 +28,9 @@ std::string nounOf(const Label& label) {
   return "allocation";
 }
 
-u64 distance(const Label& label, DevicePtr address) {
-  if (address < label.base) return label.base - address;
-  return address - label.base < label.size ? 0 : address - label.base - label.size + 1;
+u64 distance(const AllocationInfo& info, DevicePtr address) {
+  if (address < info.base) return info.base - address;
+  return address - info.base < info.size ? 0 : address - info.base - info.size + 1;
 }
 
 /// The entries of a map by base that begin at or before an address, and after it.
@@ -44,40 +43,41 @@ void forNeighbours(const Map& ranges, DevicePtr address, Visit visit) {
 
 }  // namespace
 
-Subject Label::subject(DevicePtr address) const {
+Subject AllocationInfo::subject(DevicePtr address) const {
   return {sized(size) + ' ' + nounOf(*this), base, size, address};
 }
 
-void Label::describe(Finding& finding, DevicePtr address) const {
+void AllocationInfo::describe(Finding& finding, DevicePtr address) const {
   finding.subject = subject(address);
   if (!internal) finding.events.push_back(maker.did("allocated it", Event::Role::Allocation));
   if (freer) finding.events.push_back(freer->did("freed it", Event::Role::Free));
 }
 
-Tracked::Tracked(const runtime::Allocation& allocation)
+TrackedAllocation::TrackedAllocation(const runtime::Allocation& allocation)
     : base(allocation.base),
       size(allocation.size),
       hostSees(allocation.kind != MemoryKind::Device),
       programs(!allocation.internal || allocation.origin == Origin::Mapped),
-      label_{base, size, allocation.kind, allocation.origin, allocation.internal},
+      info_{base, size, allocation.kind, allocation.origin, allocation.internal},
       id_(allocation.id) {
-  if (!allocation.internal) label_.maker = Actor::current();
+  if (!allocation.internal) info_.maker = Accessor::current();
   if (allocation.origin == Origin::Memory || allocation.origin == Origin::Pool)
     mapping_ = allocation.owner;
 }
 
-bool Tracked::exported() const {
+bool TrackedAllocation::exported() const {
   const auto mapping = std::static_pointer_cast<const runtime::Mapping>(mapping_.lock());
   return mapping && mapping->isShared();
 }
 
-void Tracked::markRangeWritten(DevicePtr address, u64 bytes) {
+void TrackedAllocation::markRangeWritten(DevicePtr address, u64 bytes) {
   if (bytes == size) allWritten = true;
   if (allWritten) return;
   forEachSector(address, bytes, [&](u64 sector, ByteMask mask) { markWritten(sector, mask); });
 }
 
-void Tracked::copyWritten(DevicePtr address, const Tracked& source, DevicePtr from, u64 bytes) {
+void TrackedAllocation::copyWritten(DevicePtr address, const TrackedAllocation& source,
+                                    DevicePtr from, u64 bytes) {
   if (written.size() == 0) return;
   if (source.allWritten || source.exported()) return markRangeWritten(address, bytes);
   forEachSector(address, bytes, [&](u64 sector, ByteMask mask) {
@@ -97,9 +97,9 @@ void Tracked::copyWritten(DevicePtr address, const Tracked& source, DevicePtr fr
   });
 }
 
-void Allocations::admit(std::shared_ptr<Tracked> tracked) {
+void Allocations::admit(std::shared_ptr<TrackedAllocation> tracked) {
   const DevicePtr base = tracked->base, end = base + std::max<u64>(tracked->size, 1);
-  const auto overlaps = [&](const std::shared_ptr<Tracked>& other) {
+  const auto overlaps = [&](const std::shared_ptr<TrackedAllocation>& other) {
     return other->base < end && other->base + other->size > base;
   };
   const auto after = live_.lower_bound(end);
@@ -112,79 +112,80 @@ void Allocations::admit(std::shared_ptr<Tracked> tracked) {
   live_[base] = std::move(tracked);
 }
 
-void Allocations::add(std::shared_ptr<Tracked> tracked) {
+void Allocations::add(std::shared_ptr<TrackedAllocation> tracked) {
   const std::unique_lock lock(mutex_);
   admit(std::move(tracked));
 }
 
-std::shared_ptr<Tracked> Allocations::beginFree(const runtime::Allocation& allocation,
-                                                const Actor& freer) {
+std::shared_ptr<TrackedAllocation> Allocations::beginFree(const runtime::Allocation& allocation,
+                                                          const Accessor& freer) {
   const std::unique_lock lock(mutex_);
-  const auto waiting = std::ranges::find(waiting_, allocation.id, &Tracked::id_);
+  const auto waiting = std::ranges::find(waiting_, allocation.id, &TrackedAllocation::id_);
   const auto live = live_.find(allocation.base);
-  std::shared_ptr<Tracked> tracked = waiting != waiting_.end() ? *waiting
-                                     : live != live_.end()     ? live->second
-                                                               : nullptr;
-  if (tracked && !tracked->label_.freer) tracked->label_.freer = freer;
+  std::shared_ptr<TrackedAllocation> tracked = waiting != waiting_.end() ? *waiting
+                                               : live != live_.end()     ? live->second
+                                                                         : nullptr;
+  if (tracked && !tracked->info_.freer) tracked->info_.freer = freer;
   return tracked;
 }
 
-void Allocations::finishFree(const Tracked& tracked) {
+void Allocations::finishFree(const TrackedAllocation& tracked) {
   const std::unique_lock lock(mutex_);
   if (std::erase_if(waiting_, [&](const auto& each) { return each.get() == &tracked; }) != 0)
     return;
   const auto entry = live_.extract(tracked.base);
   if (entry.empty()) return;
   entry.mapped()->freed = true;
-  if (!tracked.label_.internal) {
-    freed_[tracked.base] = tracked.label_;
+  if (!tracked.info_.internal) {
+    freed_[tracked.base] = tracked.info_;
     freeOrder_.push_back(tracked.base);
   }
   if (freeOrder_.size() > kFreesRemembered) {
     freed_.erase(freeOrder_.front());
     freeOrder_.pop_front();
   }
-  for (std::shared_ptr<Tracked>& each : std::exchange(waiting_, {})) admit(std::move(each));
+  for (std::shared_ptr<TrackedAllocation>& each : std::exchange(waiting_, {}))
+    admit(std::move(each));
 }
 
 void Allocations::nameVariable(DevicePtr base, const std::string& name) {
   const std::unique_lock lock(mutex_);
   const auto found = live_.find(base);
   if (found == live_.end()) return;
-  found->second->label_.variable = name;
+  found->second->info_.variable = name;
   found->second->programs = true;
 }
 
-std::shared_ptr<Tracked> Allocations::find(DevicePtr address) const {
+std::shared_ptr<TrackedAllocation> Allocations::find(DevicePtr address) const {
   const std::shared_lock lock(mutex_);
   const auto after = live_.upper_bound(address);
   if (after == live_.begin()) return nullptr;
-  const std::shared_ptr<Tracked>& tracked = std::prev(after)->second;
+  const std::shared_ptr<TrackedAllocation>& tracked = std::prev(after)->second;
   return address - tracked->base < tracked->size ? tracked : nullptr;
 }
 
-Label Allocations::labelOf(const Tracked& tracked) const {
+AllocationInfo Allocations::infoOf(const TrackedAllocation& tracked) const {
   const std::shared_lock lock(mutex_);
-  return tracked.label_;
+  return tracked.info_;
 }
 
-std::optional<Label> Allocations::nearest(DevicePtr address) const {
+std::optional<AllocationInfo> Allocations::nearest(DevicePtr address) const {
   const std::shared_lock lock(mutex_);
-  const Label* best = nullptr;
-  const auto consider = [&](const Label& label) {
-    if (distance(label, address) < (best != nullptr ? distance(*best, address) : kNear))
-      best = &label;
+  const AllocationInfo* best = nullptr;
+  const auto consider = [&](const AllocationInfo& info) {
+    if (distance(info, address) < (best != nullptr ? distance(*best, address) : kNear))
+      best = &info;
   };
-  forNeighbours(live_, address, [&](const auto& tracked) { consider(tracked->label_); });
+  forNeighbours(live_, address, [&](const auto& tracked) { consider(tracked->info_); });
   forNeighbours(freed_, address, consider);
   return best != nullptr ? std::optional(*best) : std::nullopt;
 }
 
-std::vector<Label> Allocations::live() const {
+std::vector<AllocationInfo> Allocations::live() const {
   const std::shared_lock lock(mutex_);
-  std::vector<Label> labels;
+  std::vector<AllocationInfo> labels;
   labels.reserve(live_.size());
-  for (const auto& [base, tracked] : live_) labels.push_back(tracked->label_);
+  for (const auto& [base, tracked] : live_) labels.push_back(tracked->info_);
   return labels;
 }
 

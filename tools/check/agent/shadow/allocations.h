@@ -12,15 +12,15 @@
 namespace margay::tools::check {
 
 /// What reports say of an allocation.
-struct Label {
+struct AllocationInfo {
   DevicePtr base = 0;
   u64 size = 0;
   runtime::MemoryKind kind = runtime::MemoryKind::Device;
   runtime::Origin origin = runtime::Origin::Memory;
   bool internal = false;
   std::string variable;  ///< Mangled.
-  Actor maker;
-  std::optional<Actor> freer;
+  Accessor maker;
+  std::optional<Accessor> freer;
 
   /// Makes it the finding's subject. Its making and its free become events after those there are.
   void describe(Finding& finding, DevicePtr address) const;
@@ -28,8 +28,8 @@ struct Label {
 };
 
 /// A live allocation. Its sectors count from its base, rounded down to one.
-struct Tracked {
-  explicit Tracked(const runtime::Allocation& allocation);
+struct TrackedAllocation {
+  explicit TrackedAllocation(const runtime::Allocation& allocation);
 
   u64 sectorOf(DevicePtr address) const { return address / kSectorBytes - base / kSectorBytes; }
   u64 sectorCount() const { return sectorOf(base + size + kSectorBytes - 1); }
@@ -56,7 +56,7 @@ struct Tracked {
   }
   void markRangeWritten(DevicePtr address, u64 bytes);
   /// Gives a range the state of the bytes that are copied to it.
-  void copyWritten(DevicePtr address, const Tracked& source, DevicePtr from, u64 bytes);
+  void copyWritten(DevicePtr address, const TrackedAllocation& source, DevicePtr from, u64 bytes);
   /// Whether another process may have written it.
   bool exported() const;
 
@@ -73,7 +73,7 @@ struct Tracked {
  private:
   friend class Allocations;
 
-  Label label_;
+  AllocationInfo info_;
   u64 id_;
   std::weak_ptr<const void> mapping_;
 };
@@ -84,25 +84,26 @@ class Allocations {
   static constexpr size_t kFreesRemembered = 1 << 16;
 
   /// What a pool hands out while its last owner's free is still queued is added after that free.
-  void add(std::shared_ptr<Tracked> tracked);
+  void add(std::shared_ptr<TrackedAllocation> tracked);
   /// Notes who frees it, and returns it; null if it is unknown.
-  std::shared_ptr<Tracked> beginFree(const runtime::Allocation& allocation, const Actor& freer);
-  void finishFree(const Tracked& tracked);
+  std::shared_ptr<TrackedAllocation> beginFree(const runtime::Allocation& allocation,
+                                               const Accessor& freer);
+  void finishFree(const TrackedAllocation& tracked);
   void nameVariable(DevicePtr base, const std::string& name);
 
-  std::shared_ptr<Tracked> find(DevicePtr address) const;
-  Label labelOf(const Tracked& tracked) const;
+  std::shared_ptr<TrackedAllocation> find(DevicePtr address) const;
+  AllocationInfo infoOf(const TrackedAllocation& tracked) const;
   /// The allocation, live or freed, that holds an address or is nearest, unless all are far.
-  std::optional<Label> nearest(DevicePtr address) const;
-  std::vector<Label> live() const;
+  std::optional<AllocationInfo> nearest(DevicePtr address) const;
+  std::vector<AllocationInfo> live() const;
 
  private:
-  void admit(std::shared_ptr<Tracked> tracked);
+  void admit(std::shared_ptr<TrackedAllocation> tracked);
 
   mutable std::shared_mutex mutex_;
-  std::map<DevicePtr, std::shared_ptr<Tracked>> live_;
-  std::vector<std::shared_ptr<Tracked>> waiting_;
-  std::map<DevicePtr, Label> freed_;
+  std::map<DevicePtr, std::shared_ptr<TrackedAllocation>> live_;
+  std::vector<std::shared_ptr<TrackedAllocation>> waiting_;
+  std::map<DevicePtr, AllocationInfo> freed_;
   std::deque<DevicePtr> freeOrder_;
 };
 

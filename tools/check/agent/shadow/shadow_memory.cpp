@@ -48,10 +48,10 @@ void freeShadow(void* storage, u64 bytes) {
 }
 
 bool Sector::grow() {
-  if (count_ == kMaxTraces) return false;
+  if (count_ == kMaxRecords) return false;
   const u16 count = count_, capacity = count * 2;
-  auto* larger = static_cast<Trace*>(allocateShadow(capacity * sizeof(Trace)));
-  std::ranges::copy(traces(), larger);
+  auto* larger = static_cast<AccessRecord*>(allocateShadow(capacity * sizeof(AccessRecord)));
+  std::ranges::copy(records(), larger);
   release();
   more_ = larger;
   count_ = count;
@@ -60,7 +60,7 @@ bool Sector::grow() {
 }
 
 void Sector::release() {
-  if (capacity_ != 0) freeShadow(more_, capacity_ * sizeof(Trace));
+  if (capacity_ != 0) freeShadow(more_, capacity_ * sizeof(AccessRecord));
   // An untouched page of shadow stays untouched.
   if (count_ != 0 || capacity_ != 0) count_ = capacity_ = 0;
 }
@@ -74,8 +74,8 @@ void Page::lock() {
 Sector* Page::expand(u32 count) {
   sectors_ = static_cast<Sector*>(allocateShadow(count * sizeof(Sector)));
   count_ = count;
-  for (const Trace& trace : whole_.traces()) {
-    for (Sector& sector : std::span(sectors_, count)) sector.add(trace);
+  for (const AccessRecord& record : whole_.records()) {
+    for (Sector& sector : std::span(sectors_, count)) sector.add(record);
   }
   whole_.release();
   return sectors_;

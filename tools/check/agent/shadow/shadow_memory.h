@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "emulator/base/scalars.h"
+#include "tools/check/agent/analysis/checked_kernel.h"
 
 namespace margay::tools::check {
 
@@ -22,14 +23,13 @@ void* allocateShadow(u64 bytes);
 void freeShadow(void* storage, u64 bytes);
 
 /// The bytes of a sector that some lanes of one warp touched with one instruction.
-struct Trace {
+struct AccessRecord {
   // Bits of `kind`.
   static constexpr u32 kWrites = 1;
   static constexpr u32 kStrong = 2;  ///< Atomic or volatile.
   static constexpr u32 kNarrow = 4;  ///< Strong only within its block.
   /// The `shift` which says that every lane in the mask `lanes` touched every byte.
   static constexpr u32 kTogether = 7;
-  static constexpr u32 kSiteBits = 26;
 
   u64 warp;  ///< Its block's serial number times 32, plus its index.
   u32 time;
@@ -47,21 +47,22 @@ struct Trace {
 /// Zeroed storage is an empty one. It has to be released.
 class Sector {
  public:
-  static constexpr u32 kMaxTraces = 256;
+  static constexpr u32 kMaxRecords = 256;
 
-  std::span<Trace> traces() { return {capacity_ == 0 ? own_ : more_, count_}; }
+  std::span<AccessRecord> records() { return {capacity_ == 0 ? own_ : more_, count_}; }
   /// Does nothing to a sector that is full.
-  void add(const Trace& trace) {
-    if (count_ == std::max<u32>(capacity_, kOwnTraces) && !grow()) return;
+  void add(const AccessRecord& record) {
+    if (count_ == std::max<u32>(capacity_, kOwnRecords) && !grow()) return;
     ++count_;
-    traces().back() = trace;
+    records().back() = record;
   }
-  /// Drops the traces that have no bytes left.
+  /// Drops the records that have no bytes left.
   void compact() {
-    const std::span all = traces();
-    count_ = static_cast<u16>(
-        std::remove_if(all.begin(), all.end(), [](const Trace& each) { return each.bytes == 0; }) -
-        all.begin());
+    const std::span all = records();
+    count_ =
+        static_cast<u16>(std::remove_if(all.begin(), all.end(),
+                                        [](const AccessRecord& each) { return each.bytes == 0; }) -
+                         all.begin());
   }
   /// Empties a sector that was last used in another epoch.
   void enter(u32 epoch) {
@@ -70,15 +71,15 @@ class Sector {
   void release();
 
  private:
-  static constexpr u32 kOwnTraces = 2;
+  static constexpr u32 kOwnRecords = 2;
 
   bool grow();
 
   u16 count_, capacity_;
   u32 epoch_;
   union {
-    Trace own_[kOwnTraces];
-    Trace* more_;
+    AccessRecord own_[kOwnRecords];
+    AccessRecord* more_;
   };
 };
 
@@ -117,9 +118,9 @@ class Page {
 
   bool uniform() const { return sectors_ == nullptr; }
   Sector& whole() { return whole_; }
-  /// Gives each of its `count` sectors traces of its own. Throws std::bad_alloc.
+  /// Gives each of its `count` sectors records of its own. Throws std::bad_alloc.
   Sector* sectors(u32 count) { return uniform() ? expand(count) : sectors_; }
-  /// Forgets every trace.
+  /// Forgets every record.
   void release();
 
  private:

@@ -10,9 +10,9 @@ Changes::Changes(Stop& stop) : stop_(stop), thread_(stop.focus), start_(stop.vie
 }
 
 void Changes::noteWrites() {
-  const Moment& moment = stop_.replay.previous();
-  if (!moment.has(thread_)) return;
-  if (lanes_ == 0) lanes_ = moment.lanes;
+  const TracePosition& position = stop_.replay.previous();
+  if (!position.has(thread_)) return;
+  if (lanes_ == 0) lanes_ = position.lanes;
   for (const Replay::Write& write : stop_.replay.writes()) {
     if (write.lane != thread_.lane() || writes_.size() > kMostWritesShown) continue;
     std::string text = fmt::format("{} [{:#x}] =", spaceName(write.space), write.address);
@@ -23,7 +23,7 @@ void Changes::noteWrites() {
                              .load({"", write.space, 0, write.address + offset}, unit);
         text += fmt::format(" 0x{:0{}x}", bits, unit * 2);
       }
-    } catch (const Mistake&) {
+    } catch (const CommandError&) {
       continue;  // The memory has gone with its block.
     }
     writes_.push_back(writes_.size() < kMostWritesShown ? text : "...");

@@ -10,7 +10,7 @@ class Changes {
   /// Notes the thread's registers.
   explicit Changes(Stop& stop);
 
-  /// Call it at each moment of the step.
+  /// Call it at each trace position of the step.
   void noteWrites();
   /// Prints the instruction that it started from, if `ran`, and what is different now.
   void show(bool ran);

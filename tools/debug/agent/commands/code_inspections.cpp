@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "emulator/kernel_name.h"
+#include "emulator/symbol_name.h"
 #include "tools/debug/agent/commands/stop.h"
 #include "tools/explain/explain.h"
 #include "tools/text/printable.h"
@@ -31,7 +31,7 @@ void showNearbyInstructions(Stop& stop, std::string_view reason) {
 void moveListing(Stop& stop, std::string_view place) {
   const size_t colon = place.rfind(':');
   const std::optional<u64> line = parseCount(place.substr(colon + 1));
-  if (!line || *line > UINT32_MAX / 2) throw Mistake("list takes LINE or FILE:LINE");
+  if (!line || *line > UINT32_MAX / 2) throw CommandError("list takes LINE or FILE:LINE");
   if (colon != place.npos) {
     stop.listedFile = place.substr(0, colon);
     for (const std::string& path : stop.kernel().ir.files) {
@@ -53,9 +53,10 @@ void list(Stop& stop, std::string_view arguments) {
     return showNearbyInstructions(stop, fmt::format("No line table: {}", kLineInfoHint));
   const std::vector<std::string>& lines = stop.sources.lines(stop.listedFile);
   if (lines.empty())
-    return showNearbyInstructions(stop, Sources::missingHint(std::exchange(stop.listedFile, {})));
+    return showNearbyInstructions(stop,
+                                  SourceFiles::missingHint(std::exchange(stop.listedFile, {})));
   if (stop.listedLine > lines.size())
-    throw Mistake(fmt::format("{} has {} lines", printable(stop.listedFile), lines.size()));
+    throw CommandError(fmt::format("{} has {} lines", printable(stop.listedFile), lines.size()));
   const size_t end = std::min<size_t>(stop.listedLine + kListedLines, lines.size() + 1);
   for (u32& line = stop.listedLine; line < end; ++line) {
     stop.print("{} {:<5} {}\n", line == here.line && stop.listedFile == file ? "=>" : "  ", line,
@@ -66,14 +67,14 @@ void list(Stop& stop, std::string_view arguments) {
 void disassemble(Stop& stop, std::string_view arguments) {
   const DebuggedKernel& kernel = stop.kernel();
   const std::string_view flag = arguments.starts_with('/') ? takeWord(arguments) : "";
-  if (!flag.empty() && flag != "/s" && flag != "/m") throw Mistake("the only modifier is /s");
+  if (!flag.empty() && flag != "/s" && flag != "/m") throw CommandError("the only modifier is /s");
   const std::vector<std::string>& functions = kernel.ir.functions;
   const auto named = std::ranges::find_if(functions, [&](const std::string& function) {
     return arguments.empty() ? function == kernel.functionOf(stop.frame().origin)
                              : namesKernel(arguments, function);
   });
   if (named == functions.end())
-    throw Mistake(fmt::format("this kernel calls no function '{}'", printable(arguments)));
+    throw CommandError(fmt::format("this kernel calls no function '{}'", printable(arguments)));
   stop.print("{}:\n", displayName(*named));
   std::pair<u32, u32> line{ir::kNone, 0};
   for (const ir::OriginId origin : kernel.sites) {
@@ -95,7 +96,7 @@ void explainCommand(Stop& stop, std::string_view arguments) {
     stop.text += explain::explainInstruction(
         arguments.empty() ? kernel.origin(stop.pc()).text : arguments, setting);
   } catch (const CodeError& error) {
-    throw Mistake(error.what());
+    throw CommandError(error.what());
   }
 }
 
@@ -108,7 +109,8 @@ std::span<const Inspection> codeInspections() { return kInspections; }
 
 ir::OriginId Stop::pc() const {
   const ir::OriginId origin = view().pc();
-  if (origin == kExited) throw Mistake(view().name() + " has exited: choose another with cuda");
+  if (origin == kExited)
+    throw CommandError(view().name() + " has exited: choose another with cuda");
   return origin;
 }
 
@@ -131,7 +133,7 @@ void showSourceLine(Stop& stop, const Frame& frame) {
       line.find(InstructionText(stop.kernel().origin(frame.origin).text).opcode) != line.npos)
     return;
   stop.print("{:<5} {}\n", frame.line,
-             stop.sources.lines(file).empty() ? '[' + Sources::missingHint(file) + ']'
+             stop.sources.lines(file).empty() ? '[' + SourceFiles::missingHint(file) + ']'
                                               : std::string(line));
 }
 
@@ -142,7 +144,7 @@ void showInstructions(Stop& stop, u64 position, u64 count) {
   auto site = std::ranges::find_if(kernel.sites, [&](ir::OriginId id) {
     return inFunction(id) && kernel.origin(id).position == position;
   });
-  if (site == kernel.sites.end()) throw Mistake("this function has no instruction there");
+  if (site == kernel.sites.end()) throw CommandError("this function has no instruction there");
   for (; count-- != 0 && site != kernel.sites.end() && inFunction(*site); ++site)
     showInstruction(stop, *site);
 }

@@ -47,9 +47,10 @@ void whatis(Stop& stop, std::string_view arguments) {
 }
 
 std::string repeated(const ThreadView& view, const Value& first, u64 count, char letter) {
-  if (!first.place || !first.place->reg.empty()) throw Mistake("only what is in memory takes '@'");
+  if (!first.place || !first.place->reg.empty())
+    throw CommandError("only what is in memory takes '@'");
   if (count - 1 >= kMaxExamined)
-    throw Mistake(fmt::format("'@' takes from 1 to {} elements", kMaxExamined));
+    throw CommandError(fmt::format("'@' takes from 1 to {} elements", kMaxExamined));
   std::string text;
   for (Place place = *first.place; count-- != 0; place.address += first.type.stride())
     text += describe(view, fetch(view, first.type, place), letter) + (count != 0 ? ", " : "");
@@ -59,10 +60,10 @@ std::string repeated(const ThreadView& view, const Value& first, u64 count, char
 /// Lanes that are elsewhere may lack a variable, but the one in focus may not.
 std::string laneText(Stop& stop, u32 lane, const Expression& expression, char letter) {
   const Thread thread{stop.focus.block, stop.focus.warp() * kWarpSize + lane};
-  const ThreadView view(stop.replay, thread, stop.view().vantage());
+  const ThreadView view(stop.replay, thread, stop.view().lexicalScope());
   try {
     return describe(view, expression(view), letter);
-  } catch (const Mistake&) {
+  } catch (const CommandError&) {
     if (thread == stop.focus) throw;
     return "-";
   }
@@ -96,12 +97,12 @@ void showString(Stop& stop, Place place) {
 void examine(Stop& stop, std::string_view arguments) {
   const Format format(arguments);
   if (format.count > kMaxExamined)
-    throw Mistake(fmt::format("x shows at most {} elements", kMaxExamined));
+    throw CommandError(fmt::format("x shows at most {} elements", kMaxExamined));
   const std::string_view space = arguments.starts_with('@') ? takeWord(arguments) : "";
   const Value pointer = decayed(
       parseExpression(space.empty() ? std::string(arguments)
                                     : fmt::format("({} int*)({})", space, arguments))(stop.view()));
-  if (pointer.isFloat()) throw Mistake("an address is an integer");
+  if (pointer.isFloat()) throw CommandError("an address is an integer");
   Place place{"", pointer.type.space, pointer.type.bank, pointer.bits};
   if (format.letter == 'i') return showInstructions(stop, pointer.bits, format.count);
   if (format.letter == 's') return showString(stop, place);
@@ -128,9 +129,9 @@ void set(Stop& stop, std::string_view arguments) {
   const size_t equals = arguments.find('=');
   const Value target = parseExpression(arguments.substr(0, equals))(stop.view());
   const Value given = decayed(parseExpression(arguments.substr(equals + 1))(stop.view()));
-  if (!target.place) throw Mistake("only a register or memory can be set");
+  if (!target.place) throw CommandError("only a register or memory can be set");
   Type type = target.type;
-  if (type.isCompound()) throw Mistake("set one element or member at a time");
+  if (type.isCompound()) throw CommandError("set one element or member at a time");
   if (isPlainRegister(target) && given.isFloat() && !target.isFloat() && type.scalar != Pred)
     type = {type.bytes() == sizeof(u64) ? F64 : F32};
   stop.replay.edit([view = stop.view(), place = *target.place, bytes = type.bytes(),
@@ -139,7 +140,7 @@ void set(Stop& stop, std::string_view arguments) {
 
 /// R2 comes before R10.
 std::vector<std::pair<std::string, ir::RegId>> sortedRegisters(const Stop& stop) {
-  const auto& names = stop.kernel().registersAt(stop.view().vantage().origin);
+  const auto& names = stop.kernel().registersAt(stop.view().lexicalScope().origin);
   std::vector<std::pair<std::string, ir::RegId>> sorted(names.begin(), names.end());
   std::ranges::stable_sort(sorted, {}, [](const auto& entry) {
     const std::string& name = entry.first;
@@ -180,7 +181,7 @@ void showSlot(Stop& stop, u32 bank, u32 offset, u32 size, std::string_view name)
       const u64 bits = stop.view().load({"", ir::Space::Const, bank, offset + word * unit}, unit);
       words += fmt::format(" 0x{:0{}x}", bits, unit * 2);
     }
-  } catch (const Mistake&) {
+  } catch (const CommandError&) {
     words += " (not known)";
   }
   stop.print("{:<15} {:<36}{}{}\n", fmt::format("c[{:#x}][{:#x}]", bank, offset), name, words,

@@ -13,7 +13,7 @@ using Outcome = Replay::Outcome;
 
 u64 parseRepeats(std::string_view text) {
   const u64 count = text.empty() ? 1 : parseCount(text).value_or(0);
-  if (count == 0) throw Mistake(fmt::format("'{}' is not a number of steps", printable(text)));
+  if (count == 0) throw CommandError(fmt::format("'{}' is not a number of steps", printable(text)));
   return count;
 }
 
@@ -46,7 +46,7 @@ u32 frameToShow(const std::vector<Frame>& frames, size_t outer) {
 
 }  // namespace
 
-bool Motion::execute(std::string_view command, std::string_view arguments) {
+bool ExecutionControl::execute(std::string_view command, std::string_view arguments) {
   if (command == "continue") {
     proceed(true);
   } else if (command == "reverse-continue") {
@@ -69,30 +69,30 @@ bool Motion::execute(std::string_view command, std::string_view arguments) {
   return true;
 }
 
-Triggers Motion::arm() {
+Triggers ExecutionControl::arm() {
   const std::lock_guard lock(link_.mutex);
   return {link_.breakpoints, replay_};
 }
 
-void Motion::proceed(bool mayLeave, u64 moments) {
+void ExecutionControl::proceed(bool mayLeave, u64 steps) {
   Triggers triggers = arm();
   const auto timeIsUp = [&] {
-    if (--moments == 0) link_.interrupt = true;
+    if (--steps == 0) link_.interrupt = true;
     return false;
   };
-  advance(triggers, Heed::All, timeIsUp, mayLeave && triggers.spent());
+  advance(triggers, StopsAt::All, timeIsUp, mayLeave && triggers.spent());
 }
 
 /// Returns whether it arrived. If not, it has said why.
-bool Motion::advance(Triggers& triggers, Heed heed, const std::function<bool()>& arrived,
-                     bool mayLeave) {
+bool ExecutionControl::advance(Triggers& triggers, StopsAt stopsAt,
+                               const std::function<bool()>& arrived, bool mayLeave) {
   if (replay_.fault()) std::rethrow_exception(replay_.fault());
   stop_.select(0);
   bool there = false, hit = false;
   const Outcome outcome = replay_.advance(
       [&] {
         there = arrived();
-        hit = confirm(triggers.check(), heed);
+        hit = confirm(triggers.check(), stopsAt);
         return there || hit || link_.interrupt;
       },
       mayLeave);
@@ -111,11 +111,11 @@ bool Motion::advance(Triggers& triggers, Heed heed, const std::function<bool()>&
   return false;
 }
 
-bool Motion::confirm(const std::vector<Hit>& hits, Heed heed) {
-  const bool heeded = heed == Heed::All || replay_.now().has(stop_.focus);
+bool ExecutionControl::confirm(const std::vector<Hit>& hits, StopsAt stopsAt) {
+  const bool applies = stopsAt == StopsAt::All || replay_.now().has(stop_.focus);
   bool stops = false;
   for (const Hit& hit : hits) {
-    if (!hit.watch && !heeded) continue;
+    if (!hit.watch && !applies) continue;
     const std::lock_guard lock(link_.mutex);
     Breakpoint* point = link_.breakpoints.find(hit.number);
     if (point == nullptr || !point->enabled) continue;
@@ -133,7 +133,7 @@ bool Motion::confirm(const std::vector<Hit>& hits, Heed heed) {
   return stops;
 }
 
-void Motion::announce(const Hit& hit) {
+void ExecutionControl::announce(const Hit& hit) {
   const std::lock_guard lock(link_.mutex);
   const Breakpoint* point = link_.breakpoints.find(hit.number);
   if (point != nullptr && hit.number != 0)
@@ -142,7 +142,7 @@ void Motion::announce(const Hit& hit) {
   stop_.select(hit.frame);
 }
 
-void Motion::reportFault() {
+void ExecutionControl::reportFault() {
   try {
     std::rethrow_exception(replay_.fault());
   } catch (const machine::Fault& fault) {
@@ -152,7 +152,7 @@ void Motion::reportFault() {
   if (replay_.find(stop_.focus) == nullptr) stop_.focus = {replay_.blocks().begin()->first};
 }
 
-Motion::Goal Motion::goalOf(std::string_view command) {
+ExecutionControl::Goal ExecutionControl::goalOf(std::string_view command) {
   const DebuggedKernel& kernel = stop_.kernel();
   const bool over = command.starts_with("next");
   const bool byLine = !command.ends_with('i') && kernel.hasLine(stop_.pc());
@@ -160,7 +160,8 @@ Motion::Goal Motion::goalOf(std::string_view command) {
   if (command == "finish" || command == "next")
     start.erase(start.begin(), start.begin() + stop_.frameNumber);
   if (command == "finish") {
-    if (start.size() == 1) throw Mistake("the thread is in the kernel itself, which has no caller");
+    if (start.size() == 1)
+      throw CommandError("the thread is in the kernel itself, which has no caller");
     return [this, start]() -> std::optional<u32> {
       const std::vector<Frame> now = stop_.view().frames();
       if (now.size() >= start.size() && sharedFrames(now, start) >= start.size() - 1 &&
@@ -183,7 +184,7 @@ Motion::Goal Motion::goalOf(std::string_view command) {
 }
 
 /// Where a line begins with an inlined function, a step into that runs nothing.
-bool Motion::enterInlined() {
+bool ExecutionControl::enterInlined() {
   if (stop_.frameNumber == 0 || stop_.frame().depth != stop_.view().frames()[0].depth) return false;
   stop_.select(stop_.frameNumber - 1);
   showPlace(true);
@@ -191,7 +192,7 @@ bool Motion::enterInlined() {
 }
 
 /// Returns whether another step may follow.
-bool Motion::step(Triggers& triggers, const Goal& goal) {
+bool ExecutionControl::step(Triggers& triggers, const Goal& goal) {
   const Thread thread = stop_.focus;
   const ThreadView view = stop_.view();
   const Frame start = stop_.frame();
@@ -200,7 +201,7 @@ bool Motion::step(Triggers& triggers, const Goal& goal) {
   bool begun = replay_.now().has(thread) || view.strand()->state != machine::Strand::State::Ready;
   const size_t before = stop_.text.size();
   Changes changes(stop_);
-  const bool arrived = advance(triggers, Heed::FocusWarp, [&] {
+  const bool arrived = advance(triggers, StopsAt::FocusWarp, [&] {
     changes.noteWrites();
     if (!replay_.now().has(thread)) return view.pc() == kExited;
     return std::exchange(begun, true) && (shown = goal()).has_value();
@@ -225,7 +226,7 @@ bool Motion::step(Triggers& triggers, const Goal& goal) {
 }
 
 /// After a fault, the first step back is to just before the instruction that caused it.
-bool Motion::stepBack() {
+bool ExecutionControl::stepBack() {
   const Thread thread = stop_.focus;
   const u64 start = replay_.now().time;
   const u32 line = stop_.view().pc() != kExited ? stop_.kernel().origin(stop_.pc()).line : 0;
@@ -247,7 +248,7 @@ bool Motion::stepBack() {
 }
 
 /// A watchpoint stops before the instruction that made the change.
-void Motion::continueBack() {
+void ExecutionControl::continueBack() {
   Triggers triggers = arm();
   const u64 start = replay_.now().time;
   std::optional<Hit> latest;
@@ -271,9 +272,9 @@ void Motion::continueBack() {
   showPlace(true);
 }
 
-/// Warps run one at a time. So for one that is not under way, the launch moves to the moment when
-/// the thread reaches the instruction in focus, or else to the thread's start.
-void Motion::travelTo(Thread thread) {
+/// Warps run one at a time. So for one that is not under way, the launch moves to the trace
+/// position when the thread reaches the instruction in focus, or else to the thread's start.
+void ExecutionControl::travelTo(Thread thread) {
   const u32 frame = stop_.frameNumber;
   const ir::OriginId from = stop_.view().pc();
   stop_.select(0);
@@ -291,7 +292,7 @@ void Motion::travelTo(Thread thread) {
   const u64 start = replay_.now().time, cluster = clusterOf(replay_.launch(), thread.block);
   const bool past = warp == nullptr && cluster < replay_.nextCluster();
   if (past) replay_.rewindToCluster(cluster);
-  if (replay_.fault()) throw Mistake(view.name() + " had not started at the fault");
+  if (replay_.fault()) throw CommandError(view.name() + " had not started at the fault");
   std::optional<u64> first;
   const auto arrived = [&] {
     return replay_.now().has(thread) &&
@@ -303,14 +304,15 @@ void Motion::travelTo(Thread thread) {
   });
   if (outcome != Outcome::Paused || !arrived()) {
     replay_.seek(first.value_or(start));
-    if (!first) throw Mistake(view.name() + " was not reached, because of a fault or an interrupt");
+    if (!first)
+      throw CommandError(view.name() + " was not reached, because of a fault or an interrupt");
     stop_.print("[It did not reach the same instruction, so it is at its first]\n");
   }
   stop_.print("[The launch has gone {} to that thread's turn]\n", past ? "back" : "on");
   arrive();
 }
 
-void Motion::showPlace(bool withFunction) {
+void ExecutionControl::showPlace(bool withFunction) {
   stop_.listedFile.clear();
   const ir::OriginId pc = stop_.view().pc();
   if (pc == kExited) return stop_.print("[{} has exited]\n", stop_.view().name());
@@ -318,7 +320,7 @@ void Motion::showPlace(bool withFunction) {
     stop_.print("{} in {}\n", stop_.view().name(), placeText(stop_.frame()));
     showSourceLine(stop_, stop_.frame());
   }
-  const Moment& now = replay_.now();
+  const TracePosition& now = replay_.now();
   stop_.print("=> {}  [{}]\n", instructionText(stop_.kernel(), pc),
               now.has(stop_.focus) ? fmt::format("lanes {:#010x}", now.lanes) : "waiting");
 }

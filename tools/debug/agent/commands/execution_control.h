@@ -10,28 +10,28 @@
 namespace margay::tools::debug {
 
 /// Call members without the link's mutex, since a launch may give up its worker. They throw
-/// Mistake; those that go forwards from a fault throw that.
-class Motion {
+/// CommandError; those that go forwards from a fault throw that.
+class ExecutionControl {
  public:
-  Motion(Link& link, Stop& stop) : link_(link), stop_(stop), replay_(stop.replay) {}
+  ExecutionControl(PromptLink& link, Stop& stop) : link_(link), stop_(stop), replay_(stop.replay) {}
 
   /// Returns false if there is no such command.
   bool execute(std::string_view command, std::string_view arguments);
-  /// Runs freely, and not for longer than `moments`. With `mayLeave`, only while it needs watching.
-  void proceed(bool mayLeave, u64 moments = ~u64{0});
+  /// Runs freely, and not for longer than `steps`. With `mayLeave`, only while it needs watching.
+  void proceed(bool mayLeave, u64 steps = ~u64{0});
   /// Whether the launch has ended, or the rest of it needs no debugger.
   bool left() const { return left_; }
 
  private:
-  /// Which breakpoints can cut a motion short.
-  enum class Heed : u8 { All, FocusWarp };
+  /// Which breakpoints can cut a command short.
+  enum class StopsAt : u8 { All, FocusWarp };
   /// Once a step's thread is active: the frame to show, if it has gone far enough.
   using Goal = std::function<std::optional<u32>()>;
 
   Triggers arm();
-  bool advance(Triggers& triggers, Heed heed, const std::function<bool()>& arrived,
+  bool advance(Triggers& triggers, StopsAt stopsAt, const std::function<bool()>& arrived,
                bool mayLeave = false);
-  bool confirm(const std::vector<Hit>& hits, Heed heed);
+  bool confirm(const std::vector<Hit>& hits, StopsAt stopsAt);
   void announce(const Hit& hit);
   void reportFault();
   Goal goalOf(std::string_view command);
@@ -42,7 +42,7 @@ class Motion {
   void travelTo(Thread thread);
   void showPlace(bool withFunction);
 
-  Link& link_;
+  PromptLink& link_;
   Stop& stop_;
   Replay& replay_;
   bool left_ = false;

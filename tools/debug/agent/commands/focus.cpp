@@ -24,10 +24,11 @@ u64 takeCoordinates(std::string_view& text, std::string_view what, Dim3 box) {
     const size_t comma = rest.find(',');
     const std::optional<u64> value = parseCount(trimmed(rest.substr(0, comma)));
     if (axis == at.size() || !value)
-      throw Mistake(fmt::format("'{}' is not a {}: write 3 or (3,1,0)", printable(given), what));
+      throw CommandError(
+          fmt::format("'{}' is not a {}: write 3 or (3,1,0)", printable(given), what));
     if (*value >= box[axis]) {
-      throw Mistake(fmt::format("there is no {} {}: the last is {}", what, given,
-                                machine::toString(box.at(box.volume() - 1))));
+      throw CommandError(fmt::format("there is no {} {}: the last is {}", what, given,
+                                     machine::toString(box.at(box.volume() - 1))));
     }
     at[axis] = static_cast<u32>(*value);
     rest = comma == rest.npos ? "" : rest.substr(comma + 1);
@@ -43,7 +44,7 @@ Thread parseFocus(std::string_view text, const machine::Launch& launch, Thread f
     const std::string_view what = text.substr(0, text.find_first_of(" ("));
     text = trimmed(text.substr(what.size()));
     if (what != "block" && what != "thread" && what != "warp" && what != "lane")
-      throw Mistake(fmt::format("'{}' is not block, thread, warp or lane", printable(what)));
+      throw CommandError(fmt::format("'{}' is not block, thread, warp or lane", printable(what)));
     if (text.empty() || std::isalpha(static_cast<u8>(text[0])) != 0) continue;
     const auto take = [&](Dim3 box) { return takeCoordinates(text, what, box); };
     if (what == "block") focus.block = take(launch.grid);

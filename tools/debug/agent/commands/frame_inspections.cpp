@@ -25,7 +25,7 @@ void backtrace(Stop& stop, std::string_view /*arguments*/) {
 u64 parseFrames(std::string_view text, u64 otherwise) {
   const std::optional<u64> count = text.empty() ? otherwise : parseCount(text);
   if (!count || *count > UINT32_MAX)
-    throw Mistake(fmt::format("'{}' is not a number of frames", printable(text)));
+    throw CommandError(fmt::format("'{}' is not a number of frames", printable(text)));
   return *count;
 }
 
@@ -33,7 +33,8 @@ void choose(Stop& stop, u64 number) {
   stop.pc();
   const std::vector<Frame> frames = stop.view().frames();
   if (number >= frames.size())
-    throw Mistake(fmt::format("there is no such frame: they go from 0 to {}", frames.size() - 1));
+    throw CommandError(
+        fmt::format("there is no such frame: they go from 0 to {}", frames.size() - 1));
   stop.select(static_cast<u32>(number));
   showFrame(stop, number, frames[number]);
   showSourceLine(stop, frames[number]);
@@ -76,8 +77,8 @@ void infoVariables(Stop& stop, std::string_view /*arguments*/) {
       text = describe(view, view.valueOf(*variable), 0);
     } catch (const OptimisedOut&) {
       text = "<optimized out>";
-    } catch (const Mistake& mistake) {
-      text = fmt::format("<{}>", mistake.what());
+    } catch (const CommandError& error) {
+      text = fmt::format("<{}>", error.what());
     }
     stop.print("{} = {}\n", printable(variable->name), text);
   }
@@ -97,8 +98,8 @@ std::span<const Inspection> frameInspections() { return kInspections; }
 
 void Stop::select(u32 number) {
   frameNumber = number;
-  vantage = {};
-  if (number != 0) vantage = frame().vantage();
+  lexicalScope = {};
+  if (number != 0) lexicalScope = frame().lexicalScope();
   listedFile.clear();
 }
 

@@ -15,17 +15,17 @@ Request hear(const Channel& channel) {
 
 }  // namespace
 
-Link::Link(const std::string& folder)
+PromptLink::PromptLink(const std::string& folder)
     : channel(Channel::connect(folder)),
       interrupt(interruptFlag(folder)),
       breakpoints(hear(channel).breakpoints) {}
 
-void Link::tell(Reply reply) {
+void PromptLink::tell(Reply reply) {
   reply.breakpoints = breakpoints;
   channel.send(wire::encode(reply));
 }
 
-Request Link::ask(Reply reply) {
+Request PromptLink::ask(Reply reply) {
   reply.stopped = true;
   tell(std::move(reply));
   Request request = hear(channel);

@@ -7,9 +7,9 @@
 
 namespace margay::tools::debug {
 
-struct Link {
+struct PromptLink {
   /// Connects, and waits for the breakpoints.
-  explicit Link(const std::string& folder);
+  explicit PromptLink(const std::string& folder);
 
   /// Sends a reply, with the table.
   void tell(Reply reply);

@@ -10,12 +10,12 @@ namespace margay::tools::debug {
 
 struct Stop {
   const DebuggedKernel& kernel() const { return replay.kernel(); }
-  ThreadView view() const { return {replay, focus, vantage}; }
+  ThreadView view() const { return {replay, focus, lexicalScope}; }
   /// The thread in another lane of the warp in focus.
   ThreadView lane(u32 number) const {
     return {replay, {focus.block, focus.warp() * kWarpSize + number}};
   }
-  /// That of the thread in focus. Throws Mistake if it has exited.
+  /// That of the thread in focus. Throws CommandError if it has exited.
   ir::OriginId pc() const;
   /// The one that is chosen. Throws likewise.
   Frame frame() const;
@@ -27,17 +27,17 @@ struct Stop {
   }
 
   Replay& replay;
-  Sources sources;
+  SourceFiles sources;
   Thread focus;
   u32 frameNumber = 0;
-  Vantage vantage;   ///< That frame's, unless it is the innermost.
-  std::string text;  ///< For the next reply.
+  LexicalScope lexicalScope;  ///< That frame's, unless it is the innermost.
+  std::string text;           ///< For the next reply.
   // Where `list` goes on.
   std::string listedFile;
   u32 listedLine = 0;
 };
 
-/// Each throws Mistake.
+/// Each throws CommandError.
 struct Inspection {
   std::string_view name;
   void (*run)(Stop& stop, std::string_view arguments);

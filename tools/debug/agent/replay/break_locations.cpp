@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <set>
 
-#include "emulator/kernel_name.h"
+#include "emulator/symbol_name.h"
 #include "tools/debug/agent/replay/debugged_kernel.h"
 
 namespace margay::tools::debug {
@@ -27,13 +27,13 @@ std::function<bool(std::string_view)> remembering(Test test) {
 
 }  // namespace
 
-std::vector<Spot> DebuggedKernel::locate(const Breakpoint& point) const {
+std::vector<BreakLocation> DebuggedKernel::locate(const Breakpoint& point) const {
   if (point.kind == Breakpoint::Kind::Line) return locateLine(point.name, point.position);
   if (point.kind == Breakpoint::Kind::Function) return locateFunction(point.name);
   const auto named = remembering([&](std::string_view function) {
     return point.name.empty() || namesKernel(point.name, function);
   });
-  std::vector<Spot> found;
+  std::vector<BreakLocation> found;
   for (ir::OriginId id = 0; id < originCount(); ++id) {
     if (siteOf[id] != ir::kNone && origin(id).position == point.position && named(functionOf(id)))
       found.push_back({id});
@@ -61,11 +61,11 @@ ir::OriginId DebuggedKernel::afterPrologue(ir::OriginId entry) const {
 }
 
 /// No name stands for the kernel's very first instruction.
-std::vector<Spot> DebuggedKernel::locateFunction(const std::string& name) const {
+std::vector<BreakLocation> DebuggedKernel::locateFunction(const std::string& name) const {
   if (name.empty()) return {{firstFrom(0)}};
   const auto named =
       remembering([&](std::string_view function) { return namesKernel(name, function); });
-  std::vector<Spot> found = firstReached(
+  std::vector<BreakLocation> found = firstReached(
       [&](const SourceFrame& frame) { return frame.isInlined() && named(frame.function); }, false);
   for (ir::OriginId id = 0; id < originCount(); ++id) {
     if (siteOf[id] == ir::kNone || !isEntry(id) || !named(functionOf(id))) continue;
@@ -91,7 +91,7 @@ u32 DebuggedKernel::nearestLine(const std::function<bool(std::string_view)>& isF
   return nearest;
 }
 
-std::vector<Spot> DebuggedKernel::locateLine(const std::string& file, u32 line) const {
+std::vector<BreakLocation> DebuggedKernel::locateLine(const std::string& file, u32 line) const {
   const auto isFile = remembering([&](std::string_view path) { return namesFile(file, path); });
   line = nearestLine(isFile, line);
   return firstReached(
@@ -101,14 +101,14 @@ std::vector<Spot> DebuggedKernel::locateLine(const std::string& file, u32 line) 
 /// The instructions of a line or of an inlined function are scattered. Those count that a thread
 /// can reach without passing another since its function began, or with `eachTurn` since its turn of
 /// a loop did.
-std::vector<Spot> DebuggedKernel::firstReached(
+std::vector<BreakLocation> DebuggedKernel::firstReached(
     const std::function<bool(const SourceFrame&)>& wanted, bool eachTurn) const {
   using Copies = std::set<std::pair<Instance, u32>>;
   std::vector<std::optional<Copies>> passed(ir.blocks.size());
   for (const ir::Loop& loop : ir.loops) {
     if (eachTurn) passed[loop.header].emplace();
   }
-  std::vector<Spot> found;
+  std::vector<BreakLocation> found;
   for (ir::BlockId block = 0; block < ir.blocks.size(); ++block) {
     Copies seen = passed[block].value_or(Copies{});
     for (const ir::Inst& inst : ir.blocks[block].insts) {

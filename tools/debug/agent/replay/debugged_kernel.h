@@ -26,12 +26,12 @@ struct Symbol {
 };
 
 /// An instruction at which a breakpoint stops, and which of its frames the breakpoint is in.
-struct Spot {
+struct BreakLocation {
   ir::OriginId origin = ir::kNone;
   u32 frame = 0;
 };
 
-class DebuggedKernel : public MarkedKernel {
+class DebuggedKernel : public runtime::MarkedKernel {
  public:
   using RegisterNames = std::map<std::string, ir::RegId, std::less<>>;
 
@@ -52,7 +52,7 @@ class DebuggedKernel : public MarkedKernel {
   const RegisterNames& registersAt(ir::OriginId id) const;
   /// Whether a function can overwrite its caller's registers.
   bool sharesRegisters() const { return format.isa == Isa::Sass || hasSubroutines; }
-  std::vector<Spot> locate(const Breakpoint& point) const;
+  std::vector<BreakLocation> locate(const Breakpoint& point) const;
 
   SourceMap source;
   LoweredKernel traits;
@@ -78,10 +78,10 @@ class DebuggedKernel : public MarkedKernel {
   void index(const ir::Block& block);
   ir::OriginId afterPrologue(ir::OriginId entry) const;
   u32 nearestLine(const std::function<bool(std::string_view)>& isFile, u32 line) const;
-  std::vector<Spot> locateLine(const std::string& file, u32 line) const;
-  std::vector<Spot> locateFunction(const std::string& name) const;
-  std::vector<Spot> firstReached(const std::function<bool(const SourceFrame&)>& wanted,
-                                 bool eachTurn) const;
+  std::vector<BreakLocation> locateLine(const std::string& file, u32 line) const;
+  std::vector<BreakLocation> locateFunction(const std::string& name) const;
+  std::vector<BreakLocation> firstReached(const std::function<bool(const SourceFrame&)>& wanted,
+                                          bool eachTurn) const;
 
   std::map<Instance, RegisterNames> registers_;
   const RegisterNames noRegisters_;

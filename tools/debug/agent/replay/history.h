@@ -10,7 +10,7 @@
 
 namespace margay::tools::debug {
 
-/// The bytes of global memory that have been overwritten since some moment.
+/// The bytes of global memory that have been overwritten since some trace position.
 class Journal {
  public:
   /// Call it before they are.

@@ -9,10 +9,10 @@
 namespace margay::tools::debug {
 namespace {
 
-/// Going back costs about this many moments, or the time since the block started.
+/// Going back costs about this many steps, or the time since the block started.
 constexpr u64 kCheckpointInterval = 10'000;
-/// The clock counts moments, so that a replay reads the same times, and a pause takes none.
-constexpr u64 kMomentNanoseconds = 100;
+/// The clock counts steps, so that a replay reads the same times, and a pause takes none.
+constexpr u64 kStepNanoseconds = 100;
 constexpr u64 kCyclesPerNanosecond = 2;
 constexpr u64 kHashMultiplier = 0x9e3779b97f4a7c15;
 
@@ -23,7 +23,8 @@ u64 nanosecondsNow() {
 
 }  // namespace
 
-Replay::Replay(DebuggedKernel& kernel, const Grid& grid, ServiceLog& log, u64 firstCluster)
+Replay::Replay(DebuggedKernel& kernel, const runtime::SteppedGrid& grid, ServiceLog& log,
+               u64 firstCluster)
     : kernel_(kernel),
       log_(log),
       startNanoseconds_(nanosecondsNow()),
@@ -31,7 +32,7 @@ Replay::Replay(DebuggedKernel& kernel, const Grid& grid, ServiceLog& log, u64 fi
   addCheckpoint();
 }
 
-Grid Replay::observed(Grid grid) {
+runtime::SteppedGrid Replay::observed(runtime::SteppedGrid grid) {
   grid.launch.observer = this;
   grid.launch.environment = this;
   for (const auto& [bank, bytes] : kernel_.traits.banks) grid.launch.banks[bank] = bytes;
@@ -132,7 +133,7 @@ void Replay::access(const machine::Warp& warp, const machine::MemoryAccess& acce
 
 u64 Replay::call(ir::Service service, std::span<const u64> arguments, machine::Caller& caller) {
   if (service == kClockService) {
-    const u64 elapsed = now_.time * kMomentNanoseconds;
+    const u64 elapsed = now_.time * kStepNanoseconds;
     return arguments[0] != 0 ? startNanoseconds_ + elapsed : elapsed * kCyclesPerNanosecond;
   }
   suspect_ = static_cast<u32>(numberIn(launch_.block, caller.threadId()) % kWarpSize);
@@ -143,10 +144,10 @@ Replay::Outcome Replay::advance(const std::function<bool()>& stop, bool leaveWhe
   stop_ = &stop;
   try {
     while (true) {
-      const ClusterRing::Event event = ring_.run();
-      if (event == ClusterRing::Event::Paused) return Outcome::Paused;
-      if (event == ClusterRing::Event::Ended) return Outcome::Ended;
-      if (event != ClusterRing::Event::Idle) continue;
+      const runtime::ClusterRing::Event event = ring_.run();
+      if (event == runtime::ClusterRing::Event::Paused) return Outcome::Paused;
+      if (event == runtime::ClusterRing::Event::Ended) return Outcome::Ended;
+      if (event != runtime::ClusterRing::Event::Idle) continue;
       if (leaveWhenIdle) return Outcome::Idle;
       if (now_.time - checkpoints_.back().time >= kCheckpointInterval) addCheckpoint();
     }
@@ -166,7 +167,7 @@ void Replay::addCheckpoint() {
 
 void Replay::restoreBefore(u64 time) {
   if (kernel_.writesSurfaces)
-    throw Mistake("going back is not supported in a kernel that writes to surfaces");
+    throw CommandError("going back is not supported in a kernel that writes to surfaces");
   for (; checkpoints_.size() > 1 && checkpoints_.back().time >= time; checkpoints_.pop_back())
     checkpoints_.back().journal.undo();
   Checkpoint& checkpoint = checkpoints_.back();
@@ -188,7 +189,8 @@ void Replay::runTo(u64 time, const std::function<void()>& visit) {
   if (outcome == Outcome::Paused) return;
   restoreBefore(time);
   advance([] { return true; });
-  throw Mistake("the launch ended earlier than before: something else writes memory that it reads");
+  throw CommandError(
+      "the launch ended earlier than before: something else writes memory that it reads");
 }
 
 void Replay::seek(u64 time) {
@@ -202,7 +204,7 @@ void Replay::rewindToCluster(u64 cluster) {
   const auto found = std::find_if(checkpoints_.rbegin(), checkpoints_.rend(),
                                   [&](const Checkpoint& c) { return c.cluster <= cluster; });
   if (found == checkpoints_.rend())
-    throw Mistake("that block ended before the history began: stop there with a breakpoint");
+    throw CommandError("that block ended before the history began: stop there with a breakpoint");
   restoreBefore(found->time + 1);
 }
 
@@ -216,7 +218,7 @@ bool Replay::seekLatest(const std::function<std::optional<u64>()>& wanted, u64 f
       if (const std::optional<u64> time = wanted(); time && *time < start) found = time;
     });
     if (trace_ != trace)
-      throw Mistake(
+      throw CommandError(
           "the launch took another path than before: something else writes memory that it reads");
     if (found) {
       seek(*found);
@@ -229,7 +231,7 @@ bool Replay::seekLatest(const std::function<std::optional<u64>()>& wanted, u64 f
 }
 
 void Replay::edit(std::function<void()> change) {
-  if (fault_) throw Mistake("the thread has faulted: use reverse-stepi first");
+  if (fault_) throw CommandError("the thread has faulted: use reverse-stepi first");
   change();
   edits_.erase(edits_.upper_bound(now_.time), edits_.end());
   edits_.emplace(now_.time, std::move(change));

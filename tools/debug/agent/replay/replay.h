@@ -1,4 +1,4 @@
-// A launch on the interpreter that can be paused, and run again up to any earlier moment.
+// A launch on the interpreter that can be paused, and run again up to any earlier trace position.
 #pragma once
 
 #include <functional>
@@ -11,7 +11,7 @@
 namespace margay::tools::debug {
 
 /// Some lanes of a warp are about to run an instruction.
-struct Moment {
+struct TracePosition {
   u64 time = 0;  ///< How many there have been, with this one.
   u64 block = 0;
   u32 warp = 0;
@@ -54,13 +54,14 @@ class Replay final : machine::Observer, machine::Environment {
   /// Beyond this, the oldest checkpoints are dropped.
   static constexpr size_t kMaxJournalBytes = size_t{512} << 20;
 
-  Replay(DebuggedKernel& kernel, const Grid& grid, ServiceLog& log, u64 firstCluster);
+  Replay(DebuggedKernel& kernel, const runtime::SteppedGrid& grid, ServiceLog& log,
+         u64 firstCluster);
 
   const DebuggedKernel& kernel() const { return kernel_; }
   const machine::Launch& launch() const { return launch_; }
-  const Moment& now() const { return now_; }
-  const Moment& previous() const { return previous_; }
-  /// Those of the previous moment's instruction.
+  const TracePosition& now() const { return now_; }
+  const TracePosition& previous() const { return previous_; }
+  /// Those of the previous trace position's instruction.
   const std::vector<Write>& writes() const { return writes_; }
   u64 nextCluster() const { return ring_.next(); }
   /// The blocks under way, with their warps.
@@ -75,22 +76,22 @@ class Replay final : machine::Observer, machine::Environment {
   /// The one that last touched memory or called a service, or else the first that is active.
   Thread suspect() const { return now_.thread(suspect_); }
 
-  /// Runs to a later moment at which `stop` holds.
+  /// Runs to a later trace position at which `stop` holds.
   Outcome advance(const std::function<bool()>& stop, bool leaveWhenIdle = false);
 
-  // These go back. They throw Mistake if they cannot.
-  /// To a moment, or to the first in the history if that is later.
+  // These go back. They throw CommandError if they cannot.
+  /// To a trace position, or to the first in the history if that is later.
   void seek(u64 time);
   /// To before a cluster started. `advance` must follow.
   void rewindToCluster(u64 cluster);
-  /// `wanted` is called at earlier moments and at this one, in stretches, and may give a time to go
+  /// `wanted` is called at earlier steps and at this one, in stretches, and may give a time to go
   /// to. Goes to the latest of those before now. If there is none after `floor`, it returns false,
   /// and `seek` must follow.
   bool seekLatest(const std::function<std::optional<u64>()>& wanted, u64 floor);
   /// The time at which a block that is under way started.
   u64 blockStart(u64 block) const { return blocks_.at(block)[0].created; }
 
-  /// Makes a change now, and again whenever this moment is replayed.
+  /// Makes a change now, and again whenever this trace position is replayed.
   void edit(std::function<void()> change);
   /// Call it before global memory is changed.
   void saveOld(const machine::Region& region, DevicePtr address, u32 size) {
@@ -116,7 +117,7 @@ class Replay final : machine::Observer, machine::Environment {
     return log_.findImage(handle);
   }
 
-  Grid observed(Grid grid);
+  runtime::SteppedGrid observed(runtime::SteppedGrid grid);
   void followCalls(WarpState& warp, const machine::Registers& registers) const;
   void noteCaller(WarpState& warp, const machine::Registers& registers) const;
   void addCheckpoint();
@@ -127,8 +128,8 @@ class Replay final : machine::Observer, machine::Environment {
   ServiceLog& log_;
   machine::Launch launch_;
   const u64 startNanoseconds_;
-  Moment now_, previous_;
-  u64 trace_ = 0;  ///< A hash of all the moments so far.
+  TracePosition now_, previous_;
+  u64 trace_ = 0;  ///< A hash of all the trace positions so far.
   u32 suspect_ = 0;
   std::vector<Write> writes_;
   std::map<u64, std::vector<WarpState>> blocks_;
@@ -136,7 +137,7 @@ class Replay final : machine::Observer, machine::Environment {
   std::multimap<u64, std::function<void()>> edits_;
   std::exception_ptr fault_;
   const std::function<bool()>* stop_ = nullptr;
-  ClusterRing ring_;
+  runtime::ClusterRing ring_;
 };
 
 /// The number of an element of a box, x varying fastest.

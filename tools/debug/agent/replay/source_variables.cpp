@@ -19,7 +19,8 @@ constexpr std::string_view kStackPointer = "R1";
 constexpr std::string_view kFrameSymbol = "__local_depot", kFrameRegister = "%SPL";
 
 [[noreturn]] void failUnsupported(const SourceVariable& variable) {
-  throw Mistake(fmt::format("{} is kept in a way that is not supported", printable(variable.name)));
+  throw CommandError(
+      fmt::format("{} is kept in a way that is not supported", printable(variable.name)));
 }
 
 }  // namespace
@@ -27,7 +28,7 @@ constexpr std::string_view kFrameSymbol = "__local_depot", kFrameRegister = "%SP
 std::vector<const SourceVariable*> ThreadView::variables() const {
   const std::vector<debug_info::Scope>& scopes = kernel_.source.info().scopes;
   std::vector<const SourceVariable*> all;
-  for (u32 index = vantage().scope; index != ir::kNone; index = scopes[index].parent) {
+  for (u32 index = lexicalScope().scope; index != ir::kNone; index = scopes[index].parent) {
     for (const SourceVariable& variable : scopes[index].variables) all.push_back(&variable);
     if (scopes[index].kind != debug_info::Scope::Kind::Block) break;
   }
@@ -59,22 +60,22 @@ bool ThreadView::isInKernel(const SourceVariable& global) const {
              : global.space == ir::Space::Shared || location.kind == Location::Kind::Constant;
 }
 
-/// Where this thread has got to in the call that the vantage is in.
+/// Where this thread has got to in the call that the lexical scope is in.
 ir::OriginId ThreadView::progress() const {
-  const Vantage wanted = vantage();
+  const LexicalScope wanted = lexicalScope();
   const std::vector<ir::OriginId> all = calls();
   if (wanted.depth < all.size()) {
     const ir::OriginId origin = all[all.size() - 1 - wanted.depth];
     if (kernel_.origin(origin).function == kernel_.origin(wanted.origin).function) return origin;
   }
-  throw Mistake(name() + " is not in that function");
+  throw CommandError(name() + " is not in that function");
 }
 
 /// A callee may have used the registers of its callers, which were noted at each call.
 std::optional<ThreadView::Word> ThreadView::frameRegister(const std::string& name) const {
   const std::optional<ir::RegId> reg = findRegister(name);
   if (!reg) return std::nullopt;
-  const u32 depth = vantage().depth;
+  const u32 depth = lexicalScope().depth;
   if (!kernel_.sharesRegisters() || depth + 1 == calls().size())
     return Word{registerValue(*reg).bits, Place{kernel_.ir.registers[*reg].name}};
   return Word{warp().callers[thread_.lane()].at(depth).at(*reg)};
@@ -105,7 +106,7 @@ std::optional<ThreadView::Word> ThreadView::boundWord(const std::string& name, u
       return Word{load({"", ir::Space::Local, 0, base->bits + (number & 0xffff)}, sizeof(u32))};
     }
   }
-  throw Mistake(fmt::format("{} is kept in a way that is not supported", printable(name)));
+  throw CommandError(fmt::format("{} is kept in a way that is not supported", printable(name)));
 }
 
 /// Variables are said to be in PTX's registers, even in machine code.
@@ -144,7 +145,8 @@ Place ThreadView::symbolPlace(const SourceVariable& variable, const std::string&
 u64 ThreadView::stackPointerAtCall(const SourceVariable& variable) const {
   const std::optional<ir::RegId> reg = findRegister(std::string(kStackPointer));
   if (!reg) failUnsupported(variable);
-  if (vantage().depth != 0) return warp().callers[thread_.lane()].at(vantage().depth - 1).at(*reg);
+  if (lexicalScope().depth != 0)
+    return warp().callers[thread_.lane()].at(lexicalScope().depth - 1).at(*reg);
   return frameRegister(std::string(kStackPointer))->bits + kernel_.source.kernel().frameBytes;
 }
 

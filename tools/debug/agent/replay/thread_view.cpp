@@ -44,7 +44,7 @@ std::string ThreadView::name() const {
 
 const WarpState& ThreadView::warp() const {
   const WarpState* state = replay_.find(thread_);
-  if (state == nullptr) throw Mistake(name() + " is not running");
+  if (state == nullptr) throw CommandError(name() + " is not running");
   return *state;
 }
 
@@ -56,7 +56,7 @@ const machine::Strand* ThreadView::strand() const {
 }
 
 ir::OriginId ThreadView::pc() const {
-  const Moment& now = replay_.now();
+  const TracePosition& now = replay_.now();
   if (now.has(thread_)) return now.origin;
   const machine::Strand* own = replay_.find(thread_) != nullptr ? strand() : nullptr;
   if (own == nullptr) return kExited;
@@ -87,8 +87,9 @@ std::vector<Frame> ThreadView::frames() const {
   return all;
 }
 
-Vantage ThreadView::vantage() const {
-  return vantage_.origin != ir::kNone || pc() == kExited ? vantage_ : frames()[0].vantage();
+LexicalScope ThreadView::lexicalScope() const {
+  return lexicalScope_.origin != ir::kNone || pc() == kExited ? lexicalScope_
+                                                              : frames()[0].lexicalScope();
 }
 
 /// Registers have no type. nvcc names those of floats %f and %fd.
@@ -105,7 +106,8 @@ std::optional<ir::RegId> ThreadView::findRegister(std::string name) const {
   if (kernel_.format.isa == Isa::Sass) {
     for (char& c : name) c = static_cast<char>(std::toupper(static_cast<u8>(c)));
   }
-  const auto& names = kernel_.registersAt(vantage_.origin != ir::kNone ? vantage_.origin : pc());
+  const auto& names =
+      kernel_.registersAt(lexicalScope_.origin != ir::kNone ? lexicalScope_.origin : pc());
   for (const std::string& spelling : {name, '%' + name}) {
     if (const auto found = names.find(spelling); found != names.end()) return found->second;
   }
@@ -121,7 +123,7 @@ std::vector<ir::RegId> ThreadView::registersOf(const Place& place, u32 bytes) co
       findRegister(place.reg.substr(0, digits) +
                    std::to_string(parseCount(place.reg.substr(digits)).value_or(0) + 1));
   if (kernel_.format.isa == Isa::Ptx || !second)
-    throw Mistake(place.reg + " has 32 bits, and is not the first of a pair");
+    throw CommandError(place.reg + " has 32 bits, and is not the first of a pair");
   return {first, *second};
 }
 
@@ -185,7 +187,7 @@ Value ThreadView::lookUp(const std::string& spelling) const {
     const Place place{kernel_.ir.registers[*reg].name};
     return {{type}, load(place, ir::bitsOf(type) / 8), place};
   }
-  throw Mistake(fmt::format(
+  throw CommandError(fmt::format(
       "no register or device variable here is named '{}'\n  {}", printable(spelling),
       kernel_.source.info().hasVariables
           ? "info locals, info args and info registers list them; up chooses the caller's."
@@ -234,7 +236,7 @@ std::byte* ThreadView::locate(const Place& place, u64 offset, Access access) con
   const u64 given = place.address + offset;
   auto [space, address] = machine::resolve(place.space, given);
   if (space == ir::Space::Const && access != Access::Read)
-    throw Mistake("the constant banks are read-only");
+    throw CommandError("the constant banks are read-only");
   if (space == ir::Space::Global) {
     if (address <= UINT32_MAX) address += kernel_.placement.narrowBase;
     const auto region = replay_.launch().environment->findRegion(address);
@@ -250,8 +252,9 @@ std::byte* ThreadView::locate(const Place& place, u64 offset, Access access) con
              extent.size != 0) {
     return extent.at(address);
   }
-  throw Mistake(fmt::format("cannot {} {} memory at {:#x}",
-                            access == Access::Read ? "read" : "write", spaceName(space), given));
+  throw CommandError(fmt::format("cannot {} {} memory at {:#x}",
+                                 access == Access::Read ? "read" : "write", spaceName(space),
+                                 given));
 }
 
 std::byte ThreadView::constantByte(u32 bank, u64 offset) const {
@@ -265,8 +268,9 @@ std::byte ThreadView::constantByte(u32 bank, u64 offset) const {
                      (machineCode && bank == cubin::userBank(kernel_.format.architecture));
   const std::span<const std::byte> bytes = replay_.launch().banks[users ? ir::kUserBank : bank];
   if (offset - start >= bytes.size()) {
-    throw Mistake(fmt::format("cannot read offset {:#x} of that constant bank, which has {} bytes",
-                              offset, start + bytes.size()));
+    throw CommandError(
+        fmt::format("cannot read offset {:#x} of that constant bank, which has {} bytes", offset,
+                    start + bytes.size()));
   }
   return bytes[offset - start];
 }
@@ -284,7 +288,7 @@ u32 ThreadView::driverWord(u32 offset) const {
   bank.setStackTop(kernel_.ir.usesStack ? unknown : ir::imm32(kernel_.ir.localBytes));
   const ir::Operand word = bank.read(builder, offset).value_or(unknown);
   if (word == unknown)
-    throw Mistake(fmt::format("the value of c[0x0][{:#x}] is not known", offset));
+    throw CommandError(fmt::format("the value of c[0x0][{:#x}] is not known", offset));
   std::vector<u64> values(body.registers.size());
   const auto valueOf = [&](const ir::Operand& v) { return v.isReg ? values[v.id()] : v.bits; };
   for (ir::Inst& inst : body.blocks[0].insts) {

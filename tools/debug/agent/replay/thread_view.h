@@ -7,18 +7,18 @@ namespace margay::tools::debug {
 
 /// A function that a thread is in, whether it was called or inlined.
 struct Frame : SourceFrame {
-  Vantage vantage() const { return {origin, scope, depth}; }
+  LexicalScope lexicalScope() const { return {origin, scope, depth}; }
 
   ir::OriginId origin = ir::kNone;
   u32 depth = 0;  ///< The real calls that it is in.
 };
 
-/// Members throw Mistake.
+/// Members throw CommandError.
 class ThreadView final : public Scope {
  public:
   /// Names are by default those of the innermost frame.
-  ThreadView(Replay& replay, Thread thread, Vantage vantage = {})
-      : replay_(replay), kernel_(replay.kernel()), thread_(thread), vantage_(vantage) {}
+  ThreadView(Replay& replay, Thread thread, LexicalScope lexicalScope = {})
+      : replay_(replay), kernel_(replay.kernel()), thread_(thread), lexicalScope_(lexicalScope) {}
 
   /// `block (0,0,0) thread (3,0,0)`
   std::string name() const;
@@ -28,7 +28,7 @@ class ThreadView final : public Scope {
   std::vector<ir::OriginId> calls() const;
   /// The innermost first.
   std::vector<Frame> frames() const;
-  Vantage vantage() const;
+  LexicalScope lexicalScope() const;
   /// Null once it has exited.
   const machine::Strand* strand() const;
   const WarpState& warp() const;
@@ -69,7 +69,7 @@ class ThreadView final : public Scope {
   Replay& replay_;
   const DebuggedKernel& kernel_;
   Thread thread_;
-  Vantage vantage_;
+  LexicalScope lexicalScope_;
 };
 
 }  // namespace margay::tools::debug

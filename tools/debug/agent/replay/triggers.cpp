@@ -4,8 +4,8 @@
 
 #include <utility>
 
-#include "emulator/kernel_name.h"
 #include "emulator/machine/memory.h"
+#include "emulator/symbol_name.h"
 #include "tools/debug/expression/source_types.h"
 
 namespace margay::tools::debug {
@@ -16,7 +16,7 @@ using Kind = Breakpoint::Kind;
 
 /// A kernel's breakpoint is at its start, or after a prologue that each thread runs once.
 bool isFirstArrival(const Replay& replay) {
-  const Moment& now = replay.now();
+  const TracePosition& now = replay.now();
   return now.has({}) && (now.time == 1 || now.origin != replay.kernel().firstFrom(0));
 }
 
@@ -46,16 +46,16 @@ Triggers::Triggers(const Breakpoints& table, Replay& replay)
     trigger.oncePerLaunch =
         point.kind == Kind::Function && !trigger.condition &&
         (point.name.empty() || namesKernel(point.name, replay.kernel().ir.name));
-    for (const Spot& spot : replay.kernel().locate(point)) {
+    for (const BreakLocation& location : replay.kernel().locate(point)) {
       spent_ &= trigger.oncePerLaunch;
-      places_.emplace(spot.origin, std::pair(breaks_.size(), spot.frame));
+      places_.emplace(location.origin, std::pair(breaks_.size(), location.frame));
     }
     breaks_.push_back(std::move(trigger));
   }
 }
 
 std::vector<Hit> Triggers::check() {
-  const Moment& now = replay_.now();
+  const TracePosition& now = replay_.now();
   const bool afresh = std::exchange(lastTime_, now.time) + 1 != now.time;
   std::vector<Hit> hits;
   for (Trigger& watch : watches_) {
@@ -79,12 +79,12 @@ std::optional<Hit> Triggers::test(const Trigger& trigger, Thread thread, u32 fra
   Hit hit{trigger.point.number, thread, trigger.point.kind == Kind::Watch, "", frame};
   if (!trigger.condition) return hit;
   try {
-    const Vantage vantage =
-        frame != 0 ? ThreadView(replay_, thread).frames().at(frame).vantage() : Vantage{};
-    if (!decayed(trigger.condition(ThreadView(replay_, thread, vantage))).holds())
+    const LexicalScope lexicalScope =
+        frame != 0 ? ThreadView(replay_, thread).frames().at(frame).lexicalScope() : LexicalScope{};
+    if (!decayed(trigger.condition(ThreadView(replay_, thread, lexicalScope))).holds())
       return std::nullopt;
-  } catch (const Mistake& mistake) {
-    hit.text = fmt::format("Its condition failed: {}\n", mistake.what());
+  } catch (const CommandError& error) {
+    hit.text = fmt::format("Its condition failed: {}\n", error.what());
   }
   return hit;
 }
@@ -93,14 +93,14 @@ std::optional<Value> Triggers::watchedValue(const Trigger& trigger) const {
   const Breakpoint& point = trigger.point;
   if (!point.global && replay_.find(point.thread) == nullptr) return std::nullopt;
   try {
-    return decayed(trigger.watched(ThreadView(replay_, point.thread, point.vantage)));
-  } catch (const Mistake&) {
+    return decayed(trigger.watched(ThreadView(replay_, point.thread, point.lexicalScope)));
+  } catch (const CommandError&) {
     return std::nullopt;
   }
 }
 
 std::optional<Hit> Triggers::checkWatch(Trigger& trigger, bool afresh) const {
-  const Moment& cause = replay_.previous();
+  const TracePosition& cause = replay_.previous();
   const Thread owner = trigger.point.thread;
   const bool ownersTurn = !trigger.point.global && cause.inWarpOf(owner);
   if (!afresh && trigger.value && replay_.writes().empty() && !ownersTurn) return std::nullopt;

@@ -1,4 +1,4 @@
-// The breakpoints and watchpoints that apply to one launch, ready to test at each moment.
+// The breakpoints and watchpoints that apply to one launch, ready to test at each trace position.
 #pragma once
 
 #include "tools/debug/agent/replay/thread_view.h"
@@ -8,7 +8,7 @@ namespace margay::tools::debug {
 struct Hit {
   u32 number = 0;
   Thread thread;
-  bool watch = false;  ///< If so, it was the previous moment's instruction that caused it.
+  bool watch = false;  ///< If so, it was the previous trace position's instruction that caused it.
   std::string text;    ///< What changed, or what is wrong with the condition.
   u32 frame = 0;       ///< The one that the breakpoint is in.
 };
@@ -22,7 +22,7 @@ class Triggers {
 
   /// Whether none can hit in a block that has yet to start.
   bool spent() const { return spent_; }
-  /// Watchpoints compare with the last call's values, if that was for the moment before.
+  /// Watchpoints compare with the last call's values, if that was for the trace position before.
   std::vector<Hit> check();
 
  private:

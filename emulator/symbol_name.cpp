@@ -1,10 +1,11 @@
-#include "emulator/kernel_name.h"
+#include "emulator/symbol_name.h"
 
+#include <cxxabi.h>
 #include <algorithm>
+#include <cstdlib>
+#include <memory>
 
-#include "emulator/machine/fault.h"
-
-namespace margay::tools {
+namespace margay {
 namespace {
 
 /// Whether `name` is a signature's, with or without its scope and its template arguments.
@@ -24,8 +25,23 @@ bool namesSignature(std::string_view name, std::string_view signature) {
 
 }  // namespace
 
-bool namesKernel(std::string_view name, std::string_view mangled) {
-  return name == mangled || namesSignature(name, machine::demangle(std::string(mangled)));
+std::string demangle(const std::string& name) {
+  if (!name.starts_with("_Z")) return name;
+  const std::unique_ptr<char, void (*)(void*)> text(
+      abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr), std::free);
+  std::string plain = text ? text.get() : name;
+  // nvcc puts static functions in a namespace that it names after the file.
+  for (size_t at = plain.find("_INTERNAL_"); at != plain.npos;
+       at = plain.find("_INTERNAL_", at + 1)) {
+    const size_t end = plain.find_first_of(":(<, ", at);
+    if ((at == 0 || plain[at - 1] == ' ') && end != plain.npos && plain[end] == ':')
+      plain.erase(at, end + 2 - at);
+  }
+  return plain;
 }
 
-}  // namespace margay::tools
+bool namesKernel(std::string_view name, std::string_view mangled) {
+  return name == mangled || namesSignature(name, demangle(std::string(mangled)));
+}
+
+}  // namespace margay

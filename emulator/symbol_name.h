@@ -1,0 +1,15 @@
+// The names of kernels and variables, as C++ mangles them and as users write them.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace margay {
+
+/// The C++ name behind a mangled one; any other name as it is.
+std::string demangle(const std::string& name);
+
+/// Whether `name` is the kernel's mangled name, its signature, or its plain name.
+bool namesKernel(std::string_view name, std::string_view mangled);
+
+}  // namespace margay

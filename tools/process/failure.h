@@ -1,0 +1,22 @@
+// How a part of the margay command ends it with a message and an exit status.
+#pragma once
+
+#include <stdexcept>
+#include <string>
+
+namespace margay::tools {
+
+class Failure : public std::runtime_error {
+ public:
+  /// Those above 124 mean what they do for env(1).
+  enum class Status { Usage = 2, Internal = 125, CannotExecute = 126, NotFound = 127 };
+
+  Failure(Status status, const std::string& message)
+      : std::runtime_error(message), status_(status) {}
+  Status status() const { return status_; }
+
+ private:
+  Status status_;
+};
+
+}  // namespace margay::tools
