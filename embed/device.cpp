@@ -2,8 +2,8 @@
 #include <fmt/core.h>
 
 #include "embed/state.h"
-#include "runtime/allocation.h"
-#include "runtime/memory/transfer.h"
+#include "runtime/calls/allocation.h"
+#include "runtime/calls/transfer.h"
 
 namespace margay::api {
 namespace {

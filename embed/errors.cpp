@@ -3,8 +3,8 @@
 
 #include "embed/state.h"
 #include "emulator/machine/fault.h"
-#include "runtime/report_log.h"
-#include "runtime/schedule/grid_faults.h"
+#include "runtime/base/report_log.h"
+#include "runtime/grid/grid_faults.h"
 
 namespace margay::api {
 namespace {

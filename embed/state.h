@@ -2,9 +2,9 @@
 #pragma once
 
 #include "include/margay/margay.h"
+#include "runtime/calls/launch.h"
+#include "runtime/device/system.h"
 #include "runtime/host/isolation.h"
-#include "runtime/launch.h"
-#include "runtime/system.h"
 
 namespace margay::api {
 

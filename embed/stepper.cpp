@@ -4,7 +4,7 @@
 #include "embed/state.h"
 #include "emulator/ir/marks.h"
 #include "emulator/machine/observer.h"
-#include "runtime/schedule/grid_faults.h"
+#include "runtime/grid/grid_faults.h"
 #include "runtime/stepping/cluster_ring.h"
 #include "runtime/stepping/marked_kernel.h"
 

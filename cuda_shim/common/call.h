@@ -3,7 +3,7 @@
 
 #include "cuda_shim/cudart/api.h"
 #include "runtime/host/isolation.h"
-#include "runtime/process.h"
+#include "runtime/process/process.h"
 
 namespace margay::cudart {
 

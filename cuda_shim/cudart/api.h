@@ -6,8 +6,8 @@
 #include "cuda_shim/common/memory/abi.h"
 #include "cuda_shim/common/texture/abi.h"
 #include "cuda_shim/cudart/abi.h"
-#include "runtime/memory/pool.h"
-#include "runtime/memory/transfer.h"
+#include "runtime/calls/transfer.h"
+#include "runtime/device/pool.h"
 
 namespace margay::cudart {
 

@@ -5,7 +5,7 @@
 
 #include "cuda_shim/common/call.h"
 #include "cuda_shim/cudart/entry_points.h"
-#include "runtime/error_log.h"
+#include "runtime/base/error_log.h"
 
 namespace margay::cudart {
 namespace {

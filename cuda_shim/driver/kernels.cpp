@@ -1,7 +1,7 @@
 // Questions about kernels and functions.
 #include "cuda_shim/common/code/kernels.h"
 #include "cuda_shim/driver/contexts.h"
-#include "runtime/occupancy.h"
+#include "runtime/kernel/occupancy.h"
 
 namespace margay::driver {
 namespace {

@@ -1,8 +1,8 @@
 // What only the driver API does with streams: naming their contexts, and ordering on values in
 // memory.
 #include "cuda_shim/driver/contexts.h"
+#include "runtime/calls/values.h"
 #include "runtime/memory/watcher.h"
-#include "runtime/schedule/value_wait.h"
 
 namespace margay::driver {
 namespace {

@@ -7,7 +7,7 @@
 #include "cuda_shim/common/export.h"
 #include "cuda_shim/driver/abi.h"
 #include "runtime/host/isolation.h"
-#include "runtime/process.h"
+#include "runtime/process/process.h"
 
 namespace margay::nvml {
 namespace {

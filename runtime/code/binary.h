@@ -5,9 +5,9 @@
 #include <mutex>
 #include <set>
 
+#include "runtime/base/status.h"
 #include "runtime/code/kernel_settings.h"
 #include "runtime/code/load_options.h"
-#include "runtime/status.h"
 
 namespace margay::sass {
 class Resources;

@@ -3,8 +3,8 @@
 
 #include "emulator/binary/fatbin.h"
 #include "emulator/sass/resources.h"
+#include "runtime/base/status.h"
 #include "runtime/code/load_options.h"
-#include "runtime/status.h"
 
 namespace margay::runtime {
 

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "emulator/base/scalars.h"
-#include "runtime/spin_lock.h"
+#include "runtime/host/spin_lock.h"
 
 namespace margay::runtime {
 

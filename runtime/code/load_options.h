@@ -4,7 +4,7 @@
 #include "emulator/binary/code_target.h"
 #include "emulator/ptx/load.h"
 #include "emulator/ptx/tune.h"
-#include "runtime/options.h"
+#include "runtime/config/options.h"
 
 namespace margay::runtime {
 

@@ -3,7 +3,7 @@
 
 #include <list>
 
-#include "runtime/graph/work.h"
+#include "runtime/work/work.h"
 
 namespace margay::runtime {
 

@@ -2,7 +2,7 @@
 
 #include <climits>
 
-#include "runtime/system.h"
+#include "runtime/device/system.h"
 
 namespace margay::runtime {
 namespace {

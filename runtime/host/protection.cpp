@@ -6,7 +6,7 @@
 #include <limits>
 #include <string>
 
-#include "runtime/status.h"
+#include "runtime/base/status.h"
 
 namespace margay::runtime {
 

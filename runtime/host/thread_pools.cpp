@@ -8,7 +8,7 @@
 #include <fstream>
 #include <sstream>
 
-#include "runtime/status.h"
+#include "runtime/base/status.h"
 
 namespace margay::runtime {
 namespace {

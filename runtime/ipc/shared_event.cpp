@@ -4,7 +4,7 @@
 
 #include <fstream>
 
-#include "runtime/status.h"
+#include "runtime/base/status.h"
 
 namespace margay::runtime {
 namespace {

@@ -1,8 +1,8 @@
 // The state of an event that several processes use, in a page that all of them map.
 #pragma once
 
+#include "runtime/host/mapping.h"
 #include "runtime/ipc/shared_file.h"
-#include "runtime/memory/mapping.h"
 
 namespace margay::runtime {
 

@@ -5,8 +5,8 @@
 #include <sys/stat.h>
 
 #include <array>
-#include "runtime/memory/mapping.h"
-#include "runtime/status.h"
+#include "runtime/base/status.h"
+#include "runtime/host/mapping.h"
 
 namespace margay::runtime {
 namespace {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "emulator/base/scalars.h"
-#include "runtime/memory/descriptor.h"
+#include "runtime/host/descriptor.h"
 
 namespace margay::runtime {
 

@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "emulator/machine/launch.h"
-#include "runtime/memory/mapping.h"
+#include "runtime/config/options.h"
+#include "runtime/host/mapping.h"
 #include "runtime/memory/range_allocator.h"
-#include "runtime/options.h"
 
 namespace margay::runtime {
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "runtime/base/status.h"
 #include "runtime/host/resources.h"
-#include "runtime/status.h"
 
 namespace margay::runtime {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <mutex>
 
-#include "runtime/clock.h"
+#include "runtime/host/clock.h"
 #include "runtime/memory/address_space.h"
 
 namespace margay::runtime {

@@ -1,7 +1,7 @@
 // Memory that has no address of its own, and can be mapped at several or sent to another process.
 #pragma once
 
-#include "runtime/memory/descriptor.h"
+#include "runtime/host/descriptor.h"
 #include "runtime/memory/memory.h"
 
 namespace margay::runtime {

@@ -1,7 +1,7 @@
 // Address ranges that a program reserves, and the physical memory that it maps into them.
 #pragma once
 
-#include "runtime/handles.h"
+#include "runtime/base/handles.h"
 #include "runtime/memory/physical_memory.h"
 
 namespace margay::runtime {

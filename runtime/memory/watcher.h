@@ -3,8 +3,8 @@
 
 #include <algorithm>
 
+#include "runtime/base/status.h"
 #include "runtime/memory/address_space.h"
-#include "runtime/status.h"
 
 namespace margay::runtime {
 

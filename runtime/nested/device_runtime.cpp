@@ -4,10 +4,10 @@
 
 #include "emulator/ir/device_calls.h"
 #include "emulator/machine/fault.h"
-#include "runtime/graph/graph_exec.h"
+#include "runtime/device/system.h"
+#include "runtime/graph_exec/graph_exec.h"
+#include "runtime/kernel/occupancy.h"
 #include "runtime/nested/parent_grid.h"
-#include "runtime/occupancy.h"
-#include "runtime/system.h"
 
 namespace margay::runtime {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "runtime/device.h"
-#include "runtime/schedule/chores.h"
+#include "runtime/device/device.h"
+#include "runtime/stream/worker_tasks.h"
 
 namespace margay::runtime {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <list>
 
-#include "runtime/launch.h"
+#include "runtime/calls/launch.h"
 #include "runtime/nested/pending_launches.h"
 
 namespace margay::runtime {

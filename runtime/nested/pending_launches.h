@@ -3,7 +3,7 @@
 
 #include <set>
 
-#include "runtime/schedule/grid.h"
+#include "runtime/grid/grid.h"
 
 namespace margay::runtime {
 

@@ -6,8 +6,8 @@
 #include <memory>
 #include <utility>
 
+#include "runtime/base/status.h"
 #include "runtime/host/isolation.h"
-#include "runtime/status.h"
 
 namespace margay::runtime {
 namespace {

@@ -1,9 +1,9 @@
 // The device as running kernels see it: global memory, textures, printf, malloc, free and assert.
 #pragma once
 
-#include "runtime/images/images.h"
 #include "runtime/services/heap.h"
 #include "runtime/services/printf_buffer.h"
+#include "runtime/textures/textures.h"
 
 namespace margay::runtime {
 

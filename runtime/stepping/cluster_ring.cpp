@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "runtime/schedule/fiber.h"
+#include "runtime/host/fiber.h"
 
 namespace margay::runtime {
 

@@ -3,7 +3,7 @@
 
 #include <deque>
 
-#include "runtime/code/kernel.h"
+#include "runtime/kernel/kernel.h"
 
 namespace margay::runtime {
 

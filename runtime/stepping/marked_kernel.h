@@ -1,7 +1,7 @@
 // A kernel whose every guest instruction tells an observer of itself, exactly once.
 #pragma once
 
-#include "runtime/tool.h"
+#include "runtime/plugin/plugin.h"
 
 namespace margay::runtime {
 

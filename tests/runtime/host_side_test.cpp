@@ -5,9 +5,9 @@
 #include <cstring>
 #include <numeric>
 
-#include "runtime/memory/transfer.h"
+#include "runtime/calls/transfer.h"
+#include "runtime/device/system.h"
 #include "runtime/services/printf_format.h"
-#include "runtime/system.h"
 #include "tests/runtime/status_of.h"
 
 namespace margay::runtime {

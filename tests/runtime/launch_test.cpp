@@ -1,12 +1,12 @@
 // Grids on the workers: every engine, with one worker and with several.
-#include "runtime/launch.h"
+#include "runtime/calls/launch.h"
 
 #include <gtest/gtest.h>
 
 #include <algorithm>
 
-#include "runtime/occupancy.h"
-#include "runtime/system.h"
+#include "runtime/device/system.h"
+#include "runtime/kernel/occupancy.h"
 #include "tests/runtime/status_of.h"
 
 namespace margay::runtime {

@@ -3,8 +3,8 @@
 
 #include <cstring>
 
-#include "runtime/launch.h"
-#include "runtime/system.h"
+#include "runtime/calls/launch.h"
+#include "runtime/device/system.h"
 
 namespace margay::runtime {
 namespace {

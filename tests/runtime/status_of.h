@@ -1,7 +1,7 @@
 // Turns a call that may throw into the code that a program would get.
 #pragma once
 
-#include "runtime/status.h"
+#include "runtime/base/status.h"
 
 namespace margay::runtime {
 

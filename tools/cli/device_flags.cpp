@@ -7,7 +7,7 @@
 
 #include "emulator/binary/code_target.h"
 #include "emulator/sass/listing/text.h"
-#include "runtime/options.h"
+#include "runtime/config/options.h"
 
 namespace margay::tools {
 

@@ -1,7 +1,7 @@
 // `margay doctor`: says whether Margay works here, and whether a program will work under it.
 #include <fmt/core.h>
 
-#include "runtime/tool.h"
+#include "runtime/plugin/plugin.h"
 #include "tools/cli/device_flags.h"
 #include "tools/doctor/examinations.h"
 

@@ -1,7 +1,7 @@
 // `margay exec`: runs one kernel from a listing, a cubin or PTX, with no host program.
 #include <fmt/core.h>
 
-#include "runtime/hung_exit.h"
+#include "runtime/process/hung_exit.h"
 #include "tools/cli/device_flags.h"
 #include "tools/exec/execution.h"
 

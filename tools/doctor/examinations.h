@@ -3,7 +3,7 @@
 
 #include <string_view>
 
-#include "runtime/options.h"
+#include "runtime/config/options.h"
 #include "tools/doctor/findings.h"
 
 namespace margay::tools::doctor {

@@ -3,7 +3,7 @@
 #include <fcntl.h>
 #include <sys/mman.h>
 
-#include "runtime/memory/descriptor.h"
+#include "runtime/host/descriptor.h"
 
 namespace margay::tools::doctor {
 namespace {

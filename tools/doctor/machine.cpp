@@ -5,9 +5,9 @@
 
 #include "finders/toolkits.h"
 #include "jit/compiler.h"
+#include "runtime/calls/launch.h"
+#include "runtime/device/system.h"
 #include "runtime/host/resources.h"
-#include "runtime/launch.h"
-#include "runtime/system.h"
 #include "tools/doctor/examinations.h"
 #include "tools/process/launcher.h"
 

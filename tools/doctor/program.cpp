@@ -10,7 +10,7 @@
 #include "emulator/binary/cubin.h"
 #include "emulator/binary/input_file.h"
 #include "finders/nvidia_libraries.h"
-#include "runtime/memory/descriptor.h"
+#include "runtime/host/descriptor.h"
 #include "tools/doctor/examinations.h"
 #include "tools/doctor/file_image.h"
 #include "tools/process/child.h"

@@ -5,7 +5,7 @@
 #include <cstring>
 
 #include "emulator/sass/listing/text.h"
-#include "runtime/launch.h"
+#include "runtime/calls/launch.h"
 
 namespace margay::tools {
 namespace {

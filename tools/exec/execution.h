@@ -1,7 +1,7 @@
 // One kernel on a device of its own, with its arguments, in steps between which a tool can act.
 #pragma once
 
-#include "runtime/system.h"
+#include "runtime/device/system.h"
 #include "tools/exec/source.h"
 
 namespace margay::tools {

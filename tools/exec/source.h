@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "runtime/code/binary.h"
-#include "runtime/options.h"
+#include "runtime/config/options.h"
 #include "tools/exec/request.h"
 
 namespace margay::sass {

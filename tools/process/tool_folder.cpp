@@ -5,7 +5,7 @@
 #include <cstring>
 #include <filesystem>
 
-#include "runtime/tool.h"
+#include "runtime/plugin/plugin.h"
 #include "tools/process/failure.h"
 
 namespace margay::tools {

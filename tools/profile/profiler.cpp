@@ -6,8 +6,8 @@
 #include <filesystem>
 #include <fstream>
 
-#include "runtime/device.h"
-#include "runtime/occupancy.h"
+#include "runtime/device/device.h"
+#include "runtime/kernel/occupancy.h"
 #include "tools/process/wire.h"
 #include "tools/profile/counter.h"
 #include "tools/source/source_map.h"

@@ -1,7 +1,7 @@
 // The profiler's part in the program.
 #pragma once
 
-#include "runtime/tool.h"
+#include "runtime/plugin/plugin.h"
 
 namespace margay::tools::profile {
 

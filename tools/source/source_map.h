@@ -2,7 +2,7 @@
 #pragma once
 
 #include "emulator/debug_info/debug_info.h"
-#include "runtime/tool.h"
+#include "runtime/plugin/plugin.h"
 
 namespace margay::tools {
 

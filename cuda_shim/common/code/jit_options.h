@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cuda_shim/common/call.h"
-#include "runtime/report_log.h"
+#include "runtime/base/report_log.h"
 
 namespace margay::cudart {
 

@@ -2,7 +2,7 @@
 #include "cuda_shim/common/code/kernels.h"
 
 #include "cuda_shim/common/code/registration.h"
-#include "runtime/occupancy.h"
+#include "runtime/kernel/occupancy.h"
 
 namespace margay::cudart {
 namespace {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cuda_shim/common/call.h"
-#include "runtime/launch.h"
+#include "runtime/calls/launch.h"
 
 namespace margay::cudart {
 

@@ -1,7 +1,7 @@
 // Kernel launches, in each of the ways that nvcc and programs spell them.
 #include "cuda_shim/common/code/handles.h"
 #include "cuda_shim/common/code/launch_attributes.h"
-#include "runtime/occupancy.h"
+#include "runtime/kernel/occupancy.h"
 
 namespace margay::cudart {
 namespace {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cuda_shim/common/memory/abi.h"
-#include "runtime/graph/update.h"
+#include "runtime/graph_exec/update.h"
 
 namespace margay::cudart {
 

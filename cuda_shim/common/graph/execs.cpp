@@ -1,6 +1,6 @@
 // Executable graphs, and the memory that their launches hold.
 #include "cuda_shim/common/graph/locked_graphs.h"
-#include "runtime/graph/graph_exec.h"
+#include "runtime/graph_exec/graph_exec.h"
 
 namespace margay::cudart {
 namespace {

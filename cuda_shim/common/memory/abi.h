@@ -2,8 +2,8 @@
 #pragma once
 
 #include "cuda_shim/cudart/abi.h"
+#include "runtime/calls/transfer.h"
 #include "runtime/memory/address_space.h"
-#include "runtime/memory/transfer.h"
 
 namespace margay::cudart {
 

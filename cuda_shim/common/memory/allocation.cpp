@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "cuda_shim/common/call.h"
-#include "runtime/allocation.h"
+#include "runtime/calls/allocation.h"
 #include "runtime/memory/watcher.h"
 
 namespace margay::cudart {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cuda_shim/cudart/copies.h"
-#include "runtime/graph/work.h"
+#include "runtime/work/work.h"
 
 namespace margay::cudart {
 

@@ -4,7 +4,7 @@
 
 #include <array>
 
-#include "runtime/handles.h"
+#include "runtime/base/handles.h"
 
 namespace margay::cudart {
 

@@ -3,7 +3,7 @@
 
 #include "cuda_shim/common/graph/abi.h"
 #include "runtime/graph/capture.h"
-#include "runtime/graph/graph_exec.h"
+#include "runtime/graph_exec/graph_exec.h"
 #include "tests/cuda_shim/abi/same.h"
 
 namespace margay::cudart {

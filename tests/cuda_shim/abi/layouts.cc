@@ -4,7 +4,7 @@
 
 #include "cuda_shim/cudart/abi.h"
 #include "cuda_shim/common/texture/abi.h"
-#include "runtime/device.h"
+#include "runtime/device/device.h"
 #include "tests/cuda_shim/abi/same.h"
 
 namespace margay::cudart {
@@ -255,7 +255,7 @@ SAME_VALUE(LaunchAttributeId::NvlinkUtilCentricScheduling,
            cudaLaunchAttributeNvlinkUtilCentricScheduling);
 constexpr cudaError cudaErrorSuccess = cudaSuccess;
 #define MARGAY_STATUS(name, code, description) SAME_VALUE(code, cudaError##name);
-#include "runtime/status.inc"
+#include "runtime/base/status.inc"
 #endif
 
 }  // namespace margay::cudart

@@ -1,7 +1,7 @@
 // The checker's part in the program.
 #pragma once
 
-#include "runtime/tool.h"
+#include "runtime/plugin/plugin.h"
 
 namespace margay::tools::check {
 

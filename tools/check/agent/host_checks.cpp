@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "runtime/memory/transfer.h"
+#include "runtime/calls/transfer.h"
 #include "tools/check/agent/checks/races.h"
 
 namespace margay::tools::check {

@@ -2,7 +2,7 @@
 // own.
 #pragma once
 
-#include "runtime/memory/descriptor.h"
+#include "runtime/host/descriptor.h"
 #include "tools/check/front/outcome.h"
 
 namespace margay::tools::check {

@@ -6,7 +6,7 @@
 #include <cstdlib>
 
 #include "emulator/binary/input_file.h"
-#include "runtime/options.h"
+#include "runtime/config/options.h"
 #include "tools/cli/device_flags.h"
 #include "tools/debug/front/commands.h"
 #include "tools/debug/front/inferior.h"

@@ -4,7 +4,7 @@
 #include <deque>
 #include <mutex>
 
-#include "runtime/schedule/trail.h"
+#include "runtime/stream/trail.h"
 #include "tools/check/agent/happens_before/vector_clock.h"
 #include "tools/check/agent/reporting/accessor.h"
 

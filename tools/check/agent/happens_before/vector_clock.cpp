@@ -7,7 +7,7 @@
 #include <bit>
 #include <mutex>
 
-#include "runtime/spin_lock.h"
+#include "runtime/host/spin_lock.h"
 
 namespace margay::tools::check {
 

@@ -7,7 +7,7 @@
 #include <chrono>
 #include <cstdio>
 
-#include "runtime/memory/descriptor.h"
+#include "runtime/host/descriptor.h"
 #include "tools/process/wire.h"
 #include "tools/text/printable.h"
 

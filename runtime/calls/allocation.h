@@ -1,0 +1,18 @@
+// Allocating and freeing as programs do it: in order with their work, from any of the allocators.
+#pragma once
+
+#include "runtime/device/pool.h"
+
+namespace margay::runtime {
+
+// All throw Error. When memory runs out, the pools give back what they do not use.
+
+DevicePtr allocate(Device& device, const Memory::Request& request);
+/// In a capture, the memory is a graph's and not the pool's.
+DevicePtr allocateAsync(const DeviceStream& stream, MemoryPool& pool, u64 size);
+
+/// Frees or unregisters an allocation. As on a GPU, it waits for all work first.
+void release(Device& current, const Allocation& allocation);
+void releaseAsync(const DeviceStream& stream, const Allocation& allocation);
+
+}  // namespace margay::runtime

@@ -1,0 +1,183 @@
+#include "runtime/device/device.h"
+
+#include <algorithm>
+
+#include "runtime/device/system.h"
+#include "runtime/graph_exec/graph_exec.h"
+#include "runtime/host/isolation.h"
+#include "runtime/stream/seeded_worker.h"
+
+namespace margay::runtime {
+
+Device::Device(System& system, u32 ordinal)
+    : system_(system),
+      specification_(system.options(), system.variables().visibleDevices.at(ordinal)),
+      memory_(system.space(), system.budget(), ordinal),
+      services_(memory_, !system.options().seed),
+      graphMemory_(memory_),
+      imports_(memory_),
+      childGrids_(memory_),
+      stickyError_(system.stickyErrorOf(ordinal)),
+      limits_(specification_, services_, system.variables().persistingL2Percentage) {}
+
+bool Device::launchesBlock() const { return system_.variables().launchBlocking; }
+LoadOptions Device::loadOptions() const { return LoadOptions::of(system_.options()); }
+Workers& Device::workers() { return system_.workers(); }
+FiberPool& Device::fibers() { return system_.fibers(); }
+Statistics& Device::statistics() { return system_.statistics(); }
+
+void Device::enablePeerAccess(Device& peer) {
+  require(peer.ordinal() != ordinal(), Status::PeerAccessUnsupported);
+  const std::lock_guard lock(peersMutex_);
+  require(peers_.insert(&peer).second, Status::PeerAccessAlreadyEnabled);
+  peer.memory().access()->set(ordinal(), Permission::ReadWrite);
+}
+
+void Device::disablePeerAccess(Device& peer) {
+  drain();
+  require(dropPeer(peer), Status::PeerAccessNotEnabled);
+}
+
+bool Device::dropPeer(Device& peer) {
+  const std::lock_guard lock(peersMutex_);
+  if (peers_.erase(&peer) == 0) return false;
+  peer.memory().access()->set(ordinal(), Permission::None);
+  return true;
+}
+
+std::shared_ptr<LoadedModule> Device::findLoaded(const Binary& binary) {
+  const std::lock_guard lock(modulesMutex_);
+  const auto found = modules_.find(&binary);
+  return found != modules_.end() ? found->second : nullptr;
+}
+
+std::shared_ptr<LoadedModule> Device::load(const std::shared_ptr<Binary>& binary) {
+  if (auto module = findLoaded(*binary)) return module;
+  binary->module();
+  const std::lock_guard loading(system_.loadMutex());
+  if (auto module = findLoaded(*binary)) return module;
+  std::shared_ptr<LoadedModule> sibling;
+  for (Device* context : system_.contexts()) {
+    if (!sibling) sibling = context->findLoaded(*binary);
+  }
+  auto module = std::make_shared<LoadedModule>(binary, memory_, system_.options(), statistics(),
+                                               sibling.get());
+  const std::lock_guard lock(modulesMutex_);
+  modules_.emplace(binary.get(), module);
+  return module;
+}
+
+void Device::unload(const Binary& binary) {
+  const std::lock_guard lock(modulesMutex_);
+  modules_.erase(&binary);
+}
+
+void Device::unloadAll() {
+  const std::lock_guard lock(modulesMutex_);
+  modules_.clear();
+}
+
+void Device::checkAvailable(Api api) const {
+  const Status status = stickyError_.noticed();
+  require(status == Status::Success, api == Api::Runtime ? Status::DevicesUnavailable : status);
+}
+
+void Device::check() const {
+  const Status status = stickyError_.noticed();
+  require(status == Status::Success, status);
+}
+
+void Device::synchronize() {
+  system_.captures().forbid(*this);
+  synchronize(timeline_.pending());
+}
+
+void Device::synchronize(const Stream& stream) {
+  system_.captures().forbid({*this, stream});
+  system_.captures().forbidUnsafeCall();
+  synchronize(timeline_.pending(stream));
+}
+
+void Device::synchronize(const std::vector<Ticket>& tickets) {
+  const PrintfBuffer::Wait waiting(services_.output());
+  for (const Ticket& ticket : tickets) Timeline::synchronize(ticket);
+  services_.output().flush();
+  settle();
+}
+
+void Device::wait(const std::vector<Ticket>& tickets) {
+  for (const Ticket& ticket : tickets) Timeline::synchronize(ticket);
+  if (stickyError_.cancelled()) services_.output().flush();
+  settle();
+}
+
+void Device::settle() {
+  system_.pools().releaseExcess();
+  stickyError_.notice();
+  check();
+}
+
+bool Device::query(const std::vector<Ticket>& tickets) {
+  const auto finished = [&] { return std::ranges::all_of(tickets, &Operation::finished); };
+  if (SeededWorker* seeded = workers().seeded(); seeded != nullptr && !finished())
+    seeded->answerQuery();
+  if (!finished()) return false;
+  wait(tickets);
+  return true;
+}
+
+Action Device::hostAction(std::function<void(Status)> function) {
+  auto call = [this, function = std::move(function)] {
+    {
+      const Isolation isolation;
+      services_.output().tryFlush();
+    }
+    function(stickyError_.raised());
+    Isolation::publish();
+  };
+  return [this, call = std::move(call)](Completion completion) {
+    if (const auto trail = completion.trail()) trail->reachesHost();
+    if (SeededWorker* seeded = workers().seeded())
+      return seeded->addHostFunction(system_.callbacks(), call, std::move(completion));
+    system_.callbacks().post(call, std::move(completion));
+  };
+}
+
+void Device::drain() {
+  for (const Ticket& ticket : timeline_.pending()) Timeline::synchronize(ticket);
+}
+
+void Device::reset() {
+  drain();
+  services_.output().flush();
+  system_.captures().forget(*this);
+  system_.streams().forget(*this);
+  system_.events().removeIf([this](const Event& event) { return &event.device() == this; });
+  system_.graphExecs().removeIf([this](const GraphExec& exec) { return &exec.device() == this; });
+  for (Device* other : system_.contexts()) {
+    dropPeer(*other);
+    other->dropPeer(*this);
+  }
+  unloadAll();
+  imports_.clear();
+  graphMemory_.clear();
+  childGrids_.clear();
+  services_.heap().reset();
+  services_.output().reset();
+  images().clear();
+  memory_.releaseAll();
+  limits_.reset();
+  preferences_.flags = 0;
+  preferences_.cacheConfig = 0;
+  stickyError_.notice();
+  if (stickyError_.cancelled() && !stickyError_.isFault()) {
+    for (Device* other : system_.contexts()) {
+      if (other->ordinal() == ordinal()) other->drain();
+    }
+    stickyError_.clear();
+  }
+  id_ = newHandle();
+  for (std::atomic<bool>& active : active_) active = false;
+}
+
+}  // namespace margay::runtime

@@ -1,0 +1,54 @@
+// The pools that programs name by handles, and each place's default and current one.
+#pragma once
+
+#include "runtime/device/pool.h"
+
+namespace margay::runtime {
+
+class System;
+
+/// Where a pool's memory is, and of which kind.
+struct PoolPlace {
+  MemoryKind kind = MemoryKind::Device;
+  std::optional<u32> ordinal;  ///< Nothing for the host.
+
+  auto operator<=>(const PoolPlace&) const = default;
+};
+
+/// Any thread may call any member. An unknown handle throws Status::InvalidValue.
+class Pools {
+ public:
+  explicit Pools(System& system) : system_(system) {}
+
+  std::shared_ptr<MemoryPool> create(const PoolPlace& place, MemoryPool::Properties properties);
+  /// The pool lasts until its allocations have been freed.
+  void destroy(Handle handle);
+  std::shared_ptr<MemoryPool> at(Handle handle) const;
+
+  std::shared_ptr<MemoryPool> defaultOf(const PoolPlace& place);
+  std::shared_ptr<MemoryPool> currentOf(const PoolPlace& place);
+  void setCurrent(const PoolPlace& place, Handle handle);
+
+  /// Says that `releaseExcess` may have something to do.
+  void noteFree() { freed_ = true; }
+  /// Called at each synchronisation.
+  void releaseExcess();
+  /// For when memory has run out: waits for queued frees, and gives back every unused slab.
+  void releaseUnused();
+
+ private:
+  struct Entry {
+    std::shared_ptr<MemoryPool> pool;
+    PoolPlace place;
+  };
+
+  std::vector<std::shared_ptr<MemoryPool>> all() const;
+
+  System& system_;
+  mutable std::recursive_mutex mutex_;
+  std::unordered_map<Handle, Entry> pools_;
+  std::map<PoolPlace, Handle> defaults_, current_;
+  std::atomic<bool> freed_ = false;
+};
+
+}  // namespace margay::runtime

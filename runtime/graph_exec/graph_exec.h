@@ -1,0 +1,72 @@
+// An executable graph: a plan that can be launched and updated.
+#pragma once
+
+#include <deque>
+
+#include "runtime/graph_exec/run.h"
+#include "runtime/graph_exec/update.h"
+
+namespace margay::runtime {
+
+/// Any thread may call any member. Those that take a Graph need the lock of Graphs, and those that
+/// launch must not have it. Members that fail throw Error.
+class GraphExec {
+ public:
+  // The flags of both APIs.
+  static constexpr u64 kAutoFree = 1;
+  static constexpr u64 kUpload = 2;
+  static constexpr u64 kDeviceLaunch = 4;
+  static constexpr u64 kUseNodePriority = 8;
+
+  /// Throws PlanError too.
+  GraphExec(Device& device, Graph& graph, u64 flags);
+
+  Device& device() const { return device_; }
+  u64 flags() const { return flags_; }
+
+  /// It waits for the stream's earlier work and for this graph's earlier launches.
+  void launch(const DeviceStream& stream);
+  /// The action of a launch by a kernel.
+  Action launchFromDevice(std::shared_ptr<Deadline> deadline);
+
+  /// Takes all the parameters of a graph of the same shape, or else changes nothing.
+  UpdateResult update(const Graph& graph);
+  // These name nodes of the graph that was instantiated. Launches in flight are not affected.
+  Job job(Handle node) const;
+  void setJob(Handle node, Job job);
+  void setChild(Handle node, const Graph& child);
+  bool enabled(Handle node) const;
+  void setEnabled(Handle node, bool enabled);
+
+ private:
+  /// How many steps may be in flight before `launch` waits.
+  static constexpr u64 kBacklogSteps = u64{1} << 17;
+
+  /// The step that a nested plan is a body of, and which of its bodies.
+  struct Nesting {
+    Handle node;
+    size_t body;
+  };
+
+  Launcher launcher() const;
+  bool usesNodePriority() const { return (flags_ & kUseNodePriority) != 0; }
+  void listNestings(const Plan& plan);
+  GraphRun prepare(int priority, std::shared_ptr<Deadline> deadline = nullptr);
+  void accountMemory();
+  const Step& stepOf(Handle node) const;
+  /// The node's step, which exists, having copied whatever launches share on the way to it.
+  Step& ownStepOf(Handle node);
+
+  Device& device_;
+  const u64 flags_;
+  const std::shared_ptr<const void> life_ = std::make_shared<char>();
+  std::mutex launchMutex_;  ///< Launches enter their streams in the order in which they run.
+  std::deque<Ticket> inFlight_;
+  mutable std::mutex mutex_;
+  std::shared_ptr<PlanResources> resources_ = std::make_shared<PlanResources>();
+  Plan plan_;
+  /// For each node of a nested graph. Updates keep the nodes, so this never changes.
+  std::unordered_map<Handle, Nesting> nestings_;
+};
+
+}  // namespace margay::runtime

@@ -1,0 +1,28 @@
+// One launch of a plan: its steps as operations that wait for each other.
+#pragma once
+
+#include "runtime/graph_exec/plan.h"
+
+namespace margay::runtime {
+
+/// What the steps of one launch share.
+struct RunSettings {
+  std::shared_ptr<PlanResources> resources;
+  int priority = 0;
+  bool useNodePriority = false;
+  std::shared_ptr<Deadline> deadline;  ///< That of the grid or the loop that launched it, if any.
+};
+
+struct GraphRun {
+  /// Starts it, and holds the Completion until it ends. It must be run exactly once.
+  Action action;
+  Ticket end;
+  u64 stepCount = 0;
+  /// The events that it will record, and when.
+  std::vector<std::pair<std::shared_ptr<Event>, Ticket>> recordings;
+};
+
+/// A step that cannot run, because its memory has been freed, raises the sticky error.
+GraphRun prepareRun(const Plan& plan, const RunSettings& settings);
+
+}  // namespace margay::runtime

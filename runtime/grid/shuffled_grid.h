@@ -1,0 +1,12 @@
+// One launch under --seed.
+#pragma once
+
+#include "runtime/grid/grid.h"
+
+namespace margay::runtime {
+
+/// The action that runs a plan on the seeded worker, in an order that depends only on the seed, the
+/// launch's number and what the kernel computes.
+Action shuffledGridAction(Device& device, GridPlan plan);
+
+}  // namespace margay::runtime

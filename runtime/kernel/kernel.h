@@ -1,0 +1,112 @@
+// A kernel on a device: its IR, its settings, and the choice of the engine that runs it.
+#pragma once
+
+#include <atomic>
+#include <map>
+#include <mutex>
+
+#include "emulator/ir/kernel.h"
+#include "emulator/module.h"
+#include "runtime/code/binary.h"
+#include "runtime/config/options.h"
+#include "runtime/host/spin_lock.h"
+#include "runtime/kernel/kernel_code.h"
+#include "runtime/kernel/statistics.h"
+
+namespace margay::runtime {
+
+class LoadedModule;
+
+/// Any thread may call any member.
+class Kernel {
+ public:
+  /// Lowers a kernel of a binary whose constant bank on that device is `constants`. Throws
+  /// CodeError.
+  Kernel(LoadedModule& owner, Binary& binary, const std::string& name, u32 device,
+         const Placement& placement, std::span<const std::byte> constants, const Options& options,
+         Statistics& statistics);
+
+  LoadedModule& owner() const { return owner_; }
+  const std::string& name() const { return ir_.name; }
+  const std::string& displayName() const { return displayName_; }
+  /// All that lowering found but the program, which has become `ir`.
+  const LoweredKernel& traits() const { return traits_; }
+  const ir::Kernel& ir() const { return ir_; }
+  CodeFormat format() const { return format_; }
+  /// The architecture of the machine code that a GPU would run.
+  u32 binaryVersion() const { return binaryVersion_; }
+  /// The stack that a thread needs, apart from recursion and `alloca`.
+  u32 stackBytes() const { return stackBytes_; }
+  /// Whether no cubin tells its registers and its stack.
+  bool isEstimated() const { return estimated_; }
+  /// How many registers fewer than `traits` says a GPU's own compiler might give it.
+  u32 doubtfulRegisters() const { return doubtfulRegisters_; }
+  std::span<const std::byte> constants() const { return constants_; }
+  /// That of its loop that is likeliest to poll.
+  ir::Polling polling() const { return polling_; }
+  /// Whether it has preemption points, for a seeded schedule.
+  bool preemptible() const { return preemptible_; }
+  bool calls(ir::Service service) const {
+    return (services_ >> static_cast<u32>(service) & 1) != 0;
+  }
+  bool callsDeviceRuntime() const { return calls(ir::Service::DeviceRuntime); }
+  bool readsSmId() const { return readsSmId_; }
+  KernelStatistics& statistics() const { return statistics_; }
+
+  /// Those made for this context win over those made for the whole device.
+  KernelSettings settings() const {
+    KernelSettings own = settings_.get();
+    own.inherit(deviceSettings_.get());
+    return own;
+  }
+  template <class Change>
+  void changeSettings(Change change) {
+    settings_.change(change);
+  }
+  SharedSettings& deviceSettings() const { return deviceSettings_; }
+
+  /// The code that a launch should start on. These two throw CodeError.
+  KernelCode& codeFor(Dim3 grid, Dim3 block, Dim3 cluster);
+  KernelCode& compiled(Dim3 block, Dim3 cluster);
+  /// Whether the last launch took so little time that waking a second worker would have cost more.
+  bool wasBrief() const { return brief_.load(std::memory_order_relaxed); }
+  void setBrief(bool brief) { brief_.store(brief, std::memory_order_relaxed); }
+  /// Counts time spent interpreting. Returns whether the kernel should now be compiled.
+  bool chargeInterpreter(Clock::duration time);
+
+ private:
+  using BlockShape = std::array<u32, 4>;  ///< Its size, and whether it has others in its cluster.
+
+  void findResources(const sass::Resources* cubin, u32 architecture);
+  Clock::duration expectedCompileTime() const;
+  bool worthCompiling(Dim3 grid, Dim3 block) const;
+
+  LoadedModule& owner_;
+  const std::string displayName_;
+  KernelStatistics& statistics_;
+  const CodeFormat format_;
+  const std::span<const std::byte> constants_;
+  const Engine engine_;
+  const bool preemptible_;
+  LoweredKernel traits_;
+  ir::Kernel ir_;
+  u64 instructionCount_ = 0;
+  ir::Polling polling_ = ir::Polling::No;
+  u32 services_ = 0;  ///< A bit for each that it can call.
+  bool readsSmId_ = false;
+
+  u32 binaryVersion_ = 0, stackBytes_ = 0;
+  bool estimated_ = false;
+  u32 doubtfulRegisters_ = 0;
+
+  SharedSettings settings_;
+  SharedSettings& deviceSettings_;
+
+  std::recursive_mutex codeMutex_;
+  std::optional<KernelCode> interpreted_;
+  std::map<BlockShape, KernelCode> compiled_;
+  std::atomic<bool> brief_ = false;
+  std::atomic<Clock::rep> interpreterTime_ = 0;  ///< Since the last compilation.
+};
+
+}  // namespace margay::runtime

@@ -1,0 +1,91 @@
+#include "runtime/kernel/loaded_module.h"
+
+#include "emulator/kernel_addresses.h"
+#include "emulator/symbol_name.h"
+#include "runtime/plugin/plugin.h"
+
+namespace margay::runtime {
+
+LoadedModule::LoadedModule(std::shared_ptr<Binary> binary, Memory& memory, const Options& options,
+                           Statistics& statistics, const LoadedModule* sibling)
+    : binary_(std::move(binary)),
+      module_(binary_->module()),
+      device_(memory.ordinal()),
+      options_(options),
+      statistics_(statistics) {
+  for (const std::string& name : module_.kernels()) kernels_.try_emplace(name);
+  placeVariables(memory, sibling);
+  try {
+    if (constantStorage_) module_.initialiseConstants(placement_, constants_);
+    for (size_t index = 0; index < variables_.size(); ++index) {
+      if (sibling == nullptr || !module_.variables()[index].managed)
+        module_.initialiseVariable(index, placement_, variables_[index]->bytes());
+    }
+  } catch (const CodeError& error) {
+    throw Error(report(error, "the variables of " + binary_->name()));
+  }
+}
+
+void LoadedModule::placeVariables(Memory& memory, const LoadedModule* sibling) {
+  placement_.narrowBase = memory.space().narrowBase();
+  if (module_.constantBytes() != 0) {
+    constantStorage_.emplace(memory, module_.constantBytes());
+    constants_ = constantStorage_->bytes();
+    placement_.constants = constantStorage_->address();
+  }
+  for (const Constant& constant : module_.constants()) {
+    symbols_.emplace(constant.name, Symbol{placement_.constants + constant.offset, constant.size});
+  }
+  for (const Variable& variable : module_.variables()) {
+    const MemoryKind kind = variable.managed ? MemoryKind::Managed : MemoryKind::Device;
+    variables_.push_back(
+        variable.managed && sibling != nullptr
+            ? sibling->variables_[variables_.size()]
+            : std::make_shared<InternalMemory>(memory, variable.size, kind, variable.alignment));
+    const DevicePtr address = variables_.back()->address();
+    placement_.variables.push_back(address);
+    symbols_.emplace(variable.name, Symbol{address, variable.size, variable.managed});
+  }
+}
+
+std::optional<Symbol> LoadedModule::findSymbol(const std::string& name) const {
+  const auto found = symbols_.find(name);
+  return found != symbols_.end() ? std::optional(found->second) : std::nullopt;
+}
+
+void LoadedModule::lower(const std::string& name, Slot& slot) {
+  const std::lock_guard lock(slot.mutex);
+  if (!slot.kernel && slot.failure == Status::Success) {
+    try {
+      auto kernel = std::make_unique<Kernel>(*this, *binary_, name, device_, placement_, constants_,
+                                             options_, statistics_);
+      announceKernel(*kernel, *binary_, module_, placement_);
+      slot.kernel = std::move(kernel);
+    } catch (const CodeError& error) {
+      slot.failure = report(error, "kernel " + demangle(name));
+    }
+  }
+  require(slot.kernel != nullptr, slot.failure);
+  slot.lowered = true;
+}
+
+std::shared_ptr<Kernel> LoadedModule::kernel(std::string_view name) {
+  const auto found = kernels_.find(name);
+  require(found != kernels_.end(), Status::SymbolNotFound);
+  Slot& slot = found->second;
+  if (!slot.lowered) lower(found->first, slot);
+  return {shared_from_this(), slot.kernel.get()};
+}
+
+bool LoadedModule::isLowered(std::string_view name) const {
+  const auto found = kernels_.find(name);
+  return found != kernels_.end() && found->second.lowered;
+}
+
+std::shared_ptr<Kernel> LoadedModule::kernelAt(u64 address) {
+  const auto* addresses = dynamic_cast<const KernelAddresses*>(&module_);
+  const auto name = addresses != nullptr ? addresses->kernelAt(address) : std::nullopt;
+  return name ? kernel(*name) : nullptr;
+}
+
+}  // namespace margay::runtime

@@ -1,0 +1,112 @@
+#include "runtime/textures/textures.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "runtime/memory/watcher.h"
+
+namespace margay::runtime {
+namespace {
+
+/// A GPU's handles index a table of this size, and it faults only past that.
+constexpr u64 kTableEntries = u64{1} << 20;
+/// On a GPU a destroyed object works until another takes its entry.
+constexpr size_t kDestroyedKept = 1024;
+
+/// Under a checker, every use of an object that is gone is a fault, so that it is reported.
+bool isStrict() { return memoryWatcher != nullptr; }
+
+}  // namespace
+
+Handle Images::addArray(const ArrayShape& shape) {
+  return arrays_.add(std::make_shared<Array>(memory_, shape, false));
+}
+
+Handle Images::addMipmap(const ArrayShape& shape, u32 levelCount) {
+  // All are allocated before any is listed, so that running out of memory leaves nothing behind.
+  std::vector<std::shared_ptr<const Array>> levels;
+  for (u32 i = 0; i < std::clamp(levelCount, 1U, shape.fullLevelCount()); ++i)
+    levels.push_back(std::make_shared<Array>(memory_, shape.level(i), true));
+  const auto handles = std::make_shared<std::vector<Handle>>();
+  for (const auto& level : levels) handles->push_back(arrays_.add(level));
+  return mipmaps_.add(handles);
+}
+
+void Images::freeArray(Handle handle) {
+  if (!arrays_.at(handle)->isLevel()) arrays_.remove(handle);
+}
+
+void Images::freeMipmap(Handle handle) {
+  const auto levels = mipmaps_.remove(handle);
+  for (const Handle level : *levels) arrays_.remove(level);
+}
+
+u64 Images::addObject(ImageObject object) {
+  const std::lock_guard lock(mutex_);
+  objects_.emplace(++lastObject_, std::move(object));
+  return lastObject_;
+}
+
+std::any Images::description(u64 handle, texture::Object::Kind kind) const {
+  const std::lock_guard lock(mutex_);
+  const auto found = objects_.find(handle);
+  require(found != objects_.end() && found->second.kind == kind);
+  return found->second.description;
+}
+
+void Images::destroyObject(u64 handle, texture::Object::Kind kind, std::vector<Ticket> work) {
+  const std::lock_guard lock(mutex_);
+  const auto found = objects_.find(handle);
+  if (found == objects_.end() || found->second.kind != kind) return;
+  destroyed_.push_back({handle, std::move(found->second), std::move(work)});
+  objects_.erase(found);
+  dropFinishedLocked();
+}
+
+std::shared_ptr<const texture::Object> Images::find(u64 handle) {
+  const std::lock_guard lock(mutex_);
+  dropFinishedLocked();
+  const ImageObject* object = findLocked(handle);
+  std::optional<texture::Storage> image =
+      object != nullptr ? object->resource.resolve(memory_, !isStrict()) : std::nullopt;
+  if (!image) return blankLocked(handle);
+  return std::make_shared<texture::Object>(
+      texture::Object{object->kind, *std::move(image), object->sampler});
+}
+
+std::shared_ptr<const texture::Object> Images::blankLocked(u64 handle) {
+  if (isStrict() || (handle >= kTableEntries && handle > lastObject_)) return nullptr;
+  if (!std::exchange(reportedBlank_, true)) {
+    report(
+        fmt::format("a kernel uses handle {:#x}, which names no texture or surface that has "
+                    "memory; it reads zeros, as on a GPU\n"
+                    "  To find the place: margay check",
+                    handle));
+  }
+  return std::make_shared<texture::Object>(texture::Object{texture::Object::Kind::Blank});
+}
+
+void Images::clear() {
+  arrays_.clear();
+  mipmaps_.clear();
+  const std::lock_guard lock(mutex_);
+  objects_.clear();
+  destroyed_.clear();
+}
+
+/// What was pending at one destruction is pending or finished at the next, so the oldest go first.
+void Images::dropFinishedLocked() {
+  while (destroyed_.size() > (isStrict() ? 0 : kDestroyedKept) &&
+         std::ranges::all_of(destroyed_.front().work, &Operation::finished))
+    destroyed_.pop_front();
+}
+
+const ImageObject* Images::findLocked(u64 handle) const {
+  if (const auto live = objects_.find(handle); live != objects_.end()) return &live->second;
+  const auto destroyed = std::ranges::find(destroyed_, handle, &Destroyed::handle);
+  return destroyed != destroyed_.end() ? &destroyed->object : nullptr;
+}
+
+}  // namespace margay::runtime

@@ -1,0 +1,68 @@
+// A device's arrays, mipmapped arrays, and texture and surface objects.
+#pragma once
+
+#include <any>
+#include <list>
+
+#include "runtime/base/handles.h"
+#include "runtime/textures/resource.h"
+
+namespace margay::runtime {
+
+struct ImageObject {
+  texture::Object::Kind kind = texture::Object::Kind::Texture;
+  Resource resource;
+  texture::Sampler sampler;
+  std::any description;  ///< What the API that made it was given, for that API's getters.
+};
+
+/// Any thread may call any member. An unknown array throws Status::InvalidResourceHandle.
+class Images {
+ public:
+  explicit Images(Memory& memory) : memory_(memory) {}
+
+  // Shapes have been checked.
+  Handle addArray(const ArrayShape& shape);
+  /// The count is brought into the range that the shape allows.
+  Handle addMipmap(const ArrayShape& shape, u32 levelCount);
+  std::shared_ptr<const Array> array(Handle handle) const { return arrays_.at(handle); }
+  /// Null if there is none.
+  std::shared_ptr<const Array> findArray(Handle handle) const { return arrays_.find(handle); }
+  std::vector<Handle> levels(Handle mipmap) const { return *mipmaps_.at(mipmap); }
+  /// Does nothing for a level of a mipmap.
+  void freeArray(Handle handle);
+  void freeMipmap(Handle handle);
+
+  /// Handles are small numbers, as a GPU's are, but are never reused.
+  u64 addObject(ImageObject object);
+  /// Throws Status::InvalidValue if there is no such object.
+  std::any description(u64 handle, texture::Object::Kind kind) const;
+  /// Kernels can use it at least until `work` has finished. An unknown handle is ignored.
+  void destroyObject(u64 handle, texture::Object::Kind kind, std::vector<Ticket> work);
+  /// See machine::Environment::findImage.
+  std::shared_ptr<const texture::Object> find(u64 handle);
+
+  void clear();
+
+ private:
+  struct Destroyed {
+    u64 handle;
+    ImageObject object;
+    std::vector<Ticket> work;
+  };
+
+  std::shared_ptr<const texture::Object> blankLocked(u64 handle);
+  void dropFinishedLocked();
+  const ImageObject* findLocked(u64 handle) const;
+
+  Memory& memory_;
+  HandleTable<const Array> arrays_;
+  HandleTable<const std::vector<Handle>> mipmaps_;
+  mutable std::mutex mutex_;
+  std::unordered_map<u64, ImageObject> objects_;
+  std::list<Destroyed> destroyed_;
+  u64 lastObject_ = 0;
+  bool reportedBlank_ = false;
+};
+
+}  // namespace margay::runtime
