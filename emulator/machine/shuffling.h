@@ -21,7 +21,7 @@ class Random {
   u64 below(u64 bound) { return next() % bound; }
   /// From 1 to 2^`mostBits`, with each power of two about as likely as the next.
   u64 length(u32 mostBits) { return 1 + below(u64{1} << below(mostBits + 1)); }
-  /// Random for one part of the work, whose throws do not depend on what other parts have thrown.
+  /// The numbers for one part of the work, which do not depend on what other parts have drawn.
   Random forPart(u64 part) const { return Random(Random(Random(state_).next() + part).next()); }
 
  private:

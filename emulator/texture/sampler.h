@@ -34,7 +34,7 @@ struct FetchRequest {
 // An instruction's offsets are cut to these widths.
 inline constexpr u32 kOffsetBits = 4, kGatherOffsetBits = 6;
 
-/// An instruction reads zeros from an storage of another family. A line is a plane of one row.
+/// An instruction reads zeros from storage of another family. A line is a plane of one row.
 constexpr Geometry familyOf(Geometry geometry) {
   if (geometry == Geometry::LayeredLine) return geometry;
   return geometry == Geometry::Line ? Geometry::Plane : ir::layerOf(geometry);

@@ -18,7 +18,7 @@ void suspend(Lowering& lowering, machine::Stop::Kind kind, u32 site,
 void storeRow(Lowering& lowering, Pointer row, const Slices& slices);
 Slices loadRow(Lowering& lowering, Pointer row, bool wide);
 
-/// Either call `always`; or branch to `slow path` from any number of checks, call `endChecks`, emit
+/// Either call `always`; or branch to `slowPath` from any number of checks, call `endChecks`, emit
 /// the fast path, `give` each result that is used, and call `finish`.
 class HandlerCall {
  public:

@@ -12,7 +12,7 @@ namespace {
 
 constexpr size_t kChunkBytes = 32, kJumpBytes = 5, kBranchBytes = 6;
 
-/// The Skylake group decodes a chunk of code anew each time if a jump, with the test that is fused
+/// The Skylake family decodes a chunk of code anew each time if a jump, with the test that is fused
 /// to it, crosses or touches the chunk's end.
 bool jumpsMustAvoidChunkEnds() {
   static const bool must = [] {

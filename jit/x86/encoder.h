@@ -6,7 +6,7 @@
 
 namespace margay::jit::x86 {
 
-/// Installs the code in the native code, and completes its frame size and its suspend points.
+/// Installs the code in `native`, and completes the frame size and the suspend points.
 Report encode(const Function& function, NativeCode& native);
 
 }  // namespace margay::jit::x86

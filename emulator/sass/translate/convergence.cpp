@@ -109,7 +109,7 @@ Convergence::Region Convergence::explore(const Routine& routine, u32 gather,
 Join Convergence::joinAfter(u32 routine, const Effects& effects) const {
   if (effects.escapes) return {};
   const bool allCome = !effects.yields && !effects.blocks;
-  // In a recursive function, ptxas checks for divergence before it relies on lock-node.
+  // In a recursive function, ptxas checks for divergence before it relies on lock-step.
   return {.isExact = allCome,
           .mustWait = allCome && effects.splits && !isRecursive(routine),
           .merges = effects.gathersWarp,

@@ -16,7 +16,7 @@ namespace margay::sass {
 struct Join {
   /// The lanes that were gathered all come, unless they exit, and no others do.
   bool isExact = false;
-  /// The engines may bring them at different times, and accesses after it rely on lock-node.
+  /// The engines may bring them at different times, and accesses after it rely on lock-step.
   bool mustWait = false;
   bool merges = false;                        ///< Lanes that were gathered apart may have joined.
   u16 flags = ir::kMayYield | ir::kMayLeave;  ///< Of its Op::Reconverge.

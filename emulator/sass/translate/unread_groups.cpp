@@ -21,7 +21,7 @@ size_t mostRegisters(std::span<const ir::Function> functions) {
   return most;
 }
 
-/// A NOP keeps a group's accesses in node, so one that follows no access has nothing to do.
+/// A NOP keeps a group's accesses in step, so one that follows no access has nothing to do.
 void dropRepeatedWaits(ir::Block& block) {
   bool inStep = false;
   std::erase_if(block.insts, [&](const Inst& inst) {
