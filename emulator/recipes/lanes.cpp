@@ -12,6 +12,40 @@ std::pair<Expr, Expr> shuffle(Builder& builder, Operand members, ShuffleMode mod
   return {{builder, Type::U32, result}, {builder, Type::Pred, inRange}};
 }
 
+Expr activeMask(Builder& builder) {
+  return {builder, Type::U32, builder.value(Op::ActiveMask, Type::U32, {})};
+}
+
+Expr ballot(Builder& builder, Operand members, Operand vote, u16 flags) {
+  return {builder, Type::U32,
+          builder.value(Op::Ballot, {.type = Type::U32, .flags = flags}, {members, vote})};
+}
+
+Expr outcome(Builder& builder, Operand members, Vote mode, Operand vote, Operand ayes) {
+  const Expr those(builder, Type::U32, ayes);
+  if (mode == Vote::Any) return those.compare(Compare::Ne, 0);
+  const Expr unopposed =
+      equal(ballot(builder, members, (~Expr(builder, Type::Pred, vote)).operand()), 0);
+  return mode == Vote::All ? unopposed : unopposed | equal(those, 0);
+}
+
+Expr matchAny(Builder& builder, Operand members, Operand value) {
+  const Operand same = builder.reg(RegClass::B32);
+  builder.emit(Op::Match, {.type = typeOf(value.cls)}, {same}, {members, value});
+  return {builder, Type::U32, same};
+}
+
+std::pair<Expr, Expr> matchAll(Builder& builder, Operand members, Operand value) {
+  const Expr same = matchAny(builder, members, value),
+             agree = equal(same, ballot(builder, members));
+  return {agree.select(same, 0), agree};
+}
+
+std::pair<Expr, Expr> elect(Builder& builder, const Expr& candidates) {
+  const Expr leader = lowestLane(candidates);
+  return {leader, equal(leader, builder.special(Special::LaneId))};
+}
+
 /// Lane 4r + q holds columns 2q and 2q + 1 of row r, and needs column r of rows 2q and 2q + 1.
 Expr transposeTile(Builder& builder, Operand tile) {
   const Expr lane(builder, Type::U32, builder.special(Special::LaneId));

@@ -11,6 +11,22 @@ namespace margay::ir::recipes {
 std::pair<Expr, Expr> shuffle(Builder& builder, Operand members, ShuffleMode mode, Operand value,
                               Operand lane, Operand clamp = imm32(kWarpSize - 1));
 
+Expr activeMask(Builder& builder);
+Expr ballot(Builder& builder, Operand members, Operand vote = immPred(true), u16 flags = 0);
+inline Expr lowestLane(const Expr& mask) { return mask.apply(Op::Brev).apply(Op::Clz); }
+
+enum class Vote : u8 { Any, All, Same };
+/// `ayes` is the vote's ballot, which All does not need.
+Expr outcome(Builder& builder, Operand members, Vote mode, Operand vote, Operand ayes);
+
+/// The members that hold the lane's value.
+Expr matchAny(Builder& builder, Operand members, Operand value);
+/// The members if they all hold one value, or else 0, and whether they do.
+std::pair<Expr, Expr> matchAll(Builder& builder, Operand members, Operand value);
+
+/// The lowest of the candidates, and whether that is this lane.
+std::pair<Expr, Expr> elect(Builder& builder, const Expr& candidates);
+
 /// Transposes an 8×8 matrix of 16-bit elements, of which each lane of the warp holds two.
 Expr transposeTile(Builder& builder, Operand tile);
 

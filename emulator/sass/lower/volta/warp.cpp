@@ -10,27 +10,19 @@ namespace {
 
 using ir::Compare;
 using ir::Op;
+using namespace ir::recipes;
 
-Expr across(Context& context, Op op, const Expr& value, u32 aux = 0) {
-  const Type type = op == Op::Ballot ? Type::U32 : value.type();
-  return context.expr(Type::U32, context.emit(op, {.type = type, .aux = aux},
-                                              {context.kernel().members(), value.operand()}, 1)[0]);
+Expr ballot(Context& context, ir::Operand vote = ir::immPred(true)) {
+  return ir::recipes::ballot(context.builder(), context.kernel().members(), vote);
 }
-
-Expr ballot(Context& context, const Expr& vote) { return across(context, Op::Ballot, vote); }
-Expr liveMembers(Context& context) { return ballot(context, context.constant(Type::Pred, 1)); }
-Expr lowestLane(const Expr& mask) { return mask.apply(Op::Brev).apply(Op::Clz); }
 
 /// The members that the engine is running now. They suffice for a value that all members have.
 Expr presentMembers(Context& context) {
-  return context.expr(Type::U32, context.builder().value(Op::ActiveMask, Type::U32, {})) &
-         context.kernel().members();
+  return activeMask(context.builder()) & context.kernel().members();
 }
 
 Expr implicitBallot(Context& context, ir::Operand members, ir::Operand vote) {
-  return context.expr(
-      Type::U32, context.builder().value(Op::Ballot, {.type = Type::U32, .flags = ir::kImplicit},
-                                         {members, vote}));
+  return ir::recipes::ballot(context.builder(), members, vote, ir::kImplicit);
 }
 
 Expr readLane(Context& context, const Expr& word, const Expr& lane) {
@@ -59,41 +51,38 @@ void lowerShuffle(Context& context) {
   const Expr value = context.source(Type::U32), lane = context.source(Type::U32),
              clamp = context.source(Type::U32);
   const auto [moved, inRange] =
-      ir::recipes::shuffle(context.builder(), context.kernel().members(), context.require(kModes),
-                           value.operand(), lane.operand(), clamp.operand());
+      shuffle(context.builder(), context.kernel().members(), context.require(kModes),
+              value.operand(), lane.operand(), clamp.operand());
   context.write(predicate, inRange);
   context.write(result, moved);
 }
 
 void lowerVote(Context& context) {
-  enum class Mode : u8 { Any, All, Same };
-  static constexpr Choice<Mode> kModes[] = {
-      {"ANY", Mode::Any}, {"ALL", Mode::All}, {"EQ", Mode::Same}};
-  const Mode mode = context.require(kModes);
+  static constexpr Choice<Vote> kModes[] = {
+      {"ANY", Vote::Any}, {"ALL", Vote::All}, {"EQ", Vote::Same}};
+  const Vote mode = context.require(kModes);
   const Operand mask =
       isRegister(context.peek().kind) ? context.next() : Operand{.number = kZeroRegister};
-  const Operand& outcome = context.next();
-  const Expr vote = context.source(Type::Pred);
-  const Expr ayes = mode == Mode::All && isDiscarded(mask) ? context.constant(Type::U32, 0)
-                                                           : ballot(context, vote);
-  context.write(mask, ayes);
-  if (isDiscarded(outcome)) return;
-  if (mode == Mode::Any) return context.write(outcome, ayes.compare(Compare::Ne, 0));
-  const Expr unopposed = equal(ballot(context, ~vote), 0);
-  context.write(outcome, mode == Mode::All ? unopposed : unopposed | equal(ayes, 0));
+  const Operand& result = context.next();
+  const ir::Operand vote = context.source(Type::Pred).operand();
+  const ir::Operand ayes =
+      mode == Vote::All && isDiscarded(mask) ? ir::imm32(0) : ballot(context, vote).operand();
+  context.write(mask, context.expr(Type::U32, ayes));
+  if (isDiscarded(result)) return;
+  context.write(result, outcome(context.builder(), context.kernel().members(), mode, vote, ayes));
 }
 
 void lowerMatch(Context& context) {
   static constexpr Choice<bool> kAll[] = {{"ANY", false}, {"ALL", true}};
   const bool all = context.require(kAll);
-  const Operand outcome = all ? context.nextPredicate() : Operand{};
+  const Operand predicate = all ? context.nextPredicate() : Operand{};
   const Operand& result = context.next();
-  const Expr same =
-      across(context, Op::Match, context.source(context.take("U64") ? Type::U64 : Type::U32));
-  if (!all) return context.write(result, same);
-  const Expr agree = equal(same, liveMembers(context));
-  context.write(outcome, agree);
-  context.write(result, agree.select(same, 0));
+  const ir::Operand value = context.source(context.take("U64") ? Type::U64 : Type::U32).operand(),
+                    members = context.kernel().members();
+  if (!all) return context.write(result, matchAny(context.builder(), members, value));
+  const auto [same, agree] = matchAll(context.builder(), members, value);
+  context.write(predicate, agree);
+  context.write(result, same);
 }
 
 void lowerReduction(Context& context) {
@@ -103,7 +92,9 @@ void lowerReduction(Context& context) {
   const auto op = static_cast<u32>(context.take(kOperations).value_or(And));
   const Operand& result = context.next();
   const Expr value = context.source(context.take("S32") ? Type::S32 : Type::U32);
-  context.write(result, across(context, Op::Redux, value, op));
+  context.write(result,
+                value.like(context.builder().value(Op::Redux, {.type = value.type(), .aux = op},
+                                                   {context.kernel().members(), value.operand()})));
 }
 
 /// R2UR takes the first lane's value, and its predicate marks the lanes that hold another.
@@ -128,10 +119,10 @@ void lowerElect(Context& context) {
   const Operand &elected = context.next(), &result = context.next();
   context.ignore({"IGNOREKILL"});
   const Expr candidates = isRegister(context.peek().kind)
-                              ? context.source(Type::U32) & liveMembers(context)
-                              : ballot(context, context.source(Type::Pred));
-  const Expr leader = lowestLane(candidates);
-  context.write(elected, equal(leader, context.builder().special(ir::Special::LaneId)));
+                              ? context.source(Type::U32) & ballot(context)
+                              : ballot(context, context.source(Type::Pred).operand());
+  const auto [leader, isLeader] = elect(context.builder(), candidates);
+  context.write(elected, isLeader);
   context.write(result, leader);
 }
 
@@ -144,9 +135,9 @@ constexpr Opcode kOpcodes[] = {
 }  // namespace
 
 Expr isFirstActiveLane(Context& context) {
-  const Expr first =
-      lowestLane(implicitBallot(context, context.kernel().members(), ir::immPred(true)));
-  return equal(first, context.builder().special(ir::Special::LaneId));
+  return elect(context.builder(),
+               implicitBallot(context, context.kernel().members(), ir::immPred(true)))
+      .second;
 }
 
 void spreadUniformResults(Context& context, ir::Operand ran) {
@@ -154,7 +145,7 @@ void spreadUniformResults(Context& context, ir::Operand ran) {
   if (results.empty()) return;
   KernelState& kernel = context.kernel();
   const Expr writers = implicitBallot(context, presentMembers(context).operand(), ran);
-  ir::recipes::emitIf(context.builder(), writers.compare(Compare::Ne, 0).operand(), [&] {
+  emitIf(context.builder(), writers.compare(Compare::Ne, 0).operand(), [&] {
     for (const Operand& result : results) {
       const ir::Operand own = kernel.reg(result.kind, result.number);
       const bool predicate = isPredicate(result.kind);
