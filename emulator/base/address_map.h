@@ -19,8 +19,20 @@ inline constexpr u64 kShortWindowBytes = u64{1} << 24;
 inline constexpr DevicePtr kShortSharedWindow = 0xfd * kShortWindowBytes;
 inline constexpr DevicePtr kShortLocalWindow = 0xfe * kShortWindowBytes;
 
-/// As on sm_90, a block's first kilobyte of shared memory is reserved, and variables follow it.
 inline constexpr u32 kReservedSharedBytes = 1024;
+
+/// The bytes of each block's shared memory that the system keeps, before and after the block's own.
+struct ReservedShared {
+  u32 leading = 0, trailing = 0;
+
+  constexpr u32 bytes() const { return leading + trailing; }
+};
+
+/// For machine code of sm_`architecture`. PTX is always laid out as on sm_90.
+constexpr ReservedShared reservedShared(u32 architecture) {
+  if (architecture >= 90) return {.leading = kReservedSharedBytes};
+  return {.trailing = architecture >= 80 ? kReservedSharedBytes : 0};
+}
 
 /// Shared memory is allocated, and so checked, in pieces of this size.
 inline constexpr u32 kSharedUnit = 128;

@@ -116,11 +116,9 @@ std::optional<Location> Cubin::locate(u64 address) const {
   return Location{index, address - start};
 }
 
-u32 Cubin::reservedSharedBytes() const { return architecture >= 90 ? kReservedSharedBytes : 0; }
-
 u32 Cubin::staticSharedBytes(const Function& kernel) const {
   const u32 end = texts.at(kernel.entry.section).sharedBytes;
-  return end - std::min(end, reservedSharedBytes());
+  return end - std::min(end, reservedShared(architecture).leading);
 }
 
 std::optional<u32> Cubin::findBank(const Text& text, u32 bank) const {

@@ -74,8 +74,6 @@ struct Cubin {
   /// The section that holds `__constant__` variables, if there is one.
   std::optional<u32> userConstants() const { return findBank({}, userBank(architecture)); }
   u32 constantBytes() const;
-  /// The shared memory that comes before a kernel's own.
-  u32 reservedSharedBytes() const;
   u32 staticSharedBytes(const Function& kernel) const;
 };
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "emulator/base/address_map.h"
 #include "emulator/ir/marks.h"
 
 namespace margay::sass {
@@ -27,7 +28,7 @@ Entry CubinCode::entry() const {
   return {function,
           cubin_.architecture,
           cubin_.file.pointerBytes,
-          cubin_.reservedSharedBytes() + cubin_.staticSharedBytes(kernel_),
+          reservedShared(cubin_.architecture).leading + cubin_.staticSharedBytes(kernel_),
           placement_.constants,
           placement_.narrowBase,
           kernel_.parameters.empty() ? std::nullopt : std::optional(kernel_.parameterBase)};

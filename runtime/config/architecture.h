@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "emulator/base/scalars.h"
+#include "emulator/base/address_map.h"
 
 namespace margay::runtime {
 
@@ -15,7 +15,7 @@ struct Architecture {
   u32 sharedKibPerBlock;  ///< For a kernel that opts in to more than 48 KiB.
 
   constexpr bool hasClusters() const { return number >= 90; }
-  constexpr u32 reservedSharedBytes() const { return number >= 80 ? 1024 : 0; }
+  constexpr u32 reservedSharedBytes() const { return reservedShared(number).bytes(); }
 };
 
 inline constexpr std::array<Architecture, 16> kArchitectures{{

@@ -2,9 +2,9 @@
 
 #include <unordered_map>
 
-#include "emulator/base/address_map.h"
 #include "emulator/ptx/lower/bits.h"
 #include "emulator/ptx/lower/function_state.h"
+#include "emulator/recipes/specials.h"
 
 namespace margay::ptx {
 namespace {
@@ -13,37 +13,17 @@ using ir::imm32;
 using ir::Op;
 using ir::Special;
 using Value = ir::Operand;
+using enum ir::Compare;
+namespace recipes = ir::recipes;
 
 constexpr u32 kEnvironmentRegisters = 32;
 constexpr u32 kPerformanceCounters = 8;
 
-Value apply(ir::Builder& builder, Op op, Value a, Value b) {
-  return builder.value(op, ir::Type::U32, {a, b});
-}
-
-Value along(ir::Builder& builder, Special x, u32 axis) {
-  return builder.special(static_cast<Special>(static_cast<u32>(x) + axis));
-}
-
-Value perCluster(ir::Builder& builder, Op op, Special x, u32 axis) {
-  const Value blocks = along(builder, x, axis);
-  return apply(builder, op, blocks, along(builder, Special::ClusterDimX, axis));
-}
-
-Value clusterSize(ir::Builder& builder) {
-  Value size = builder.special(Special::ClusterDimX);
-  for (const u32 axis : {1U, 2U}) {
-    size = apply(builder, Op::Mul, size, along(builder, Special::ClusterDimX, axis));
-  }
-  return size;
-}
-
-Value sharedPerBlock(Context& context) {
-  ir::Builder& builder = context.builder();
-  const Value fixed = context.function().sharedAddress(
-      KernelState::kDynamicShared, ir::RegClass::B32, u64{kSharedUnit - 1} - kReservedSharedBytes);
-  const Value padded = apply(builder, Op::Add, builder.special(Special::DynamicSharedBytes), fixed);
-  return apply(builder, Op::And, padded, imm32(~(kSharedUnit - 1)));
+recipes::Expr sharedPerBlock(Context& context) {
+  return recipes::allocatedShared(
+      context.builder(),
+      context.function().sharedAddress(KernelState::kDynamicShared, ir::RegClass::B32,
+                                       u64{0} - kReservedSharedBytes));
 }
 
 // Each of these reads a register; `axis` is 0 for a scalar one.
@@ -58,24 +38,18 @@ Value zero64(Context& /*context*/, u32 /*axis*/) { return ir::imm64(0); }
 
 template <Special x>
 Value direct(Context& context, u32 axis) {
-  return along(context.builder(), x, axis);
+  return recipes::special(context.builder(), x, axis).operand();
 }
 
 template <Op op, Special x>
 Value clustered(Context& context, u32 axis) {
-  return perCluster(context.builder(), op, x, axis);
+  const recipes::Expr blocks = recipes::special(context.builder(), x, axis);
+  return blocks.apply(op, {direct<Special::ClusterDimX>(context, axis)}).operand();
 }
 
-template <u32 pattern, bool inverted>
-Value laneMask(Context& context, u32 /*axis*/) {
-  ir::Builder& builder = context.builder();
-  const Value mask = apply(builder, Op::Shl, imm32(pattern), builder.special(Special::LaneId));
-  return inverted ? apply(builder, Op::Xor, mask, imm32(kAllLanes)) : mask;
-}
-
-template <bool nanoseconds>
-Value timer(Context& context, u32 /*axis*/) {
-  return context.builder().value(Op::Clock, {.type = ir::Type::U64, .aux = nanoseconds}, {});
+template <auto recipe, auto... arguments>
+Value derived(Context& context, u32 /*axis*/) {
+  return recipe(context.builder(), arguments...).operand();
 }
 
 template <Reader whole, u32 shift>
@@ -101,8 +75,8 @@ Table makeTable() {
       {"%nclusterid", {clustered<Op::Div, Special::GridDimX>, Type::U32, true}},
       {"%cluster_ctaid", {clustered<Op::Rem, Special::BlockIdX>, Type::U32, true}},
       {"%cluster_nctaid", {direct<Special::ClusterDimX>, Type::U32, true}},
-      {"%cluster_ctarank", {[](Context& context, u32) { return clusterRank(context.builder()); }}},
-      {"%cluster_nctarank", {[](Context& context, u32) { return clusterSize(context.builder()); }}},
+      {"%cluster_ctarank", {derived<recipes::clusterRank>}},
+      {"%cluster_nctarank", {derived<recipes::volume, Special::ClusterDimX>}},
       {"%is_explicit_cluster",
        {[](Context& context, u32) {
           ir::Builder& builder = context.builder();
@@ -116,23 +90,24 @@ Table makeTable() {
       {"%smid", {direct<Special::SmId>}},
       {"%nsmid", {direct<Special::SmCount>}},
       {"%gridid", {direct<Special::GridId>, Type::U64}},
-      {"%lanemask_eq", {laneMask<1, false>}},
-      {"%lanemask_ge", {laneMask<kAllLanes, false>}},
-      {"%lanemask_lt", {laneMask<kAllLanes, true>}},
-      {"%lanemask_gt", {laneMask<kAllLanes - 1, false>}},
-      {"%lanemask_le", {laneMask<kAllLanes - 1, true>}},
-      {"%clock", {half<timer<false>, 0>}},
-      {"%clock_hi", {half<timer<false>, 32>}},
-      {"%clock64", {timer<false>, Type::U64}},
-      {"%globaltimer", {timer<true>, Type::U64}},
-      {"%globaltimer_lo", {half<timer<true>, 0>}},
-      {"%globaltimer_hi", {half<timer<true>, 32>}},
+      {"%lanemask_eq", {derived<recipes::laneMask, Eq>}},
+      {"%lanemask_ge", {derived<recipes::laneMask, Ge>}},
+      {"%lanemask_lt", {derived<recipes::laneMask, Lt>}},
+      {"%lanemask_gt", {derived<recipes::laneMask, Gt>}},
+      {"%lanemask_le", {derived<recipes::laneMask, Le>}},
+      {"%clock", {half<derived<recipes::timer, false>, 0>}},
+      {"%clock_hi", {half<derived<recipes::timer, false>, 32>}},
+      {"%clock64", {derived<recipes::timer, false>, Type::U64}},
+      {"%globaltimer", {derived<recipes::timer, true>, Type::U64}},
+      {"%globaltimer_lo", {half<derived<recipes::timer, true>, 0>}},
+      {"%globaltimer_hi", {half<derived<recipes::timer, true>, 32>}},
       {"%envreg1", {half<direct<Special::GridWorkspace>, 32>, Type::B32}},
       {"%envreg2", {half<direct<Special::GridWorkspace>, 0>, Type::B32}},
       {"%dynamic_smem_size", {direct<Special::DynamicSharedBytes>}},
-      {"%total_smem_size", {[](Context& context, u32) { return sharedPerBlock(context); }}},
+      {"%total_smem_size",
+       {[](Context& context, u32) { return sharedPerBlock(context).operand(); }}},
       {"%aggr_smem_size", {[](Context& context, u32) {
-         return addConstant(context.builder(), sharedPerBlock(context), kReservedSharedBytes);
+         return (sharedPerBlock(context) + kReservedSharedBytes).operand();
        }}},
       {"%reserved_smem_offset_begin", {constant<0>, Type::B32}},
       {"%reserved_smem_offset_end", {constant<kReservedSharedBytes>, Type::B32}},
@@ -173,15 +148,6 @@ std::optional<SpecialValue> readSpecialRegister(Context& context, const Operand&
                  quoted(operand.name) + (entry->vector ? " needs .x, .y or .z" : " is no vector"));
   }
   return {{*axis < 3 ? entry->read(context, *axis) : imm32(0), entry->type}};
-}
-
-Value clusterRank(ir::Builder& builder) {
-  Value rank = perCluster(builder, Op::Rem, Special::BlockIdX, 2);
-  for (const u32 axis : {1U, 0U}) {
-    rank = apply(builder, Op::Mul, rank, along(builder, Special::ClusterDimX, axis));
-    rank = apply(builder, Op::Add, rank, perCluster(builder, Op::Rem, Special::BlockIdX, axis));
-  }
-  return rank;
 }
 
 }  // namespace margay::ptx

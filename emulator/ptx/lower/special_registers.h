@@ -14,7 +14,4 @@ bool isSpecialRegister(std::string_view name);
 /// Nothing if the operand names no special register.
 std::optional<SpecialValue> readSpecialRegister(Context& context, const Operand& operand);
 
-/// %cluster_ctarank
-ir::Operand clusterRank(ir::Builder& builder);
-
 }  // namespace margay::ptx

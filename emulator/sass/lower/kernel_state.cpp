@@ -4,6 +4,7 @@
 
 #include "emulator/base/address_map.h"
 #include "emulator/recipes/expr.h"
+#include "emulator/recipes/specials.h"
 #include "emulator/recipes/transfers.h"
 
 namespace margay::sass {
@@ -27,11 +28,6 @@ bool implies(const Guard& guard, const Guard& other) {
          (names(guard, kindOf(other), other.number) && guard.inverted == other.inverted);
 }
 
-Expr along(ir::Builder& builder, Special x, u32 axis) {
-  return {builder, ir::Type::U32,
-          builder.special(static_cast<Special>(static_cast<u32>(x) + axis))};
-}
-
 }  // namespace
 
 KernelState::KernelState(ir::Builder& builder, u32 architecture, BankReader& banks, u32 sharedBytes,
@@ -43,13 +39,8 @@ KernelState::KernelState(ir::Builder& builder, u32 architecture, BankReader& ban
       narrowBase_(narrowBase),
       groups_(builder) {
   if (architecture < kFirstWithClusters) return;
-  Expr rank(builder, ir::Type::U32, ir::imm32(0)), blocks = rank.like(1);
-  for (u32 axis = 0; axis < 3; ++axis) {
-    const Expr size = along(builder, Special::ClusterDimX, axis);
-    rank = rank + along(builder, Special::BlockIdX, axis).apply(ir::Op::Rem, {size}) * blocks;
-    blocks = blocks * size;
-  }
-  inCluster_ = (blocks > 1).operand();
+  const Expr rank = ir::recipes::clusterRank(builder);
+  inCluster_ = (ir::recipes::volume(builder, Special::ClusterDimX) > 1).operand();
   clusterRank_ = rank.operand();
   sharedBase_ = (rank << kClusterRankShift).operand();
 }

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "emulator/base/address_map.h"
+#include "emulator/recipes/specials.h"
 
 namespace margay::sass {
 
@@ -165,7 +165,6 @@ namespace {
 constexpr u32 kClockAttempts = 8;
 /// Nothing else lies in their window, so code may take the parameters to be this long.
 constexpr u32 kMostParameterBytes = 32764;
-constexpr u32 kFirstWithReservedShared = 80;
 
 ir::Operand along(ir::Builder& builder, Special x, u32 axis) {
   return builder.special(static_cast<Special>(static_cast<u32>(x) + axis));
@@ -262,19 +261,14 @@ std::optional<ir::Operand> DriverBank::read(ir::Builder& builder, u32 offset) {
 }
 
 u32 DriverBank::reserveShared() {
-  if (kernel_.architecture < kFirstWithReservedShared) return 0;
-  if (kernel_.architecture < 90) trailingSharedBytes_ = kReservedSharedBytes;
-  return kReservedSharedBytes;
+  trailingSharedBytes_ = reservedShared(kernel_.architecture).trailing;
+  return reservedShared(kernel_.architecture).bytes();
 }
 
-/// The reserved part comes first from sm_90. On sm_8x it follows the block's own shared memory.
 ir::Operand DriverBank::reservedSharedAddress(ir::Builder& builder, u32 offset) {
   reserveShared();
   if (trailingSharedBytes_ == 0) return imm32(offset);
-  const ir::Operand end = builder.value(Op::Add, Type::U32,
-                                        {builder.special(Special::DynamicSharedBytes),
-                                         imm32(kernel_.sharedBytes + offset + kSharedUnit - 1)});
-  return builder.value(Op::And, Type::U32, {end, imm32(~(kSharedUnit - 1))});
+  return ir::recipes::allocatedShared(builder, imm32(kernel_.sharedBytes + offset)).operand();
 }
 
 ir::Operand DriverBank::emit(ir::Builder& builder, Field field, u32 word) {

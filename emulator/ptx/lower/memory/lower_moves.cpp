@@ -8,6 +8,7 @@
 #include "emulator/ptx/lower/opcodes.h"
 #include "emulator/ptx/lower/special_registers.h"
 #include "emulator/ptx/parse/limits.h"
+#include "emulator/recipes/specials.h"
 
 namespace margay::ptx {
 namespace {
@@ -194,8 +195,8 @@ void lowerMapAddress(Context& context) {
   const ir::Operand address = readClusterAddress(context, type);
   const ir::Operand rank = context.read(2, Type::U32);
   // A block's own memory keeps its own address, so that pointers to it compare equal.
-  const ir::Operand own =
-      builder.compare(ir::Compare::Eq, ir::Type::U32, rank, clusterRank(builder));
+  const ir::Operand own = builder.compare(ir::Compare::Eq, ir::Type::U32, rank,
+                                          ir::recipes::clusterRank(builder).operand());
   const ir::Operand tag = builder.select(own, imm32(0), addConstant(builder, rank, 1));
   context.write(0, type,
                 insertField(builder, address, kClusterRankShift, 32 - kClusterRankShift, tag));
@@ -207,7 +208,8 @@ void lowerGetRank(Context& context) {
   const ir::Operand tag = extractField(builder, address, kClusterRankShift, 32 - kClusterRankShift);
   const ir::Operand own = builder.compare(ir::Compare::Eq, ir::Type::U32, tag, imm32(0));
   const ir::Operand other = builder.value(Op::Sub, ir::Type::U32, {tag, imm32(1)});
-  context.write(0, Type::U32, builder.select(own, clusterRank(builder), other));
+  context.write(0, Type::U32,
+                builder.select(own, ir::recipes::clusterRank(builder).operand(), other));
 }
 
 // ---- The stack ----

@@ -2,34 +2,29 @@
 
 #include <fmt/core.h>
 
-#include "emulator/base/address_map.h"
+#include "emulator/recipes/specials.h"
 
 namespace margay::sass {
 namespace {
 
 using ir::Special;
+using enum ir::Compare;
+namespace recipes = ir::recipes;
 using Reader = Expr (*)(Context&);
 
 template <Special kWhich>
 Expr direct(Context& context) {
-  return context.expr(Type::U32, context.builder().special(kWhich));
+  return recipes::special(context.builder(), kWhich);
 }
 
-template <u32 kPattern, bool kInverted>
-Expr laneMask(Context& context) {
-  const Expr mask = context.constant(Type::U32, kPattern) << direct<Special::LaneId>(context);
-  return kInverted ? ~mask : mask;
-}
-
-template <bool kNanoseconds>
-Expr timer(Context& context) {
-  return context.expr(Type::U64, context.builder().value(
-                                     ir::Op::Clock, {.type = Type::U64, .aux = kNanoseconds}, {}));
+template <auto kRecipe, auto kArgument>
+Expr derived(Context& context) {
+  return kRecipe(context.builder(), kArgument);
 }
 
 template <bool kNanoseconds>
 Expr timerHigh(Context& context) {
-  return highWord(timer<kNanoseconds>(context));
+  return highWord(recipes::timer(context.builder(), kNanoseconds));
 }
 
 Expr zero(Context& context) { return context.constant(Type::U64, 0); }
@@ -37,11 +32,6 @@ Expr zero(Context& context) { return context.constant(Type::U64, 0); }
 Expr packedThreadIndex(Context& context) {
   const Expr x = direct<Special::TidX>(context), y = direct<Special::TidY>(context);
   return x | y << 16 | direct<Special::TidZ>(context) << 26;
-}
-
-Expr threadCount(Context& context) {
-  const Expr x = direct<Special::BlockDimX>(context), y = direct<Special::BlockDimY>(context);
-  return x * y * direct<Special::BlockDimZ>(context);
 }
 
 Expr placeInDevice(Context& context) {
@@ -55,11 +45,11 @@ Expr deviceShape(Context& context) {
   return sms << 20 | warps << 8 | kWarpSize;
 }
 
-/// From sm_80 this counts the reserved part, which from sm_90 the kernel's variables already do.
+/// This counts the reserved part, as the kernel's own bytes do only where that leads.
 Expr sharedPerBlock(Context& context) {
-  const bool reservedApart = context.architecture() >= 80 && context.architecture() < 90;
-  const u32 fixed = context.kernel().sharedBytes() + (reservedApart ? kReservedSharedBytes : 0);
-  return (direct<Special::DynamicSharedBytes>(context) + (fixed + kSharedUnit - 1)) & -kSharedUnit;
+  const u32 trailing = reservedShared(context.architecture()).trailing;
+  return recipes::allocatedShared(context.builder(),
+                                  ir::imm32(context.kernel().sharedBytes() + trailing));
 }
 
 Expr clusterRank(Context& context) {
@@ -83,7 +73,7 @@ constexpr Choice<Reader> kRegisters[] = {
     {"SR_CTAID.X", direct<Special::BlockIdX>},
     {"SR_CTAID.Y", direct<Special::BlockIdY>},
     {"SR_CTAID.Z", direct<Special::BlockIdZ>},
-    {"SR_NTID", threadCount},
+    {"SR_NTID", derived<recipes::volume, Special::BlockDimX>},
     {"SR_NTID.X", direct<Special::BlockDimX>},
     {"SR_NTID.Y", direct<Special::BlockDimY>},
     {"SR_NTID.Z", direct<Special::BlockDimZ>},
@@ -100,14 +90,14 @@ constexpr Choice<Reader> kRegisters[] = {
     {"SR_SMEMSZ", sharedPerBlock},
     {"SR_VIRTID", placeInDevice},
     {"SR_VIRTUALSMID", direct<Special::SmId>},
-    {"SR_EQMASK", laneMask<1, false>},
-    {"SR_GEMASK", laneMask<kAllLanes, false>},
-    {"SR_LTMASK", laneMask<kAllLanes, true>},
-    {"SR_GTMASK", laneMask<kAllLanes - 1, false>},
-    {"SR_LEMASK", laneMask<kAllLanes - 1, true>},
-    {"SR_CLOCKLO", timer<false>},
+    {"SR_EQMASK", derived<recipes::laneMask, Eq>},
+    {"SR_GEMASK", derived<recipes::laneMask, Ge>},
+    {"SR_LTMASK", derived<recipes::laneMask, Lt>},
+    {"SR_GTMASK", derived<recipes::laneMask, Gt>},
+    {"SR_LEMASK", derived<recipes::laneMask, Le>},
+    {"SR_CLOCKLO", derived<recipes::timer, false>},
     {"SR_CLOCKHI", timerHigh<false>},
-    {"SR_GLOBALTIMERLO", timer<true>},
+    {"SR_GLOBALTIMERLO", derived<recipes::timer, true>},
     {"SR_GLOBALTIMERHI", timerHigh<true>},
     {"SR_CgaCtaId", clusterRank},
     {"SR_CgaSize", zero},  // It chooses among copies of the launch's values, and there is one.
