@@ -4,6 +4,7 @@
 #include <span>
 #include <string>
 
+#include "emulator/base/choice.h"
 #include "emulator/ir/builder.h"
 #include "emulator/ptx/parse/syntax.h"
 #include "emulator/ptx/parse/target.h"
@@ -11,13 +12,6 @@
 namespace margay::ptx {
 
 class FunctionState;
-
-/// A modifier and what it means.
-template <class T>
-struct Choice {
-  std::string_view name;
-  T value;
-};
 
 /// The guard is already dealt with. A lowering function takes the modifiers that it knows, in any
 /// order, reads all sources, computes into temporaries, and then writes the results. A modifier

@@ -4,6 +4,7 @@
 #include <span>
 #include <string>
 
+#include "emulator/base/choice.h"
 #include "emulator/recipes/expr.h"
 #include "emulator/sass/lower/kernel_state.h"
 
@@ -11,13 +12,6 @@ namespace margay::sass {
 
 using ir::Type;
 using ir::recipes::Expr;
-
-/// A modifier and what it means.
-template <class T>
-struct Choice {
-  std::string_view name;
-  T value;
-};
 
 /// A lowering function takes the modifiers that it knows, and the operands in their printed order.
 /// Whatever it leaves is reported as an error. Its writes take effect together, in `finish`.

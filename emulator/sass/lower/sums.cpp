@@ -1,5 +1,6 @@
 #include "emulator/sass/lower/sums.h"
 
+#include "emulator/recipes/bits.h"
 #include "emulator/recipes/integer.h"
 
 namespace margay::sass {
@@ -151,6 +152,12 @@ Expr addUp(Context& context, std::vector<Addend> addends, const Carries& carries
     sum = recipes::addWithCarry(sum, sum.like(0), context.read(source, Type::Pred));
   if (!carries.results.empty()) writeCarries(context, std::move(addends), carries, sum);
   return sum;
+}
+
+Expr shiftedHighWord(const Expr& low, const std::optional<Expr>& high, u64 count, bool ofPair) {
+  if (!high) return (low.asSigned() >> std::min<u64>(32 - count, 31)).asUnsigned();
+  if (ofPair && !high->isConstant()) return highWord(pack(low, *high) << count);
+  return ir::recipes::funnelLeft(low, *high, low.like(count));
 }
 
 }  // namespace margay::sass

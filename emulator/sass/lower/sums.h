@@ -27,4 +27,7 @@ std::vector<Operand> takeCarrySources(Context& context);
 /// Returns the sum of two or three words, or of two 64-bit values, and writes its carries.
 Expr addUp(Context& context, std::vector<Addend> addends, const Carries& carries);
 
+/// The word that LEA.HI takes from high:low shifted left. No `high` stands for the sign of `low`.
+Expr shiftedHighWord(const Expr& low, const std::optional<Expr>& high, u64 count, bool ofPair);
+
 }  // namespace margay::sass

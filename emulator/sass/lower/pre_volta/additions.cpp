@@ -146,11 +146,8 @@ void lowerAddress(Context& context) {
   const Expr low = valueOf(context, scaled);
   const Expr upper = high ? context.source(Type::U32) : low;
   const u64 count = takeShift(context);
-  const bool ofPair = adder.extended() && !upper.isConstant();
-  scaled.value = (!high    ? low << count
-                  : ofPair ? highWord(pack(low, upper) << count)
-                           : recipes::funnelLeft(low, upper, low.like(count)))
-                     .operand();
+  scaled.value =
+      (high ? shiftedHighWord(low, upper, count, adder.extended()) : low << count).operand();
   const Expr sum = adder.sum({scaled, base});
   context.write(adder.result().reg, sum);
   const Expr shared = high ? equal(sum, 0) & readFlag(context, Flag::Overflow)

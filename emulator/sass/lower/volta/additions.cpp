@@ -17,13 +17,6 @@ void lowerAdd(Context& context) {
   context.write(result, addUp(context, std::move(addends), carries));
 }
 
-/// The word that LEA.HI takes from high:low shifted left. No `high` stands for the sign of `low`.
-Expr shiftedHighWord(const Expr& low, const std::optional<Expr>& high, u64 count, bool ofPair) {
-  if (!high) return (low.asSigned() >> std::min<u64>(32 - count, 31)).asUnsigned();
-  if (ofPair && !high->isConstant()) return highWord(pack(low, *high) << count);
-  return ir::recipes::funnelLeft(low, *high, low.like(count));
-}
-
 /// The first operand's negation or inversion applies after the shift.
 void lowerShiftAndAdd(Context& context) {
   const bool high = context.take("HI"), extendsSign = high && context.take("SX32");
