@@ -1,4 +1,4 @@
-// Every IR op, once: MARGAY_OP(name, kind, traits). docs/architecture.md says how to add one.
+// Every IR op, once: MARGAY_OP(name, kind, traits). docs/internals/architecture.md says how to add one.
 //
 // A comment reads `results = sources`. T is the op's `mods.type`. Integer ops take U32, S32, U64
 // and S64 only: a narrower guest value lives zero-extended in a 32-bit register, and lowering

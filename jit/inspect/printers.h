@@ -1,4 +1,4 @@
-// The JIT's intermediate forms as text. docs/jit.md explains how to read them.
+// The JIT's intermediate forms as text. docs/internals/jit.md explains how to read them.
 #pragma once
 
 #include <string>

@@ -1,4 +1,5 @@
-// The text of a table, split into its declarations. docs/sass-tables.md describes the language.
+// The text of a table, split into its declarations. docs/internals/sass-tables.md describes the
+// language.
 #pragma once
 
 #include <span>

@@ -9,8 +9,8 @@
 
 namespace margay::sass {
 
-/// docs/sass-tables.md describes the text. Construction only indexes the opcodes: an encoding is
-/// compiled when a word first needs it. Any thread may call any method.
+/// docs/internals/sass-tables.md describes the text. Construction only indexes the opcodes: an
+/// encoding is compiled when a word first needs it. Any thread may call any method.
 class Table {
  public:
   /// The texts are read as one. They must outlive the table, and the table its instructions.
