@@ -45,7 +45,7 @@ struct Kernel::State {
 
   std::shared_ptr<Module::State> module;
   std::shared_ptr<runtime::Binary> binary;
-  std::shared_ptr<runtime::Kernel> kernel;
+  std::shared_ptr<runtime::DeviceKernel> kernel;
 };
 
 [[noreturn]] void fail(runtime::Status status, const std::string& message);

@@ -10,7 +10,7 @@ void checkDirection(bool fits, CopyKind kind) {
   require(fits || kind == CopyKind::Default, Status::InvalidMemcpyDirection);
 }
 
-void copy(Device& device, Order order, Pitched to, Pitched from, runtime::Extent extent,
+void copy(Device& device, Order order, Pitched to, Pitched from, runtime::ByteExtent extent,
           CopyKind kind) {
   submit(device, order, copyWork(to, from, extent, kind));
 }
@@ -24,7 +24,7 @@ Status copyToArray(Order order, Handle to, size_t x, size_t y, const void* from,
   return api([&](Device& device) {
     if (size == 0 || !isDirection(kind)) return;
     checkDirection(writesDevice(kind), kind);
-    copy(device, order, device.images().array(to)->run(x, y, size), {addressOf(from)}, {size},
+    copy(device, order, device.textures().array(to)->run(x, y, size), {addressOf(from)}, {size},
          kind);
   });
 }
@@ -34,7 +34,7 @@ Status copyFromArray(Order order, void* to, Handle from, size_t x, size_t y, siz
   return api([&](Device& device) {
     if (size == 0 || !isDirection(kind)) return;
     checkDirection(readsDevice(kind), kind);
-    copy(device, order, {addressOf(to)}, device.images().array(from)->run(x, y, size), {size},
+    copy(device, order, {addressOf(to)}, device.textures().array(from)->run(x, y, size), {size},
          kind);
   });
 }
@@ -44,8 +44,8 @@ Status copyArrayToArray(Order order, Handle to, size_t toX, size_t toY, Handle f
   return api([&](Device& device) {
     if (size == 0) return;
     checkDirection(kind == CopyKind::DeviceToDevice, kind);
-    copy(device, order, device.images().array(to)->run(toX, toY, size),
-         device.images().array(from)->run(fromX, fromY, size), {size}, kind);
+    copy(device, order, device.textures().array(to)->run(toX, toY, size),
+         device.textures().array(from)->run(fromX, fromY, size), {size}, kind);
   });
 }
 
@@ -55,7 +55,7 @@ Status copy2DToArray(Order order, Handle to, size_t x, size_t y, const void* fro
     if (width == 0 || height == 0) return;
     checkDirection(writesDevice(kind), kind);
     const Pitched source = rowsAt(from, pitch, width, height);
-    copy(device, order, device.images().array(to)->box(x, y, 0, {width, height}), source,
+    copy(device, order, device.textures().array(to)->box(x, y, 0, {width, height}), source,
          {width, height}, kind);
   });
 }
@@ -66,7 +66,7 @@ Status copy2DFromArray(Order order, void* to, size_t pitch, Handle from, size_t 
     if (width == 0 || height == 0) return;
     checkDirection(readsDevice(kind), kind);
     const Pitched target = rowsAt(to, pitch, width, height);
-    copy(device, order, target, device.images().array(from)->box(x, y, 0, {width, height}),
+    copy(device, order, target, device.textures().array(from)->box(x, y, 0, {width, height}),
          {width, height}, kind);
   });
 }
@@ -76,9 +76,9 @@ Status copy2DArrayToArray(Order order, Handle to, size_t toX, size_t toY, Handle
   return api([&](Device& device) {
     if (width == 0 || height == 0) return;
     checkDirection(kind == CopyKind::DeviceToDevice, kind);
-    const runtime::Extent extent{width, height};
-    copy(device, order, device.images().array(to)->box(toX, toY, 0, extent),
-         device.images().array(from)->box(fromX, fromY, 0, extent), extent, kind);
+    const runtime::ByteExtent extent{width, height};
+    copy(device, order, device.textures().array(to)->box(toX, toY, 0, extent),
+         device.textures().array(from)->box(fromX, fromY, 0, extent), extent, kind);
   });
 }
 

@@ -12,7 +12,7 @@ using runtime::checkedSum;
 using runtime::CopyWork;
 using runtime::Pitched;
 
-void fill(Device& device, Order order, const Pitched& to, int value, runtime::Extent extent) {
+void fill(Device& device, Order order, const Pitched& to, int value, runtime::ByteExtent extent) {
   const DeviceStream found = streamOf(device, order.stream);
   runtime::fill(found.device, found.stream, {to, static_cast<u8>(value), 1, extent}, order.style);
 }
@@ -32,7 +32,7 @@ std::pair<Side, Side> sidesOf(CopyKind kind) {
           readsDevice(kind) ? Side::Device : Side::Host};
 }
 
-CopyWork copyWork(Pitched to, Pitched from, runtime::Extent extent, CopyKind kind) {
+CopyWork copyWork(Pitched to, Pitched from, runtime::ByteExtent extent, CopyKind kind) {
   const auto [target, source] = sidesOf(kind);
   if (to.side != Side::Array) to.side = target;
   if (from.side != Side::Array) from.side = source;
@@ -134,7 +134,7 @@ Status fill2D(Order order, void* to, size_t pitch, int value, size_t width, size
 
 Status fill3D(Order order, PitchedPtr to, int value, Extent extent) {
   return api([&](Device& device) {
-    const runtime::Extent box{extent.width, extent.height, extent.depth};
+    const runtime::ByteExtent box{extent.width, extent.height, extent.depth};
     if (box.empty()) return;
     require(box.height <= to.ysize);
     const u64 slicePitch = box.depth > 1 ? checkedProduct(to.pitch, to.ysize) : 0;

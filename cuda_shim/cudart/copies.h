@@ -23,7 +23,7 @@ constexpr bool writesDevice(CopyKind kind) {
 std::pair<Side, Side> sidesOf(CopyKind kind);
 
 // These turn a call's arguments into its work, or throw Error.
-runtime::CopyWork copyWork(runtime::Pitched to, runtime::Pitched from, runtime::Extent extent,
+runtime::CopyWork copyWork(runtime::Pitched to, runtime::Pitched from, runtime::ByteExtent extent,
                            CopyKind kind);
 runtime::CopyWork toSymbolWork(Device& device, const void* symbol, const void* from, size_t size,
                                size_t offset, CopyKind kind);

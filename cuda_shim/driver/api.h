@@ -9,7 +9,7 @@ namespace margay::driver {
 
 using cudart::Order;
 using runtime::Device;
-using runtime::Job;
+using runtime::NodeParams;
 using runtime::Status;
 
 // errors.cpp
@@ -215,10 +215,10 @@ Status paramSet(const void* function, u32 offset, Value value) {
 }
 
 // graphs.cpp
-Job kernelJob(Device& current, const KernelNodeParams* parameters);
-Job copyJob(Device& current, const Copy3D* copy);
-Job copyJobIn(Device& current, const Copy3D* copy, Handle context);
-Job fillJobIn(Device& current, const cudart::MemsetParams* parameters, Handle context);
+NodeParams kernelParams(Device& current, const KernelNodeParams* parameters);
+NodeParams copyParams(Device& current, const Copy3D* copy);
+NodeParams copyParamsIn(Device& current, const Copy3D* copy, Handle context);
+NodeParams fillParamsIn(Device& current, const cudart::MemsetParams* parameters, Handle context);
 Status graphKernelNodeGetParams(Handle node, KernelNodeParams* parameters);
 Status graphMemcpyNodeGetParams(Handle node, Copy3D* copy);
 Status graphAddNode(Handle* node, Handle graph, const Handle* dependencies,

@@ -82,7 +82,7 @@ Status copy3DPeer(Order order, const Copy3D* copy) {
 Status fillRows(Order order, DevicePtr to, size_t pitch, u32 value, u32 elementBytes, size_t width,
                 size_t height) {
   return api([&](Device& device) {
-    const runtime::Extent extent{runtime::checkedProduct(width, elementBytes), height};
+    const runtime::ByteExtent extent{runtime::checkedProduct(width, elementBytes), height};
     const runtime::DeviceStream found = cudart::streamOf(device, order.stream);
     runtime::fill(found.device, found.stream, {{to, pitch}, value, elementBytes, extent},
                   order.style);

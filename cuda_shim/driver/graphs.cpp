@@ -34,10 +34,10 @@ Device& contextOfNode(const GraphNodeParams& parameters) {
 }
 
 /// Empty unless the node is a copy, whose positions the runtime API's form cannot always hold.
-cudart::JobMaker copyMaker(const GraphNodeParams* parameters) {
+cudart::ParamsMaker copyMaker(const GraphNodeParams* parameters) {
   if (parameters == nullptr || parameters->type != NodeType::Copy) return {};
-  return cudart::NodeForms<copyJobIn>::maker(&parameters->memcpy.copyParams,
-                                             parameters->memcpy.copyCtx);
+  return cudart::NodeForms<copyParamsIn>::maker(&parameters->memcpy.copyParams,
+                                                parameters->memcpy.copyCtx);
 }
 
 /// Makes a call with the runtime API's form of a node's parameters, in the node's context.
@@ -59,21 +59,22 @@ Status withTranslated(GraphNodeParams* parameters, Call call) {
 
 }  // namespace
 
-Job kernelJob(Device& /*current*/, const KernelNodeParams* parameters) {
+NodeParams kernelParams(Device& /*current*/, const KernelNodeParams* parameters) {
   const cudart::KernelNodeParams launch = launchOf(deref(parameters));
-  return cudart::kernelJob(contextOfKernel(*parameters), &launch);
+  return cudart::kernelParams(contextOfKernel(*parameters), &launch);
 }
 
-Job copyJob(Device& current, const Copy3D* copy) {
-  return cudart::copyJob(current, boxOf(deref(copy)));
+NodeParams copyParams(Device& current, const Copy3D* copy) {
+  return cudart::copyParams(current, boxOf(deref(copy)));
 }
 
-Job copyJobIn(Device& /*current*/, const Copy3D* copy, Handle context) {
-  return copyJob(contextOf(context), copy);
+NodeParams copyParamsIn(Device& /*current*/, const Copy3D* copy, Handle context) {
+  return copyParams(contextOf(context), copy);
 }
 
-Job fillJobIn(Device& /*current*/, const cudart::MemsetParams* parameters, Handle context) {
-  return cudart::fillJob(contextOf(context), parameters);
+NodeParams fillParamsIn(Device& /*current*/, const cudart::MemsetParams* parameters,
+                        Handle context) {
+  return cudart::fillParams(contextOf(context), parameters);
 }
 
 Status graphKernelNodeGetParams(Handle node, KernelNodeParams* parameters) {
@@ -95,8 +96,8 @@ Status graphMemcpyNodeGetParams(Handle node, Copy3D* copy) {
 
 Status graphAddNode(Handle* node, Handle graph, const Handle* dependencies,
                     const runtime::EdgeData* data, size_t count, GraphNodeParams* parameters) {
-  if (const cudart::JobMaker copy = copyMaker(parameters))
-    return cudart::addJob({node, graph, dependencies, data, count}, copy);
+  if (const cudart::ParamsMaker copy = copyMaker(parameters))
+    return cudart::addParams({node, graph, dependencies, data, count}, copy);
   return withTranslated(parameters, [&](cudart::GraphNodeParams* translated) {
     return cudart::graphAddNode(node, graph, dependencies, data, count, translated);
   });
@@ -108,15 +109,15 @@ Status graphAddNodePlain(Handle* node, Handle graph, const Handle* dependencies,
 }
 
 Status graphNodeSetParams(Handle node, GraphNodeParams* parameters) {
-  if (const cudart::JobMaker copy = copyMaker(parameters)) return cudart::setJob(node, copy);
+  if (const cudart::ParamsMaker copy = copyMaker(parameters)) return cudart::setParams(node, copy);
   return withTranslated(parameters, [&](cudart::GraphNodeParams* translated) {
     return cudart::graphNodeSetParams(node, translated);
   });
 }
 
 Status graphExecNodeSetParams(Handle exec, Handle node, GraphNodeParams* parameters) {
-  if (const cudart::JobMaker copy = copyMaker(parameters))
-    return cudart::setExecJob(exec, node, copy);
+  if (const cudart::ParamsMaker copy = copyMaker(parameters))
+    return cudart::setExecParams(exec, node, copy);
   return withTranslated(parameters, [&](cudart::GraphNodeParams* translated) {
     return cudart::graphExecNodeSetParams(exec, node, translated);
   });

@@ -22,7 +22,7 @@ bool holds(WaitCondition condition, Word seen, Word value) {
 [[noreturn]] void refuseFlush() { throw runtime::Error(Status::NotSupported); }
 
 template <class Word>
-runtime::Action actionOn(Device& device, const ValueOperation& operation, bool writes) {
+runtime::Starter actionOn(Device& device, const ValueOperation& operation, bool writes) {
   const auto region = device.memory().findRegion(operation.address);
   const auto allocation = device.memory().findAllocation(operation.address);
   if (!writes && (operation.flags & kWaitFlush) != 0) refuseFlush();
@@ -43,16 +43,16 @@ runtime::Action actionOn(Device& device, const ValueOperation& operation, bool w
   }
   const WaitCondition condition{operation.flags};
   require(condition <= WaitCondition::Nor);
-  return runtime::waitForValueAction(device, address, region->owner == nullptr,
-                                     [=, owner = region->owner] {
-                                       if (!holds<Word>(condition, word, value)) return false;
-                                       if (runtime::memoryWatcher != nullptr)
-                                         runtime::memoryWatcher->valueSeen(address);
-                                       return true;
-                                     });
+  return runtime::waitForValueStarter(device, address, region->owner == nullptr,
+                                      [=, owner = region->owner] {
+                                        if (!holds<Word>(condition, word, value)) return false;
+                                        if (runtime::memoryWatcher != nullptr)
+                                          runtime::memoryWatcher->valueSeen(address);
+                                        return true;
+                                      });
 }
 
-runtime::Action actionOf(Device& device, const ValueOperation& operation) {
+runtime::Starter actionOf(Device& device, const ValueOperation& operation) {
   switch (operation.operation) {
     case ValueOperationKind::Wait32: return actionOn<u32>(device, operation, false);
     case ValueOperationKind::Wait64: return actionOn<u64>(device, operation, false);
@@ -78,10 +78,10 @@ Status streamBatchMemOp(StreamHandle stream, u32 count, const ValueOperation* op
       runtime::report("capturing a stream's wait for a value, or write of one, is not supported");
       system.captures().forbid(queue);
     }
-    std::vector<runtime::Action> actions;
+    std::vector<runtime::Starter> actions;
     for (const ValueOperation& operation : std::span(operations, count))
       actions.push_back(actionOf(queue.device, operation));
-    for (runtime::Action& action : actions)
+    for (runtime::Starter& action : actions)
       queue.device.timeline().submit(queue.stream, std::move(action));
   });
 }

@@ -65,7 +65,7 @@ DevicePtr allocateAsync(const DeviceStream& stream, MemoryPool& pool, u64 size) 
       refuse("capturing from a pool of host memory");
     const auto allocation = GraphAllocation::create(pool.home(), size);
     for (u32 ordinal = 0; ordinal < system.deviceCount(); ++ordinal)
-      allocation->access().set(ordinal, pool.access()->of(ordinal));
+      allocation->permissions().set(ordinal, pool.permissions()->of(ordinal));
     return system.captures().addAllocation(stream, {allocation});
   }
   system.captures().forbidUnsafeCall();
@@ -101,22 +101,22 @@ void releaseAsync(const DeviceStream& stream, const Allocation& allocation) {
   system.captures().forbidUnsafeCall();
   if (allocation.origin == Origin::Pool)
     return makerOf<MemoryPool>(allocation)->free(claimInStream(stream, allocation), stream);
-  Action action;
+  Starter starter;
   if (allocation.origin == Origin::Graph) {
     const auto memory = makerOf<GraphAllocation>(allocation);
     memory->end();
-    action = [memory](Completion) { memory->abandonPages(); };
+    starter = [memory](Completion) { memory->abandonPages(); };
   } else if (allocation.origin == Origin::ImportedPool) {
-    action =
+    starter =
         [held = system.contextOf(*allocation.home).imports().close(allocation.base)](Completion) {};
   } else {
     require(allocation.kind != MemoryKind::Managed, Status::NotSupported);
     require(allocation.kind == MemoryKind::Device);
-    action = [claimed = claimInStream(stream, allocation)](Completion) {
+    starter = [claimed = claimInStream(stream, allocation)](Completion) {
       claimed.home->reclaim(claimed);
     };
   }
-  stream.device.timeline().submit(stream.stream, std::move(action));
+  stream.device.timeline().submit(stream.stream, std::move(starter));
 }
 
 }  // namespace margay::runtime

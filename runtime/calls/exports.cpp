@@ -69,7 +69,7 @@ std::shared_ptr<MemoryPool> importPool(System& system, int file) {
 }
 
 DevicePtr Imports::open(const IpcHandle& handle, IpcHandle::Kind kind,
-                        std::shared_ptr<const Access> access) {
+                        std::shared_ptr<const Permissions> access) {
   const Descriptor file = handle.open(kind);
   require(!handle.isOwn() || kind != IpcHandle::Kind::Memory, Status::DeviceUninitialized);
   const std::lock_guard lock(mutex_);

@@ -21,7 +21,7 @@ bool fits(Dim3 size, Dim3 limit) {
   return size.x - 1 < limit.x && size.y - 1 < limit.y && size.z - 1 < limit.z;
 }
 
-void checkShape(const Specification& device, const Kernel& kernel, const Occupancy& occupancy,
+void checkShape(const Specification& device, const DeviceKernel& kernel, const Occupancy& occupancy,
                 const LaunchConfig& config) {
   using enum Attribute;
   require(
@@ -34,7 +34,7 @@ void checkShape(const Specification& device, const Kernel& kernel, const Occupan
   require(config.dynamicSharedBytes <= occupancy.maxDynamicSharedBytes());
 }
 
-std::optional<Dim3> chooseCluster(const Specification& device, const Kernel& kernel,
+std::optional<Dim3> chooseCluster(const Specification& device, const DeviceKernel& kernel,
                                   const Occupancy& occupancy, const LaunchConfig& config) {
   const std::optional<Dim3> required = occupancy.requiredCluster();
   const std::optional<Dim3> cluster = config.cluster ? config.cluster : required;
@@ -52,7 +52,7 @@ std::optional<Dim3> chooseCluster(const Specification& device, const Kernel& ker
 }
 
 /// Code may read a small last parameter as part of a wider word.
-std::vector<std::byte> emptyBank(const Kernel& kernel) {
+std::vector<std::byte> emptyBank(const DeviceKernel& kernel) {
   return std::vector<std::byte>(alignUp(kernel.traits().parameterBytes, 16U));
 }
 
@@ -64,17 +64,17 @@ std::unique_ptr<InternalMemory> makeWorkspace(Memory& memory) {
 }
 
 /// As on a GPU, it is enough that a kernel can call a service.
-void fixLimits(Services& services, const Kernel& kernel) {
+void fixLimits(Services& services, const DeviceKernel& kernel) {
   using enum ir::Service;
   if (kernel.calls(Printf) || kernel.calls(AssertFail)) services.output().fixCapacity();
   if (kernel.calls(Malloc) || kernel.calls(Free)) services.heap().fixCapacity();
 }
 
-Action actionOf(Device& device, GridPlan&& plan, std::shared_ptr<Conditions> conditions) {
+Starter starterOf(Device& device, GridPlan&& plan, std::shared_ptr<Conditions> conditions) {
   const bool prints = plan.kernel->calls(ir::Service::Printf);
-  Action run = plan.kernel->callsDeviceRuntime()
-                   ? ParentGrid::action(device, std::move(plan), std::move(conditions))
-                   : gridAction(device, std::move(plan));
+  Starter run = plan.kernel->callsDeviceRuntime()
+                    ? ParentGrid::starter(device, std::move(plan), std::move(conditions))
+                    : gridStarter(device, std::move(plan));
   if (!prints) return run;
   // A GPU's driver may have emptied the buffer between any two launches.
   return [&output = device.services().output(), run = std::move(run)](Completion completion) {
@@ -87,7 +87,7 @@ Action actionOf(Device& device, GridPlan&& plan, std::shared_ptr<Conditions> con
 
 GridPlan planGrid(Device& device, KernelWork work, int priority) {
   const LaunchConfig& config = work.config;
-  Kernel& kernel = *work.kernel;
+  DeviceKernel& kernel = *work.kernel;
   fixLimits(device.services(), kernel);
   GridPlan plan;
   plan.parameters = std::move(work.parameters);
@@ -146,7 +146,7 @@ void KernelWork::checkRequest(const Specification& device) {
           Status::CooperativeLaunchTooLarge);
 }
 
-std::vector<std::byte> packParameters(const Kernel& kernel, const void* const* arguments) {
+std::vector<std::byte> packParameters(const DeviceKernel& kernel, const void* const* arguments) {
   std::vector<std::byte> bank = emptyBank(kernel);
   const std::vector<Parameter>& parameters = kernel.traits().parameters;
   for (size_t index = 0; index < parameters.size(); ++index) {
@@ -156,15 +156,16 @@ std::vector<std::byte> packParameters(const Kernel& kernel, const void* const* a
   return bank;
 }
 
-std::vector<std::byte> packParameters(const Kernel& kernel, std::span<const std::byte> packed) {
+std::vector<std::byte> packParameters(const DeviceKernel& kernel,
+                                      std::span<const std::byte> packed) {
   std::vector<std::byte> bank = emptyBank(kernel);
   std::copy_n(packed.begin(), std::min(packed.size(), bank.size()), bank.begin());
   return bank;
 }
 
-Action kernelAction(Device& device, KernelWork work, int priority,
-                    std::shared_ptr<Conditions> conditions) {
-  return actionOf(device, planGrid(device, std::move(work), priority), std::move(conditions));
+Starter kernelStarter(Device& device, KernelWork work, int priority,
+                      std::shared_ptr<Conditions> conditions) {
+  return starterOf(device, planGrid(device, std::move(work), priority), std::move(conditions));
 }
 
 void launch(Device& device, const Stream& stream, KernelWork work) {
@@ -182,12 +183,12 @@ void launch(Device& device, const Stream& stream, KernelWork work) {
   }
   GridPlan plan = planGrid(device, std::move(work), priority);
   if (!plan.kernel->callsDeviceRuntime()) plan.launcher = std::this_thread::get_id();
-  const Ticket ticket =
-      device.timeline().submit(stream, actionOf(device, std::move(plan), nullptr));
-  if (device.launchesBlock()) device.synchronize({ticket});
+  const WorkRef queued =
+      device.timeline().submit(stream, starterOf(device, std::move(plan), nullptr));
+  if (device.launchesBlock()) device.synchronize({queued});
 }
 
-void launch(Device& device, const Stream& stream, std::shared_ptr<Kernel> kernel,
+void launch(Device& device, const Stream& stream, std::shared_ptr<DeviceKernel> kernel,
             const LaunchConfig& config, const void* const* arguments) {
   std::vector<std::byte> parameters = packParameters(*kernel, arguments);
   launch(device, stream, {std::move(kernel), config, std::move(parameters)});

@@ -31,7 +31,7 @@ struct LaunchConfig {
 
 /// A kernel with its arguments.
 struct KernelWork {
-  std::shared_ptr<Kernel> kernel;
+  std::shared_ptr<DeviceKernel> kernel;
   LaunchConfig config;
   std::vector<std::byte> parameters;
   const void* function = nullptr;      ///< The program's name for the kernel.
@@ -48,19 +48,20 @@ struct KernelWork {
 };
 
 /// The parameter bank, from a pointer to each parameter's value or from bytes already laid out.
-std::vector<std::byte> packParameters(const Kernel& kernel, const void* const* arguments);
-std::vector<std::byte> packParameters(const Kernel& kernel, std::span<const std::byte> packed);
+std::vector<std::byte> packParameters(const DeviceKernel& kernel, const void* const* arguments);
+std::vector<std::byte> packParameters(const DeviceKernel& kernel,
+                                      std::span<const std::byte> packed);
 
 /// Throws Error.
 GridPlan planGrid(Device& device, KernelWork work, int priority);
-/// The action that runs checked work once, with the grids that it launches. A kernel in a graph is
+/// The starter that runs checked work once, with the grids that it launches. A kernel in a graph is
 /// given that graph's conditions. Throws Error.
-Action kernelAction(Device& device, KernelWork work, int priority,
-                    std::shared_ptr<Conditions> conditions = nullptr);
+Starter kernelStarter(Device& device, KernelWork work, int priority,
+                      std::shared_ptr<Conditions> conditions = nullptr);
 
 /// Both check the work, and then queue or capture it.
 void launch(Device& device, const Stream& stream, KernelWork work);
-void launch(Device& device, const Stream& stream, std::shared_ptr<Kernel> kernel,
+void launch(Device& device, const Stream& stream, std::shared_ptr<DeviceKernel> kernel,
             const LaunchConfig& config, const void* const* arguments);
 
 }  // namespace margay::runtime

@@ -27,18 +27,18 @@ struct HostBox {
   bool isOnHost() const { return kind != MemoryKind::Device && kind != MemoryKind::Managed; }
   Pitched onDevice() const { return {address, rowPitch, slicePitch}; }
 
-  std::byte* row(u64 index, const Extent& extent) const {
+  std::byte* row(u64 index, const ByteExtent& extent) const {
     return start + index / extent.height * slicePitch + index % extent.height * rowPitch;
   }
 };
 
-u64 volumeOf(const Extent& extent) {
+u64 volumeOf(const ByteExtent& extent) {
   return checkedProduct(checkedProduct(extent.width, extent.height), extent.depth);
 }
 
 using enum MemoryWatcher::Misuse;
 
-HostBox locate(const Memory& memory, const Pitched& box, const Extent& extent,
+HostBox locate(const Memory& memory, const Pitched& box, const ByteExtent& extent,
                MemoryWatcher::Misuse misuse) {
   const u64 reach = checkedSum(checkedSum(checkedProduct(extent.depth - 1, box.slicePitch),
                                           checkedProduct(extent.height - 1, box.rowPitch)),
@@ -83,7 +83,7 @@ struct Transfer {
   HostBox to;
   std::optional<HostBox> from;
   u32 pattern = 0;  ///< Four bytes of the fill, from a multiple of its element's size.
-  Extent extent;
+  ByteExtent extent;
 
   void move(u64 begin, u64 end) const {
     while (begin < end) {
@@ -103,7 +103,7 @@ struct Transfer {
 
 /// A transfer that several workers take pieces of.
 struct SharedTransfer {
-  PrintfBuffer::Pause pause;
+  PrintfBuffer::Hold hold;
   Completion completion;
   Transfer transfer;
   u64 bytes = 0;
@@ -125,7 +125,7 @@ class TransferTask final : public Task {
   std::shared_ptr<SharedTransfer> shared_;
 };
 
-Action actionOf(Device& device, Transfer transfer, int priority) {
+Starter starterOf(Device& device, Transfer transfer, int priority) {
   const u64 bytes = volumeOf(transfer.extent);
   return [&device, bytes, priority, transfer = std::move(transfer)](Completion completion) {
     if (device.stickyError().cancelled()) return;
@@ -184,7 +184,7 @@ bool meetOwner(Device& device, const Stream& stream, const HostBox& box) {
   if (!stream.isLegacy() || box.kind != MemoryKind::Device || box.home == &device.memory())
     return false;
   Device& owner = device.system().contextOf(*box.home);
-  for (const Ticket& ticket : owner.timeline().pending(stream)) Timeline::synchronize(ticket);
+  for (const WorkRef& queued : owner.timeline().pending(stream)) Timeline::synchronize(queued);
   return true;
 }
 
@@ -199,7 +199,7 @@ bool captured(Device& device, const Stream& stream, const Kind& work, CallStyle 
 }
 
 /// A private copy of a box, since the program may reuse pageable memory once the call returns.
-HostBox stage(const HostBox& box, const Extent& extent) {
+HostBox stage(const HostBox& box, const ByteExtent& extent) {
   const u64 bytes = volumeOf(extent);
   const std::shared_ptr<std::byte[]> buffer(new std::byte[bytes]);
   HostBox staged{buffer.get(), extent.width, extent.width * extent.height, std::nullopt, buffer};
@@ -209,13 +209,13 @@ HostBox stage(const HostBox& box, const Extent& extent) {
 
 }  // namespace
 
-Action copyAction(Device& device, const CopyWork& work, int priority) {
-  return actionOf(device, transferOf(device.memory(), work), priority);
+Starter copyStarter(Device& device, const CopyWork& work, int priority) {
+  return starterOf(device, transferOf(device.memory(), work), priority);
 }
 
-Action fillAction(Device& device, const FillWork& work, int priority) {
+Starter fillStarter(Device& device, const FillWork& work, int priority) {
   require(volumeOf(work.extent) != 0);
-  return actionOf(device, transferOf(device.memory(), work), priority);
+  return starterOf(device, transferOf(device.memory(), work), priority);
 }
 
 void copy(Device& device, const Stream& stream, const CopyWork& work, CallStyle style) {
@@ -236,18 +236,18 @@ void copy(Device& device, const Stream& stream, const CopyWork& work, CallStyle 
     waits = device.timeline().pending(stream).empty();
     if (!waits) source = stage(source, work.extent);
   }
-  const Ticket ticket =
-      device.timeline().submit(stream, actionOf(device, transfer, stream.priority));
+  const WorkRef queued =
+      device.timeline().submit(stream, starterOf(device, transfer, stream.priority));
   std::optional<PrintfBuffer::Wait> flushing;
   if (style == CallStyle::Synchronous) flushing.emplace(device.services().output());
   // A GPU makes a copy within its memory with a kernel, as it does a fill.
   const bool launches = target.kind == MemoryKind::Device && source.kind == MemoryKind::Device;
-  if (waits || (launches && device.launchesBlock())) device.wait({ticket});
+  if (waits || (launches && device.launchesBlock())) device.wait({queued});
   if (flushing) device.services().output().flush();
 }
 
 void copyBatch(Device& device, const Stream& stream, std::span<const BatchedCopy> copies) {
-  std::vector<Action> actions;
+  std::vector<Starter> starters;
   bool waits = false;
   for (const auto& [work, order] : copies) {
     Transfer transfer = hostsTransferOf(device, work);
@@ -258,9 +258,9 @@ void copyBatch(Device& device, const Stream& stream, std::span<const BatchedCopy
       if (stages) source = stage(source, work.extent);
       waits |= !stages;
     }
-    actions.push_back(actionOf(device, std::move(transfer), stream.priority));
+    starters.push_back(starterOf(device, std::move(transfer), stream.priority));
   }
-  for (Action& action : actions) device.timeline().submit(stream, std::move(action));
+  for (Starter& starter : starters) device.timeline().submit(stream, std::move(starter));
   if (waits) device.wait(device.timeline().pending(stream));
 }
 
@@ -271,9 +271,9 @@ void fill(Device& device, const Stream& stream, const FillWork& work, CallStyle 
   const bool waits = style == CallStyle::Synchronous &&
                      (transfer.to.kind != MemoryKind::Device ||
                       meetOwner(device, stream, transfer.to) || isSynchronous(device, transfer));
-  const Ticket ticket =
-      device.timeline().submit(stream, actionOf(device, transfer, stream.priority));
-  if (waits || device.launchesBlock()) device.synchronize({ticket});
+  const WorkRef queued =
+      device.timeline().submit(stream, starterOf(device, transfer, stream.priority));
+  if (waits || device.launchesBlock()) device.synchronize({queued});
 }
 
 u64 checkedSum(u64 a, u64 b) {

@@ -9,14 +9,14 @@ namespace margay::runtime {
 
 class Device;
 
-struct Extent {
+struct ByteExtent {
   u64 width = 0;  ///< In bytes.
   u64 height = 1;
   u64 depth = 1;
 
   bool empty() const { return width == 0 || height == 0 || depth == 0; }
   bool isOneRow() const { return height == 1 && depth == 1; }
-  bool operator==(const Extent&) const = default;
+  bool operator==(const ByteExtent&) const = default;
 };
 
 /// What the program says that one end of a copy is. The last two must be memory that CUDA knows.
@@ -34,7 +34,7 @@ struct Pitched {
 
 struct CopyWork {
   Pitched to, from;
-  Extent extent;
+  ByteExtent extent;
   std::any description;  ///< What the API that made it was given, for that API's getters.
 };
 
@@ -42,18 +42,18 @@ struct FillWork {
   Pitched to;
   u32 value = 0;
   u32 elementBytes = 1;  ///< 1, 2 or 4, which divides the address, the pitch and the width.
-  Extent extent;
+  ByteExtent extent;
 };
 
-// The actions that do some work once, reading pageable memory only when they run. They throw Error
+// The starters that do some work once, reading pageable memory only when they run. They throw Error
 // unless each box is pageable or lies in one allocation.
-Action copyAction(Device& device, const CopyWork& work, int priority);
-Action fillAction(Device& device, const FillWork& work, int priority);
+Starter copyStarter(Device& device, const CopyWork& work, int priority);
+Starter fillStarter(Device& device, const FillWork& work, int priority);
 
 /// Whether the call is one with `Async` in its name. Either kind waits only where CUDA's does.
 enum class CallStyle : u8 { Synchronous, Asynchronous };
 
-// These queue or capture the work. They throw as the actions do, having done nothing.
+// These queue or capture the work. They throw as the starters do, having done nothing.
 void copy(Device& device, const Stream& stream, const CopyWork& work, CallStyle style);
 void fill(Device& device, const Stream& stream, const FillWork& work, CallStyle style);
 

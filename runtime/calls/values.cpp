@@ -58,11 +58,11 @@ class ValueWait {
 
 }  // namespace
 
-Action waitForValueAction(Device& device, DevicePtr address, bool shared,
-                          std::function<bool()> holds) {
+Starter waitForValueStarter(Device& device, DevicePtr address, bool shared,
+                            std::function<bool()> holds) {
   const auto wait = std::make_shared<ValueWait>(device, address, shared, std::move(holds));
-  return pollAction(device.workers(), device.stickyError().cancelled(),
-                    [wait] { return wait->poll(); });
+  return pollStarter(device.workers(), device.stickyError().cancelled(),
+                     [wait] { return wait->poll(); });
 }
 
 }  // namespace margay::runtime

@@ -7,9 +7,9 @@ namespace margay::runtime {
 
 class Device;
 
-/// The action that ends once `holds` returns true. Like a kernel that spins, it is ended by a
+/// The starter that ends once `holds` returns true. Like a kernel that spins, it is ended by a
 /// timeout, and by a deadlock unless the memory is `shared` with what Margay cannot see.
-Action waitForValueAction(Device& device, DevicePtr address, bool shared,
-                          std::function<bool()> holds);
+Starter waitForValueStarter(Device& device, DevicePtr address, bool shared,
+                            std::function<bool()> holds);
 
 }  // namespace margay::runtime

@@ -21,17 +21,17 @@ void* openLibrary() {
                   "  Put that of CUDA 12.3 or later on LD_LIBRARY_PATH, or link PTX.");
 }
 
-class LinkJob {
+class LinkParams {
  public:
-  explicit LinkJob(u32 architecture) {
+  explicit LinkParams(u32 architecture) {
     const std::string target = fmt::format("-arch=sm_{}", architecture);
     const char* option = target.c_str();
     if (call("nvJitLinkCreate", &handle_, u32{1}, &option) != 0)
       throw CodeError(CodeError::Kind::Unsupported, "libnvJitLink does not take " + target);
   }
-  ~LinkJob() { call("nvJitLinkDestroy", &handle_); }
-  LinkJob(const LinkJob&) = delete;
-  LinkJob& operator=(const LinkJob&) = delete;
+  ~LinkParams() { call("nvJitLinkDestroy", &handle_); }
+  LinkParams(const LinkParams&) = delete;
+  LinkParams& operator=(const LinkParams&) = delete;
 
   void add(const NamedImage& input) {
     check(call("nvJitLinkAddData", handle_, kAnyInput, input.bytes.c_str(), input.bytes.size(),
@@ -71,9 +71,9 @@ class LinkJob {
 }  // namespace
 
 std::string linkMachineCode(std::span<const NamedImage> inputs, u32 architecture) {
-  LinkJob job(architecture);
-  for (const NamedImage& input : inputs) job.add(input);
-  return job.complete();
+  LinkParams params(architecture);
+  for (const NamedImage& input : inputs) params.add(input);
+  return params.complete();
 }
 
 }  // namespace margay::runtime

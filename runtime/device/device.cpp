@@ -30,7 +30,7 @@ void Device::enablePeerAccess(Device& peer) {
   require(peer.ordinal() != ordinal(), Status::PeerAccessUnsupported);
   const std::lock_guard lock(peersMutex_);
   require(peers_.insert(&peer).second, Status::PeerAccessAlreadyEnabled);
-  peer.memory().access()->set(ordinal(), Permission::ReadWrite);
+  peer.memory().permissions()->set(ordinal(), Permission::ReadWrite);
 }
 
 void Device::disablePeerAccess(Device& peer) {
@@ -41,7 +41,7 @@ void Device::disablePeerAccess(Device& peer) {
 bool Device::dropPeer(Device& peer) {
   const std::lock_guard lock(peersMutex_);
   if (peers_.erase(&peer) == 0) return false;
-  peer.memory().access()->set(ordinal(), Permission::None);
+  peer.memory().permissions()->set(ordinal(), Permission::None);
   return true;
 }
 
@@ -98,15 +98,15 @@ void Device::synchronize(const Stream& stream) {
   synchronize(timeline_.pending(stream));
 }
 
-void Device::synchronize(const std::vector<Ticket>& tickets) {
+void Device::synchronize(const std::vector<WorkRef>& works) {
   const PrintfBuffer::Wait waiting(services_.output());
-  for (const Ticket& ticket : tickets) Timeline::synchronize(ticket);
+  for (const WorkRef& work : works) Timeline::synchronize(work);
   services_.output().flush();
   settle();
 }
 
-void Device::wait(const std::vector<Ticket>& tickets) {
-  for (const Ticket& ticket : tickets) Timeline::synchronize(ticket);
+void Device::wait(const std::vector<WorkRef>& works) {
+  for (const WorkRef& work : works) Timeline::synchronize(work);
   if (stickyError_.cancelled()) services_.output().flush();
   settle();
 }
@@ -117,16 +117,16 @@ void Device::settle() {
   check();
 }
 
-bool Device::query(const std::vector<Ticket>& tickets) {
-  const auto finished = [&] { return std::ranges::all_of(tickets, &Operation::finished); };
+bool Device::query(const std::vector<WorkRef>& works) {
+  const auto finished = [&] { return std::ranges::all_of(works, &QueuedWork::finished); };
   if (SeededWorker* seeded = workers().seeded(); seeded != nullptr && !finished())
     seeded->answerQuery();
   if (!finished()) return false;
-  wait(tickets);
+  wait(works);
   return true;
 }
 
-Action Device::hostAction(std::function<void(Status)> function) {
+Starter Device::hostStarter(std::function<void(Status)> function) {
   auto call = [this, function = std::move(function)] {
     {
       const Isolation isolation;
@@ -144,7 +144,7 @@ Action Device::hostAction(std::function<void(Status)> function) {
 }
 
 void Device::drain() {
-  for (const Ticket& ticket : timeline_.pending()) Timeline::synchronize(ticket);
+  for (const WorkRef& work : timeline_.pending()) Timeline::synchronize(work);
 }
 
 void Device::reset() {
@@ -164,7 +164,7 @@ void Device::reset() {
   childGrids_.clear();
   services_.heap().reset();
   services_.output().reset();
-  images().clear();
+  textures().clear();
   memory_.releaseAll();
   limits_.reset();
   preferences_.flags = 0;

@@ -46,7 +46,7 @@ class Device {
   u32 ordinal() const { return memory_.ordinal(); }
   const Specification& specification() const { return specification_; }
   Memory& memory() { return memory_; }
-  Images& images() { return services_.images(); }
+  Textures& textures() { return services_.textures(); }
   Services& services() { return services_; }
   /// All contexts on a GPU share it.
   StickyError& stickyError() { return stickyError_; }
@@ -91,17 +91,17 @@ class Device {
   // These wait, write what kernels have printed, and then throw the sticky error if there is one.
   void synchronize();
   void synchronize(const Stream& stream);
-  void synchronize(const std::vector<Ticket>& tickets);
+  void synchronize(const std::vector<WorkRef>& works);
   /// The same, but output is written only after a fault.
-  void wait(const std::vector<Ticket>& tickets);
+  void wait(const std::vector<WorkRef>& works);
   /// Does that and returns true, if it needs no waiting.
-  bool query(const std::vector<Ticket>& tickets);
+  bool query(const std::vector<WorkRef>& works);
 
   /// Waits for all work, and does nothing else.
   void drain();
 
-  /// The action that calls a function of the program's, which is told of the sticky error.
-  Action hostAction(std::function<void(Status)> function);
+  /// The starter that calls a function of the program's, which is told of the sticky error.
+  Starter hostStarter(std::function<void(Status)> function);
 
   /// Waits for all work, then drops every allocation, stream, event, module and setting. A
   /// kernel's fault stays, as on a GPU.

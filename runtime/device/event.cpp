@@ -26,39 +26,39 @@ void Event::makeWait(const DeviceStream& stream, bool external) {
     require(captures.add(stream, WaitWork{shared_from_this()}), Status::IllegalState);
   } else if (const std::optional<CapturePoint> point = capturePoint()) {
     captures.join(stream, *point);
-  } else if (const Ticket recording = ticket()) {
+  } else if (const WorkRef latest = recording()) {
     captures.forbid(stream, Status::StreamCaptureIsolation);
-    stream.device.timeline().submit(stream.stream, {}, recording);
+    stream.device.timeline().submit(stream.stream, {}, latest);
   }
 }
 
-void Event::recordAt(const Ticket& ticket) {
+void Event::recordAt(const WorkRef& work) {
   const std::lock_guard lock(mutex_);
   captured_.reset();
-  ticket_ = ticket;
+  latest_ = work;
   if (!shared_) return;
   sharedRecording_ = shared_->begin();
-  ticket_ = Timeline::after({&ticket, 1}, [shared = shared_, recording = sharedRecording_](
-                                              Completion) { shared->complete(recording); });
+  latest_ = Timeline::after({&work, 1}, [shared = shared_, recording = sharedRecording_](
+                                            Completion) { shared->complete(recording); });
 }
 
-Ticket Event::ticket() {
+WorkRef Event::recording() {
   const std::lock_guard lock(mutex_);
   if (shared_ && shared_->latest() != sharedRecording_) {
     sharedRecording_ = shared_->latest();
     System& system = device_.system();
-    ticket_ = Timeline::after({}, pollAction(system.workers(), system.exiting(),
-                                             [shared = shared_, recording = sharedRecording_] {
-                                               return shared->isOver(recording);
-                                             }));
+    latest_ = Timeline::after({}, pollStarter(system.workers(), system.exiting(),
+                                              [shared = shared_, recording = sharedRecording_] {
+                                                return shared->isOver(recording);
+                                              }));
   }
-  return ticket_;
+  return latest_;
 }
 
-Ticket Event::hostTicket() {
+WorkRef Event::hostRecording() {
   if (const std::optional<CapturePoint> point = capturePoint())
     device_.system().captures().refuseEvent(*point);
-  return ticket();
+  return recording();
 }
 
 std::optional<CapturePoint> Event::capturePoint() const {

@@ -32,11 +32,11 @@ class Event : public std::enable_shared_from_this<Event> {
   void makeWait(const DeviceStream& stream, bool external = false);
 
   /// Makes the end of an operation its latest recording.
-  void recordAt(const Ticket& ticket);
+  void recordAt(const WorkRef& work);
   /// The latest recording outside captures, or null if there has been none.
-  Ticket ticket();
+  WorkRef recording();
   /// The same, for the host to wait for. Throws Status::CapturedEvent if the latest was captured.
-  Ticket hostTicket();
+  WorkRef hostRecording();
 
  private:
   std::optional<CapturePoint> capturePoint() const;
@@ -46,8 +46,8 @@ class Event : public std::enable_shared_from_this<Event> {
   const bool timed_;
   const std::shared_ptr<SharedEvent> shared_;
   mutable std::mutex mutex_;
-  Ticket ticket_;
-  u64 sharedRecording_ = 0;  ///< The recording of `shared_` that `ticket_` stands for.
+  WorkRef latest_;
+  u64 sharedRecording_ = 0;  ///< The recording of `shared_` that `latest_` stands for.
   std::optional<CapturePoint> captured_;
 };
 

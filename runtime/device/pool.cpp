@@ -16,7 +16,8 @@ size_t switchIndex(PoolAttribute attribute) {
 
 MemoryPool::MemoryPool(Device& home, const Properties& properties)
     : home_(home), properties_(properties) {
-  if (properties.kind == MemoryKind::Device) access_->set(home.ordinal(), Permission::ReadWrite);
+  if (properties.kind == MemoryKind::Device)
+    permissions_->set(home.ordinal(), Permission::ReadWrite);
 }
 
 MemoryPool::~MemoryPool() { trimTo(0); }
@@ -63,7 +64,7 @@ void MemoryPool::addSlab(u64 size) {
   const auto pages = std::make_shared<const Mapping>(size, Mapping::Use::Data);
   if (properties_.sharing == Sharing::Exportable) pages->share();
   const machine::Region slab = home_.memory().map(
-      pages, properties_.kind, properties_.kind == MemoryKind::Managed ? nullptr : access_);
+      pages, properties_.kind, properties_.kind == MemoryKind::Managed ? nullptr : permissions_);
   slabs_.emplace(slab.base, slab);
   room_.give(slab.base, size);
   reserved_.add(size);
@@ -77,11 +78,11 @@ void MemoryPool::free(const Allocation& allocation, const DeviceStream& stream) 
   ++deferred.frees;
   forget(allocation);
   lock.unlock();
-  Ticket ticket = stream.device.timeline().submit(
+  WorkRef work = stream.device.timeline().submit(
       stream.stream, [self, key = stream.key()](Completion) { self->settle(key); });
   lock.lock();
   if (const auto pending = deferred_.find(stream.key()); pending != deferred_.end())
-    pending->second.last = std::move(ticket);
+    pending->second.last = std::move(work);
 }
 
 void MemoryPool::freeNow(const Allocation& allocation) {
@@ -107,13 +108,13 @@ void MemoryPool::settle(DeviceStream::Key stream) {
 }
 
 void MemoryPool::awaitFrees() {
-  std::vector<Ticket> tickets;
+  std::vector<WorkRef> works;
   std::unique_lock lock(mutex_);
   for (const auto& [stream, deferred] : deferred_) {
-    if (deferred.last) tickets.push_back(deferred.last);
+    if (deferred.last) works.push_back(deferred.last);
   }
   lock.unlock();
-  for (const Ticket& ticket : tickets) Timeline::wait(ticket);
+  for (const WorkRef& work : works) Timeline::wait(work);
 }
 
 template <class Predicate>

@@ -48,7 +48,7 @@ class MemoryPool : public std::enable_shared_from_this<MemoryPool> {
   Handle handle() const { return handle_; }
   Device& home() const { return home_; }
   const Properties& properties() const { return properties_; }
-  const std::shared_ptr<Access>& access() const { return access_; }
+  const std::shared_ptr<Permissions>& permissions() const { return permissions_; }
 
   /// Whether another process has been given it, as it must be before any of its allocations.
   std::atomic<bool>& exported() { return exported_; }
@@ -76,7 +76,7 @@ class MemoryPool : public std::enable_shared_from_this<MemoryPool> {
   struct Deferred {
     RangeAllocator room;
     u64 frees = 0;
-    Ticket last;
+    WorkRef last;
   };
 
   u64 roomFor(u64 size) const;
@@ -91,7 +91,7 @@ class MemoryPool : public std::enable_shared_from_this<MemoryPool> {
   const Handle handle_ = newHandle();
   Device& home_;
   const Properties properties_;
-  const std::shared_ptr<Access> access_ = std::make_shared<Access>();
+  const std::shared_ptr<Permissions> permissions_ = std::make_shared<Permissions>();
   std::atomic<bool> exported_ = false;
   mutable std::mutex mutex_;
   std::map<DevicePtr, machine::Region> slabs_;

@@ -4,7 +4,7 @@
 
 namespace margay::runtime {
 
-std::shared_ptr<MemoryPool> Pools::create(const PoolPlace& place,
+std::shared_ptr<MemoryPool> Pools::create(const PoolLocation& place,
                                           MemoryPool::Properties properties) {
   properties.kind = place.kind;
   auto pool = std::make_shared<MemoryPool>(
@@ -28,20 +28,20 @@ std::shared_ptr<MemoryPool> Pools::at(Handle handle) const {
   return found->second.pool;
 }
 
-std::shared_ptr<MemoryPool> Pools::defaultOf(const PoolPlace& place) {
+std::shared_ptr<MemoryPool> Pools::defaultOf(const PoolLocation& place) {
   const std::lock_guard lock(mutex_);
   if (!defaults_.contains(place))
     defaults_.emplace(place, create(place, {.isDefault = true})->handle());
   return at(defaults_.at(place));
 }
 
-std::shared_ptr<MemoryPool> Pools::currentOf(const PoolPlace& place) {
+std::shared_ptr<MemoryPool> Pools::currentOf(const PoolLocation& place) {
   const std::lock_guard lock(mutex_);
   const auto found = current_.find(place);
   return found != current_.end() ? at(found->second) : defaultOf(place);
 }
 
-void Pools::setCurrent(const PoolPlace& place, Handle handle) {
+void Pools::setCurrent(const PoolLocation& place, Handle handle) {
   const std::lock_guard lock(mutex_);
   require(at(handle)->properties().sharing != MemoryPool::Sharing::Imported &&
           pools_.at(handle).place == place);

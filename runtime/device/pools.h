@@ -8,11 +8,11 @@ namespace margay::runtime {
 class System;
 
 /// Where a pool's memory is, and of which kind.
-struct PoolPlace {
+struct PoolLocation {
   MemoryKind kind = MemoryKind::Device;
   std::optional<u32> ordinal;  ///< Nothing for the host.
 
-  auto operator<=>(const PoolPlace&) const = default;
+  auto operator<=>(const PoolLocation&) const = default;
 };
 
 /// Any thread may call any member. An unknown handle throws Status::InvalidValue.
@@ -20,14 +20,14 @@ class Pools {
  public:
   explicit Pools(System& system) : system_(system) {}
 
-  std::shared_ptr<MemoryPool> create(const PoolPlace& place, MemoryPool::Properties properties);
+  std::shared_ptr<MemoryPool> create(const PoolLocation& place, MemoryPool::Properties properties);
   /// The pool lasts until its allocations have been freed.
   void destroy(Handle handle);
   std::shared_ptr<MemoryPool> at(Handle handle) const;
 
-  std::shared_ptr<MemoryPool> defaultOf(const PoolPlace& place);
-  std::shared_ptr<MemoryPool> currentOf(const PoolPlace& place);
-  void setCurrent(const PoolPlace& place, Handle handle);
+  std::shared_ptr<MemoryPool> defaultOf(const PoolLocation& place);
+  std::shared_ptr<MemoryPool> currentOf(const PoolLocation& place);
+  void setCurrent(const PoolLocation& place, Handle handle);
 
   /// Says that `releaseExcess` may have something to do.
   void noteFree() { freed_ = true; }
@@ -39,7 +39,7 @@ class Pools {
  private:
   struct Entry {
     std::shared_ptr<MemoryPool> pool;
-    PoolPlace place;
+    PoolLocation place;
   };
 
   std::vector<std::shared_ptr<MemoryPool>> all() const;
@@ -47,7 +47,7 @@ class Pools {
   System& system_;
   mutable std::recursive_mutex mutex_;
   std::unordered_map<Handle, Entry> pools_;
-  std::map<PoolPlace, Handle> defaults_, current_;
+  std::map<PoolLocation, Handle> defaults_, current_;
   std::atomic<bool> freed_ = false;
 };
 

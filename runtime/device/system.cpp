@@ -128,12 +128,12 @@ void System::unload(const Binary& binary) {
 }
 
 void System::shutDown() {
-  PrintfBuffer::Pause::forGood();
+  PrintfBuffer::Hold::forGood();
   for (Device* context : contexts()) {
     // A tool is to see every kernel, even one that the program does not wait for.
     if (std::getenv(kToolVariable) != nullptr) context->drain();
     // An idle device stays usable, for the destructors that have yet to run.
-    if (!std::ranges::all_of(context->timeline().pending(), &Operation::finished))
+    if (!std::ranges::all_of(context->timeline().pending(), &QueuedWork::finished))
       context->stickyError().raise(Status::CudartUnloading);
   }
   exiting_ = true;

@@ -20,7 +20,7 @@ void markOverlap(const Work& work, std::vector<Edge>& edges) {
   const auto* kernel = std::get_if<KernelWork>(&work);
   if (kernel == nullptr || !kernel->config.mayOverlap) return;
   for (Edge& edge : edges) {
-    if (typeOf(edge.node->job.work) == NodeType::Kernel) edge.data = {.fromPort = 1, .type = 1};
+    if (typeOf(edge.node->params.work) == NodeType::Kernel) edge.data = {.fromPort = 1, .type = 1};
   }
 }
 

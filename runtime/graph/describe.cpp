@@ -22,7 +22,7 @@ std::string escaped(std::string_view text) {
 
 std::string shapeOf(Dim3 size) { return fmt::format("({},{},{})", size.x, size.y, size.z); }
 
-std::string shapeOf(const Extent& extent) {
+std::string shapeOf(const ByteExtent& extent) {
   return fmt::format("{} x {} x {} bytes", extent.width, extent.height, extent.depth);
 }
 
@@ -47,10 +47,10 @@ std::string detailsOf(const Work& work) {
 }
 
 std::string labelOf(const Node& node, bool details) {
-  std::string label(kTypeNames.at(static_cast<size_t>(typeOf(node.job.work))));
-  if (const auto* kernel = std::get_if<KernelWork>(&node.job.work))
+  std::string label(kTypeNames.at(static_cast<size_t>(typeOf(node.params.work))));
+  if (const auto* kernel = std::get_if<KernelWork>(&node.params.work))
     label += "\\n" + escaped(kernel->kernel->name());
-  if (const std::string more = details ? detailsOf(node.job.work) : ""; !more.empty())
+  if (const std::string more = details ? detailsOf(node.params.work) : ""; !more.empty())
     label += "\\n" + more;
   return label;
 }

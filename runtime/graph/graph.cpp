@@ -16,7 +16,7 @@ constexpr u8 kProgrammaticPort = 1;
 /// How many edges back an allocation looks for a free, which keeps building a graph linear.
 constexpr size_t kReuseSearchEdges = 1024;
 
-void checkEdgeData(const EdgeData& data, const Job& from, const Job& to) {
+void checkEdgeData(const EdgeData& data, const NodeParams& from, const NodeParams& to) {
   if (data == EdgeData{}) return;
   require(data.reserved == EdgeData{}.reserved && data.toPort == 0 &&
           data.fromPort <= kLastKernelPort && data.type <= kProgrammaticEdge &&
@@ -56,13 +56,14 @@ Node* Graph::findTwin(Handle original) const {
   return found != twins_.end() ? found->second : nullptr;
 }
 
-void Graph::checkAdd(const Job& job, std::span<const Edge> dependencies, const Graph* body) const {
+void Graph::checkAdd(const NodeParams& params, std::span<const Edge> dependencies,
+                     const Graph* body) const {
   std::set<const Node*> seen;
   for (const Edge& edge : dependencies) {
     require(edge.node->graph == this && seen.insert(edge.node).second);
-    checkEdgeData(edge.data, edge.node->job, job);
+    checkEdgeData(edge.data, edge.node->params, params);
   }
-  if (const auto* free = std::get_if<FreeWork>(&job.work)) checkFree(*free);
+  if (const auto* free = std::get_if<FreeWork>(&params.work)) checkFree(*free);
   checkRoom(1 + (body != nullptr ? body->totalNodes_ : 0), body != nullptr ? body->height() : 0);
 }
 
@@ -80,10 +81,10 @@ void Graph::checkFree(const FreeWork& work) const {
           (users.allocator != handle_ || users.freers.empty()));
 }
 
-Node& Graph::add(Job job, std::span<const Edge> dependencies) {
-  checkAdd(job, dependencies);
-  if (auto* alloc = std::get_if<AllocWork>(&job.work)) reuseFreed(*alloc, dependencies);
-  Node& node = append(std::move(job));
+Node& Graph::add(NodeParams params, std::span<const Edge> dependencies) {
+  checkAdd(params, dependencies);
+  if (auto* alloc = std::get_if<AllocWork>(&params.work)) reuseFreed(*alloc, dependencies);
+  Node& node = append(std::move(params));
   for (const Edge& edge : dependencies) link(*edge.node, node, edge.data);
   return node;
 }
@@ -98,7 +99,7 @@ void Graph::reuseFreed(AllocWork& work, std::span<const Edge> dependencies) {
     const Node* node = open[next].node;
     if (!seen.insert(node).second) continue;
     if (spare->second.contains(node)) {
-      const auto& freed = std::get<FreeWork>(node->job.work).allocation;
+      const auto& freed = std::get<FreeWork>(node->params.work).allocation;
       if (freed->canStandFor(*work.allocation)) {
         spare->second.erase(node);
         freed->users().freers.erase(handle_);
@@ -112,13 +113,13 @@ void Graph::reuseFreed(AllocWork& work, std::span<const Edge> dependencies) {
   }
 }
 
-Node& Graph::append(Job job) {
-  Node& node = *nodes_.emplace_back(new Node{.graph = this, .job = std::move(job)});
+Node& Graph::append(NodeParams params) {
+  Node& node = *nodes_.emplace_back(new Node{.graph = this, .params = std::move(params)});
   node.place = std::prev(nodes_.end());
-  if (const auto* alloc = std::get_if<AllocWork>(&node.job.work)) {
+  if (const auto* alloc = std::get_if<AllocWork>(&node.params.work)) {
     alloc->allocation->users().allocator = handle_;
     hasMemoryNodes_ = true;
-  } else if (const auto* free = std::get_if<FreeWork>(&node.job.work)) {
+  } else if (const auto* free = std::get_if<FreeWork>(&node.params.work)) {
     GraphAllocation::Users& users = free->allocation->users();
     users.freers.insert(handle_);
     if (users.allocator == handle_) spare_[free->allocation->size()].insert(&node);
@@ -142,9 +143,9 @@ void Graph::count(s64 nodes) {
 
 Node& Graph::addChild(Device& device, std::unique_ptr<Graph> body,
                       std::span<const Edge> dependencies) {
-  const Job job{&device, ChildWork{}};
-  checkAdd(job, dependencies, body.get());
-  Node& node = add(job, dependencies);
+  const NodeParams params{&device, ChildWork{}};
+  checkAdd(params, dependencies, body.get());
+  Node& node = add(params, dependencies);
   adopt(node, std::move(body));
   return node;
 }
@@ -175,7 +176,7 @@ Handle Graph::addCondition(Condition condition) {
 
 void Graph::replaceChild(Node& node, std::unique_ptr<Graph> body) {
   node.as<ChildWork>();
-  checkAdd(node.job, {}, body.get());
+  checkAdd(node.params, {}, body.get());
   count(-static_cast<s64>(node.bodies.front()->totalNodes_));
   node.bodies.clear();
   adopt(node, std::move(body));
@@ -185,7 +186,7 @@ void Graph::remove(Node& node) {
   require(!hasMemoryNodes_, Status::NotSupported);
   while (!node.dependencies.empty()) unlink(*node.dependencies.front().node, node);
   while (!node.dependents.empty()) unlink(node, *node.dependents.front().node);
-  if (const auto* conditional = std::get_if<ConditionalWork>(&node.job.work))
+  if (const auto* conditional = std::get_if<ConditionalWork>(&node.params.work))
     findCondition(conditional->condition).used = false;
   count(-1);
   for (const auto& body : node.bodies) count(-static_cast<s64>(body->totalNodes_));
@@ -202,7 +203,7 @@ void Graph::connect(std::span<const Link> links) {
   checkDistinct(links);
   for (const Link& each : links) {
     checkLink(each);
-    checkEdgeData(each.data, each.from->job, each.to->job);
+    checkEdgeData(each.data, each.from->params, each.to->params);
     require(!edges_.contains({each.from->handle, each.to->handle}));
   }
   for (const Link& each : links) link(*each.from, *each.to, each.data);
@@ -221,7 +222,7 @@ void Graph::disconnect(std::span<const Link> links) {
 
 bool Graph::contains(NodeType type) const {
   return std::ranges::any_of(nodes_, [&](const auto& node) {
-    return typeOf(node->job.work) == type ||
+    return typeOf(node->params.work) == type ||
            std::ranges::any_of(node->bodies,
                                [&](const auto& body) { return body->contains(type); });
   });
@@ -250,7 +251,7 @@ std::unique_ptr<Graph> Graph::copy() const {
   twin->twins_.reserve(nodes_.size());
   twin->edges_.reserve(edges_.size());
   for (const auto& node : nodes_) {
-    Node& added = twin->append(node->job);
+    Node& added = twin->append(node->params);
     added.original = node->handle;
     for (const auto& body : node->bodies) twin->adopt(added, body->copy());
     twin->twins_.emplace(node->handle, &added);

@@ -33,7 +33,7 @@ using Nodes = std::list<std::unique_ptr<Node>>;
 struct Node {
   const Handle handle = newHandle();
   Graph* graph = nullptr;
-  Job job;
+  NodeParams params;
   std::vector<std::unique_ptr<Graph>> bodies;
   Edges dependencies, dependents;
   Nodes::iterator place;           ///< In its graph.
@@ -43,7 +43,7 @@ struct Node {
   /// Throws Status::InvalidValue if it does another kind of work.
   template <class Kind>
   Kind& as() {
-    Kind* work = std::get_if<Kind>(&job.work);
+    Kind* work = std::get_if<Kind>(&params.work);
     require(work != nullptr);
     return *work;
   }
@@ -82,11 +82,11 @@ class Graph {
   /// The node that was cloned from another. Null if there is none.
   Node* findTwin(Handle original) const;
 
-  /// Throws unless `add` would take this job, with these edges and this body.
-  void checkAdd(const Job& job, std::span<const Edge> dependencies,
+  /// Throws unless `add` would take this params, with these edges and this body.
+  void checkAdd(const NodeParams& params, std::span<const Edge> dependencies,
                 const Graph* body = nullptr) const;
   /// An allocation may give way to a like one that the node's ancestors have freed.
-  Node& add(Job job, std::span<const Edge> dependencies);
+  Node& add(NodeParams params, std::span<const Edge> dependencies);
   Node& addChild(Device& device, std::unique_ptr<Graph> body, std::span<const Edge> dependencies);
   Node& addConditional(Device& device, ConditionalWork work, u32 bodyCount,
                        std::span<const Edge> dependencies);
@@ -130,7 +130,7 @@ class Graph {
 
   void link(Node& from, Node& to, const EdgeData& data);
   void unlink(Node& from, Node& to);
-  Node& append(Job job);
+  Node& append(NodeParams params);
   void reuseFreed(AllocWork& work, std::span<const Edge> dependencies);
   void adopt(Node& node, std::unique_ptr<Graph> body);
   void checkRoom(u64 nodes, u32 height) const;

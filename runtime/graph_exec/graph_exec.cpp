@@ -26,13 +26,13 @@ struct MemoryChange {
 
 void listChanges(const Plan& plan, std::vector<MemoryChange>& changes) {
   for (const u32 place : plan.order) {
-    const Step& step = *plan.steps[place];
-    if (const auto* alloc = std::get_if<AllocWork>(&step.job.work)) {
+    const ExecNode& node = *plan.nodes[place];
+    if (const auto* alloc = std::get_if<AllocWork>(&node.params.work)) {
       changes.push_back({alloc->allocation, true});
-    } else if (const auto* free = std::get_if<FreeWork>(&step.job.work)) {
+    } else if (const auto* free = std::get_if<FreeWork>(&node.params.work)) {
       changes.push_back({free->allocation, false});
-    } else if (typeOf(step.job.work) == NodeType::Child) {
-      listChanges(*step.bodies.front(), changes);
+    } else if (typeOf(node.params.work) == NodeType::Child) {
+      listChanges(*node.bodies.front(), changes);
     }
   }
 }
@@ -48,8 +48,8 @@ void freeLeftovers(std::vector<MemoryChange>& changes) {
   changes.insert(changes.begin(), frees.begin(), frees.end());
 }
 
-void checkSwitchable(const Step& step) {
-  const NodeType type = typeOf(step.job.work);
+void checkSwitchable(const ExecNode& node) {
+  const NodeType type = typeOf(node.params.work);
   require(type == NodeType::Kernel || type == NodeType::Copy || type == NodeType::Fill);
 }
 
@@ -67,11 +67,11 @@ GraphExec::GraphExec(Device& device, Graph& graph, u64 flags) : device_(device),
 }
 
 void GraphExec::listNestings(const Plan& plan) {
-  for (const auto& step : plan.steps) {
-    for (size_t body = 0; body < step->bodies.size(); ++body) {
-      for (const auto& inner : step->bodies[body]->steps)
-        nestings_.emplace(inner->node, Nesting{step->node, body});
-      listNestings(*step->bodies[body]);
+  for (const auto& node : plan.nodes) {
+    for (size_t body = 0; body < node->bodies.size(); ++body) {
+      for (const auto& inner : node->bodies[body]->nodes)
+        nestings_.emplace(inner->handle, Nesting{node->handle, body});
+      listNestings(*node->bodies[body]);
     }
   }
 }
@@ -84,21 +84,21 @@ void GraphExec::launch(const DeviceStream& stream) {
   device_.system().captures().forbid(stream);
   const std::lock_guard lock(launchMutex_);
   const GraphRun run = prepare(stream.stream.priority);
-  const Ticket previous = inFlight_.empty() ? nullptr : inFlight_.back();
-  inFlight_.push_back(stream.device.timeline().submit(stream.stream, run.action, previous));
-  for (const auto& [event, ticket] : run.recordings) event->recordAt(ticket);
+  const WorkRef previous = inFlight_.empty() ? nullptr : inFlight_.back();
+  inFlight_.push_back(stream.device.timeline().submit(stream.stream, run.starter, previous));
+  for (const auto& [event, recording] : run.recordings) event->recordAt(recording);
   if (device_.launchesBlock()) stream.device.synchronize({inFlight_.back()});
 
   while (inFlight_.size() > 1 && (inFlight_.front()->finished() ||
-                                  (inFlight_.size() - 1) * run.stepCount > kBacklogSteps)) {
+                                  (inFlight_.size() - 1) * run.nodeCount > kBacklogNodes)) {
     Timeline::wait(inFlight_.front());
     inFlight_.pop_front();
   }
 }
 
-Action GraphExec::launchFromDevice(std::shared_ptr<Deadline> deadline) {
+Starter GraphExec::launchFromDevice(std::shared_ptr<Deadline> deadline) {
   require(launcher() == Launcher::Device);
-  return prepare(0, std::move(deadline)).action;
+  return prepare(0, std::move(deadline)).starter;
 }
 
 GraphRun GraphExec::prepare(int priority, std::shared_ptr<Deadline> deadline) {
@@ -107,7 +107,7 @@ GraphRun GraphExec::prepare(int priority, std::shared_ptr<Deadline> deadline) {
   const bool byNode =
       device_.system().variables().graphsUseNodePriority.value_or(usesNodePriority());
   GraphRun run = prepareRun(plan_, {resources_, priority, byNode, std::move(deadline)});
-  run.action = [resources = resources_, start = std::move(run.action)](Completion completion) {
+  run.starter = [resources = resources_, start = std::move(run.starter)](Completion completion) {
     for (auto& [handle, entry] : resources->conditions.values) {
       if (entry.condition.resets) entry.value = entry.condition.initial;
     }
@@ -146,63 +146,63 @@ UpdateResult GraphExec::update(const Graph& graph) {
   return result;
 }
 
-const Step& GraphExec::stepOf(Handle node) const {
-  const auto nesting = nestings_.find(node);
+const ExecNode& GraphExec::nodeOf(Handle handle) const {
+  const auto nesting = nestings_.find(handle);
   const Plan& plan = nesting == nestings_.end()
                          ? plan_
-                         : *stepOf(nesting->second.node).bodies[nesting->second.body];
-  const auto place = plan.places.find(node);
+                         : *nodeOf(nesting->second.node).bodies[nesting->second.body];
+  const auto place = plan.places.find(handle);
   require(place != plan.places.end());
-  return *plan.steps[place->second];
+  return *plan.nodes[place->second];
 }
 
-Step& GraphExec::ownStepOf(Handle node) {
-  const auto nesting = nestings_.find(node);
+ExecNode& GraphExec::ownNodeOf(Handle handle) {
+  const auto nesting = nestings_.find(handle);
   Plan& plan = nesting == nestings_.end()
                    ? plan_
-                   : own(ownStepOf(nesting->second.node).bodies[nesting->second.body]);
-  return own(plan.steps[plan.places.at(node)]);
+                   : own(ownNodeOf(nesting->second.node).bodies[nesting->second.body]);
+  return own(plan.nodes[plan.places.at(handle)]);
 }
 
-Job GraphExec::job(Handle node) const {
+NodeParams GraphExec::params(Handle handle) const {
   const std::lock_guard lock(mutex_);
-  return stepOf(node).job;
+  return nodeOf(handle).params;
 }
 
-void GraphExec::setJob(Handle node, Job job) {
+void GraphExec::setParams(Handle handle, NodeParams params) {
   const std::lock_guard lock(mutex_);
-  Step fresh = makeStep(node, std::move(job));
-  require(compare(stepOf(node), fresh, usesNodePriority()) == UpdateFailure::None);
-  Step& step = ownStepOf(node);
-  step.job = std::move(fresh.job);
-  step.target = fresh.target;
-  step.source = fresh.source;
+  ExecNode fresh = makeNode(handle, std::move(params));
+  require(compare(nodeOf(handle), fresh, usesNodePriority()) == UpdateFailure::None);
+  ExecNode& node = ownNodeOf(handle);
+  node.params = std::move(fresh.params);
+  node.target = fresh.target;
+  node.source = fresh.source;
 }
 
-void GraphExec::setChild(Handle node, const Graph& child) {
+void GraphExec::setChild(Handle handle, const Graph& child) {
   require(!child.isUnique(), Status::NotSupported);
   PlanResources added;
   Plan body = makePlan(child, launcher(), added);
   const std::lock_guard lock(mutex_);
-  const Step& step = stepOf(node);
-  require(typeOf(step.job.work) == NodeType::Child);
-  require(inherit(*step.bodies.front(), body, usesNodePriority()).failure == UpdateFailure::None,
+  const ExecNode& node = nodeOf(handle);
+  require(typeOf(node.params.work) == NodeType::Child);
+  require(inherit(*node.bodies.front(), body, usesNodePriority()).failure == UpdateFailure::None,
           Status::GraphExecUpdateFailure);
-  ownStepOf(node).bodies.front() = std::make_shared<Plan>(std::move(body));
+  ownNodeOf(handle).bodies.front() = std::make_shared<Plan>(std::move(body));
   resources_->userObjects.merge(added.userObjects);
 }
 
-bool GraphExec::enabled(Handle node) const {
+bool GraphExec::enabled(Handle handle) const {
   const std::lock_guard lock(mutex_);
-  const Step& step = stepOf(node);
-  checkSwitchable(step);
-  return step.enabled;
+  const ExecNode& node = nodeOf(handle);
+  checkSwitchable(node);
+  return node.enabled;
 }
 
-void GraphExec::setEnabled(Handle node, bool enabled) {
+void GraphExec::setEnabled(Handle handle, bool enabled) {
   const std::lock_guard lock(mutex_);
-  checkSwitchable(stepOf(node));
-  ownStepOf(node).enabled = enabled;
+  checkSwitchable(nodeOf(handle));
+  ownNodeOf(handle).enabled = enabled;
 }
 
 }  // namespace margay::runtime

@@ -26,23 +26,23 @@ class GraphExec {
 
   /// It waits for the stream's earlier work and for this graph's earlier launches.
   void launch(const DeviceStream& stream);
-  /// The action of a launch by a kernel.
-  Action launchFromDevice(std::shared_ptr<Deadline> deadline);
+  /// The starter of a launch by a kernel.
+  Starter launchFromDevice(std::shared_ptr<Deadline> deadline);
 
   /// Takes all the parameters of a graph of the same shape, or else changes nothing.
   UpdateResult update(const Graph& graph);
   // These name nodes of the graph that was instantiated. Launches in flight are not affected.
-  Job job(Handle node) const;
-  void setJob(Handle node, Job job);
+  NodeParams params(Handle node) const;
+  void setParams(Handle node, NodeParams params);
   void setChild(Handle node, const Graph& child);
   bool enabled(Handle node) const;
   void setEnabled(Handle node, bool enabled);
 
  private:
-  /// How many steps may be in flight before `launch` waits.
-  static constexpr u64 kBacklogSteps = u64{1} << 17;
+  /// How many nodes may be in flight before `launch` waits.
+  static constexpr u64 kBacklogNodes = u64{1} << 17;
 
-  /// The step that a nested plan is a body of, and which of its bodies.
+  /// The node that a nested plan is a body of, and which of its bodies.
   struct Nesting {
     Handle node;
     size_t body;
@@ -53,15 +53,15 @@ class GraphExec {
   void listNestings(const Plan& plan);
   GraphRun prepare(int priority, std::shared_ptr<Deadline> deadline = nullptr);
   void accountMemory();
-  const Step& stepOf(Handle node) const;
-  /// The node's step, which exists, having copied whatever launches share on the way to it.
-  Step& ownStepOf(Handle node);
+  const ExecNode& nodeOf(Handle node) const;
+  /// The node's node, which exists, having copied whatever launches share on the way to it.
+  ExecNode& ownNodeOf(Handle node);
 
   Device& device_;
   const u64 flags_;
   const std::shared_ptr<const void> life_ = std::make_shared<char>();
   std::mutex launchMutex_;  ///< Launches enter their streams in the order in which they run.
-  std::deque<Ticket> inFlight_;
+  std::deque<WorkRef> inFlight_;
   mutable std::mutex mutex_;
   std::shared_ptr<PlanResources> resources_ = std::make_shared<PlanResources>();
   Plan plan_;

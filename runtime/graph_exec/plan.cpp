@@ -32,23 +32,24 @@ Residence residenceOf(const Memory& memory, const Pitched& box) {
           ownerless};
 }
 
-Step linkedStep(const Node& node, const Plan& plan, Launcher launcher, PlanResources& resources) {
-  const NodeType type = typeOf(node.job.work);
+ExecNode linkedNode(const Node& node, const Plan& plan, Launcher launcher,
+                    PlanResources& resources) {
+  const NodeType type = typeOf(node.params.work);
   if (launcher == Launcher::Device && !deviceCanStart(type))
     throw PlanError(PlanFailure::OperationNotSupported, node.handle);
-  Step step = makeStep(node.handle, node.job);
+  ExecNode made = makeNode(node.handle, node.params);
   for (const Edge& edge : node.dependencies) {
-    step.dependencies.push_back(plan.places.at(edge.node->handle));
-    step.edgeData.push_back(edge.data);
+    made.dependencies.push_back(plan.places.at(edge.node->handle));
+    made.edgeData.push_back(edge.data);
   }
   for (const auto& body : node.bodies) {
-    step.bodies.push_back(std::make_shared<Plan>(
+    made.bodies.push_back(std::make_shared<Plan>(
         makePlan(*body, type == NodeType::Conditional ? Launcher::Device : launcher, resources)));
   }
-  return step;
+  return made;
 }
 
-void sortSteps(const Graph& graph, Plan& plan) {
+void sortNodes(const Graph& graph, Plan& plan) {
   std::vector<const Node*> nodes;
   std::vector<size_t> waiting;
   for (const auto& node : graph.nodes()) {
@@ -69,18 +70,18 @@ void sortSteps(const Graph& graph, Plan& plan) {
 
 }  // namespace
 
-Step makeStep(Handle node, Job job) {
-  Device& device = *job.device;
-  Step step{node, std::move(job)};
-  if (auto* kernel = std::get_if<KernelWork>(&step.job.work)) {
+ExecNode makeNode(Handle node, NodeParams params) {
+  Device& device = *params.device;
+  ExecNode made{node, std::move(params)};
+  if (auto* kernel = std::get_if<KernelWork>(&made.params.work)) {
     kernel->check(device.specification());
-  } else if (const auto* copy = std::get_if<CopyWork>(&step.job.work)) {
-    step.target = residenceOf(device.memory(), copy->to);
-    step.source = residenceOf(device.memory(), copy->from);
-  } else if (const auto* fill = std::get_if<FillWork>(&step.job.work)) {
-    step.target = residenceOf(device.memory(), fill->to);
+  } else if (const auto* copy = std::get_if<CopyWork>(&made.params.work)) {
+    made.target = residenceOf(device.memory(), copy->to);
+    made.source = residenceOf(device.memory(), copy->from);
+  } else if (const auto* fill = std::get_if<FillWork>(&made.params.work)) {
+    made.target = residenceOf(device.memory(), fill->to);
   }
-  return step;
+  return made;
 }
 
 Plan makePlan(const Graph& graph, Launcher launcher, PlanResources& resources) {
@@ -88,10 +89,10 @@ Plan makePlan(const Graph& graph, Launcher launcher, PlanResources& resources) {
   plan.places.reserve(graph.nodes().size());
   for (const auto& node : graph.nodes())
     plan.places.emplace(node->handle, static_cast<u32>(plan.places.size()));
-  sortSteps(graph, plan);
+  sortNodes(graph, plan);
   gatherResources(graph, resources);
   for (const auto& node : graph.nodes())
-    plan.steps.push_back(std::make_shared<Step>(linkedStep(*node, plan, launcher, resources)));
+    plan.nodes.push_back(std::make_shared<ExecNode>(linkedNode(*node, plan, launcher, resources)));
   return plan;
 }
 

@@ -9,29 +9,30 @@ namespace margay::runtime {
 
 struct Plan;
 
-/// Where a copy's or a fill's memory was when its step was made, as far as an update may not
+/// Where a copy's or a fill's memory was when its node was made, as far as an update may not
 /// change that.
 struct Residence {
-  const Memory* context = nullptr;  ///< Its owner's, or if it has none or is the host's, the job's.
-  bool ownerless = false;           ///< It is a pool's, a graph's, or mapped by the program.
+  const Memory* context =
+      nullptr;             ///< Its owner's, or if it has none or is the host's, the node's.
+  bool ownerless = false;  ///< It is a pool's, a graph's, or mapped by the program.
 
   bool operator==(const Residence&) const = default;
 };
 
 /// Launches in flight share it, so while there are any a change makes a new one.
-struct Step {
-  Handle node = Handle::Null;
-  Job job;
+struct ExecNode {
+  Handle handle = Handle::Null;  ///< That of the graph's node.
+  NodeParams params;
   bool enabled = true;
   Residence target, source;
-  std::vector<u32> dependencies;  ///< Places in Plan::steps, in the order of the node's edges.
+  std::vector<u32> dependencies;  ///< Places in Plan::nodes, in the order of the node's edges.
   std::vector<EdgeData> edgeData;
   std::vector<std::shared_ptr<Plan>> bodies;
 };
 
 struct Plan {
-  std::vector<std::shared_ptr<Step>> steps;  ///< In the order of Graph::nodes.
-  std::vector<u32> order;                    ///< Each step comes after its dependencies.
+  std::vector<std::shared_ptr<ExecNode>> nodes;  ///< In the order of Graph::nodes.
+  std::vector<u32> order;                        ///< Each node comes after its dependencies.
   std::vector<u32> leaves;
   std::unordered_map<Handle, u32> places;
 };
@@ -72,8 +73,8 @@ struct PlanError : Error {
 /// Where a graph is to run. The device can start only some kinds of node.
 enum class Launcher : u8 { Host, Device };
 
-/// A step without edges or bodies. Throws Error.
-Step makeStep(Handle node, Job job);
+/// A node without edges or bodies. Throws Error.
+ExecNode makeNode(Handle node, NodeParams params);
 /// Throws Error, which is a PlanError if the graph's shape is at fault.
 Plan makePlan(const Graph& graph, Launcher launcher, PlanResources& resources);
 

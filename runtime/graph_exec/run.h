@@ -1,11 +1,11 @@
-// One launch of a plan: its steps as operations that wait for each other.
+// One launch of a plan: its nodes as operations that wait for each other.
 #pragma once
 
 #include "runtime/graph_exec/plan.h"
 
 namespace margay::runtime {
 
-/// What the steps of one launch share.
+/// What the nodes of one launch share.
 struct RunSettings {
   std::shared_ptr<PlanResources> resources;
   int priority = 0;
@@ -15,14 +15,14 @@ struct RunSettings {
 
 struct GraphRun {
   /// Starts it, and holds the Completion until it ends. It must be run exactly once.
-  Action action;
-  Ticket end;
-  u64 stepCount = 0;
+  Starter starter;
+  WorkRef end;
+  u64 nodeCount = 0;
   /// The events that it will record, and when.
-  std::vector<std::pair<std::shared_ptr<Event>, Ticket>> recordings;
+  std::vector<std::pair<std::shared_ptr<Event>, WorkRef>> recordings;
 };
 
-/// A step that cannot run, because its memory has been freed, raises the sticky error.
+/// A node that cannot run, because its memory has been freed, raises the sticky error.
 GraphRun prepareRun(const Plan& plan, const RunSettings& settings);
 
 }  // namespace margay::runtime

@@ -1,4 +1,4 @@
-// What may take the place of a step or a plan in an executable graph.
+// What may take the place of a node or a plan in an executable graph.
 #pragma once
 
 #include "runtime/graph_exec/plan.h"
@@ -27,8 +27,8 @@ struct UpdateResult {
 
 // With `keepsPriority`, a kernel's priority may not change.
 
-UpdateFailure compare(const Step& old, const Step& fresh, bool keepsPriority);
-/// Pairs the steps of two plans, and gives `fresh`, which no launch shares, the nodes and the
+UpdateFailure compare(const ExecNode& old, const ExecNode& fresh, bool keepsPriority);
+/// Pairs the nodes of two plans, and gives `fresh`, which no launch shares, the nodes and the
 /// enabled states of `old`.
 UpdateResult inherit(const Plan& old, Plan& fresh, bool keepsPriority);
 

@@ -65,7 +65,7 @@ class Grid : public std::enable_shared_from_this<Grid> {
 
   Device& device() const { return device_; }
   const machine::Launch& launch() const { return plan_.launch; }
-  const Kernel& kernel() const { return *plan_.kernel; }
+  const DeviceKernel& kernel() const { return *plan_.kernel; }
   KernelCode& code() const { return *code_; }
   bool mayPoll() const { return plan_.kernel->polling() != ir::Polling::No; }
   bool exhausted() const { return clusters_.empty(); }
@@ -124,7 +124,7 @@ class Grid : public std::enable_shared_from_this<Grid> {
 
   /// Moves the rest of the grid to compiled code once interpreting has cost enough.
   void chargeInterpreter(Clock::duration time) {
-    Kernel& kernel = *plan_.kernel;
+    DeviceKernel& kernel = *plan_.kernel;
     if (kernel.chargeInterpreter(time) && !clusters_.empty() && !promoted_.exchange(true)) {
       code_ = &kernel.compiled(launch().block, launch().cluster);
     }
@@ -312,7 +312,7 @@ class GridTask final : public Task, machine::Parking {
   std::unique_ptr<Fiber> fiber_;
   Batch batch_;  ///< Taken and not started.
   std::optional<Spinner> spinner_;
-  std::optional<PrintfBuffer::Pause> working_{std::in_place};  ///< Unless it spins.
+  std::optional<PrintfBuffer::Hold> working_{std::in_place};  ///< Unless it spins.
   Outcome outcome_ = Outcome::Done;
   bool progressed_ = false;  ///< Since it last polled.
   bool onLauncher_ = false;
@@ -358,8 +358,8 @@ Fiber::Stack stackFor(const Device& device, const GridPlan& plan) {
   return attachedTool() == nullptr && runningTask != nullptr && runningTask->giveWay();
 }
 
-Action gridAction(Device& device, GridPlan&& plan) {
-  if (device.workers().seeded() != nullptr) return shuffledGridAction(device, std::move(plan));
+Starter gridStarter(Device& device, GridPlan&& plan) {
+  if (device.workers().seeded() != nullptr) return shuffledGridStarter(device, std::move(plan));
   return [grid = std::make_shared<Grid>(device, std::move(plan))](Completion completion) {
     grid->start(std::move(completion));
   };

@@ -16,7 +16,7 @@ using PollCount = std::atomic<u32>;
 
 /// A checked launch, with all that it needs in order to run later.
 struct GridPlan {
-  std::shared_ptr<Kernel> kernel;
+  std::shared_ptr<DeviceKernel> kernel;
   KernelCode* code = nullptr;  ///< What it starts on.
   machine::Launch launch;      ///< Its banks point into `parameters` and the kernel's module.
   std::vector<std::byte> parameters;
@@ -32,8 +32,8 @@ struct GridPlan {
 /// What a fiber needs in order to run a plan's clusters.
 Fiber::Stack stackFor(const Device& device, const GridPlan& plan);
 
-/// The action that runs a plan. A fault becomes the device's sticky error.
-Action gridAction(Device& device, GridPlan&& plan);
+/// The starter that runs a plan. A fault becomes the device's sticky error.
+Starter gridStarter(Device& device, GridPlan&& plan);
 
 // These are for a service that a cluster calls. Both are false under a seed's schedule.
 /// Whether the cluster has yet to loop for long or to wait.

@@ -187,7 +187,7 @@ class ShuffledGrid final : public Task {
 
 }  // namespace
 
-Action shuffledGridAction(Device& device, GridPlan plan) {
+Starter shuffledGridStarter(Device& device, GridPlan plan) {
   return [&device, held = std::make_shared<GridPlan>(std::move(plan))](Completion completion) {
     device.workers().add(
         std::make_unique<ShuffledGrid>(device, std::move(*held), std::move(completion)), 0);

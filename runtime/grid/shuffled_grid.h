@@ -5,8 +5,8 @@
 
 namespace margay::runtime {
 
-/// The action that runs a plan on the seeded worker, in an order that depends only on the seed, the
-/// launch's number and what the kernel computes.
-Action shuffledGridAction(Device& device, GridPlan plan);
+/// The starter that runs a plan on the seeded worker, in an order that depends only on the seed,
+/// the launch's number and what the kernel computes.
+Starter shuffledGridStarter(Device& device, GridPlan plan);
 
 }  // namespace margay::runtime

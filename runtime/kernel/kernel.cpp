@@ -58,9 +58,9 @@ bool hasSmId(const ir::Block& block) {
 
 }  // namespace
 
-Kernel::Kernel(LoadedModule& owner, Binary& binary, const std::string& name, u32 device,
-               const Placement& placement, std::span<const std::byte> constants,
-               const Options& options, Statistics& statistics)
+DeviceKernel::DeviceKernel(LoadedModule& owner, Binary& binary, const std::string& name, u32 device,
+                           const Placement& placement, std::span<const std::byte> constants,
+                           const Options& options, Statistics& statistics)
     : owner_(owner),
       displayName_(demangle(name)),
       statistics_(statistics.of(displayName_)),
@@ -70,7 +70,7 @@ Kernel::Kernel(LoadedModule& owner, Binary& binary, const std::string& name, u32
       preemptible_(options.seed.has_value()),
       deviceSettings_(binary.settingsOf(name, device)) {
   const auto start = Clock::now();
-  const PrintfBuffer::Pause pause;
+  const PrintfBuffer::Hold hold;
   traits_ = binary.module().lower(name, placement);
   if (preemptible_) ir::addPreemptionPoints(traits_.program);
   ir_ = ir::prepare(std::move(traits_.program));
@@ -83,7 +83,7 @@ Kernel::Kernel(LoadedModule& owner, Binary& binary, const std::string& name, u32
 }
 
 /// A cubin for another architecture is still a far better guide than the PTX.
-void Kernel::findResources(const sass::Resources* cubin, u32 architecture) {
+void DeviceKernel::findResources(const sass::Resources* cubin, u32 architecture) {
   const bool isPtx = format_.isa == Isa::Ptx;
   binaryVersion_ = isPtx ? std::max(format_.architecture, architecture) : format_.architecture;
   stackBytes_ = ir_.localBytes;
@@ -100,7 +100,7 @@ void Kernel::findResources(const sass::Resources* cubin, u32 architecture) {
   }
 }
 
-KernelCode& Kernel::codeFor(Dim3 grid, Dim3 block, Dim3 cluster) {
+KernelCode& DeviceKernel::codeFor(Dim3 grid, Dim3 block, Dim3 cluster) {
   const std::lock_guard lock(codeMutex_);
   const auto found = compiled_.find({block.x, block.y, block.z, cluster.volume() > 1});
   if (found != compiled_.end()) return found->second;
@@ -113,13 +113,13 @@ KernelCode& Kernel::codeFor(Dim3 grid, Dim3 block, Dim3 cluster) {
   return *interpreted_;
 }
 
-KernelCode& Kernel::compiled(Dim3 block, Dim3 cluster) {
+KernelCode& DeviceKernel::compiled(Dim3 block, Dim3 cluster) {
   const std::lock_guard lock(codeMutex_);
   const bool clustered = cluster.volume() > 1;
   const BlockShape shape{block.x, block.y, block.z, clustered};
   if (const auto found = compiled_.find(shape); found != compiled_.end()) return found->second;
   const auto start = Clock::now();
-  const PrintfBuffer::Pause pause;
+  const PrintfBuffer::Hold hold;
   jit::Compiled result = jit::compile(ir_, block, clustered);
   statistics_.addCompilation(Clock::now() - start, result.report.slowOps);
   addToPerfMap(result.report.code, displayName_);
@@ -127,16 +127,16 @@ KernelCode& Kernel::compiled(Dim3 block, Dim3 cluster) {
   return compiled_.try_emplace(shape, std::move(result.executable), false).first->second;
 }
 
-bool Kernel::chargeInterpreter(Clock::duration time) {
+bool DeviceKernel::chargeInterpreter(Clock::duration time) {
   return engine_ == Engine::Auto &&
          Clock::duration(interpreterTime_ += time.count()) >= expectedCompileTime();
 }
 
-Clock::duration Kernel::expectedCompileTime() const {
+Clock::duration DeviceKernel::expectedCompileTime() const {
   return kCompileTime * static_cast<s64>(instructionCount_);
 }
 
-bool Kernel::worthCompiling(Dim3 grid, Dim3 block) const {
+bool DeviceKernel::worthCompiling(Dim3 grid, Dim3 block) const {
   if (engine_ != Engine::Auto) return engine_ == Engine::Jit;
   const bool loops = !ir_.loops.empty();
   if (loops && expectedCompileTime() <= kUnnoticedCompileTime) return true;

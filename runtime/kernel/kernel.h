@@ -18,13 +18,13 @@ namespace margay::runtime {
 class LoadedModule;
 
 /// Any thread may call any member.
-class Kernel {
+class DeviceKernel {
  public:
   /// Lowers a kernel of a binary whose constant bank on that device is `constants`. Throws
   /// CodeError.
-  Kernel(LoadedModule& owner, Binary& binary, const std::string& name, u32 device,
-         const Placement& placement, std::span<const std::byte> constants, const Options& options,
-         Statistics& statistics);
+  DeviceKernel(LoadedModule& owner, Binary& binary, const std::string& name, u32 device,
+               const Placement& placement, std::span<const std::byte> constants,
+               const Options& options, Statistics& statistics);
 
   LoadedModule& owner() const { return owner_; }
   const std::string& name() const { return ir_.name; }

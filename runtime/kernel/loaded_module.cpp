@@ -57,8 +57,8 @@ void LoadedModule::lower(const std::string& name, Slot& slot) {
   const std::lock_guard lock(slot.mutex);
   if (!slot.kernel && slot.failure == Status::Success) {
     try {
-      auto kernel = std::make_unique<Kernel>(*this, *binary_, name, device_, placement_, constants_,
-                                             options_, statistics_);
+      auto kernel = std::make_unique<DeviceKernel>(*this, *binary_, name, device_, placement_,
+                                                   constants_, options_, statistics_);
       announceKernel(*kernel, *binary_, module_, placement_);
       slot.kernel = std::move(kernel);
     } catch (const CodeError& error) {
@@ -69,7 +69,7 @@ void LoadedModule::lower(const std::string& name, Slot& slot) {
   slot.lowered = true;
 }
 
-std::shared_ptr<Kernel> LoadedModule::kernel(std::string_view name) {
+std::shared_ptr<DeviceKernel> LoadedModule::kernel(std::string_view name) {
   const auto found = kernels_.find(name);
   require(found != kernels_.end(), Status::SymbolNotFound);
   Slot& slot = found->second;
@@ -82,7 +82,7 @@ bool LoadedModule::isLowered(std::string_view name) const {
   return found != kernels_.end() && found->second.lowered;
 }
 
-std::shared_ptr<Kernel> LoadedModule::kernelAt(u64 address) {
+std::shared_ptr<DeviceKernel> LoadedModule::kernelAt(u64 address) {
   const auto* addresses = dynamic_cast<const KernelAddresses*>(&module_);
   const auto name = addresses != nullptr ? addresses->kernelAt(address) : std::nullopt;
   return name ? kernel(*name) : nullptr;

@@ -30,15 +30,15 @@ class LoadedModule : public std::enable_shared_from_this<LoadedModule> {
   bool isLowered(std::string_view name) const;
   /// Lowers a kernel at its first use; the result keeps this module alive. If it cannot, it
   /// reports why the first time, and throws Error every time.
-  std::shared_ptr<Kernel> kernel(std::string_view name);
+  std::shared_ptr<DeviceKernel> kernel(std::string_view name);
   /// The same, by its address in device code; null if none of this module's has it.
-  std::shared_ptr<Kernel> kernelAt(u64 address);
+  std::shared_ptr<DeviceKernel> kernelAt(u64 address);
 
  private:
   struct Slot {
     std::mutex mutex;
     std::atomic<bool> lowered = false;
-    std::unique_ptr<Kernel> kernel;
+    std::unique_ptr<DeviceKernel> kernel;
     Status failure = Status::Success;
   };
 

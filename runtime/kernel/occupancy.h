@@ -8,9 +8,9 @@ namespace margay::runtime {
 
 class Occupancy {
  public:
-  Occupancy(const Specification& device, const Kernel& kernel)
+  Occupancy(const Specification& device, const DeviceKernel& kernel)
       : Occupancy(device, kernel, kernel.settings()) {}
-  Occupancy(const Specification& device, const Kernel& kernel, KernelSettings settings)
+  Occupancy(const Specification& device, const DeviceKernel& kernel, KernelSettings settings)
       : device_(device),
         traits_(kernel.traits()),
         settings_(std::move(settings)),

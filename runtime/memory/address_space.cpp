@@ -59,7 +59,7 @@ void AddressSpace::unreserve(DevicePtr base, u64 size) {
   freeAddresses_.give(base, size + kGapBytes);
 }
 
-bool AddressSpace::addRegion(machine::Region region, std::shared_ptr<const Access> access) {
+bool AddressSpace::addRegion(machine::Region region, std::shared_ptr<const Permissions> access) {
   const std::unique_lock lock(mutex_);
   const DevicePtr base = region.base;
   const auto next = regions_.lower_bound(base);
@@ -77,7 +77,7 @@ machine::Region AddressSpace::removeRegion(DevicePtr base) {
 }
 
 machine::Region AddressSpace::map(std::shared_ptr<const Mapping> pages, MemoryKind kind,
-                                  std::shared_ptr<const Access> access) {
+                                  std::shared_ptr<const Permissions> access) {
   const DevicePtr base = kind == MemoryKind::Device ? reserve(pages->size()) : pages->address();
   machine::Region region{base, pages->size(), pages->data(), true, std::move(pages)};
   // Only memory that the program unmapped while it was registered can be in the way.

@@ -29,16 +29,16 @@ enum class Release : u8 { Now, InStream, WithContext };
 enum class Permission : int { None = 0, Read = 1, ReadWrite = 3 };
 
 /// What each device's kernels may do with some memory. Any thread may call any member.
-class Access {
+class Permissions {
  public:
-  Permission of(u32 ordinal) const { return permissions_.at(ordinal); }
+  Permission of(u32 ordinal) const { return byOrdinal_.at(ordinal); }
   /// Returns what was allowed before.
   Permission set(u32 ordinal, Permission permission) {
-    return permissions_.at(ordinal).exchange(permission);
+    return byOrdinal_.at(ordinal).exchange(permission);
   }
 
  private:
-  std::array<std::atomic<Permission>, Options::kMaxDevices> permissions_{};
+  std::array<std::atomic<Permission>, Options::kMaxDevices> byOrdinal_{};
 };
 
 struct Allocation {
@@ -80,12 +80,12 @@ class AddressSpace {
   /// Where device addresses start, for ir::recipes::NarrowAddresses.
   DevicePtr narrowBase() const { return alignUp(base_, u64{1} << 32); }
 
-  /// Without an Access, every device may use it. Returns false if it overlaps another.
-  bool addRegion(machine::Region region, std::shared_ptr<const Access> access);
+  /// Without an Permissions, every device may use it. Returns false if it overlaps another.
+  bool addRegion(machine::Region region, std::shared_ptr<const Permissions> access);
   machine::Region removeRegion(DevicePtr base);
   /// Gives pages their addresses: reserved ones for device memory, or else the host's.
   machine::Region map(std::shared_ptr<const Mapping> pages, MemoryKind kind,
-                      std::shared_ptr<const Access> access);
+                      std::shared_ptr<const Permissions> access);
   /// Undoes `map`.
   machine::Region unmap(DevicePtr base);
   std::optional<machine::Region> findRegion(DevicePtr address) const;
@@ -105,7 +105,7 @@ class AddressSpace {
 
  private:
   struct GuardedRegion : machine::Region {
-    std::shared_ptr<const Access> access;
+    std::shared_ptr<const Permissions> access;
   };
 
   std::optional<machine::Region> findRegisteredPages(DevicePtr address) const;

@@ -18,8 +18,8 @@ std::shared_ptr<const Mapping> pagesFor(const Device& home, u64 size) {
 GraphAllocation::GraphAllocation(Device& home, u64 size)
     : home_(home),
       size_(size),
-      region_(home.memory().space().map(pagesFor(home, size), MemoryKind::Device, access_)) {
-  access_->set(home.ordinal(), Permission::ReadWrite);
+      region_(home.memory().space().map(pagesFor(home, size), MemoryKind::Device, permissions_)) {
+  permissions_->set(home.ordinal(), Permission::ReadWrite);
 }
 
 std::shared_ptr<GraphAllocation> GraphAllocation::create(Device& home, u64 size) {
@@ -41,7 +41,7 @@ GraphAllocation::~GraphAllocation() {
 
 bool GraphAllocation::canStandFor(const GraphAllocation& other) const {
   for (u32 ordinal = 0; ordinal < Options::kMaxDevices; ++ordinal) {
-    if (access_->of(ordinal) != other.access_->of(ordinal)) return false;
+    if (permissions_->of(ordinal) != other.permissions_->of(ordinal)) return false;
   }
   return &home_ == &other.home_ && size_ == other.size_;
 }

@@ -18,7 +18,7 @@ class GraphAllocation : public std::enable_shared_from_this<GraphAllocation> {
   Device& home() const { return home_; }
   DevicePtr address() const { return region_.base; }
   u64 size() const { return size_; }
-  Access& access() const { return *access_; }
+  Permissions& permissions() const { return *permissions_; }
   /// Whether the two differ only in their addresses.
   bool canStandFor(const GraphAllocation& other) const;
 
@@ -41,7 +41,7 @@ class GraphAllocation : public std::enable_shared_from_this<GraphAllocation> {
 
   Device& home_;
   const u64 size_;
-  const std::shared_ptr<Access> access_ = std::make_shared<Access>();
+  const std::shared_ptr<Permissions> permissions_ = std::make_shared<Permissions>();
   const machine::Region region_;
   Users users_;
 };

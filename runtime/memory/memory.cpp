@@ -25,7 +25,7 @@ u64 ownRegionBytes(const Allocation& allocation) {
 
 Memory::Memory(AddressSpace& space, MemoryBudget& budget, u32 ordinal)
     : space_(space), budget_(budget), ordinal_(ordinal) {
-  access_->set(ordinal, Permission::ReadWrite);
+  permissions_->set(ordinal, Permission::ReadWrite);
 }
 
 Allocation Memory::allocate(const Request& request) {
@@ -76,11 +76,11 @@ machine::Region Memory::addRegion(const Request& request, u64 size) {
   return map(size == kChunkBytes && spare.use_count() == 1
                  ? std::move(spare)
                  : std::make_shared<const Mapping>(size, Mapping::Use::Data),
-             request.kind, request.kind == MemoryKind::Device ? access_ : nullptr);
+             request.kind, request.kind == MemoryKind::Device ? permissions_ : nullptr);
 }
 
 machine::Region Memory::map(std::shared_ptr<const Mapping> pages, MemoryKind kind,
-                            std::shared_ptr<const Access> access) {
+                            std::shared_ptr<const Permissions> access) {
   const u64 size = pages->size();
   budget_.charge(ordinal_, kind, size, true);
   try {

@@ -28,7 +28,7 @@ class Memory {
   AddressSpace& space() const { return space_; }
   u32 ordinal() const { return ordinal_; }
   /// Which devices may use its device memory. Enabling peer access adds to them.
-  const std::shared_ptr<Access>& access() const { return access_; }
+  const std::shared_ptr<Permissions>& permissions() const { return permissions_; }
 
   /// Throws Status::MemoryAllocation.
   Allocation allocate(const Request& request);
@@ -52,7 +52,7 @@ class Memory {
 
   /// As AddressSpace's, but counting the pages against the budget.
   machine::Region map(std::shared_ptr<const Mapping> pages, MemoryKind kind,
-                      std::shared_ptr<const Access> access);
+                      std::shared_ptr<const Permissions> access);
   machine::Region unmap(DevicePtr base);
 
   u64 freeBytes() const { return budget_.freeBytes(ordinal_) + quarantinedRegionBytes_; }
@@ -82,7 +82,7 @@ class Memory {
   AddressSpace& space_;
   MemoryBudget& budget_;
   const u32 ordinal_;
-  const std::shared_ptr<Access> access_ = std::make_shared<Access>();
+  const std::shared_ptr<Permissions> permissions_ = std::make_shared<Permissions>();
   std::mutex mutex_;
   std::array<std::array<Chunks, 2>, 3> chunks_;
   /// Freed while a MemoryWatcher looks on, and not to be used again yet. The oldest is first.

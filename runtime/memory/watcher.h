@@ -8,7 +8,7 @@
 
 namespace margay::runtime {
 
-struct Extent;
+struct ByteExtent;
 struct Pitched;
 
 /// Any thread may call it, with locks of the runtime held.
@@ -23,7 +23,7 @@ class MemoryWatcher {
   virtual void releaseReached(const Allocation& allocation) = 0;
   virtual void refused(Misuse misuse, DevicePtr address, u64 bytes) = 0;
   /// A copy is starting, or without a source a fill.
-  virtual void transfers(const Pitched& to, const Pitched* from, const Extent& extent) = 0;
+  virtual void transfers(const Pitched& to, const Pitched* from, const ByteExtent& extent) = 0;
   /// A stream has seen the value that it was waiting for.
   virtual void valueSeen(DevicePtr address) = 0;
 

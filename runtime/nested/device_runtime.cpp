@@ -32,7 +32,7 @@ struct PitchedArray {
   DevicePtr address;
   u64 pitch, width, height;
 
-  Pitched at(const Extent& place) const {
+  Pitched at(const ByteExtent& place) const {
     const u64 slicePitch = checkedProduct(pitch, height);
     const u64 offset = checkedSum(checkedProduct(place.depth, slicePitch),
                                   checkedSum(checkedProduct(place.height, pitch), place.width));
@@ -44,10 +44,10 @@ struct PitchedArray {
 struct Copy3D {
   struct End {
     u64 array;
-    Extent place;
+    ByteExtent place;
     PitchedArray memory;
   } from, to;
-  Extent extent;
+  ByteExtent extent;
   u32 kind;
 };
 
@@ -104,7 +104,7 @@ class Call {
       case MemsetAsync: fill({box(), word(), 1, {next()}}); break;
       case Memset2DAsync: fill({rows(), word(), 1, {next(), next()}}); break;
       case Memset3DAsync:
-        fill({byValue<PitchedArray>().at({0, 0, 0}), word(), 1, byValue<Extent>()});
+        fill({byValue<PitchedArray>().at({0, 0, 0}), word(), 1, byValue<ByteExtent>()});
         break;
       case LaunchDevice: launchDescribed(); break;
       case LaunchDeviceV2: launchPrepared(); break;
@@ -134,13 +134,13 @@ class Call {
     caller_.write(address, std::as_bytes(std::span(&value, 1)));
   }
 
-  ParentGrid::Place thread() const {
+  ParentGrid::GridIndex thread() const {
     const Dim3 block = caller_.blockId(), thread = caller_.threadId();
     return {block.x, block.y, block.z, thread.x, thread.y, thread.z};
   }
 
-  std::shared_ptr<Kernel> kernel() {
-    std::shared_ptr<Kernel> found = parent_.kernel().owner().kernelAt(next());
+  std::shared_ptr<DeviceKernel> kernel() {
+    std::shared_ptr<DeviceKernel> found = parent_.kernel().owner().kernelAt(next());
     require(found != nullptr, Status::InvalidDeviceFunction);
     return found;
   }
@@ -162,7 +162,7 @@ class Call {
 
   void getFuncAttributes() {
     const DevicePtr into = next();
-    const std::shared_ptr<Kernel> found = kernel();
+    const std::shared_ptr<DeviceKernel> found = kernel();
     const Specification& device = device_.specification();
     const Occupancy occupancy(device, *found);
     store(into, FuncAttributes{found->traits().staticSharedBytes, found->constants().size(),
@@ -173,7 +173,7 @@ class Call {
 
   void getOccupancy() {
     const DevicePtr into = next();
-    const std::shared_ptr<Kernel> found = kernel();
+    const std::shared_ptr<DeviceKernel> found = kernel();
     const u32 threads = word();
     require(static_cast<int>(threads) > 0);
     store(into, Occupancy(device_.specification(), *found).blocksPerSm(threads, next()));
@@ -217,7 +217,7 @@ class Call {
 
   void copy(const CopyWork& work, u32 kind) {
     require(kind == kDeviceToDevice || kind == kDefaultDirection, Status::InvalidMemcpyDirection);
-    if (!work.extent.empty()) submit(copyAction(device_, work, parent_.priority()));
+    if (!work.extent.empty()) submit(copyStarter(device_, work, parent_.priority()));
   }
 
   void copy3D() {
@@ -230,7 +230,7 @@ class Call {
   void fill(FillWork work) {
     if (static_cast<u8>(std::exchange(work.value, 0)) != 0)
       device_.childGrids().reportIgnoredValue();
-    if (!work.extent.empty()) submit(fillAction(device_, work, parent_.priority()));
+    if (!work.extent.empty()) submit(fillStarter(device_, work, parent_.priority()));
   }
 
   DevicePtr bufferForLaunch() {
@@ -260,8 +260,8 @@ class Call {
     const ParentGrid::Target stream = target();
     GridPlan plan = planGrid(device_, std::move(work), parent_.priority());
     ParentGrid::Admission admission = parent_.admit(thread(), stream, plan);
-    parent_.submit(stream, ParentGrid::action(device_, std::move(plan), parent_.conditions(),
-                                              std::move(admission)));
+    parent_.submit(stream, ParentGrid::starter(device_, std::move(plan), parent_.conditions(),
+                                               std::move(admission)));
   }
 
   void launchGraph() {
@@ -272,7 +272,7 @@ class Call {
     parent_.submit(stream, exec->launchFromDevice(parent_.deadline()));
   }
 
-  void submit(Action action) { parent_.submit(target(), std::move(action)); }
+  void submit(Starter starter) { parent_.submit(target(), std::move(starter)); }
 
   void setCondition() {
     const Handle handle{next()};

@@ -32,26 +32,26 @@ bool isUnordered(u64 stream) {
 
 u64 newNumber() { return static_cast<u64>(newHandle()); }
 
-/// Runs `action` on a worker after some operations, and gives it a Completion of the caller's.
-void continueAfter(Workers& workers, std::span<const Ticket> tickets, Action action,
+/// Runs `starter` on a worker after some operations, and gives it a Completion of the caller's.
+void continueAfter(Workers& workers, std::span<const WorkRef> earlier, Starter starter,
                    Completion completion) {
   const auto held = std::make_shared<Completion>(std::move(completion));
-  Timeline::after(tickets, [&workers, action = std::move(action), held](Completion) {
-    runOnWorker(workers, action, std::move(*held));
+  Timeline::after(earlier, [&workers, starter = std::move(starter), held](Completion) {
+    runOnWorker(workers, starter, std::move(*held));
   });
 }
 
 }  // namespace
 
-Action ParentGrid::action(Device& device, GridPlan plan, std::shared_ptr<Conditions> conditions,
-                          Admission admission) {
+Starter ParentGrid::starter(Device& device, GridPlan plan, std::shared_ptr<Conditions> conditions,
+                            Admission admission) {
   const auto parent =
       std::make_shared<ParentGrid>(device, plan, std::move(conditions), std::move(admission));
   plan.launch.environment = parent.get();
-  // The grid ends when its action has been dropped too, so nothing else may keep a copy.
-  const auto grid = std::make_shared<Action>(gridAction(device, std::move(plan)));
+  // The grid ends when its starter has been dropped too, so nothing else may keep a copy.
+  const auto grid = std::make_shared<Starter>(gridStarter(device, std::move(plan)));
   return [parent, grid](Completion whole) {
-    const Ticket threads = parent->device_.childGrids().run(std::exchange(*grid, nullptr));
+    const WorkRef threads = parent->device_.childGrids().run(std::exchange(*grid, nullptr));
     continueAfter(
         parent->device_.workers(), {&threads, 1},
         [parent](Completion held) { parent->finish(std::move(held)); }, std::move(whole));
@@ -71,19 +71,19 @@ ParentGrid::ParentGrid(Device& device, const GridPlan& plan, std::shared_ptr<Con
 /// there uses no more memory.
 void ParentGrid::finish(Completion whole) {
   std::unique_lock lock(mutex_);
-  std::vector<Ticket> before = std::move(children_);
-  std::vector<Action> tails = std::move(tails_);
+  std::vector<WorkRef> before = std::move(children_);
+  std::vector<Starter> tails = std::move(tails_);
   buffers_.clear();
   bufferStorage_.clear();
   lock.unlock();
   if (before.empty() && tails.empty()) return;
   // A grid stays among the unfinished launches while its children run.
-  Action last = [admission = admission_](Completion) {};
+  Starter last = [admission = admission_](Completion) {};
   if (!tails.empty()) {
     last = std::move(tails.back());
     tails.pop_back();
   }
-  for (Action& tail : tails) before = {Timeline::after(before, std::move(tail))};
+  for (Starter& tail : tails) before = {Timeline::after(before, std::move(tail))};
   continueAfter(device_.workers(), before, std::move(last), std::move(whole));
 }
 
@@ -122,7 +122,7 @@ void ParentGrid::destroyEvent(u64 event) {
 }
 
 /// Null for the streams that keep no order of their own.
-Ticket* ParentGrid::queueOf(const Target& target) {
+WorkRef* ParentGrid::queueOf(const Target& target) {
   if (isTail(target.stream) || isUnordered(target.stream)) return nullptr;
   if (target.stream <= kPerThread)
     return &blockStreams_[{target.block.x, target.block.y, target.block.z}];
@@ -131,7 +131,7 @@ Ticket* ParentGrid::queueOf(const Target& target) {
   return &found->second;
 }
 
-Ticket& ParentGrid::eventAt(u64 event) {
+WorkRef& ParentGrid::eventAt(u64 event) {
   const auto found = events_.find(event);
   require(found != events_.end());
   return found->second;
@@ -139,14 +139,14 @@ Ticket& ParentGrid::eventAt(u64 event) {
 
 void ParentGrid::record(u64 event, const Target& target) {
   const std::lock_guard lock(mutex_);
-  const Ticket* queue = queueOf(target);
+  const WorkRef* queue = queueOf(target);
   require(queue != nullptr);
   eventAt(event) = *queue;
 }
 
 void ParentGrid::wait(const Target& target, u64 event) {
   const std::lock_guard lock(mutex_);
-  Ticket* queue = queueOf(target);
+  WorkRef* queue = queueOf(target);
   require(queue != nullptr);
   *queue = Timeline::after(std::array{*queue, eventAt(event)}, {});
 }
@@ -156,17 +156,18 @@ void ParentGrid::checkTarget(const Target& target) {
   queueOf(target);
 }
 
-void ParentGrid::submit(const Target& target, Action action) {
+void ParentGrid::submit(const Target& target, Starter starter) {
   const std::lock_guard lock(mutex_);
-  if (isTail(target.stream)) return tails_.push_back(std::move(action));
-  Ticket* queue = queueOf(target);
-  const Ticket last = queue != nullptr ? *queue : nullptr;
+  if (isTail(target.stream)) return tails_.push_back(std::move(starter));
+  WorkRef* queue = queueOf(target);
+  const WorkRef last = queue != nullptr ? *queue : nullptr;
   if (children_.size() == kChildrenToJoin) children_ = {Timeline::after(children_, {})};
-  children_.push_back(Timeline::after({&last, 1}, std::move(action)));
+  children_.push_back(Timeline::after({&last, 1}, std::move(starter)));
   if (queue != nullptr) *queue = children_.back();
 }
 
-auto ParentGrid::admit(const Place& thread, const Target& target, GridPlan& child) -> Admission {
+auto ParentGrid::admit(const GridIndex& thread, const Target& target, GridPlan& child)
+    -> Admission {
   checkTarget(target);
   PendingLaunches::Launch launch{thread, isTail(target.stream), std::nullopt};
   if (target.stream <= kPerThread) {
@@ -204,14 +205,14 @@ KernelWork ParentGrid::takeBuffer(DevicePtr address) {
   return std::move(buffer.work);
 }
 
-Status ParentGrid::lastError(const Place& thread, bool clear) {
+Status ParentGrid::lastError(const GridIndex& thread, bool clear) {
   const std::lock_guard lock(mutex_);
   const auto found = lastErrors_.find(thread);
   if (found == lastErrors_.end()) return Status::Success;
   return clear ? lastErrors_.extract(found).mapped() : found->second;
 }
 
-void ParentGrid::setLastError(const Place& thread, Status status) {
+void ParentGrid::setLastError(const GridIndex& thread, Status status) {
   const std::lock_guard lock(mutex_);
   lastErrors_[thread] = status;
 }

@@ -13,7 +13,7 @@ namespace margay::runtime {
 /// after another. Any worker may call any member; those that fail throw Error.
 class ParentGrid final : public machine::Environment {
  public:
-  using Place = PendingLaunches::Place;
+  using GridIndex = PendingLaunches::GridIndex;
 
   /// A stream as device code names it, with the block that does so.
   struct Target {
@@ -26,9 +26,9 @@ class ParentGrid final : public machine::Environment {
     u64 depth;                          ///< As PendingLaunches counts it.
   };
 
-  /// The action that runs a plan as such a grid. One that the host launches needs no admission.
-  static Action action(Device& device, GridPlan plan, std::shared_ptr<Conditions> conditions,
-                       Admission admission = {});
+  /// The starter that runs a plan as such a grid. One that the host launches needs no admission.
+  static Starter starter(Device& device, GridPlan plan, std::shared_ptr<Conditions> conditions,
+                         Admission admission = {});
 
   ParentGrid(Device& device, const GridPlan& plan, std::shared_ptr<Conditions> conditions,
              Admission admission);
@@ -39,7 +39,7 @@ class ParentGrid final : public machine::Environment {
   std::shared_ptr<const texture::Object> findImage(u64 handle) override;
 
   Device& device() const { return device_; }
-  const Kernel& kernel() const { return *kernel_; }
+  const DeviceKernel& kernel() const { return *kernel_; }
   int priority() const { return priority_; }
   const std::shared_ptr<Deadline>& deadline() const { return deadline_; }
   const std::shared_ptr<Conditions>& conditions() const { return conditions_; }
@@ -51,17 +51,17 @@ class ParentGrid final : public machine::Environment {
   void record(u64 event, const Target& target);
   void wait(const Target& target, u64 event);
   void checkTarget(const Target& target);
-  void submit(const Target& target, Action action);
+  void submit(const Target& target, Starter starter);
   /// Throws Status::LaunchPendingCountExceeded.
-  Admission admit(const Place& thread, const Target& target, GridPlan& child);
+  Admission admit(const GridIndex& thread, const Target& target, GridPlan& child);
 
   /// Global memory for a launch's parameters, with as much of the launch as is known.
   DevicePtr addBuffer(u64 size, KernelWork work);
   /// The launch, with the buffer's bytes as its parameters. The buffer is then free.
   KernelWork takeBuffer(DevicePtr address);
 
-  Status lastError(const Place& thread, bool clear);
-  void setLastError(const Place& thread, Status status);
+  Status lastError(const GridIndex& thread, bool clear);
+  void setLastError(const GridIndex& thread, Status status);
 
  private:
   struct Buffer {
@@ -69,27 +69,27 @@ class ParentGrid final : public machine::Environment {
     KernelWork work;
   };
 
-  Ticket* queueOf(const Target& target);
-  Ticket& eventAt(u64 event);
+  WorkRef* queueOf(const Target& target);
+  WorkRef& eventAt(u64 event);
   void finish(Completion whole);
 
   Device& device_;
-  const std::shared_ptr<Kernel> kernel_;
+  const std::shared_ptr<DeviceKernel> kernel_;
   const int priority_;
   const std::shared_ptr<Deadline> deadline_;
   const std::shared_ptr<Conditions> conditions_;
   const Admission admission_;
   PendingLaunches pending_{*kernel_, admission_.depth};
   std::mutex mutex_;
-  std::map<Place, Ticket> blockStreams_;  ///< Each stream is its last operation.
-  std::unordered_map<u64, Ticket> streams_, events_;
-  std::vector<Ticket> children_;
-  std::vector<Action> tails_;
+  std::map<GridIndex, WorkRef> blockStreams_;  ///< Each stream is its last operation.
+  std::unordered_map<u64, WorkRef> streams_, events_;
+  std::vector<WorkRef> children_;
+  std::vector<Starter> tails_;
   /// Kept to the end, since running code remembers where addresses lead.
   std::list<InternalMemory> bufferStorage_;
   RangeAllocator bufferRoom_;
   std::unordered_map<DevicePtr, Buffer> buffers_;
-  std::map<Place, Status> lastErrors_;
+  std::map<GridIndex, Status> lastErrors_;
 };
 
 /// Serves Service::DeviceRuntime.

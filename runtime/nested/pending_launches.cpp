@@ -14,7 +14,7 @@ constexpr u32 kLongWait = 1024;
 constexpr std::chrono::milliseconds kPatience{500};
 constexpr u32 kPatientTurns = 256, kShortWait = 64;
 
-bool uses(const Kernel& kernel, ir::Op op) {
+bool uses(const DeviceKernel& kernel, ir::Op op) {
   return std::ranges::any_of(kernel.ir().blocks, [op](const ir::Block& block) {
     return std::ranges::find(block.insts, op, &ir::Inst::op) != block.insts.end();
   });

@@ -12,18 +12,18 @@ namespace margay::runtime {
 class PendingLaunches {
  public:
   /// Identifies a block or a thread of the grid.
-  using Place = std::array<u32, 6>;
+  using GridIndex = std::array<u32, 6>;
   /// A stream's handle, and the block if it is a block's own.
-  using Queue = std::pair<u64, Place>;
+  using Queue = std::pair<u64, GridIndex>;
 
   struct Launch {
-    Place thread;
+    GridIndex thread;
     bool tail;
     std::optional<Queue> queue;  ///< Nothing if no later launch waits for it.
   };
 
   /// `depth` is how many of the grid and its unfinished ancestors were launched by the device.
-  PendingLaunches(const Kernel& parent, u64 depth) : parent_(parent), depth_(depth) {}
+  PendingLaunches(const DeviceKernel& parent, u64 depth) : parent_(parent), depth_(depth) {}
 
   /// Returns the child's depth, or throws Status::LaunchPendingCountExceeded. It may watch the
   /// child through its plan, and may let other grids run, so the caller must hold no lock.
@@ -33,11 +33,11 @@ class PendingLaunches {
   bool launchesAtOnce();
   void checkQueue(std::unique_lock<std::mutex>& lock, u64 room);
 
-  const Kernel& parent_;
+  const DeviceKernel& parent_;
   const u64 depth_;
   std::mutex mutex_;
   u64 tails_ = 0;
-  std::set<Place> launchers_;  ///< The threads that have launched, all at about one time.
+  std::set<GridIndex> launchers_;  ///< The threads that have launched, all at about one time.
   std::optional<bool> hasBarrier_;
   /// The first child that may poll: its queue, and the launches there from it on.
   std::optional<Queue> watchedQueue_;

@@ -36,7 +36,7 @@ Tool* attachedTool() {
   return tool;
 }
 
-void announceKernel(const Kernel& kernel, const Binary& binary, const Module& module,
+void announceKernel(const DeviceKernel& kernel, const Binary& binary, const Module& module,
                     const Placement& placement) {
   Tool* tool = attachedTool();
   if (tool == nullptr) return;

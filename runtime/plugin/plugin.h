@@ -12,7 +12,7 @@ inline constexpr const char* kToolVariable = "MARGAY_TOOL";
 class MemoryWatcher;
 
 struct LoadedKernel {
-  const Kernel& kernel;
+  const DeviceKernel& kernel;
   const Binary& binary;
   const Module& module;
   const Placement& placement;
@@ -42,7 +42,7 @@ class Tool {
 Tool* attachedTool();
 
 /// Tells the attached tool, if there is one, of a kernel. Throws CodeError.
-void announceKernel(const Kernel& kernel, const Binary& binary, const Module& module,
+void announceKernel(const DeviceKernel& kernel, const Binary& binary, const Module& module,
                     const Placement& placement);
 
 }  // namespace margay::runtime

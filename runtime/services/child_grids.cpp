@@ -23,12 +23,12 @@ void ChildGrids::reportIgnoredValue() {
       "  To fill with another value, launch a kernel.");
 }
 
-Ticket ChildGrids::run(Action grid) {
-  // The gate keeps the action from running under the lock.
+WorkRef ChildGrids::run(Starter grid) {
+  // The gate keeps the starter from running under the lock.
   Completion gate;
-  const Ticket opened = Timeline::after({}, [&](Completion held) { gate = std::move(held); });
+  const WorkRef opened = Timeline::after({}, [&](Completion held) { gate = std::move(held); });
   const std::lock_guard lock(mutex_);
-  Ticket& place = places_[nextPlace_++ % kConcurrentGrids];
+  WorkRef& place = places_[nextPlace_++ % kConcurrentGrids];
   return place = Timeline::after(std::array{opened, place}, std::move(grid));
 }
 

@@ -19,8 +19,8 @@ class ChildGrids {
   std::shared_ptr<const void> admit(u64 limit);
   /// A GPU's cudaMemsetAsync in device code writes zeros, whatever the value. This says so once.
   void reportIgnoredValue();
-  /// Runs a grid's action when one of the places for running grids is free.
-  Ticket run(Action grid);
+  /// Runs a grid's starter when one of the places for running grids is free.
+  WorkRef run(Starter grid);
   /// The address of a copy in device memory, for text that never changes.
   DevicePtr deviceString(const char* text);
   void clear();
@@ -33,7 +33,7 @@ class ChildGrids {
   std::atomic<u64> pending_ = 0;
   std::atomic_flag reportedValue_;
   std::mutex mutex_;
-  std::array<Ticket, kConcurrentGrids> places_;
+  std::array<WorkRef, kConcurrentGrids> places_;
   size_t nextPlace_ = 0;
   std::map<const char*, InternalMemory> strings_;
 };

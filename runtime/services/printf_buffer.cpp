@@ -126,10 +126,10 @@ void PrintfBuffer::flushWhenQuiet() {
   std::unique_lock lock(mutex_);
   for (;;) {
     changed_.wait(lock, [this] { return stopping_ || waiting_; });
-    const u64 calls = calls_, ended = endedPauses;
+    const u64 calls = calls_, ended = endedHolds;
     if (changed_.wait_for(lock, kQuietTime, [this] { return stopping_; })) return;
-    const bool paused = pauses != 0 || endedPauses != ended;
-    if (waiting_ && calls_ == calls && (!paused || waits_ != 0)) tryFlushLocked();
+    const bool held = holds != 0 || endedHolds != ended;
+    if (waiting_ && calls_ == calls && (!held || waits_ != 0)) tryFlushLocked();
   }
 }
 

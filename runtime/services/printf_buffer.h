@@ -27,21 +27,21 @@ class PrintfBuffer {
 
   /// While one lasts, no output is written for its age. Compiling, running and copying take Margay
   /// far longer than a GPU, and so must not move a kernel's lines ahead of the host's.
-  class Pause {
+  class Hold {
    public:
-    Pause() { ++pauses; }
-    ~Pause() {
-      ++endedPauses;
-      --pauses;
+    Hold() { ++holds; }
+    ~Hold() {
+      ++endedHolds;
+      --holds;
     }
-    Pause(const Pause&) = delete;
-    Pause& operator=(const Pause&) = delete;
+    Hold(const Hold&) = delete;
+    Hold& operator=(const Hold&) = delete;
 
-    static void forGood() { ++pauses; }
+    static void forGood() { ++holds; }
   };
 
   /// A host thread's wait that ends in `flush`. What is written during one would come before that
-  /// thread's next line anyway, so it lifts the pauses, and a long kernel's progress can be seen.
+  /// thread's next line anyway, so it lifts the holds, and a long kernel's progress can be seen.
   class Wait {
    public:
     explicit Wait(PrintfBuffer& buffer) : buffer_(buffer) { ++buffer_.waits_; }
@@ -84,7 +84,7 @@ class PrintfBuffer {
   bool tryFlushLocked();
   void flushWhenQuiet();
 
-  static inline constinit std::atomic<u64> pauses = 0, endedPauses = 0;
+  static inline constinit std::atomic<u64> holds = 0, endedHolds = 0;
 
   const bool timed_;
   std::atomic<bool> fixed_ = false;

@@ -11,17 +11,17 @@ namespace margay::runtime {
 class Services final : public machine::Environment {
  public:
   Services(Memory& memory, bool timedOutput)
-      : memory_(memory), heap_(memory), images_(memory), output_(timedOutput) {}
+      : memory_(memory), heap_(memory), textures_(memory), output_(timedOutput) {}
 
   std::optional<machine::Region> findRegion(DevicePtr address) override {
     return memory_.findRegion(address);
   }
   u64 call(ir::Service service, std::span<const u64> arguments, machine::Caller& caller) override;
   std::shared_ptr<const texture::Object> findImage(u64 handle) override {
-    return images_.find(handle);
+    return textures_.find(handle);
   }
 
-  Images& images() { return images_; }
+  Textures& textures() { return textures_; }
   Heap& heap() { return heap_; }
   PrintfBuffer& output() { return output_; }
 
@@ -30,7 +30,7 @@ class Services final : public machine::Environment {
 
   Memory& memory_;
   Heap heap_;
-  Images images_;
+  Textures textures_;
   PrintfBuffer output_;
 };
 

@@ -44,18 +44,18 @@ class MarkedKernel {
 template <class Record>
 class KernelRecords {
  public:
-  void add(const Kernel& kernel, std::shared_ptr<Record> record) {
+  void add(const DeviceKernel& kernel, std::shared_ptr<Record> record) {
     const std::lock_guard lock(mutex_);
     records_[&kernel] = std::move(record);
   }
-  std::shared_ptr<Record> of(const Kernel& kernel) {
+  std::shared_ptr<Record> of(const DeviceKernel& kernel) {
     const std::lock_guard lock(mutex_);
     return records_.at(&kernel);
   }
 
  private:
   std::mutex mutex_;
-  std::map<const Kernel*, std::shared_ptr<Record>> records_;
+  std::map<const DeviceKernel*, std::shared_ptr<Record>> records_;
 };
 
 }  // namespace margay::runtime

@@ -25,7 +25,7 @@ constexpr auto kNap = 50us;
 struct Host {
   std::mutex mutex;  ///< Guards the workers' members too.
   std::condition_variable changed, turnEnded;
-  std::vector<const Operation*> demands;
+  std::vector<const QueuedWork*> demands;
   u64 calls = 0;  ///< Waits and queries so far.
   u64 turnsBegun = 0, turnsEnded = 0;
 };
@@ -65,19 +65,19 @@ class HostFunction final : public Task {
 
 }  // namespace
 
-SeededWorker::Demand::Demand(const Operation& operation) {
+SeededWorker::Demand::Demand(const QueuedWork& work) {
   if (workerCount.load(std::memory_order_relaxed) == 0) return;
   const std::lock_guard lock(host().mutex);
-  host().demands.push_back(operation_ = &operation);
+  host().demands.push_back(work_ = &work);
   ++host().calls;
   host().changed.notify_all();
 }
 
 SeededWorker::Demand::~Demand() {
-  if (operation_ == nullptr) return;
+  if (work_ == nullptr) return;
   std::unique_lock lock(host().mutex);
-  host().demands.erase(std::ranges::find(host().demands, operation_));
-  // The turn that finished the operation may still be starting those that follow it.
+  host().demands.erase(std::ranges::find(host().demands, work_));
+  // The turn that finished the work may still be starting those that follow it.
   const u64 begun = host().turnsBegun;
   host().turnEnded.wait(lock, [&] { return host().turnsEnded >= begun; });
 }
@@ -126,7 +126,7 @@ bool SeededWorker::finish(Clock::duration patience) {
 
 bool SeededWorker::mayRun() const {
   return stopping_ || credit_ != 0 || patience_ < kLookInterval || freedAt_ == host().calls ||
-         !std::ranges::all_of(host().demands, &Operation::finished);
+         !std::ranges::all_of(host().demands, &QueuedWork::finished);
 }
 
 void SeededWorker::holdBack(std::unique_lock<std::mutex>& lock) {

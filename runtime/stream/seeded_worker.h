@@ -17,15 +17,15 @@ class CallbackThread;
 /// that does neither for long may be watching memory instead, and then they run freely.
 class SeededWorker {
  public:
-  /// While one exists, tasks run until its operation has finished. It does nothing without a seed.
+  /// While one exists, tasks run until its work has finished. It does nothing without a seed.
   class Demand {
    public:
-    explicit Demand(const Operation& operation);
+    explicit Demand(const QueuedWork& work);
     ~Demand();
     Demand(const Demand&) = delete;
 
    private:
-    const Operation* operation_ = nullptr;
+    const QueuedWork* work_ = nullptr;
   };
 
   explicit SeededWorker(u64 seed);

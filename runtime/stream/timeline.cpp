@@ -13,7 +13,7 @@ constexpr std::chrono::microseconds kSpinBeforeSleep{50};
 /// The queue of fences, which no Stream names.
 constexpr u64 kFences = 0;
 
-/// Guards every timeline's queues and the links between operations, which cross timelines.
+/// Guards every timeline's queues and the links between work, which cross timelines.
 constinit std::mutex mutex;
 
 /// Never destroyed: threads may wait while the program exits.
@@ -32,22 +32,20 @@ Stream Stream::create(bool blocking, int priority) {
 int Stream::clampPriority(int priority) { return std::clamp(priority, kHighestPriority, 0); }
 
 Completion& Completion::operator=(Completion&& other) noexcept {
-  std::swap(operation_, other.operation_);
+  std::swap(work_, other.work_);
   return *this;
 }
 
 Completion::~Completion() {
-  if (!operation_) return;
-  if (operation_->trail_) operation_->trail_->continuesHere();
-  if (!operation_->letGo()) return;
-  std::vector<Ticket> ready;
-  Timeline::retire(*operation_, ready);
+  if (!work_) return;
+  if (work_->trail_) work_->trail_->continuesHere();
+  if (!work_->letGo()) return;
+  std::vector<WorkRef> ready;
+  Timeline::retire(*work_, ready);
   Timeline::startAll(ready);
 }
 
-std::shared_ptr<Trail> Completion::trail() const {
-  return operation_ ? operation_->trail_ : nullptr;
-}
+std::shared_ptr<Trail> Completion::trail() const { return work_ ? work_->trail_ : nullptr; }
 
 template <class Visit>
 void Timeline::forEachPredecessor(const Stream& stream, Visit visit) const {
@@ -65,143 +63,143 @@ void Timeline::forEachPredecessor(const Stream& stream, Visit visit) const {
   }
 }
 
-Ticket Timeline::makeOperation(Action action, Timeline* timeline, u64 stream) {
-  auto operation = std::make_shared<Operation>();
-  operation->timed_ = timeline == nullptr || !action;
-  operation->action_ = std::move(action);
-  operation->timeline_ = timeline;
-  operation->stream_ = stream;
-  if (makeTrail != nullptr) operation->trail_ = makeTrail();
-  return operation;
+WorkRef Timeline::makeWork(Starter starter, Timeline* timeline, u64 stream) {
+  auto work = std::make_shared<QueuedWork>();
+  work->timed_ = timeline == nullptr || !starter;
+  work->starter_ = std::move(starter);
+  work->timeline_ = timeline;
+  work->stream_ = stream;
+  if (makeTrail != nullptr) work->trail_ = makeTrail();
+  return work;
 }
 
-void Timeline::follow(const Ticket& operation, const Ticket& predecessor) {
+void Timeline::follow(const WorkRef& work, const WorkRef& predecessor) {
   if (!predecessor) return;
-  if (operation->trail_) operation->trail_->follows(predecessor->trail_);
+  if (work->trail_) work->trail_->follows(predecessor->trail_);
   if (predecessor->finished()) return;
-  predecessor->successors_.push_back(operation);
-  ++operation->unfinishedPredecessors_;
+  predecessor->successors_.push_back(work);
+  ++work->unfinishedPredecessors_;
 }
 
-Ticket Timeline::submit(const Stream& stream, Action action, const Ticket& after) {
-  Ticket operation = makeOperation(std::move(action), this, stream.id);
+WorkRef Timeline::submit(const Stream& stream, Starter starter, const WorkRef& after) {
+  WorkRef work = makeWork(std::move(starter), this, stream.id);
   std::unique_lock lock(mutex);
-  forEachPredecessor(stream, [&](const Ticket& predecessor) { follow(operation, predecessor); });
-  follow(operation, after);
+  forEachPredecessor(stream, [&](const WorkRef& predecessor) { follow(work, predecessor); });
+  follow(work, after);
   if (spare_ && !queues_.contains(stream.id)) {
     spare_.key() = stream.id;
     queues_.insert(std::move(spare_));
   }
   Queue& queue = queues_[stream.id];
-  queue.last = operation;
+  queue.last = work;
   queue.blocking = stream.blocking;
-  Ticket overdue;
+  WorkRef overdue;
   if (++queue.sinceCheckpoint == kBacklog) {
     queue.sinceCheckpoint = 0;
-    overdue = std::exchange(queue.checkpoint, operation);
+    overdue = std::exchange(queue.checkpoint, work);
   }
-  const bool ready = operation->unfinishedPredecessors_ == 0;
+  const bool ready = work->unfinishedPredecessors_ == 0;
   lock.unlock();
 
-  if (ready) start(operation);
+  if (ready) start(work);
   if (overdue) wait(overdue);
-  return operation;
+  return work;
 }
 
-Ticket Timeline::submitFence(Action action) {
-  Ticket operation = makeOperation(std::move(action), this, kFences);
+WorkRef Timeline::submitFence(Starter starter) {
+  WorkRef work = makeWork(std::move(starter), this, kFences);
   std::unique_lock lock(mutex);
-  for (const auto& [id, queue] : queues_) follow(operation, queue.last);
-  queues_[kFences] = {.last = operation, .blocking = false};
-  const bool ready = operation->unfinishedPredecessors_ == 0;
+  for (const auto& [id, queue] : queues_) follow(work, queue.last);
+  queues_[kFences] = {.last = work, .blocking = false};
+  const bool ready = work->unfinishedPredecessors_ == 0;
   lock.unlock();
-  if (ready) start(operation);
-  return operation;
+  if (ready) start(work);
+  return work;
 }
 
-Ticket Timeline::after(std::span<const Ticket> predecessors, Action action) {
-  Ticket operation = makeOperation(std::move(action), nullptr, 0);
+WorkRef Timeline::after(std::span<const WorkRef> predecessors, Starter starter) {
+  WorkRef work = makeWork(std::move(starter), nullptr, 0);
   std::unique_lock lock(mutex);
-  for (const Ticket& predecessor : predecessors) follow(operation, predecessor);
-  const bool ready = operation->unfinishedPredecessors_ == 0;
+  for (const WorkRef& predecessor : predecessors) follow(work, predecessor);
+  const bool ready = work->unfinishedPredecessors_ == 0;
   lock.unlock();
-  if (ready) start(operation);
-  return operation;
+  if (ready) start(work);
+  return work;
 }
 
-void Timeline::start(const Ticket& operation, std::vector<Ticket>& ready) {
-  const Trail::Scope scope(operation->trail_);
-  if (operation->action_) {
-    std::exchange(operation->action_, nullptr)(Completion(operation));
-    if (!operation->letGo()) return;
+void Timeline::start(const WorkRef& work, std::vector<WorkRef>& ready) {
+  const Trail::Scope scope(work->trail_);
+  if (work->starter_) {
+    std::exchange(work->starter_, nullptr)(Completion(work));
+    if (!work->letGo()) return;
   }
-  retire(*operation, ready);
+  retire(*work, ready);
 }
 
-void Timeline::start(const Ticket& operation) {
-  std::vector<Ticket> ready;
-  start(operation, ready);
+void Timeline::start(const WorkRef& work) {
+  std::vector<WorkRef> ready;
+  start(work, ready);
   startAll(ready);
 }
 
-void Timeline::startAll(std::vector<Ticket>& ready) {
+void Timeline::startAll(std::vector<WorkRef>& ready) {
   for (size_t next = 0; next < ready.size(); ++next) start(std::exchange(ready[next], {}), ready);
 }
 
-void Timeline::retire(Operation& operation, std::vector<Ticket>& ready) {
-  if (operation.timed_) operation.finishTime_ = Clock::now();
+void Timeline::retire(QueuedWork& work, std::vector<WorkRef>& ready) {
+  if (work.timed_) work.finishTime_ = Clock::now();
   const std::lock_guard lock(mutex);
-  for (Ticket& successor : std::exchange(operation.successors_, {})) {
+  for (WorkRef& successor : std::exchange(work.successors_, {})) {
     if (--successor->unfinishedPredecessors_ == 0) ready.push_back(std::move(successor));
   }
-  if (operation.timeline_ != nullptr && !operation.trail_) {
-    auto& queues = operation.timeline_->queues_;
-    if (const auto queue = queues.find(operation.stream_); queue->second.last.get() == &operation)
-      (operation.timeline_->spare_ = queues.extract(queue)).mapped() = {};
+  if (work.timeline_ != nullptr && !work.trail_) {
+    auto& queues = work.timeline_->queues_;
+    if (const auto queue = queues.find(work.stream_); queue->second.last.get() == &work)
+      (work.timeline_->spare_ = queues.extract(queue)).mapped() = {};
   }
-  operation.finished_.store(true, std::memory_order_release);
-  if (operation.awaited_) progress().notify_all();
+  work.finished_.store(true, std::memory_order_release);
+  if (work.awaited_) progress().notify_all();
 }
 
-void Timeline::wait(const Ticket& ticket) {
-  const SeededWorker::Demand demand(*ticket);
-  const auto finished = [&] { return ticket->finished(); };
+void Timeline::wait(const WorkRef& work) {
+  const SeededWorker::Demand demand(*work);
+  const auto finished = [&] { return work->finished(); };
   if (spinUntil(finished, kSpinBeforeSleep)) return;
   std::unique_lock lock(mutex);
-  ticket->awaited_ = true;
+  work->awaited_ = true;
   progress().wait(lock, finished);
 }
 
-void Timeline::synchronize(const Ticket& ticket) {
-  wait(ticket);
-  if (!ticket->trail_) return;
-  ticket->trail_->reachesHost();
-  if (ticket->timeline_ == nullptr) return;
+void Timeline::synchronize(const WorkRef& work) {
+  wait(work);
+  if (!work->trail_) return;
+  work->trail_->reachesHost();
+  if (work->timeline_ == nullptr) return;
   const std::lock_guard lock(mutex);
-  auto& queues = ticket->timeline_->queues_;
-  const auto queue = queues.find(ticket->stream_);
-  if (queue != queues.end() && queue->second.last == ticket) queues.erase(queue);
+  auto& queues = work->timeline_->queues_;
+  const auto queue = queues.find(work->stream_);
+  if (queue != queues.end() && queue->second.last == work) queues.erase(queue);
 }
 
-std::vector<Ticket> Timeline::pending(const Stream& stream) const {
-  std::vector<Ticket> tickets;
+std::vector<WorkRef> Timeline::pending(const Stream& stream) const {
+  std::vector<WorkRef> works;
   const std::lock_guard lock(mutex);
-  forEachPredecessor(stream, [&](const Ticket& ticket) { tickets.push_back(ticket); });
-  return tickets;
+  forEachPredecessor(stream, [&](const WorkRef& work) { works.push_back(work); });
+  return works;
 }
 
-std::vector<Ticket> Timeline::pendingIn(const Stream& stream) const {
+std::vector<WorkRef> Timeline::pendingIn(const Stream& stream) const {
   const std::lock_guard lock(mutex);
   const auto queue = queues_.find(stream.id);
-  return queue != queues_.end() ? std::vector{queue->second.last} : std::vector<Ticket>{};
+  return queue != queues_.end() ? std::vector{queue->second.last} : std::vector<WorkRef>{};
 }
 
-std::vector<Ticket> Timeline::pending() const {
-  std::vector<Ticket> tickets;
+std::vector<WorkRef> Timeline::pending() const {
+  std::vector<WorkRef> works;
   const std::lock_guard lock(mutex);
-  tickets.reserve(queues_.size());
-  for (const auto& [id, queue] : queues_) tickets.push_back(queue.last);
-  return tickets;
+  works.reserve(queues_.size());
+  for (const auto& [id, queue] : queues_) works.push_back(queue.last);
+  return works;
 }
 
 }  // namespace margay::runtime

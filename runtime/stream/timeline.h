@@ -28,14 +28,14 @@ struct Stream {
   bool isLegacy() const { return id == Stream{}.id; }
 };
 
-class Operation;
+class QueuedWork;
 class Timeline;
 
-/// An operation is finished when its Completion is destroyed.
+/// Work is finished when its Completion is destroyed.
 class Completion {
  public:
   Completion() = default;
-  explicit Completion(std::shared_ptr<Operation> operation) : operation_(std::move(operation)) {}
+  explicit Completion(std::shared_ptr<QueuedWork> work) : work_(std::move(work)) {}
   Completion(Completion&&) noexcept = default;
   Completion& operator=(Completion&& other) noexcept;
   ~Completion();
@@ -44,18 +44,18 @@ class Completion {
   std::shared_ptr<Trail> trail() const;
 
  private:
-  std::shared_ptr<Operation> operation_;
+  std::shared_ptr<QueuedWork> work_;
 };
 
 /// Starts some work, on whichever thread made it ready. It must neither block nor throw: long work
 /// keeps the Completion and goes on elsewhere.
-using Action = std::function<void(Completion)>;
+using Starter = std::function<void(Completion)>;
 
 /// One item of work.
-class Operation {
+class QueuedWork {
  public:
   bool finished() const { return finished_.load(std::memory_order_acquire); }
-  /// Valid once it has finished, unless it is an action in a stream.
+  /// Valid once it has finished, unless it is a starter in a stream.
   Clock::time_point finishTime() const { return finishTime_; }
 
  private:
@@ -63,18 +63,18 @@ class Operation {
   friend class Completion;
 
   /// Both the starting thread and the Completion let go of it; the later one retires it. That keeps
-  /// a chain of instant operations from recursing.
+  /// a chain of instant work from recursing.
   bool letGo() {
     return holders_.load(std::memory_order_acquire) == 1 ||
            holders_.fetch_sub(1, std::memory_order_acq_rel) == 1;
   }
 
-  Action action_;
+  Starter starter_;
   std::shared_ptr<Trail> trail_;
   Timeline* timeline_ = nullptr;  ///< Null if it is in no stream.
   u64 stream_ = 0;
   u32 unfinishedPredecessors_ = 0;
-  std::vector<std::shared_ptr<Operation>> successors_;
+  std::vector<std::shared_ptr<QueuedWork>> successors_;
   std::atomic<u32> holders_ = 2;
   bool awaited_ = false;
   bool timed_ = false;
@@ -82,7 +82,7 @@ class Operation {
   Clock::time_point finishTime_;
 };
 
-using Ticket = std::shared_ptr<Operation>;
+using WorkRef = std::shared_ptr<QueuedWork>;
 
 /// One device's streams. Operations may wait for those of any device. Any thread may call any
 /// member.
@@ -91,44 +91,44 @@ class Timeline {
   /// `submit` blocks when a stream is between one and two times this far ahead of the device.
   static constexpr u32 kBacklog = 2048;
 
-  /// Queues an action, which may be empty, behind the stream's work and behind `after`.
-  Ticket submit(const Stream& stream, Action action, const Ticket& after = nullptr);
-  /// Queues an action behind all streams' work, and all later work behind it.
-  Ticket submitFence(Action action);
-  /// Runs an action, in no stream, once some operations have finished. It never blocks.
-  static Ticket after(std::span<const Ticket> predecessors, Action action);
-  static void wait(const Ticket& ticket);
-  /// Waits on the program's behalf, which may then rely on the operation having finished.
-  static void synchronize(const Ticket& ticket);
+  /// Queues a starter, which may be empty, behind the stream's work and behind `after`.
+  WorkRef submit(const Stream& stream, Starter starter, const WorkRef& after = nullptr);
+  /// Queues a starter behind all streams' work, and all later work behind it.
+  WorkRef submitFence(Starter starter);
+  /// Runs a starter, in no stream, once some work have finished. It never blocks.
+  static WorkRef after(std::span<const WorkRef> predecessors, Starter starter);
+  static void wait(const WorkRef& work);
+  /// Waits on the program's behalf, which may then rely on the work having finished.
+  static void synchronize(const WorkRef& work);
 
-  // Where there are trails, an operation is pending until the program has synchronised with it.
+  // Where there are trails, work is pending until the program has synchronised with it.
 
-  /// The unfinished operations that new work in a stream would wait for.
-  std::vector<Ticket> pending(const Stream& stream) const;
+  /// The unfinished work that new work in a stream would wait for.
+  std::vector<WorkRef> pending(const Stream& stream) const;
   /// The last of a stream's own, if it has any.
-  std::vector<Ticket> pendingIn(const Stream& stream) const;
-  /// The last unfinished operation of every stream.
-  std::vector<Ticket> pending() const;
+  std::vector<WorkRef> pendingIn(const Stream& stream) const;
+  /// The last unfinished work of every stream.
+  std::vector<WorkRef> pending() const;
 
  private:
   friend class Completion;
 
   /// A stream that has unfinished work.
   struct Queue {
-    Ticket last;
+    WorkRef last;
     bool blocking = true;
-    Ticket checkpoint;  ///< Every kBacklog-th operation.
+    WorkRef checkpoint;  ///< Every kBacklog-th work.
     u32 sinceCheckpoint = 0;
   };
 
   template <class Visit>
   void forEachPredecessor(const Stream& stream, Visit visit) const;
-  static Ticket makeOperation(Action action, Timeline* timeline, u64 stream);
-  static void follow(const Ticket& operation, const Ticket& predecessor);
-  static void start(const Ticket& operation, std::vector<Ticket>& ready);
-  static void start(const Ticket& operation);
-  static void startAll(std::vector<Ticket>& ready);
-  static void retire(Operation& operation, std::vector<Ticket>& ready);
+  static WorkRef makeWork(Starter starter, Timeline* timeline, u64 stream);
+  static void follow(const WorkRef& work, const WorkRef& predecessor);
+  static void start(const WorkRef& work, std::vector<WorkRef>& ready);
+  static void start(const WorkRef& work);
+  static void startAll(std::vector<WorkRef>& ready);
+  static void retire(QueuedWork& work, std::vector<WorkRef>& ready);
 
   std::unordered_map<u64, Queue> queues_;
   decltype(queues_)::node_type spare_;  ///< The last queue to have emptied, for the next to use.

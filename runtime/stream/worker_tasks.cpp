@@ -4,9 +4,9 @@ namespace margay::runtime {
 namespace {
 
 /// Calls a function at each turn, until it says that it is done.
-class Chore final : public Task {
+class RepeatedCall final : public Task {
  public:
-  Chore(std::function<bool(Completion&)> step, Completion completion)
+  RepeatedCall(std::function<bool(Completion&)> step, Completion completion)
       : completion_(std::move(completion)), step_(std::move(step)) {
     if (const auto trail = completion_.trail()) trail->continuesHere();
   }
@@ -23,20 +23,20 @@ class Chore final : public Task {
 
 }  // namespace
 
-void runOnWorker(Workers& workers, Action action, Completion completion) {
-  auto step = [action = std::move(action)](Completion& held) {
-    action(std::move(held));
+void runOnWorker(Workers& workers, Starter starter, Completion completion) {
+  auto step = [starter = std::move(starter)](Completion& held) {
+    starter(std::move(held));
     return true;
   };
-  workers.add(std::make_unique<Chore>(std::move(step), std::move(completion)), 0);
+  workers.add(std::make_unique<RepeatedCall>(std::move(step), std::move(completion)), 0);
 }
 
-Action pollAction(Workers& workers, const std::atomic<bool>& cancelled,
-                  std::function<bool()> ready) {
+Starter pollStarter(Workers& workers, const std::atomic<bool>& cancelled,
+                    std::function<bool()> ready) {
   return [&workers, &cancelled, ready = std::move(ready)](Completion completion) {
     if (ready()) return;
     auto step = [&cancelled, ready](Completion&) { return cancelled || ready(); };
-    workers.add(std::make_unique<Chore>(std::move(step), std::move(completion)), 0);
+    workers.add(std::make_unique<RepeatedCall>(std::move(step), std::move(completion)), 0);
   };
 }
 

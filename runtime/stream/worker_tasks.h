@@ -6,11 +6,11 @@
 
 namespace margay::runtime {
 
-/// Runs an action on a worker, so that a chain of them takes no stack.
-void runOnWorker(Workers& workers, Action action, Completion completion);
+/// Runs a starter on a worker, so that a chain of them takes no stack.
+void runOnWorker(Workers& workers, Starter starter, Completion completion);
 
-/// An action that ends once `ready` returns true or `cancelled` is set. It holds no worker.
-Action pollAction(Workers& workers, const std::atomic<bool>& cancelled,
-                  std::function<bool()> ready);
+/// A starter that ends once `ready` returns true or `cancelled` is set. It holds no worker.
+Starter pollStarter(Workers& workers, const std::atomic<bool>& cancelled,
+                    std::function<bool()> ready);
 
 }  // namespace margay::runtime

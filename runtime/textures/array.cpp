@@ -93,7 +93,7 @@ Array::Array(Memory& memory, const ArrayShape& shape, bool isLevel)
       memory_(memory, shape.size().volume() * shape.format.bytes(), MemoryKind::Device,
               Memory::kAlignment) {}
 
-Pitched Array::box(u64 x, u64 y, u64 z, const Extent& extent) const {
+Pitched Array::box(u64 x, u64 y, u64 z, const ByteExtent& extent) const {
   const Dim3 size = shape_.size();
   require(checkedSum(x, extent.width) <= rowBytes() && checkedSum(y, extent.height) <= size.y &&
           checkedSum(z, extent.depth) <= size.z);

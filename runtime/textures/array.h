@@ -44,7 +44,7 @@ class Array {
   u64 rowBytes() const { return shape_.width * shape_.format.bytes(); }
 
   // These throw Status::InvalidValue unless all is inside. `x` counts bytes.
-  Pitched box(u64 x, u64 y, u64 z, const Extent& extent) const;
+  Pitched box(u64 x, u64 y, u64 z, const ByteExtent& extent) const;
   /// Bytes that run on from row to row of the first slice.
   Pitched run(u64 x, u64 y, u64 bytes) const;
 

@@ -20,11 +20,11 @@ bool isStrict() { return memoryWatcher != nullptr; }
 
 }  // namespace
 
-Handle Images::addArray(const ArrayShape& shape) {
+Handle Textures::addArray(const ArrayShape& shape) {
   return arrays_.add(std::make_shared<Array>(memory_, shape, false));
 }
 
-Handle Images::addMipmap(const ArrayShape& shape, u32 levelCount) {
+Handle Textures::addMipmap(const ArrayShape& shape, u32 levelCount) {
   // All are allocated before any is listed, so that running out of memory leaves nothing behind.
   std::vector<std::shared_ptr<const Array>> levels;
   for (u32 i = 0; i < std::clamp(levelCount, 1U, shape.fullLevelCount()); ++i)
@@ -34,29 +34,29 @@ Handle Images::addMipmap(const ArrayShape& shape, u32 levelCount) {
   return mipmaps_.add(handles);
 }
 
-void Images::freeArray(Handle handle) {
+void Textures::freeArray(Handle handle) {
   if (!arrays_.at(handle)->isLevel()) arrays_.remove(handle);
 }
 
-void Images::freeMipmap(Handle handle) {
+void Textures::freeMipmap(Handle handle) {
   const auto levels = mipmaps_.remove(handle);
   for (const Handle level : *levels) arrays_.remove(level);
 }
 
-u64 Images::addObject(ImageObject object) {
+u64 Textures::addObject(TextureObject object) {
   const std::lock_guard lock(mutex_);
   objects_.emplace(++lastObject_, std::move(object));
   return lastObject_;
 }
 
-std::any Images::description(u64 handle, texture::Object::Kind kind) const {
+std::any Textures::description(u64 handle, texture::Object::Kind kind) const {
   const std::lock_guard lock(mutex_);
   const auto found = objects_.find(handle);
   require(found != objects_.end() && found->second.kind == kind);
   return found->second.description;
 }
 
-void Images::destroyObject(u64 handle, texture::Object::Kind kind, std::vector<Ticket> work) {
+void Textures::destroyObject(u64 handle, texture::Object::Kind kind, std::vector<WorkRef> work) {
   const std::lock_guard lock(mutex_);
   const auto found = objects_.find(handle);
   if (found == objects_.end() || found->second.kind != kind) return;
@@ -65,10 +65,10 @@ void Images::destroyObject(u64 handle, texture::Object::Kind kind, std::vector<T
   dropFinishedLocked();
 }
 
-std::shared_ptr<const texture::Object> Images::find(u64 handle) {
+std::shared_ptr<const texture::Object> Textures::find(u64 handle) {
   const std::lock_guard lock(mutex_);
   dropFinishedLocked();
-  const ImageObject* object = findLocked(handle);
+  const TextureObject* object = findLocked(handle);
   std::optional<texture::Storage> image =
       object != nullptr ? object->resource.resolve(memory_, !isStrict()) : std::nullopt;
   if (!image) return blankLocked(handle);
@@ -76,7 +76,7 @@ std::shared_ptr<const texture::Object> Images::find(u64 handle) {
       texture::Object{object->kind, *std::move(image), object->sampler});
 }
 
-std::shared_ptr<const texture::Object> Images::blankLocked(u64 handle) {
+std::shared_ptr<const texture::Object> Textures::blankLocked(u64 handle) {
   if (isStrict() || (handle >= kTableEntries && handle > lastObject_)) return nullptr;
   if (!std::exchange(reportedBlank_, true)) {
     report(
@@ -88,7 +88,7 @@ std::shared_ptr<const texture::Object> Images::blankLocked(u64 handle) {
   return std::make_shared<texture::Object>(texture::Object{texture::Object::Kind::Blank});
 }
 
-void Images::clear() {
+void Textures::clear() {
   arrays_.clear();
   mipmaps_.clear();
   const std::lock_guard lock(mutex_);
@@ -97,13 +97,13 @@ void Images::clear() {
 }
 
 /// What was pending at one destruction is pending or finished at the next, so the oldest go first.
-void Images::dropFinishedLocked() {
+void Textures::dropFinishedLocked() {
   while (destroyed_.size() > (isStrict() ? 0 : kDestroyedKept) &&
-         std::ranges::all_of(destroyed_.front().work, &Operation::finished))
+         std::ranges::all_of(destroyed_.front().work, &QueuedWork::finished))
     destroyed_.pop_front();
 }
 
-const ImageObject* Images::findLocked(u64 handle) const {
+const TextureObject* Textures::findLocked(u64 handle) const {
   if (const auto live = objects_.find(handle); live != objects_.end()) return &live->second;
   const auto destroyed = std::ranges::find(destroyed_, handle, &Destroyed::handle);
   return destroyed != destroyed_.end() ? &destroyed->object : nullptr;

@@ -9,7 +9,7 @@
 
 namespace margay::runtime {
 
-struct ImageObject {
+struct TextureObject {
   texture::Object::Kind kind = texture::Object::Kind::Texture;
   Resource resource;
   texture::Sampler sampler;
@@ -17,9 +17,9 @@ struct ImageObject {
 };
 
 /// Any thread may call any member. An unknown array throws Status::InvalidResourceHandle.
-class Images {
+class Textures {
  public:
-  explicit Images(Memory& memory) : memory_(memory) {}
+  explicit Textures(Memory& memory) : memory_(memory) {}
 
   // Shapes have been checked.
   Handle addArray(const ArrayShape& shape);
@@ -34,11 +34,11 @@ class Images {
   void freeMipmap(Handle handle);
 
   /// Handles are small numbers, as a GPU's are, but are never reused.
-  u64 addObject(ImageObject object);
+  u64 addObject(TextureObject object);
   /// Throws Status::InvalidValue if there is no such object.
   std::any description(u64 handle, texture::Object::Kind kind) const;
   /// Kernels can use it at least until `work` has finished. An unknown handle is ignored.
-  void destroyObject(u64 handle, texture::Object::Kind kind, std::vector<Ticket> work);
+  void destroyObject(u64 handle, texture::Object::Kind kind, std::vector<WorkRef> work);
   /// See machine::Environment::findImage.
   std::shared_ptr<const texture::Object> find(u64 handle);
 
@@ -47,19 +47,19 @@ class Images {
  private:
   struct Destroyed {
     u64 handle;
-    ImageObject object;
-    std::vector<Ticket> work;
+    TextureObject object;
+    std::vector<WorkRef> work;
   };
 
   std::shared_ptr<const texture::Object> blankLocked(u64 handle);
   void dropFinishedLocked();
-  const ImageObject* findLocked(u64 handle) const;
+  const TextureObject* findLocked(u64 handle) const;
 
   Memory& memory_;
   HandleTable<const Array> arrays_;
   HandleTable<const std::vector<Handle>> mipmaps_;
   mutable std::mutex mutex_;
-  std::unordered_map<u64, ImageObject> objects_;
+  std::unordered_map<u64, TextureObject> objects_;
   std::list<Destroyed> destroyed_;
   u64 lastObject_ = 0;
   bool reportedBlank_ = false;

@@ -78,7 +78,7 @@ inline NodeType typeOf(const Work& work) {
 }
 
 /// Work with the device that does it.
-struct Job {
+struct NodeParams {
   Device* device = nullptr;
   Work work;
 };

@@ -149,9 +149,9 @@ TEST(Timeline, TheLegacyStreamAndBlockingStreamsWaitForEachOther) {
   Timeline timeline;
   auto held = hold(timeline, Stream::create(true));
   EXPECT_TRUE(timeline.submit(Stream::create(true), {})->finished());
-  const Ticket legacy = timeline.submit(Stream{}, {});
-  const Ticket blocking = timeline.submit(Stream::create(true), {});
-  const Ticket waiter = timeline.submit(Stream::create(false), {}, blocking);
+  const WorkRef legacy = timeline.submit(Stream{}, {});
+  const WorkRef blocking = timeline.submit(Stream::create(true), {});
+  const WorkRef waiter = timeline.submit(Stream::create(false), {}, blocking);
   EXPECT_TRUE(timeline.submit(Stream::create(false), {})->finished());
   EXPECT_FALSE(legacy->finished() || blocking->finished() || waiter->finished());
   held.reset();
@@ -165,7 +165,7 @@ TEST(Transfer, PageableMemoryIsReadAtTheCall) {
   std::vector<u32> sent(2 * kMib), received(sent.size());
   std::iota(sent.begin(), sent.end(), 0);
   const std::vector<u32> expected = sent;
-  const Extent extent{sent.size() * sizeof(u32)};
+  const ByteExtent extent{sent.size() * sizeof(u32)};
   const Pitched buffer{device.memory().allocate({extent.width}).base};
   auto held = hold(device.timeline(), {});
   copy(device, {}, {buffer, {addressOf(sent.data())}, extent}, CallStyle::Asynchronous);
@@ -179,7 +179,7 @@ TEST(Transfer, RefusesBoxesThatOverflow) {
   System system({.threads = 1});
   Device& device = system.device(0);
   const DevicePtr base = device.memory().allocate({100}).base;
-  const auto filling = [&](u64 pitch, Extent extent) {
+  const auto filling = [&](u64 pitch, ByteExtent extent) {
     return statusOf([&] {
       fill(device, {}, {{base, pitch}, 0, 1, extent}, CallStyle::Synchronous);
     });

@@ -48,7 +48,7 @@ class Launch : public testing::TestWithParam<std::tuple<Engine, u32>> {
  protected:
   static constexpr u32 kWords = 20000;
 
-  std::shared_ptr<Kernel> kernel(const std::string& name) {
+  std::shared_ptr<DeviceKernel> kernel(const std::string& name) {
     return device_.load(binary_)->kernel(name);
   }
 

@@ -14,7 +14,7 @@ class Execution {
   ~Execution();
 
   runtime::Device& device() const { return system_.device(0); }
-  const runtime::Kernel& kernel() const { return *kernel_; }
+  const runtime::DeviceKernel& kernel() const { return *kernel_; }
 
   /// Launches the kernel and waits for it.
   void run();
@@ -31,7 +31,7 @@ class Execution {
   const ExecSource source_;
   runtime::System system_;
   runtime::Allocation watched_;
-  std::shared_ptr<runtime::Kernel> kernel_;
+  std::shared_ptr<runtime::DeviceKernel> kernel_;
   std::vector<runtime::Allocation> buffers_;  ///< For each argument; empty if passed by value.
   std::vector<std::vector<std::byte>> parameters_;
 };

@@ -108,7 +108,7 @@ NamedKernel nameOfKernel(Device& current, const void* handle) {
 }
 
 // It is on the path of every launch, and so copies no name.
-std::shared_ptr<runtime::Kernel> kernelOf(Device& current, const void* handle) {
+std::shared_ptr<runtime::DeviceKernel> kernelOf(Device& current, const void* handle) {
   require(handle != nullptr, Status::InvalidDeviceFunction);
   if (auto registered = findRegisteredKernel(current, handle)) return registered;
   if (const auto function = tables().functions.find(asHandle(handle)))

@@ -41,7 +41,7 @@ Device* ownerOfFunction(const void* function);
 
 /// These two take a kernel or a function. The second also throws if it cannot be lowered.
 NamedKernel nameOfKernel(Device& current, const void* handle);
-std::shared_ptr<runtime::Kernel> kernelOf(Device& current, const void* handle);
+std::shared_ptr<runtime::DeviceKernel> kernelOf(Device& current, const void* handle);
 
 void forgetHandlesOf(const runtime::Binary& binary);
 void forgetModulesOf(Device& owner);

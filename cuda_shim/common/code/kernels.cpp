@@ -7,11 +7,11 @@
 namespace margay::cudart {
 namespace {
 
-using runtime::Kernel;
+using runtime::DeviceKernel;
 using runtime::KernelSettings;
 using runtime::Occupancy;
 
-void setAttribute(const Device& device, const Kernel& kernel, KernelSettings& settings,
+void setAttribute(const Device& device, const DeviceKernel& kernel, KernelSettings& settings,
                   FuncAttribute attribute, int value) {
   switch (attribute) {
     case FuncAttribute::MaxDynamicSharedMemorySize:
@@ -81,7 +81,7 @@ Status getFuncBySymbol(const void** function, const void* kernel) {
   });
 }
 
-FuncAttributes attributesOf(const Device& device, const Kernel& kernel,
+FuncAttributes attributesOf(const Device& device, const DeviceKernel& kernel,
                             const KernelSettings& settings) {
   const Occupancy occupancy(device.specification(), kernel, settings);
   const Dim3 cluster = occupancy.requiredCluster().value_or(Dim3{0, 0, 0});

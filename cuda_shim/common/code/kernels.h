@@ -5,7 +5,7 @@
 
 namespace margay::cudart {
 
-FuncAttributes attributesOf(const Device& device, const runtime::Kernel& kernel,
+FuncAttributes attributesOf(const Device& device, const runtime::DeviceKernel& kernel,
                             const runtime::KernelSettings& settings);
 
 }  // namespace margay::cudart

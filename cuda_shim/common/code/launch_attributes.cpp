@@ -88,7 +88,7 @@ LaunchAttributeValue attributeOf(const runtime::LaunchConfig& config, LaunchAttr
   return value;
 }
 
-std::vector<std::byte> packArguments(const runtime::Kernel& kernel, void** arguments,
+std::vector<std::byte> packArguments(const runtime::DeviceKernel& kernel, void** arguments,
                                      void** extra) {
   if (extra == nullptr || *extra == nullptr) return runtime::packParameters(kernel, arguments);
   require(arguments == nullptr);

@@ -12,6 +12,7 @@ void setAttribute(runtime::LaunchConfig& config, const LaunchAttribute& attribut
 LaunchAttributeValue attributeOf(const runtime::LaunchConfig& config, LaunchAttributeId id);
 
 /// The parameter bank, from pointers to the arguments or from the driver's list of extras.
-std::vector<std::byte> packArguments(const runtime::Kernel& kernel, void** arguments, void** extra);
+std::vector<std::byte> packArguments(const runtime::DeviceKernel& kernel, void** arguments,
+                                     void** extra);
 
 }  // namespace margay::cudart

@@ -47,7 +47,7 @@ Status launch(Abi abi, const LaunchConfig* config, const void* kernel, void** ar
     const Request request = translate(device, deref(config));
     const DeviceStream stream = streamOf(device, config->stream);
     require(stream.device.ordinal() == device.ordinal(), Status::InvalidResourceHandle);
-    std::shared_ptr<runtime::Kernel> found = kernelOf(stream.device, kernel);
+    std::shared_ptr<runtime::DeviceKernel> found = kernelOf(stream.device, kernel);
     std::vector<std::byte> bank = packArguments(*found, arguments, extra);
     try {
       runtime::launch(stream.device, stream.stream,

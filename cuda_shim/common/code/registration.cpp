@@ -121,7 +121,7 @@ struct Definition {
   const char* name;
   std::shared_ptr<Binary> binary;
 
-  std::shared_ptr<runtime::Kernel> kernel(Device& device) const {
+  std::shared_ptr<runtime::DeviceKernel> kernel(Device& device) const {
     return device.load(binary)->kernel(name);
   }
 
@@ -223,7 +223,7 @@ bool isRegistered(const void* host) {
   return findEntity(host) != nullptr;
 }
 
-std::shared_ptr<runtime::Kernel> findRegisteredKernel(Device& device, const void* host) {
+std::shared_ptr<runtime::DeviceKernel> findRegisteredKernel(Device& device, const void* host) {
   const std::optional<Definition> definition = findDefinition(device, host);
   if (!definition || definition->kind != EntityKind::Kernel) return nullptr;
   return definition->kernel(device);

@@ -7,7 +7,7 @@ namespace margay::cudart {
 
 bool isRegistered(const void* host);
 /// Null if no kernel is registered at that address.
-std::shared_ptr<runtime::Kernel> findRegisteredKernel(Device& device, const void* host);
+std::shared_ptr<runtime::DeviceKernel> findRegisteredKernel(Device& device, const void* host);
 std::optional<NamedKernel> findRegistration(Device& device, const void* host);
 /// Null if that kernel is not a registered one.
 const void* hostFunctionOf(const runtime::Binary& binary, std::string_view name);

@@ -7,17 +7,17 @@ namespace margay::cudart {
 namespace {
 
 using runtime::Event;
-using runtime::Ticket;
+using runtime::WorkRef;
 
 std::shared_ptr<Event> eventOf(Device& device, Handle event) {
   return device.system().events().at(event);
 }
 
 /// An event that was never recorded counts as complete.
-std::vector<Ticket> ticketsOf(Event& event) {
-  const Ticket ticket = event.hostTicket();
+std::vector<WorkRef> recordingsOf(Event& event) {
+  const WorkRef latest = event.hostRecording();
   event.device().system().captures().forbidUnsafeCall();
-  return ticket ? std::vector{ticket} : std::vector<Ticket>{};
+  return latest ? std::vector{latest} : std::vector<WorkRef>{};
 }
 
 /// For a call whose body says whether something has finished. "Not ready" is no error, and so is
@@ -30,7 +30,7 @@ Status poll(Body body) {
 }
 
 void callOnHost(const DeviceStream& stream, std::function<void(Status)> function) {
-  stream.device.timeline().submit(stream.stream, stream.device.hostAction(std::move(function)));
+  stream.device.timeline().submit(stream.stream, stream.device.hostStarter(std::move(function)));
 }
 
 }  // namespace
@@ -70,9 +70,9 @@ Status streamQuery(StreamHandle stream) {
     // The legacy stream answers for the blocking ones too, but they do not answer for it.
     Device& device = found.device;
     const runtime::Timeline& timeline = device.timeline();
-    const std::vector<Ticket> own = timeline.pendingIn(found.stream);
+    const std::vector<WorkRef> own = timeline.pendingIn(found.stream);
     const bool answers =
-        found.stream.isLegacy() || !std::ranges::all_of(own, &runtime::Operation::finished);
+        found.stream.isLegacy() || !std::ranges::all_of(own, &runtime::QueuedWork::finished);
     return device.query(answers ? timeline.pending(found.stream) : own);
   });
 }
@@ -162,14 +162,14 @@ Status eventRecordWithFlags(Handle event, StreamHandle stream, u32 flags) {
 Status eventQuery(Handle event) {
   return poll([&](Device& device) {
     const auto found = eventOf(device, event);
-    return found->device().query(ticketsOf(*found));
+    return found->device().query(recordingsOf(*found));
   });
 }
 
 Status eventSynchronize(Handle event) {
   return api([&](Device& device) {
     const auto found = eventOf(device, event);
-    found->device().synchronize(ticketsOf(*found));
+    found->device().synchronize(recordingsOf(*found));
   });
 }
 
@@ -177,7 +177,7 @@ Status eventElapsedTime(float* milliseconds, Handle start, Handle end) {
   return poll([&](Device& device) {
     require(milliseconds != nullptr);
     const auto earlier = eventOf(device, start), later = eventOf(device, end);
-    const Ticket first = earlier->hostTicket(), second = later->hostTicket();
+    const WorkRef first = earlier->hostRecording(), second = later->hostRecording();
     require(first && second && earlier->timed() && later->timed() &&
                 earlier->device().ordinal() == later->device().ordinal(),
             Status::InvalidResourceHandle);

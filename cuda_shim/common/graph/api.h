@@ -9,7 +9,7 @@ namespace margay::cudart {
 
 using runtime::Device;
 using runtime::EdgeData;
-using runtime::Job;
+using runtime::NodeParams;
 
 // captures.cpp. Functions with `Plain` in their names are CUDA 12's forms without edge data.
 Status streamBeginCapture(StreamHandle stream, runtime::CaptureMode mode);
@@ -60,28 +60,28 @@ Status userObjectRelease(Handle object, u32 count);
 Status graphRetainUserObject(Handle graph, Handle object, u32 count, u32 flags);
 Status graphReleaseUserObject(Handle graph, Handle object, u32 count);
 
-// graph_jobs.cpp. Each of these makes a node's job from a call's arguments, or throws Error.
-Job emptyJob(Device& device);
-Job kernelJob(Device& device, const KernelNodeParams* parameters);
-Job copy3DJob(Device& device, const Memcpy3DParms* parameters);
-Job copy1DJob(Device& device, void* to, const void* from, size_t size, CopyKind kind);
-Job copyToSymbolJob(Device& device, const void* symbol, const void* from, size_t size,
-                    size_t offset, CopyKind kind);
-Job copyFromSymbolJob(Device& device, void* to, const void* symbol, size_t size, size_t offset,
-                      CopyKind kind);
-Job fillJob(Device& device, const MemsetParams* parameters);
-Job hostJob(Device& device, const HostNodeParams* parameters);
-Job recordJob(Device& device, Handle event);
-Job waitJob(Device& device, Handle event);
-Job allocJob(Device& device, const MemAllocNodeParams* parameters);
-Job freeJob(Device& device, void* pointer);
+// graph_jobs.cpp. Each of these makes a node's params from a call's arguments, or throws Error.
+NodeParams emptyParams(Device& device);
+NodeParams kernelParams(Device& device, const KernelNodeParams* parameters);
+NodeParams copy3DParams(Device& device, const Memcpy3DParms* parameters);
+NodeParams copy1DParams(Device& device, void* to, const void* from, size_t size, CopyKind kind);
+NodeParams copyToSymbolParams(Device& device, const void* symbol, const void* from, size_t size,
+                              size_t offset, CopyKind kind);
+NodeParams copyFromSymbolParams(Device& device, void* to, const void* symbol, size_t size,
+                                size_t offset, CopyKind kind);
+NodeParams fillParams(Device& device, const MemsetParams* parameters);
+NodeParams hostParams(Device& device, const HostNodeParams* parameters);
+NodeParams recordParams(Device& device, Handle event);
+NodeParams waitParams(Device& device, Handle event);
+NodeParams allocParams(Device& device, const MemAllocNodeParams* parameters);
+NodeParams freeParams(Device& device, void* pointer);
 /// For any type of node but those with bodies.
-Job anyJob(Device& device, GraphNodeParams* parameters);
+NodeParams anyParams(Device& device, GraphNodeParams* parameters);
 /// Gives a kernel the attributes of the one that it replaces, if any, and checks its launch.
-void completeJob(Job& job, const Job* replaced);
+void completeParams(NodeParams& params, const NodeParams* replaced);
 
 // graph_nodes.cpp
-using JobMaker = std::function<Job(Device&)>;
+using ParamsMaker = std::function<NodeParams(Device&)>;
 /// Where a new node goes.
 struct NodePlace {
   Handle* node;
@@ -90,8 +90,8 @@ struct NodePlace {
   const EdgeData* data;
   size_t count;
 };
-Status addJob(const NodePlace& place, const JobMaker& make);
-Status setJob(Handle node, const JobMaker& make);
+Status addParams(const NodePlace& place, const ParamsMaker& make);
+Status setParams(Handle node, const ParamsMaker& make);
 Status graphAddNode(Handle* node, Handle graph, const Handle* dependencies, const EdgeData* data,
                     size_t count, GraphNodeParams* parameters);
 Status graphAddNodePlain(Handle* node, Handle graph, const Handle* dependencies, size_t count,
@@ -118,7 +118,7 @@ Status graphKernelNodeSetAttribute(Handle node, LaunchAttributeId id,
 Status graphKernelNodeCopyAttributes(Handle to, Handle from);
 
 // graph_execs.cpp
-Status setExecJob(Handle exec, Handle node, const JobMaker& make);
+Status setExecParams(Handle exec, Handle node, const ParamsMaker& make);
 Status graphInstantiate(Handle* exec, Handle graph, u64 flags);
 Status graphInstantiateWithParams(Handle* exec, Handle graph, GraphInstantiateParams* parameters);
 Status graphExecDestroy(Handle exec);
@@ -138,17 +138,17 @@ Status deviceGraphMemTrim(int ordinal);
 /// The entry points that add a node, change it, and change it in an executable graph.
 template <auto Make>
 struct NodeForms;
-template <class... Args, Job (*Make)(Device&, Args...)>
+template <class... Args, NodeParams (*Make)(Device&, Args...)>
 struct NodeForms<Make> {
   static Status add(Handle* node, Handle graph, const Handle* dependencies, size_t count,
                     Args... args) {
-    return addJob({node, graph, dependencies, nullptr, count}, maker(args...));
+    return addParams({node, graph, dependencies, nullptr, count}, maker(args...));
   }
-  static Status set(Handle node, Args... args) { return setJob(node, maker(args...)); }
+  static Status set(Handle node, Args... args) { return setParams(node, maker(args...)); }
   static Status setInExec(Handle exec, Handle node, Args... args) {
-    return setExecJob(exec, node, maker(args...));
+    return setExecParams(exec, node, maker(args...));
   }
-  static JobMaker maker(Args... args) {
+  static ParamsMaker maker(Args... args) {
     return [=](Device& device) { return Make(device, args...); };
   }
 };

@@ -81,20 +81,20 @@ Status graphExecUpdate(Handle exec, Handle graph, runtime::UpdateResult* result)
   });
 }
 
-Status setExecJob(Handle exec, Handle node, const JobMaker& make) {
+Status setExecParams(Handle exec, Handle node, const ParamsMaker& make) {
   return api([&](Device& device) {
     const auto found = execOf(device, exec);
-    const Job old = found->job(node);
-    Job job = make(device);
-    completeJob(job, &old);
-    found->setJob(node, std::move(job));
+    const NodeParams old = found->params(node);
+    NodeParams params = make(device);
+    completeParams(params, &old);
+    found->setParams(node, std::move(params));
   });
 }
 
 Status graphExecNodeSetParams(Handle exec, Handle node, GraphNodeParams* parameters) {
   if (parameters != nullptr && parameters->type == runtime::NodeType::Child)
     return graphExecChildGraphNodeSetParams(exec, node, parameters->graph.graph);
-  return NodeForms<anyJob>::setInExec(exec, node, parameters);
+  return NodeForms<anyParams>::setInExec(exec, node, parameters);
 }
 
 Status graphExecChildGraphNodeSetParams(Handle exec, Handle node, Handle child) {

@@ -96,7 +96,7 @@ Status graphDestroyNode(Handle node) {
 }
 
 Status graphNodeGetType(Handle node, runtime::NodeType* type) {
-  return graphApi([&](Graphs& graphs) { deref(type) = typeOf(graphs.node(node).job.work); });
+  return graphApi([&](Graphs& graphs) { deref(type) = typeOf(graphs.node(node).params.work); });
 }
 
 Status graphGetNodes(Handle graph, Handle* nodes, size_t* count) {

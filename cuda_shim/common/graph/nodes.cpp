@@ -51,9 +51,9 @@ Status addConditional(const NodePlace& place, ConditionalNodeParams& parameters)
 
 Status addAllocation(const NodePlace& place, MemAllocNodeParams* parameters) {
   return api([&](Device& device) {
-    Job job = allocJob(device, parameters);
+    NodeParams params = allocParams(device, parameters);
     addAt(device, place, [&](Graphs&, Graph& graph, std::span<const Edge> edges) -> Node& {
-      Node& node = graph.add(std::move(job), edges);
+      Node& node = graph.add(std::move(params), edges);
       parameters->dptr = pointerTo(node.as<runtime::AllocWork>().allocation->address());
       return node;
     });
@@ -73,33 +73,33 @@ template <class Change>
 Status changeAttributes(Handle handle, Change change) {
   return graphApi([&](Graphs& graphs) {
     Node& node = graphs.node(handle);
-    Job job{node.job.device, node.as<KernelWork>()};
-    change(graphs, std::get<KernelWork>(job.work).config);
-    completeJob(job, nullptr);
+    NodeParams params{node.params.device, node.as<KernelWork>()};
+    change(graphs, std::get<KernelWork>(params.work).config);
+    completeParams(params, nullptr);
     // Only the configuration is replaced, since the program may hold pointers to the arguments.
-    node.as<KernelWork>().config = std::get<KernelWork>(job.work).config;
+    node.as<KernelWork>().config = std::get<KernelWork>(params.work).config;
   });
 }
 
 }  // namespace
 
-Status addJob(const NodePlace& place, const JobMaker& make) {
+Status addParams(const NodePlace& place, const ParamsMaker& make) {
   return api([&](Device& device) {
-    Job job = make(device);
-    completeJob(job, nullptr);
+    NodeParams params = make(device);
+    completeParams(params, nullptr);
     addAt(device, place, [&](Graphs&, Graph& graph, std::span<const Edge> edges) -> Node& {
-      return graph.add(std::move(job), edges);
+      return graph.add(std::move(params), edges);
     });
   });
 }
 
-Status setJob(Handle node, const JobMaker& make) {
+Status setParams(Handle node, const ParamsMaker& make) {
   return api([&](Device& device) {
-    Job job = make(device);
+    NodeParams params = make(device);
     withGraphs(device, [&](Graphs& graphs) {
-      Job& old = graphs.node(node).job;
-      completeJob(job, &old);
-      old = std::move(job);
+      NodeParams& old = graphs.node(node).params;
+      completeParams(params, &old);
+      old = std::move(params);
     });
   });
 }
@@ -111,7 +111,7 @@ Status graphAddNode(Handle* node, Handle graph, const Handle* dependencies, cons
   if (type == NodeType::Child) return addChild(place, parameters->graph);
   if (type == NodeType::Conditional) return addConditional(place, parameters->conditional);
   if (type == NodeType::Alloc) return addAllocation(place, &parameters->alloc);
-  return addJob(place, NodeForms<anyJob>::maker(parameters));
+  return addParams(place, NodeForms<anyParams>::maker(parameters));
 }
 
 Status graphAddNodePlain(Handle* node, Handle graph, const Handle* dependencies, size_t count,
@@ -131,7 +131,7 @@ Status graphAddChildGraphNode(Handle* node, Handle graph, const Handle* dependen
 
 Status graphNodeSetParams(Handle node, GraphNodeParams* parameters) {
   if (parameters == nullptr || parameters->type != NodeType::Child)
-    return NodeForms<anyJob>::set(node, parameters);
+    return NodeForms<anyParams>::set(node, parameters);
   return graphApi([&](Graphs& graphs) {
     Node& found = graphs.node(node);
     found.graph->replaceChild(found, graphs.graph(parameters->graph.graph).clone());
@@ -208,7 +208,7 @@ Status graphMemAllocNodeGetParams(Handle handle, MemAllocNodeParams* parameters)
     if (!node.lent.has_value()) {
       auto& peers = node.lent.emplace<std::vector<MemAccessDesc>>();
       for (u32 ordinal = 0; ordinal < home.system().deviceCount(); ++ordinal) {
-        const runtime::Permission allowed = memory.access().of(ordinal);
+        const runtime::Permission allowed = memory.permissions().of(ordinal);
         if (ordinal != home.ordinal() && allowed != runtime::Permission::None)
           peers.push_back({{LocationType::Device, static_cast<int>(ordinal)}, allowed});
       }

@@ -9,7 +9,7 @@ using runtime::Pitched;
 using End = BoxCopy::End;
 
 std::shared_ptr<const runtime::Array> arrayAt(Device& device, void* array) {
-  return device.images().array(Handle{addressOf(array)});
+  return device.textures().array(Handle{addressOf(array)});
 }
 
 /// 0 if there is no array.
@@ -19,7 +19,7 @@ u32 texelBytesOf(Device& device, void* array) {
 
 /// The runtime API makes this check before it turns texels into bytes.
 End endOf(Side side, void* array, const PitchedPtr& memory, const Pos& at,
-          const runtime::Extent& extent) {
+          const runtime::ByteExtent& extent) {
   require((array != nullptr) != (memory.ptr != nullptr));
   if (array != nullptr) return {Side::Array, array, {}, at};
   require((extent.isOneRow() || extent.width <= memory.pitch) &&
@@ -28,7 +28,7 @@ End endOf(Side side, void* array, const PitchedPtr& memory, const Pos& at,
   return {side, nullptr, memory, at};
 }
 
-Pitched locate(Device& device, const End& end, const runtime::Extent& extent) {
+Pitched locate(Device& device, const End& end, const runtime::ByteExtent& extent) {
   const auto [x, y, z] = end.at;
   if (end.side == Side::Array) return arrayAt(device, end.array)->box(x, y, z, extent);
   const u64 right = checkedSum(x, extent.width), bottom = checkedSum(y, extent.height);
@@ -42,7 +42,7 @@ Pitched locate(Device& device, const End& end, const runtime::Extent& extent) {
   return {checkedSum(addressOf(end.memory.ptr), offset), pitch, slicePitch, end.side};
 }
 
-End endOf(const Pitched& box, const runtime::Extent& extent) {
+End endOf(const Pitched& box, const runtime::ByteExtent& extent) {
   const u64 rows =
       box.rowPitch != 0 && box.slicePitch != 0 ? box.slicePitch / box.rowPitch : extent.height;
   return {std::min(box.side, Side::Device),
@@ -65,7 +65,7 @@ u32 commonTexelBytes(Device& target, void* to, Device& source, void* from) {
 }
 
 BoxCopy BoxCopy::of(Device& target, Device& source, const Memcpy3DParms& p) {
-  const runtime::Extent extent{p.extent.width, p.extent.height, p.extent.depth};
+  const runtime::ByteExtent extent{p.extent.width, p.extent.height, p.extent.depth};
   if (extent.empty()) return {};
   const auto [to, from] = sidesOf(p.kind);
   require(p.srcArray == nullptr || from != Side::Host);

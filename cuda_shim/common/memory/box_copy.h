@@ -24,7 +24,7 @@ struct BoxCopy {
   Memcpy3DParms parameters() const;
 
   End to, from;
-  runtime::Extent extent;
+  runtime::ByteExtent extent;
   /// If there is an array, the runtime API counts the width and both x positions in its texels.
   u32 unitBytes = 1;
 };
@@ -34,6 +34,6 @@ struct BoxCopy {
 u32 commonTexelBytes(Device& target, void* to, Device& source, void* from);
 
 /// The job of a node that makes the copy.
-runtime::Job copyJob(Device& device, const BoxCopy& copy);
+runtime::NodeParams copyParams(Device& device, const BoxCopy& copy);
 
 }  // namespace margay::cudart

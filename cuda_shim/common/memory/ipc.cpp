@@ -23,8 +23,8 @@ Status ipcGetMemHandle(IpcBytes* handle, void* pointer) {
 Status ipcOpenMemHandle(void** pointer, IpcBytes handle, u32 flags) {
   return api([&](Device& device) {
     require(pointer != nullptr && flags == kIpcLazyPeerAccess);
-    *pointer = pointerTo(device.imports().open(std::bit_cast<IpcHandle>(handle),
-                                               IpcHandle::Kind::Memory, device.memory().access()));
+    *pointer = pointerTo(device.imports().open(
+        std::bit_cast<IpcHandle>(handle), IpcHandle::Kind::Memory, device.memory().permissions()));
   });
 }
 
@@ -84,7 +84,7 @@ Status memPoolImportPointer(void** pointer, Handle pool, const IpcBytes* handle)
     const auto exported = std::bit_cast<IpcHandle>(deref(handle));
     require(exported.pool == found->properties().source);
     *pointer = pointerTo(
-        found->home().imports().open(exported, IpcHandle::Kind::PoolMemory, found->access()));
+        found->home().imports().open(exported, IpcHandle::Kind::PoolMemory, found->permissions()));
   });
 }
 

@@ -11,9 +11,9 @@ namespace {
 using runtime::MemoryKind;
 using runtime::MemoryPool;
 using runtime::Permission;
-using runtime::PoolPlace;
+using runtime::PoolLocation;
 
-PoolPlace placeOf(const MemLocation& location, AllocationType type) {
+PoolLocation placeOf(const MemLocation& location, AllocationType type) {
   require(type == AllocationType::Pinned || type == AllocationType::Managed);
   const bool managed = type == AllocationType::Managed;
   require(location.type >= (managed ? LocationType::None : LocationType::Device) &&
@@ -46,7 +46,7 @@ void checkAccess(const MemoryPool& pool, const MemAccessDesc& access) {
 Status mallocAsync(void** pointer, size_t size, StreamHandle stream) {
   return api([&](Device& device) {
     const DeviceStream queue = streamOf(device, stream);
-    const PoolPlace place{MemoryKind::Device, queue.device.ordinal()};
+    const PoolLocation place{MemoryKind::Device, queue.device.ordinal()};
     allocate(pointer, size, *device.system().pools().currentOf(place), queue);
   });
 }
@@ -70,7 +70,7 @@ Status memPoolCreate(Handle* pool, const MemPoolProps* properties) {
   return api([&](Device& device) {
     const MemPoolProps& p = deref(properties);
     require(pool != nullptr);
-    const PoolPlace place = placeOf(p.location, p.allocType);
+    const PoolLocation place = placeOf(p.location, p.allocType);
     const bool shared = p.handleTypes != ShareableType::None;
     if (shared &&
         (p.handleTypes != ShareableType::FileDescriptor || place.kind != MemoryKind::Device))
@@ -151,7 +151,7 @@ Status memPoolSetAccess(Handle pool, const MemAccessDesc* accesses, size_t count
     const auto found = poolOf(device, pool);
     for (const MemAccessDesc& access : arrayOf(accesses, count)) checkAccess(*found, access);
     for (const MemAccessDesc& access : arrayOf(accesses, count))
-      found->access()->set(static_cast<u32>(access.location.id), access.flags);
+      found->permissions()->set(static_cast<u32>(access.location.id), access.flags);
   });
 }
 
@@ -161,7 +161,7 @@ Status memPoolGetAccess(Permission* flags, Handle pool, const MemLocation* locat
     const MemoryKind kind = found->properties().kind;
     const std::optional<u32> ordinal = placeOf(deref(location), AllocationType::Pinned).ordinal;
     if (ordinal && kind != MemoryKind::Managed) {
-      deref(flags) = found->access()->of(*ordinal);
+      deref(flags) = found->permissions()->of(*ordinal);
     } else {
       deref(flags) = kind == MemoryKind::Device ? Permission::None : Permission::ReadWrite;
     }

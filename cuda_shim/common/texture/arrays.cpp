@@ -14,11 +14,11 @@ runtime::ArrayShape checkedShape(Device& device, const ChannelFormatDesc* channe
 }
 
 /// As on a GPU, freeing waits for all work first.
-Status release(Handle handle, void (runtime::Images::*free)(Handle)) {
+Status release(Handle handle, void (runtime::Textures::*free)(Handle)) {
   return api([&](Device& device) {
     if (handle == Handle::Null) return;
     device.synchronize();
-    (device.images().*free)(handle);
+    (device.textures().*free)(handle);
   });
 }
 
@@ -36,7 +36,7 @@ Status mallocArray(Handle* array, const ChannelFormatDesc* channels, size_t widt
 Status malloc3DArray(Handle* array, const ChannelFormatDesc* channels, Extent extent, u32 flags) {
   return api([&](Device& device) {
     deref(array) = Handle::Null;
-    *array = device.images().addArray(checkedShape(device, channels, extent, flags, false));
+    *array = device.textures().addArray(checkedShape(device, channels, extent, flags, false));
   });
 }
 
@@ -45,24 +45,24 @@ Status mallocMipmappedArray(Handle* mipmap, const ChannelFormatDesc* channels, E
   return api([&](Device& device) {
     deref(mipmap) = Handle::Null;
     *mipmap =
-        device.images().addMipmap(checkedShape(device, channels, extent, flags, true), levels);
+        device.textures().addMipmap(checkedShape(device, channels, extent, flags, true), levels);
   });
 }
 
 Status getMipmappedArrayLevel(Handle* array, Handle mipmap, u32 level) {
   return api([&](Device& device) {
-    const std::vector<Handle> levels = device.images().levels(mipmap);
+    const std::vector<Handle> levels = device.textures().levels(mipmap);
     require(level < levels.size());
     deref(array) = levels[level];
   });
 }
 
-Status freeArray(Handle array) { return release(array, &runtime::Images::freeArray); }
-Status freeMipmappedArray(Handle mipmap) { return release(mipmap, &runtime::Images::freeMipmap); }
+Status freeArray(Handle array) { return release(array, &runtime::Textures::freeArray); }
+Status freeMipmappedArray(Handle mipmap) { return release(mipmap, &runtime::Textures::freeMipmap); }
 
 Status arrayGetInfo(ChannelFormatDesc* channels, Extent* extent, u32* flags, Handle array) {
   return api([&](Device& device) {
-    const runtime::ArrayShape shape = device.images().array(array)->shape();
+    const runtime::ArrayShape shape = device.textures().array(array)->shape();
     if (channels != nullptr) *channels = channelsOf(shape.format);
     if (extent != nullptr) *extent = {shape.width, shape.height, shape.depth};
     if (flags != nullptr) *flags = shape.flags;
@@ -72,7 +72,7 @@ Status arrayGetInfo(ChannelFormatDesc* channels, Extent* extent, u32* flags, Han
 Status getChannelDesc(ChannelFormatDesc* channels, Handle array) {
   return api([&](Device& device) {
     require(channels != nullptr);
-    *channels = channelsOf(device.images().array(array)->shape().format);
+    *channels = channelsOf(device.textures().array(array)->shape().format);
   });
 }
 

@@ -20,7 +20,7 @@ Resource overArrays(Device& device, const std::vector<Handle>& handles,
                     const ResourceViewDesc* view) {
   std::vector<std::shared_ptr<const runtime::Array>> levels;
   levels.reserve(handles.size());
-  for (const Handle handle : handles) levels.push_back(device.images().array(handle));
+  for (const Handle handle : handles) levels.push_back(device.textures().array(handle));
   Resource resource = Resource::ofArrays(levels);
   if (view == nullptr) return resource;
   resource.reinterpret(formatOf(view->format));
@@ -39,7 +39,7 @@ Resource resourceOf(Device& device, const ResourceDesc& resource, const Resource
       require(view == nullptr || view->lastMipmapLevel == 0);
       return overArrays(device, {res.array}, view);
     case ResourceType::MipmappedArray:
-      return overArrays(device, device.images().levels(res.array), view);
+      return overArrays(device, device.textures().levels(res.array), view);
     case ResourceType::Linear:
       return Resource::ofBuffer(device.specification(), addressOf(res.linear.devPtr),
                                 formatOf(res.linear.desc), res.linear.sizeInBytes);
@@ -86,14 +86,14 @@ texture::Sampler samplerOf(const TextureDesc& sampling, texture::Format format, 
 
 Status destroy(u64 object, Kind kind) {
   return api([&](Device& device) {
-    device.images().destroyObject(object, kind, device.timeline().pending());
+    device.textures().destroyObject(object, kind, device.timeline().pending());
   });
 }
 
 template <class Part>
 Status describe(Part* into, u64 object, Kind kind, Part Description::*part) {
   return api([&](Device& device) {
-    deref(into) = std::any_cast<Description>(device.images().description(object, kind)).*part;
+    deref(into) = std::any_cast<Description>(device.textures().description(object, kind)).*part;
   });
 }
 
@@ -113,7 +113,7 @@ Status createTextureObject(u64* object, const ResourceDesc* resource, const Text
     require(Version == Abi::Cuda12 || !sampler.seamless || ir::isCube(texels.geometry()));
     const Description description{*resource, *sampling,
                                   view != nullptr ? *view : ResourceViewDesc{}};
-    *object = device.images().addObject({Kind::Texture, std::move(texels), sampler, description});
+    *object = device.textures().addObject({Kind::Texture, std::move(texels), sampler, description});
   });
 }
 
@@ -125,7 +125,7 @@ template Status createTextureObject<Abi::Cuda13>(u64*, const ResourceDesc*, cons
 Status createSurfaceObject(u64* object, const ResourceDesc* resource) {
   return api([&](Device& device) {
     require(object != nullptr && deref(resource).resType == ResourceType::Array);
-    *object = device.images().addObject(
+    *object = device.textures().addObject(
         {Kind::Surface, resourceOf(device, *resource, nullptr), {}, Description{*resource}});
   });
 }

@@ -19,7 +19,7 @@ bool isProgramsOwn(Origin origin) {
 
 /// Calls `visit(offset in a, offset in b, bytes)` for each run that is contiguous in two boxes.
 template <class Visit>
-void forEachRun(const runtime::Pitched& a, const runtime::Pitched& b, runtime::Extent extent,
+void forEachRun(const runtime::Pitched& a, const runtime::Pitched& b, runtime::ByteExtent extent,
                 Visit visit) {
   if (a.rowPitch == extent.width && b.rowPitch == extent.width)
     extent.width *= std::exchange(extent.height, 1);
@@ -120,7 +120,7 @@ void HostChecks::refused(Misuse misuse, DevicePtr address, u64 bytes) {
 }
 
 void HostChecks::transfers(const runtime::Pitched& to, const runtime::Pitched* from,
-                           const runtime::Extent& extent) {
+                           const runtime::ByteExtent& extent) {
   if (!checker_.wants(kInitcheck) && !checker_.wants(kRacecheck)) return;
   const std::shared_ptr<TrackedAllocation> target = checker_.allocations.find(to.address),
                                            source = checker_.allocations.find(

@@ -18,7 +18,7 @@ class HostChecks final : public runtime::MemoryWatcher {
   void releaseReached(const runtime::Allocation& allocation) override;
   void refused(Misuse misuse, DevicePtr address, u64 bytes) override;
   void transfers(const runtime::Pitched& to, const runtime::Pitched* from,
-                 const runtime::Extent& extent) override;
+                 const runtime::ByteExtent& extent) override;
   void valueSeen(DevicePtr address) override;
 
   void finishFree(const TrackedAllocation& tracked);
