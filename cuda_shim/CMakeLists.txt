@@ -2,7 +2,12 @@ enable_language(ASM)
 
 set(version_script ${CMAKE_CURRENT_SOURCE_DIR}/exports/versions.map)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_library(margay_supported_calls STATIC supported_calls.cpp)
+margay_strict(margay_supported_calls)
+target_link_libraries(margay_supported_calls PUBLIC margay_base)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS common/*.cpp cudart/*.cpp driver/*.cpp exports/*.cpp
+     nvml/*.cpp redirect/*.cpp)
 add_library(margay_shim SHARED ${sources} exports/runtime_symbols.S)
 margay_strict(margay_shim)
 set_source_files_properties(exports/runtime_symbols.S PROPERTIES SKIP_PRECOMPILE_HEADERS ON)

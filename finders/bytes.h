@@ -12,7 +12,7 @@
 
 #include "emulator/base/scalars.h"
 
-namespace margay::shim {
+namespace margay::finders {
 
 using Bytes = std::span<const u8>;
 
@@ -58,4 +58,4 @@ inline const u8* search(Bytes haystack, Bytes needle) {
   return found == haystack.end() ? nullptr : &*found;
 }
 
-}  // namespace margay::shim
+}  // namespace margay::finders

@@ -1,6 +1,6 @@
 #include "finders/elf_file.h"
 
-namespace margay::shim {
+namespace margay::finders {
 
 ElfFile::ElfFile(Bytes bytes) : bytes_(bytes) {
   const auto header = element<Elf64_Ehdr>(bytes, 0);
@@ -29,4 +29,4 @@ Bytes ElfFile::contents(size_t index) const {
   return header.sh_type == SHT_NOBITS ? Bytes{} : slice(bytes_, header.sh_offset, header.sh_size);
 }
 
-}  // namespace margay::shim
+}  // namespace margay::finders

@@ -7,7 +7,7 @@
 
 #include "finders/bytes.h"
 
-namespace margay::shim {
+namespace margay::finders {
 
 class ElfFile {
  public:
@@ -38,4 +38,4 @@ class ElfFile {
   Bytes sectionHeaders_;
 };
 
-}  // namespace margay::shim
+}  // namespace margay::finders

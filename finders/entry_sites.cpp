@@ -1,6 +1,6 @@
 #include "finders/entry_sites.h"
 
-namespace margay::shim {
+namespace margay::finders {
 
 bool mayHoldRuntime(const LoadedObject& object) {
   return std::ranges::all_of(std::array{"mkfifo", "shm_open", "dlopen", "dlsym"},
@@ -24,4 +24,4 @@ FoundSites findEntrySites(const LoadedObject& object, const ElfFile& file) {
   return found;
 }
 
-}  // namespace margay::shim
+}  // namespace margay::finders

@@ -1,11 +1,11 @@
 // The three ways to find the entry points of a copy of NVIDIA's runtime in a loaded object.
 #pragma once
 
-#include "cuda_shim/exports/runtime_table.h"
 #include "finders/elf_file.h"
 #include "finders/loaded_object.h"
+#include "finders/runtime_names.h"
 
-namespace margay::shim {
+namespace margay::finders {
 
 /// Where each entry point of kRuntimeNames begins, or null.
 struct EntrySites {
@@ -48,4 +48,4 @@ EntrySites findByArchive(const LoadedObject& object);
 /// so this serves only objects without kernels.
 EntrySites findByOwnNames(const LoadedObject& object);
 
-}  // namespace margay::shim
+}  // namespace margay::finders

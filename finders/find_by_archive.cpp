@@ -8,7 +8,7 @@
 #include "finders/mapping.h"
 #include "finders/toolkits.h"
 
-namespace margay::shim {
+namespace margay::finders {
 namespace {
 
 /// The bytes around a relocation's offset that a linker may change, when it relaxes too.
@@ -118,4 +118,4 @@ EntrySites findByArchive(const LoadedObject& object) {
   return {};
 }
 
-}  // namespace margay::shim
+}  // namespace margay::finders

@@ -2,7 +2,7 @@
 // functions may load such a name too, but only the runtime's begin by fetching the runtime's state.
 #include "finders/entry_sites.h"
 
-namespace margay::shim {
+namespace margay::finders {
 namespace {
 
 /// The functions of an object, from the sorted table in its .eh_frame_hdr.
@@ -151,4 +151,4 @@ EntrySites findByOwnNames(const LoadedObject& object) {
   return {};
 }
 
-}  // namespace margay::shim
+}  // namespace margay::finders

@@ -1,6 +1,6 @@
 #include "finders/entry_sites.h"
 
-namespace margay::shim {
+namespace margay::finders {
 
 EntrySites findBySymbols(const LoadedObject& object, const ElfFile& file) {
   EntrySites sites;
@@ -17,4 +17,4 @@ EntrySites findBySymbols(const LoadedObject& object, const ElfFile& file) {
   return sites;
 }
 
-}  // namespace margay::shim
+}  // namespace margay::finders

@@ -2,7 +2,7 @@
 
 #include <cerrno>
 
-namespace margay::shim {
+namespace margay::finders {
 namespace {
 
 /// Calls visit(info) for each object until it returns true. The loader's lock is held meanwhile.
@@ -83,4 +83,4 @@ bool LoadedObject::mentions(const char* symbol) const {
          memmem(strings.data(), strings.size(), symbol, std::strlen(symbol) + 1) != nullptr;
 }
 
-}  // namespace margay::shim
+}  // namespace margay::finders

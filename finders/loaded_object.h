@@ -7,7 +7,7 @@
 
 #include "finders/bytes.h"
 
-namespace margay::shim {
+namespace margay::finders {
 
 class LoadedObject {
  public:
@@ -55,4 +55,4 @@ class LoadedObject {
   std::span<const Elf64_Phdr> segments_;
 };
 
-}  // namespace margay::shim
+}  // namespace margay::finders

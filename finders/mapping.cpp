@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-namespace margay::shim {
+namespace margay::finders {
 namespace {
 
 std::span<u8> map(size_t size, int protection, int flags, int file) {
@@ -32,4 +32,4 @@ Mapping::~Mapping() {
   if (!bytes_.empty()) munmap(bytes_.data(), bytes_.size());
 }
 
-}  // namespace margay::shim
+}  // namespace margay::finders

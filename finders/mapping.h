@@ -3,7 +3,7 @@
 
 #include "finders/bytes.h"
 
-namespace margay::shim {
+namespace margay::finders {
 
 /// Empty if it could not be made.
 class Mapping {
@@ -22,4 +22,4 @@ class Mapping {
   std::span<u8> bytes_;
 };
 
-}  // namespace margay::shim
+}  // namespace margay::finders

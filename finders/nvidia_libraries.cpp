@@ -5,7 +5,7 @@
 #include <cstdio>
 #include <string_view>
 
-namespace margay::shim {
+namespace margay::finders {
 namespace {
 
 struct Library {
@@ -66,4 +66,4 @@ bool reportNvidiaLibrary(const char* objectName) {
   return true;
 }
 
-}  // namespace margay::shim
+}  // namespace margay::finders

@@ -3,7 +3,7 @@
 
 #include <string_view>
 
-namespace margay::shim {
+namespace margay::finders {
 
 bool isNvidiaLibrary(const char* objectName);
 /// Its title, such as "cuBLAS"; null unless it is one of them that cannot work.
@@ -13,4 +13,4 @@ const char* unsupportedLibrary(std::string_view objectName);
 /// fail, the user is told, once for each library.
 bool reportNvidiaLibrary(const char* objectName);
 
-}  // namespace margay::shim
+}  // namespace margay::finders

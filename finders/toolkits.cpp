@@ -8,7 +8,7 @@
 #include <cstdio>
 #include <cstdlib>
 
-namespace margay::shim {
+namespace margay::finders {
 namespace {
 
 using Path = std::array<char, PATH_MAX>;
@@ -70,4 +70,4 @@ void RuntimeArchives::addToolkits(std::string_view folder, const char* pattern) 
        GLOB_BRACE | GLOB_APPEND, nullptr, &found_);
 }
 
-}  // namespace margay::shim
+}  // namespace margay::finders

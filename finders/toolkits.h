@@ -6,7 +6,7 @@
 #include <span>
 #include <string_view>
 
-namespace margay::shim {
+namespace margay::finders {
 
 /// The paths of libcudart_static.a, likeliest first. Several may lead to one file.
 class RuntimeArchives {
@@ -25,4 +25,4 @@ class RuntimeArchives {
   glob_t found_{};
 };
 
-}  // namespace margay::shim
+}  // namespace margay::finders

@@ -8,7 +8,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/tools/(main|tool_library)\\.cpp$")
 add_library(margay_tool_code STATIC ${sources})
 margay_strict(margay_tool_code)
-target_link_libraries(margay_tool_code PUBLIC margay_runtime PRIVATE margay_finders nlohmann_json::nlohmann_json)
+target_link_libraries(margay_tool_code PUBLIC margay_runtime PRIVATE margay_finders margay_supported_calls nlohmann_json::nlohmann_json)
 set_source_files_properties(dump/x86.cpp PROPERTIES COMPILE_DEFINITIONS
                             MARGAY_ZYDIS="$<TARGET_SONAME_FILE_NAME:Zydis::Zydis>")
 

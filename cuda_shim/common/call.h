@@ -1,65 +1,28 @@
-// What every entry point does around its work: find the device, and turn exceptions into codes.
+// What the functions behind both APIs use to check and resolve their arguments.
 #pragma once
 
-#include "cuda_shim/cudart/api.h"
-#include "runtime/host/isolation.h"
+#include <span>
+
+#include "cuda_shim/common/abi.h"
 #include "runtime/process/process.h"
 
-namespace margay::cudart {
+namespace margay::shim {
 
 using runtime::Device;
 using runtime::DeviceStream;
+using runtime::Handle;
 using runtime::require;
+using runtime::Status;
 
-/// Makes the exception being handled the calling thread's last error, and returns its code.
-Status recordException() noexcept;
-
-/// While one lasts, the functions here serve the driver API. They then neither set the thread's
-/// last error nor take up a context.
-class DriverCall {
- public:
-  DriverCall();
-  ~DriverCall();
-  DriverCall(const DriverCall&) = delete;
-  DriverCall& operator=(const DriverCall&) = delete;
-
- private:
-  const bool nested_;
-};
-
-/// Makes a context current and active, as the runtime API does when it first needs one.
-void takeUp(Device& context);
-
-/// Any call of the runtime API fixes the driver's place among the exit handlers.
-void noteCall();
-
-/// For a call that needs no device.
-template <class Body>
-Status guarded(Body body) noexcept {
-  const runtime::Isolation isolation;
-  noteCall();
-  try {
-    body();
-    return Status::Success;
-  } catch (...) {
-    return recordException();
-  }
+inline void forbidInHostFunction() {
+  require(!runtime::CallbackThread::isCurrent(), Status::NotPermitted);
 }
 
-/// For a call that works on a device with a sticky error too, and in a host function.
-template <class Body>
-Status query(Body body) noexcept {
-  return guarded([&] { body(runtime::currentDevice()); });
-}
-
-template <class Body>
-Status api(Body body) noexcept {
-  return query([&](Device& device) {
-    require(!runtime::CallbackThread::isCurrent(), Status::NotPermitted);
-    takeUp(device);
-    device.check();
-    body(device);
-  });
+/// Throws in a host function, and if the context has a sticky error.
+inline Device& usable(Device& context) {
+  forbidInHostFunction();
+  context.check();
+  return context;
 }
 
 /// What an argument points to, which must not be null.
@@ -87,10 +50,21 @@ inline DeviceStream streamOf(Device& current, StreamHandle stream) {
   return current.system().streams().find(current, asHandle(stream));
 }
 
-/// The allocation that holds a pointer, and the one that starts there. Both throw
-/// Status::InvalidValue.
-runtime::Allocation allocationAt(Device& device, const void* pointer,
-                                 std::initializer_list<runtime::MemoryKind> kinds);
-runtime::Allocation allocationFrom(Device& device, const void* pointer);
+/// What an argument means to a program built with `--default-stream per-thread`.
+constexpr StreamHandle perThread(StreamHandle stream) {
+  return stream == StreamHandle::Default ? StreamHandle::PerThread : stream;
+}
+template <class T>
+constexpr T& perThread(T& argument) {
+  return argument;
+}
 
-}  // namespace margay::cudart
+/// The `_ptsz` form of a function that takes a stream.
+template <auto Function>
+struct PerThread;
+template <class Result, class... Args, Result (*Function)(Args...)>
+struct PerThread<Function> {
+  static Result call(Args... args) { return Function(perThread(args)...); }
+};
+
+}  // namespace margay::shim

@@ -1,114 +1,20 @@
-// The types and constants of the runtime API, laid out as programs pass them.
-// tests/cuda_shim/abi checks them against the toolkit's headers.
+// The runtime API's own types and constants, laid out as programs pass them.
 #pragma once
 
 #include <array>
 
-#include "emulator/base/scalars.h"
-#include "runtime/memory/advice.h"
+#include "cuda_shim/common/graph/abi.h"
+#include "cuda_shim/common/texture/abi.h"
 
-namespace margay::cudart {
+namespace margay::shim::cudart {
 
+/// CUDA 11.8 counts as CUDA 12 here.
 enum class Abi : u8 { Cuda12, Cuda13 };
-
-inline constexpr int kCuda11Version = 11080;
-inline constexpr int kCuda13Version = 13000;
-
-/// Numbered as in both APIs. Those that are not named here change nothing that a program can see.
-enum class JitOption : int {
-  MaxRegisters,
-  ThreadsPerBlock,
-  WallTime,
-  InfoLog,
-  InfoLogSize,
-  ErrorLog,
-  ErrorLogSize,
-  Target = 9,
-  FallbackStrategy,
-  CacheMode = 14,
-  GlobalSymbolCount = 19,
-  MaxThreadsPerBlock = 32,
-  OverrideDirectiveValues,
-  Last = 35,
-};
-
-enum class StreamHandle : u64 { Default = 0, Legacy = 1, PerThread = 2 };
 
 enum class CopyKind : int { HostToHost, HostToDevice, DeviceToHost, DeviceToDevice, Default };
 enum class MemoryType : int { Unregistered, Host, Device, Managed };
 
-using MemLocation = runtime::Location;
-using LocationType = MemLocation::Type;
-
-enum class MemAdvice : int {
-  SetReadMostly = 1,
-  UnsetReadMostly,
-  SetPreferredLocation,
-  UnsetPreferredLocation,
-  SetAccessedBy,
-  UnsetAccessedBy,
-};
-
-enum class FuncAttribute : int {
-  MaxDynamicSharedMemorySize = 8,
-  PreferredSharedMemoryCarveout = 9,
-  RequiredClusterWidth = 11,
-  RequiredClusterHeight = 12,
-  RequiredClusterDepth = 13,
-  NonPortableClusterSizeAllowed = 14,
-  ClusterSchedulingPolicyPreference = 15,
-};
-
-enum class LaunchAttributeId : int {
-  Ignore = 0,
-  AccessPolicyWindow = 1,
-  Cooperative = 2,
-  SynchronizationPolicy = 3,
-  ClusterDimension = 4,
-  ClusterSchedulingPolicyPreference = 5,
-  ProgrammaticStreamSerialization = 6,
-  ProgrammaticEvent = 7,
-  Priority = 8,
-  MemSyncDomainMap = 9,
-  MemSyncDomain = 10,
-  PreferredClusterDimension = 11,
-  LaunchCompletionEvent = 12,
-  DeviceUpdatableKernelNode = 13,
-  PreferredSharedMemoryCarveout = 14,
-  NvlinkUtilCentricScheduling = 16,
-};
-
-inline constexpr u32 kStreamNonBlocking = 1;
-inline constexpr u32 kEventBlockingSync = 1;
-inline constexpr u32 kEventDisableTiming = 2;
-inline constexpr u32 kEventInterprocess = 4;
-inline constexpr u32 kEventExternal = 1;
-inline constexpr u32 kHostAllocMask = 7;
-inline constexpr u32 kHostAllocMapped = 2;
-inline constexpr u32 kHostRegisterMask = 15;
-inline constexpr u32 kHostRegisterIoMemory = 4;
-inline constexpr u32 kHostRegisterReadOnly = 8;
-inline constexpr u32 kMemAttachGlobal = 1;
-inline constexpr u32 kMemAttachHost = 2;
-inline constexpr u32 kMemAttachSingle = 4;
-inline constexpr u32 kDeviceMask = 0xff;
-inline constexpr u32 kDeviceScheduleMask = 7;
-inline constexpr u32 kDeviceMapHost = 8;
 inline constexpr u32 kInitDeviceFlagsAreValid = 1;
-inline constexpr u32 kOccupancyMask = 1;
-inline constexpr int kCpuDeviceId = -1;
-inline constexpr int kInvalidDeviceId = -2;
-inline constexpr int kLastCacheConfig = 3;
-inline constexpr int kFourByteBanks = 1;
-inline constexpr int kLastSharedMemConfig = 2;
-
-struct Extent {
-  size_t width, height, depth;
-};
-
-struct Pos {
-  size_t x, y, z;
-};
 
 struct PitchedPtr {
   void* ptr;
@@ -116,14 +22,26 @@ struct PitchedPtr {
 };
 
 struct Memcpy3DParms {
-  void* srcArray;
+  runtime::Handle srcArray;
   Pos srcPos;
   PitchedPtr srcPtr;
-  void* dstArray;
+  runtime::Handle dstArray;
   Pos dstPos;
   PitchedPtr dstPtr;
   Extent extent;
   CopyKind kind;
+};
+
+struct Memcpy3DPeerParms {
+  runtime::Handle srcArray;
+  Pos srcPos;
+  PitchedPtr srcPtr;
+  int srcDevice;
+  runtime::Handle dstArray;
+  Pos dstPos;
+  PitchedPtr dstPtr;
+  int dstDevice;
+  Extent extent;
 };
 
 /// CUDA 13 adds reserved words, which are left alone.
@@ -146,47 +64,56 @@ struct FuncAttributes {
   std::array<int, 16> reserved;
 };
 
-struct AccessWindow {
-  void* base_ptr;
-  size_t num_bytes;
-  float hitRatio;
-  int hitProp, missProp;
+enum class ChannelKind : int {
+  Signed,
+  Unsigned,
+  Float,
+  None,
+  Nv12,
+  UnsignedNormalized8X1,  ///< Then X2 and X4, the same for 16 bits, and all six again signed.
+  SignedNormalized16X4 = 16,
+  UnsignedNormalized1010102 = 31,  ///< Those in between are block-compressed.
 };
 
-union LaunchAttributeValue {
-  std::array<std::byte, 64> pad;
-  AccessWindow accessPolicyWindow;
-  int cooperative;
-  int syncPolicy;
-  int programmaticStreamSerializationAllowed;
-  int deviceUpdatable;
-  int priority;
-  std::array<u32, 3> clusterDim;
-  u64 event;
+struct ChannelFormatDesc {
+  int x, y, z, w;
+  ChannelKind f;
+
+  friend constexpr bool operator==(const ChannelFormatDesc&, const ChannelFormatDesc&) = default;
 };
 
-struct LaunchAttribute {
-  LaunchAttributeId id;
-  LaunchAttributeValue val;
+/// CUDA 13 adds reserved words, which are left alone.
+struct ResourceDesc {
+  ResourceType resType;
+  union {
+    runtime::Handle array;  ///< Or a mipmapped one.
+    struct {
+      void* devPtr;
+      ChannelFormatDesc desc;
+      size_t sizeInBytes;
+    } linear;
+    struct {
+      void* devPtr;
+      ChannelFormatDesc desc;
+      size_t width, height, pitchInBytes;
+    } pitch2D;
+  } res;
 };
 
-struct LaunchConfig {
-  Dim3 gridDim, blockDim;
-  size_t dynamicSmemBytes;
-  StreamHandle stream;
-  const LaunchAttribute* attrs;
-  u32 numAttrs;
+struct MemcpyNodeParams {
+  int flags;
+  std::array<int, 3> reserved;
+  Memcpy3DParms copyParams;
 };
 
-/// What nvcc's registration code passes for a fatbin.
-struct FatbinWrapper {
-  static constexpr u32 kMagic = 0x466243b1;
-  static constexpr u32 kLinkedVersion = 2;
-
-  u32 magic;
-  u32 version;
-  const void* data;
-  const void* const* prelinked;  ///< In a linked one, the fatbins it was made from, then null.
+struct GraphNodeParams {
+  runtime::NodeType type;
+  std::array<int, 3> reserved0;
+  union {
+    SharedNodeParams shared;
+    MemcpyNodeParams memcpy;
+  };
+  s64 reserved2;
 };
 
 struct DeviceIdentity {
@@ -227,4 +154,4 @@ struct DeviceProp13 {
 /// CUDA 11's struct is the start of CUDA 12's.
 inline constexpr size_t kDeviceProp11Bytes = offsetof(DeviceProp12, hostRegisterSupported);
 
-}  // namespace margay::cudart
+}  // namespace margay::shim::cudart

@@ -1,15 +1,14 @@
-// Between the runtime API's names for texel formats and the emulator's. Each throws Error for a
-// format that does not exist or is not supported.
+// Between the runtime API's descriptions of channels and the emulator's formats.
 #pragma once
 
-#include "cuda_shim/common/texture/abi.h"
-#include "emulator/texture/format.h"
+#include "cuda_shim/common/texture/formats.h"
+#include "cuda_shim/cudart/abi.h"
 
-namespace margay::cudart {
+namespace margay::shim::cudart {
 
+/// Throws Error for a format that does not exist or is not supported.
 texture::Format formatOf(const ChannelFormatDesc& channels);
-texture::Format formatOf(ViewFormat format);
 /// For a format that formatOf gave.
 ChannelFormatDesc channelsOf(texture::Format format);
 
-}  // namespace margay::cudart
+}  // namespace margay::shim::cudart

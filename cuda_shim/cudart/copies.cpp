@@ -1,10 +1,11 @@
 // Copies and fills.
+
 #include "cuda_shim/cudart/copies.h"
 
 #include "cuda_shim/common/code/registration.h"
-#include "cuda_shim/common/memory/box_copy.h"
+#include "cuda_shim/cudart/api.h"
 
-namespace margay::cudart {
+namespace margay::shim::cudart {
 namespace {
 
 using runtime::checkedProduct;
@@ -12,15 +13,27 @@ using runtime::checkedSum;
 using runtime::CopyWork;
 using runtime::Pitched;
 
-void fill(Device& device, Order order, const Pitched& to, int value, runtime::ByteExtent extent) {
-  const DeviceStream found = streamOf(device, order.stream);
-  runtime::fill(found.device, found.stream, {to, static_cast<u8>(value), 1, extent}, order.style);
-}
-
 Pitched partOfSymbol(Device& device, const void* symbol, size_t size, size_t offset) {
   const runtime::Symbol found = registeredSymbol(device, symbol);
   require(checkedSum(offset, size) <= found.size);
   return {found.address + offset};
+}
+
+/// The runtime API makes this check before it turns texels into bytes.
+BoxCopy::End endOf(Side side, Handle array, const PitchedPtr& memory, const Pos& at,
+                   const runtime::ByteExtent& extent) {
+  require((array != Handle::Null) != (memory.ptr != nullptr));
+  if (array != Handle::Null) return {Side::Array, array, {}, at};
+  require((extent.isOneRow() || extent.width <= memory.pitch) &&
+              (extent.depth == 1 || extent.height <= memory.ysize),
+          Status::InvalidPitchValue);
+  return {side, Handle::Null, {memory.ptr, memory.pitch, memory.xsize, memory.ysize}, at};
+}
+
+CopyKind kindOf(Side to, Side from) {
+  if (to == Side::Unified || from == Side::Unified) return CopyKind::Default;
+  if (from == Side::Host) return to == Side::Host ? CopyKind::HostToHost : CopyKind::HostToDevice;
+  return to == Side::Host ? CopyKind::DeviceToHost : CopyKind::DeviceToDevice;
 }
 
 }  // namespace
@@ -59,87 +72,97 @@ Pitched rowsAt(const void* pointer, size_t pitch, size_t width, size_t height) {
   return {addressOf(pointer), pitch};
 }
 
-void submit(Device& device, Order order, const CopyWork& work) {
-  const DeviceStream found = streamOf(device, order.stream);
-  runtime::copy(found.device, found.stream, work, order.style);
+BoxCopy boxOf(Device& target, Device& source, const Memcpy3DParms& p) {
+  const runtime::ByteExtent extent{p.extent.width, p.extent.height, p.extent.depth};
+  if (extent.empty()) return {};
+  const auto [to, from] = sidesOf(p.kind);
+  require(p.srcArray == Handle::Null || from != Side::Host);
+  BoxCopy copy{endOf(to, p.dstArray, p.dstPtr, p.dstPos, extent),
+               endOf(from, p.srcArray, p.srcPtr, p.srcPos, extent), extent};
+  const u32 unit = commonTexelBytes(target, p.dstArray, source, p.srcArray);
+  for (size_t* count : {&copy.to.at.x, &copy.from.at.x, &copy.extent.width})
+    *count = checkedProduct(*count, unit);
+  return copy;
+}
+
+Memcpy3DParms parametersOf(const BoxCopy& copy) {
+  const auto& [to, from, extent, unit] = copy;
+  const auto inUnits = [&](Pos at) { return Pos{at.x / copy.unitBytes, at.y, at.z}; };
+  const auto pitched = [](BoxCopy::Memory m) {
+    return PitchedPtr{m.pointer, m.pitch, m.width, m.height};
+  };
+  return {from.array,
+          inUnits(from.at),
+          pitched(from.memory),
+          to.array,
+          inUnits(to.at),
+          pitched(to.memory),
+          {extent.width / unit, extent.height, extent.depth},
+          kindOf(to.side, from.side)};
 }
 
 // A copy of nothing succeeds, whatever its other arguments are.
 
-Status copy1D(Order order, void* to, const void* from, size_t size, CopyKind kind) {
-  return api([&](Device& device) {
-    if (size == 0) return;
-    submit(device, order, copyWork({addressOf(to)}, {addressOf(from)}, {size}, kind));
-  });
+void copy1D(Device& device, Order order, void* to, const void* from, size_t size, CopyKind kind) {
+  if (size == 0) return;
+  submitCopy(device, order, copyWork({addressOf(to)}, {addressOf(from)}, {size}, kind));
 }
 
-Status copy2D(Order order, void* to, size_t toPitch, const void* from, size_t fromPitch,
-              size_t width, size_t height, CopyKind kind) {
-  return api([&](Device& device) {
-    if (width == 0 || height == 0) return;
-    submit(device, order,
-           copyWork(rowsAt(to, toPitch, width, height), rowsAt(from, fromPitch, width, height),
-                    {width, height}, kind));
-  });
+void copy2D(Device& device, Order order, void* to, size_t toPitch, const void* from,
+            size_t fromPitch, size_t width, size_t height, CopyKind kind) {
+  if (width == 0 || height == 0) return;
+  submitCopy(device, order,
+             copyWork(rowsAt(to, toPitch, width, height), rowsAt(from, fromPitch, width, height),
+                      {width, height}, kind));
 }
 
-Status copy3D(Order order, const Memcpy3DParms* parameters) {
-  return api([&](Device& device) {
-    submit(device, order, BoxCopy::of(device, device, deref(parameters)).work(device, device));
-  });
+void copy3D(Device& device, Order order, const Memcpy3DParms* parameters) {
+  submitCopy(device, order, boxOf(device, device, deref(parameters)).work(device, device));
 }
 
-Status copyPeer(Order order, void* to, int toOrdinal, const void* from, int fromOrdinal,
-                size_t size) {
-  return api([&](Device& device) {
-    if (size == 0) return;
-    deviceAt(toOrdinal);
-    deviceAt(fromOrdinal);
-    submit(device, order,
-           copyWork({addressOf(to)}, {addressOf(from)}, {size}, CopyKind::DeviceToDevice));
-  });
+void copyPeer(Device& device, Order order, void* to, int toOrdinal, const void* from,
+              int fromOrdinal, size_t size) {
+  if (size == 0) return;
+  deviceAt(toOrdinal);
+  deviceAt(fromOrdinal);
+  submitCopy(device, order,
+             copyWork({addressOf(to)}, {addressOf(from)}, {size}, CopyKind::DeviceToDevice));
 }
 
-Status copy3DPeer(Order order, const Memcpy3DPeerParms* parameters) {
-  return api([&](Device& device) {
-    const Memcpy3DPeerParms& p = deref(parameters);
-    Device &target = deviceAt(p.dstDevice), &source = deviceAt(p.srcDevice);
-    const Memcpy3DParms box{p.srcArray, p.srcPos, p.srcPtr, p.dstArray,
-                            p.dstPos,   p.dstPtr, p.extent, CopyKind::DeviceToDevice};
-    submit(device, order, BoxCopy::of(target, source, box).work(target, source));
-  });
+void copy3DPeer(Device& device, Order order, const Memcpy3DPeerParms* parameters) {
+  const Memcpy3DPeerParms& p = deref(parameters);
+  Device &target = deviceAt(p.dstDevice), &source = deviceAt(p.srcDevice);
+  const Memcpy3DParms box{p.srcArray, p.srcPos, p.srcPtr, p.dstArray,
+                          p.dstPos,   p.dstPtr, p.extent, CopyKind::DeviceToDevice};
+  submitCopy(device, order, boxOf(target, source, box).work(target, source));
 }
 
-Status copyToSymbol(Order order, const void* symbol, const void* from, size_t size, size_t offset,
-                    CopyKind kind) {
-  return api([&](Device& device) {
-    if (size != 0) submit(device, order, toSymbolWork(device, symbol, from, size, offset, kind));
-  });
+void copyToSymbol(Device& device, Order order, const void* symbol, const void* from, size_t size,
+                  size_t offset, CopyKind kind) {
+  if (size != 0) submitCopy(device, order, toSymbolWork(device, symbol, from, size, offset, kind));
 }
 
-Status copyFromSymbol(Order order, void* to, const void* symbol, size_t size, size_t offset,
-                      CopyKind kind) {
-  return api([&](Device& device) {
-    if (size != 0) submit(device, order, fromSymbolWork(device, to, symbol, size, offset, kind));
-  });
+void copyFromSymbol(Device& device, Order order, void* to, const void* symbol, size_t size,
+                    size_t offset, CopyKind kind) {
+  if (size != 0) submitCopy(device, order, fromSymbolWork(device, to, symbol, size, offset, kind));
 }
 
-Status fill1D(Order order, void* to, int value, size_t size) {
-  return api([&](Device& device) { fill(device, order, {addressOf(to)}, value, {size}); });
+void fill1D(Device& device, Order order, void* to, int value, size_t size) {
+  submitFill(device, order, {{addressOf(to)}, static_cast<u8>(value), 1, {size}});
 }
 
-Status fill2D(Order order, void* to, size_t pitch, int value, size_t width, size_t height) {
-  return fill3D(order, {to, pitch, width, height}, value, {width, height, 1});
+void fill2D(Device& device, Order order, void* to, size_t pitch, int value, size_t width,
+            size_t height) {
+  fill3D(device, order, {to, pitch, width, height}, value, {width, height, 1});
 }
 
-Status fill3D(Order order, PitchedPtr to, int value, Extent extent) {
-  return api([&](Device& device) {
-    const runtime::ByteExtent box{extent.width, extent.height, extent.depth};
-    if (box.empty()) return;
-    require(box.height <= to.ysize);
-    const u64 slicePitch = box.depth > 1 ? checkedProduct(to.pitch, to.ysize) : 0;
-    fill(device, order, {addressOf(to.ptr), to.pitch, slicePitch}, value, box);
-  });
+void fill3D(Device& device, Order order, PitchedPtr to, int value, Extent extent) {
+  const runtime::ByteExtent box{extent.width, extent.height, extent.depth};
+  if (box.empty()) return;
+  require(box.height <= to.ysize);
+  const u64 slicePitch = box.depth > 1 ? checkedProduct(to.pitch, to.ysize) : 0;
+  submitFill(device, order,
+             {{addressOf(to.ptr), to.pitch, slicePitch}, static_cast<u8>(value), 1, box});
 }
 
-}  // namespace margay::cudart
+}  // namespace margay::shim::cudart

@@ -1,11 +1,10 @@
-// What the copies of rows, boxes and arrays share.
+// From the runtime API's directions and descriptions of copies to their work.
 #pragma once
 
-#include "cuda_shim/common/call.h"
+#include "cuda_shim/common/memory/box_copy.h"
+#include "cuda_shim/cudart/abi.h"
 
-namespace margay::cudart {
-
-using runtime::Side;
+namespace margay::shim::cudart {
 
 constexpr bool isDirection(CopyKind kind) {
   return kind >= CopyKind::HostToHost && kind <= CopyKind::Default;
@@ -33,11 +32,8 @@ runtime::CopyWork fromSymbolWork(Device& device, void* to, const void* symbol, s
 /// Linear memory at one end of a 2-D copy. The pitch of a single row may be left as 0.
 runtime::Pitched rowsAt(const void* pointer, size_t pitch, size_t width, size_t height);
 
-void submit(Device& device, Order order, const runtime::CopyWork& work);
+/// Each end's array, if it has one, is its device's. Throws Error.
+BoxCopy boxOf(Device& target, Device& source, const Memcpy3DParms& parameters);
+Memcpy3DParms parametersOf(const BoxCopy& copy);
 
-// For batches of copies and of advice. Both throw Error.
-DeviceStream batchStream(Device& device, StreamHandle stream);
-/// For each item, the index of its setting, given the first item that uses each setting.
-std::vector<size_t> settingsOfBatch(size_t count, const size_t* firstUses, size_t settingCount);
-
-}  // namespace margay::cudart
+}  // namespace margay::shim::cudart

@@ -1,61 +1,35 @@
-#include "cuda_shim/cudart/cuda11.h"
-
+// The calls whose structs were shorter in CUDA 11.8. Each is the start of the newer one.
 #include <cstring>
 
-#include "cuda_shim/common/call.h"
+#include "cuda_shim/cudart/api.h"
 
-namespace margay::cudart {
+namespace margay::shim::cudart {
 namespace {
 
-// The older structs are the starts of the newer ones.
 constexpr size_t kFuncAttributesBytes = offsetof(FuncAttributes, clusterDimMustBeSet);
-constexpr size_t kTextureDescBytes = offsetof(TextureDesc, seamlessCubemap);
-
-template <class Whole, class Subject>
-Status getStartOf(Status (*get)(Whole*, Subject), void* into, size_t bytes, Subject subject) {
-  Whole whole{};
-  const Status status = get(into != nullptr ? &whole : nullptr, subject);
-  if (status == Status::Success && into != nullptr) std::memcpy(into, &whole, bytes);
-  return status;
-}
+constexpr size_t kSamplingBytes = offsetof(Sampling, seamlessCubemap);
 
 }  // namespace
 
-Status runtimeGetVersion11(int* version) {
-  return guarded([&] { deref(version) = kCuda11Version; });
+void funcGetAttributes11(Device& device, void* attributes, const void* kernel) {
+  FuncAttributes whole{};
+  funcGetAttributes(device, &whole, kernel);
+  require(attributes != nullptr);
+  std::memcpy(attributes, &whole, kFuncAttributesBytes);
 }
 
-Status funcGetAttributes11(void* attributes, const void* kernel) {
-  return getStartOf(funcGetAttributes, attributes, kFuncAttributesBytes, kernel);
+void createTextureObject11(Device& device, u64* object, const ResourceDesc* resource,
+                           const void* sampling, const ResourceViewDesc* view) {
+  Sampling whole{};
+  if (sampling != nullptr) std::memcpy(&whole, sampling, kSamplingBytes);
+  createTextureObject12(device, object, resource, sampling != nullptr ? &whole : nullptr, view);
 }
 
-Status createTextureObject11(u64* object, const ResourceDesc* resource, const void* sampling,
-                             const ResourceViewDesc* view) {
-  TextureDesc whole{};
-  if (sampling != nullptr) std::memcpy(&whole, sampling, kTextureDescBytes);
-  return createTextureObject<Abi::Cuda12>(object, resource, sampling != nullptr ? &whole : nullptr,
-                                          view);
+void getTextureObjectTextureDesc11(Device& device, void* sampling, u64 object) {
+  Sampling whole{};
+  getTextureObjectTextureDesc(device, &whole, object);
+  require(sampling != nullptr);
+  std::memcpy(sampling, &whole, kSamplingBytes);
 }
 
-Status getTextureObjectTextureDesc11(void* sampling, u64 object) {
-  return getStartOf(getTextureObjectTextureDesc, sampling, kTextureDescBytes, object);
-}
-
-Status graphInstantiate11(Handle* exec, Handle graph, Handle* errorNode, char* log, size_t room) {
-  GraphInstantiateParams parameters{};
-  const Status status = graphInstantiateWithParams(exec, graph, &parameters);
-  if (errorNode != nullptr) *errorNode = parameters.errNode_out;
-  if (log != nullptr && room != 0) *log = '\0';
-  return status;
-}
-
-Status graphExecUpdate11(Handle exec, Handle graph, Handle* errorNode,
-                         runtime::UpdateFailure* failure) {
-  runtime::UpdateResult result;
-  const Status status = graphExecUpdate(exec, graph, &result);
-  if (errorNode != nullptr) *errorNode = result.node;
-  if (failure != nullptr) *failure = result.failure;
-  return status;
-}
-
-}  // namespace margay::cudart
+}  // namespace margay::shim::cudart

@@ -1,20 +1,13 @@
-// The driver API's types and constants, where they differ from the runtime API's.
-// tests/cuda_shim/abi checks them against the toolkit's headers.
+// The driver API's own types and constants, laid out as programs pass them.
 #pragma once
 
+#include "cuda_shim/common/code/abi.h"
 #include "cuda_shim/common/graph/abi.h"
 #include "cuda_shim/common/texture/abi.h"
 
-namespace margay::driver {
+namespace margay::shim::driver {
 
-using cudart::MemLocation;
-using cudart::StreamHandle;
 using runtime::Handle;
-
-inline constexpr int kVersion = cudart::kCuda13Version;
-
-enum class LookupOutcome : int { Found, NoSuchSymbol, VersionTooOld };
-inline constexpr u64 kLookupPerThread = 2;
 
 struct ContextParams {
   const void* execAffinityParams;
@@ -110,8 +103,6 @@ struct ValueOperation {
   std::array<u64, 2> pad;
 };
 
-using cudart::JitOption;
-
 enum class JitInput : int { Cubin, Ptx, Fatbin, Object, Library, Nvvm };
 
 enum class ExtraKey : u64 { End, Buffer, BufferSize };
@@ -120,7 +111,7 @@ struct LaunchConfig {
   Dim3 grid, block;
   u32 sharedMemBytes;
   StreamHandle hStream;
-  const cudart::LaunchAttribute* attrs;
+  const LaunchAttribute* attrs;
   u32 numAttrs;
 };
 
@@ -133,7 +124,7 @@ enum class ArrayFormat : int {
   S32,
   Half = 0x10,
   Float = 0x20,
-  Unorm8X1 = 0xc0,  ///< Then as in cudart::ChannelKind.
+  Unorm8X1 = 0xc0,  ///< Then the other normalised formats, in their usual order.
   Snorm16X4 = 0xcb,
 };
 
@@ -148,13 +139,13 @@ struct ArrayDescriptor {
 };
 
 struct Array3DDescriptor {
-  cudart::Extent extent;
+  Extent extent;
   Channels channels;
   u32 flags;
 };
 
 struct ResourceDesc {
-  cudart::ResourceType resType;
+  ResourceType resType;
   union {
     std::array<int, 32> reserved;
     Handle array;  ///< Or a mipmapped one.
@@ -186,19 +177,18 @@ struct TextureDesc {
   std::array<int, 12> reserved;
 };
 
-/// CUDA 11's is the runtime API's.
+/// CUDA 11's ends after `launch`.
 struct KernelNodeParams {
-  cudart::KernelNodeParams launch;
+  shim::KernelNodeParams launch;
   const void* kern;  ///< Stands in for a null function.
   Handle ctx;
 };
 
-/// Each type starts like the runtime API's, apart from a copy.
 struct GraphNodeParams {
   runtime::NodeType type;
   std::array<int, 3> reserved0;
   union {
-    std::array<s64, 29> reserved1;
+    SharedNodeParams shared;
     KernelNodeParams kernel;
     struct {
       u64 flags;
@@ -206,15 +196,15 @@ struct GraphNodeParams {
       Copy3D copyParams;
     } memcpy;
     struct {
-      cudart::MemsetParams fill;
+      MemsetParams fill;
       Handle ctx;
     } memset;
     struct {
-      cudart::ConditionalNodeParams bodies;
+      ConditionalNodeParams bodies;
       Handle ctx;
     } conditional;
   };
   s64 reserved2;
 };
 
-}  // namespace margay::driver
+}  // namespace margay::shim::driver

@@ -2,11 +2,9 @@
 
 #include <pthread.h>
 
-#include <bit>
-
 #include "cuda_shim/common/code/handles.h"
 
-namespace margay::driver {
+namespace margay::shim::driver {
 namespace {
 
 /// The version that cuCtxCreate_v2 came with.
@@ -103,15 +101,6 @@ Status stateOf(const Context* context) {
                                                            : Status::Success;
 }
 
-void checkFlags(u32 flags) {
-  require((flags & ~cudart::kDeviceMask) == 0 &&
-          std::popcount(flags & cudart::kDeviceScheduleMask) <= 1);
-}
-
-void forbidInHostFunction() {
-  require(!runtime::CallbackThread::isCurrent(), Status::NotPermitted);
-}
-
 void destroy(const ContextPtr& context) {
   forbidInHostFunction();
   require(!context->primary && !context->destroyed.exchange(true), Status::DeviceUninitialized);
@@ -120,21 +109,14 @@ void destroy(const ContextPtr& context) {
     const std::lock_guard lock(registry().mutex);
     registry().byHandle.erase(context->handle);
   }
-  cudart::forgetModulesOf(context->device);
+  forgetModulesOf(context->device);
   context->device.system().destroyContext(context->device);
 }
 
 template <class Body>
-Status withPrimary(int ordinal, Body body) {
-  return guarded([&] {
-    const std::lock_guard lock(registry().mutex);
-    body(*registry().of(deviceAt(ordinal)));
-  });
-}
-
-void reset(Device& primary) {
-  const ContextScope scope(primary);
-  check(cudart::deviceReset());
+void withPrimary(int ordinal, Body body) {
+  const std::lock_guard lock(registry().mutex);
+  body(*registry().of(deviceAt(ordinal)));
 }
 
 }  // namespace
@@ -142,163 +124,127 @@ void reset(Device& primary) {
 Device& contextOf(Handle context) {
   const ContextPtr named = context != Handle::Null ? registry().at(context) : nullptr;
   const Context* found = named ? named.get() : current();
-  check(stateOf(found));
+  const Status state = stateOf(found);
+  require(state == Status::Success, state);
   return found->device;
 }
 
 Handle handleOf(Device& context) { return registry().of(context)->handle; }
 
-Device& contextOf(StreamHandle stream) {
-  return cudart::streamOf(runtime::currentDevice(), stream).device;
-}
+Device& contextOf(StreamHandle stream) { return streamOf(runtime::currentDevice(), stream).device; }
 
 Status checkCurrentContext() noexcept {
-  Status state = Status::Success;
-  const Status failure = guarded([&] { state = stateOf(current()); });
-  return failure != Status::Success ? failure : state;
+  return guard<Api>([] { return stateOf(current()); });
 }
 
-Status ctxCreate(Handle* context, u32 flags, int ordinal) {
-  return guarded([&] {
-    require(context != nullptr);
-    checkFlags(flags);
-    Device& device = runtime::processSystem().createContext(ordinal);
-    device.preferences().flags = flags;
-    device.activate(runtime::Api::Driver);
-    const ContextPtr made = registry().add(device, false);
-    push(made);
-    *context = made->handle;
-  });
+void ctxCreate(Handle* context, u32 flags, int ordinal) {
+  require(context != nullptr);
+  checkContextFlags(flags);
+  Device& device = runtime::processSystem().createContext(ordinal);
+  device.preferences().flags = flags;
+  device.activate(runtime::Api::Driver);
+  const ContextPtr made = registry().add(device, false);
+  push(made);
+  *context = made->handle;
 }
 
-Status ctxCreateWithAffinity(Handle* context, const void* /*affinity*/, int count, u32 flags,
-                             int ordinal) {
-  return count != 0 ? Status::UnsupportedExecAffinity : ctxCreate(context, flags, ordinal);
+void ctxCreateWithAffinity(Handle* context, const void* /*affinity*/, int count, u32 flags,
+                           int ordinal) {
+  require(count == 0, Status::UnsupportedExecAffinity);
+  ctxCreate(context, flags, ordinal);
 }
 
-Status ctxCreateWithParams(Handle* context, const ContextParams* params, u32 flags, int ordinal) {
+void ctxCreateWithParams(Handle* context, const ContextParams* params, u32 flags, int ordinal) {
   if (params == nullptr) return ctxCreate(context, flags, ordinal);
-  if (params->cigParams != nullptr)
-    return guarded([] { runtime::refuse("a context shared with graphics"); });
+  if (params->cigParams != nullptr) runtime::refuse("a context shared with graphics");
   const int count = params->execAffinityParams != nullptr ? params->numExecAffinityParams : 0;
-  return ctxCreateWithAffinity(context, params->execAffinityParams, count, flags, ordinal);
+  ctxCreateWithAffinity(context, params->execAffinityParams, count, flags, ordinal);
 }
 
-Status ctxDestroy(Handle context) {
-  return guarded([&] {
-    require(context != Handle::Null);
-    if (current() != nullptr && current()->handle == context && current()->destroyed)
-      throw runtime::Error(Status::ContextIsDestroyed);
-    destroy(registry().at(context));
-  });
+void ctxDestroy(Handle context) {
+  require(context != Handle::Null);
+  if (current() != nullptr && current()->handle == context && current()->destroyed)
+    throw runtime::Error(Status::ContextIsDestroyed);
+  destroy(registry().at(context));
 }
 
-Status ctxAttach(Handle* context, u32 flags) {
-  return guarded([&] {
-    require(flags == 0);
-    const std::lock_guard lock(registry().mutex);
-    deref(context) = current()->handle;
-    ++current()->references;
-  });
+void ctxAttach(Handle* context, u32 flags) {
+  require(flags == 0);
+  const std::lock_guard lock(registry().mutex);
+  deref(context) = current()->handle;
+  ++current()->references;
 }
 
-Status ctxDetach(Handle context) {
-  return guarded([&] {
-    const ContextPtr found = registry().at(context);
-    std::unique_lock lock(registry().mutex);
-    if (found->references != 0) return void(--found->references);
-    lock.unlock();
-    destroy(found);
-  });
+void ctxDetach(Handle context) {
+  const ContextPtr found = registry().at(context);
+  std::unique_lock lock(registry().mutex);
+  if (found->references != 0) return void(--found->references);
+  lock.unlock();
+  destroy(found);
 }
 
-Status ctxPushCurrent(Handle context) {
-  return guarded([&] {
-    require(context != Handle::Null);
-    push(registry().at(context));
-  });
+void ctxPushCurrent(Handle context) {
+  require(context != Handle::Null);
+  push(registry().at(context));
 }
 
-Status ctxPopCurrent(Handle* context) {
-  return guarded([&] {
-    const Context* top = current();
-    if (top == nullptr) throw runtime::Error(Status::DeviceUninitialized);
-    if (context != nullptr) *context = top->handle;
-    pop();
-  });
+void ctxPopCurrent(Handle* context) {
+  const Context* top = current();
+  if (top == nullptr) throw runtime::Error(Status::DeviceUninitialized);
+  if (context != nullptr) *context = top->handle;
+  pop();
 }
 
-Status ctxSetCurrent(Handle context) {
-  return guarded([&] {
-    ContextPtr found = context != Handle::Null ? registry().at(context) : nullptr;
-    pop();
-    if (found) push(std::move(found));
-  });
+void ctxSetCurrent(Handle context) {
+  ContextPtr found = context != Handle::Null ? registry().at(context) : nullptr;
+  pop();
+  if (found) push(std::move(found));
 }
 
-Status ctxGetCurrent(Handle* context) {
-  return guarded([&] {
-    const Context* top = current();
-    deref(context) = top != nullptr ? top->handle : Handle::Null;
-  });
+void ctxGetCurrent(Handle* context) {
+  const Context* top = current();
+  deref(context) = top != nullptr ? top->handle : Handle::Null;
 }
 
-Status ctxGetDevice(int* ordinal) { return ctxGetDeviceOf(ordinal, Handle::Null); }
+void ctxGetDevice(int* ordinal) { ctxGetDeviceOf(ordinal, Handle::Null); }
 
-Status ctxGetDeviceOf(int* ordinal, Handle context) {
-  return guarded([&] {
-    // A primary context still knows its device after its last release.
-    const bool primary = context == Handle::Null && current() != nullptr && current()->primary;
-    const Device& device = primary ? current()->device : contextOf(context);
-    deref(ordinal) = static_cast<int>(device.ordinal());
-  });
+void ctxGetDeviceOf(int* ordinal, Handle context) {
+  // A primary context still knows its device after its last release.
+  const bool primary = context == Handle::Null && current() != nullptr && current()->primary;
+  const Device& device = primary ? current()->device : contextOf(context);
+  deref(ordinal) = static_cast<int>(device.ordinal());
 }
 
-Status ctxGetId(Handle context, u64* id) {
-  return guarded([&] { deref(id) = contextOf(context).id(); });
+void ctxGetId(Handle context, u64* id) { deref(id) = contextOf(context).id(); }
+
+void ctxGetApiVersion(Handle context, u32* version) {
+  contextOf(context);
+  deref(version) = kApiVersion;
 }
 
-Status ctxGetApiVersion(Handle context, u32* version) {
-  return guarded([&] {
-    contextOf(context);
-    deref(version) = kApiVersion;
-  });
+void ctxGetFlags(u32* flags) {
+  const u32 chosen = contextOf(Handle::Null).preferences().flags;
+  deref(flags) = current()->primary ? chosen | kDeviceMapHost : chosen;
 }
 
-Status ctxGetFlags(u32* flags) {
-  return guarded([&] {
-    const u32 chosen = contextOf(Handle::Null).preferences().flags;
-    deref(flags) = current()->primary ? chosen | cudart::kDeviceMapHost : chosen;
-  });
+void ctxSetFlags(u32 flags) {
+  checkContextFlags(flags);
+  contextOf(Handle::Null).preferences().flags = flags;
 }
 
-Status ctxSetFlags(u32 flags) {
-  return guarded([&] {
-    checkFlags(flags);
-    contextOf(Handle::Null).preferences().flags = flags;
-  });
+void ctxSynchronizeOf(Handle context) { usable(contextOf(context)).synchronize(); }
+
+void ctxEnablePeerAccess(Device& device, Handle peer, u32 flags) {
+  require(flags == 0);
+  device.enablePeerAccess(registry().at(peer)->device);
 }
 
-Status ctxSynchronizeOf(Handle context) {
-  return guarded([&] {
-    const ContextScope scope(contextOf(context));
-    check(cudart::deviceSynchronize());
-  });
+void ctxDisablePeerAccess(Device& device, Handle peer) {
+  device.disablePeerAccess(registry().at(peer)->device);
 }
 
-Status ctxEnablePeerAccess(Handle peer, u32 flags) {
-  return api([&](Device& device) {
-    require(flags == 0);
-    device.enablePeerAccess(registry().at(peer)->device);
-  });
-}
-
-Status ctxDisablePeerAccess(Handle peer) {
-  return api([&](Device& device) { device.disablePeerAccess(registry().at(peer)->device); });
-}
-
-Status primaryCtxRetain(Handle* context, int ordinal) {
-  return withPrimary(ordinal, [&](Context& primary) {
+void primaryCtxRetain(Handle* context, int ordinal) {
+  withPrimary(ordinal, [&](Context& primary) {
     deref(context) = primary.handle;
     primary.device.activate(runtime::Api::Driver);
     ++primary.references;
@@ -306,32 +252,32 @@ Status primaryCtxRetain(Handle* context, int ordinal) {
 }
 
 // Once the runtime API has used the context, it holds a reference of its own.
-Status primaryCtxRelease(int ordinal) {
-  return withPrimary(ordinal, [](Context& primary) {
+void primaryCtxRelease(int ordinal) {
+  withPrimary(ordinal, [](Context& primary) {
     forbidInHostFunction();
     require(primary.references != 0, Status::DeviceUninitialized);
     if (--primary.references == 0 && !primary.device.isActive(runtime::Api::Runtime))
-      reset(primary.device);
+      resetContext(primary.device);
   });
 }
 
-Status primaryCtxReset(int ordinal) {
-  return withPrimary(ordinal, [](Context& primary) { reset(primary.device); });
+void primaryCtxReset(int ordinal) {
+  withPrimary(ordinal, [](Context& primary) { resetContext(primary.device); });
 }
 
-Status primaryCtxGetState(int ordinal, u32* flags, int* active) {
-  return withPrimary(ordinal, [&](Context& primary) {
+void primaryCtxGetState(int ordinal, u32* flags, int* active) {
+  withPrimary(ordinal, [&](Context& primary) {
     deref(flags) = primary.device.preferences().flags;
     deref(active) = primary.device.isActive() ? 1 : 0;
   });
 }
 
-Status primaryCtxSetFlags(int ordinal, u32 flags) {
-  return withPrimary(ordinal, [&](Context& primary) {
-    checkFlags(flags);
-    require((flags & cudart::kDeviceMapHost) == 0);
+void primaryCtxSetFlags(int ordinal, u32 flags) {
+  withPrimary(ordinal, [&](Context& primary) {
+    checkContextFlags(flags);
+    require((flags & kDeviceMapHost) == 0);
     primary.device.preferences().flags = flags;
   });
 }
 
-}  // namespace margay::driver
+}  // namespace margay::shim::driver

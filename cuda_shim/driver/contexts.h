@@ -3,9 +3,9 @@
 // The top of the stack is runtime::chosenDevice, so both APIs always agree on it.
 #pragma once
 
-#include "cuda_shim/driver/call.h"
+#include "cuda_shim/driver/api.h"
 
-namespace margay::driver {
+namespace margay::shim::driver {
 
 /// Null stands for the current context. Throws Error for one that is unknown or destroyed.
 Device& contextOf(Handle context);
@@ -15,16 +15,4 @@ Device& contextOf(StreamHandle stream);
 /// Success, or why the calling thread has no context to use.
 Status checkCurrentContext() noexcept;
 
-/// Makes a context current for as long as it lasts.
-class ContextScope {
- public:
-  explicit ContextScope(Device& context) { runtime::chooseDevice(&context); }
-  ~ContextScope() { runtime::chooseDevice(previous_); }
-  ContextScope(const ContextScope&) = delete;
-  ContextScope& operator=(const ContextScope&) = delete;
-
- private:
-  Device* const previous_ = runtime::chosenDevice();
-};
-
-}  // namespace margay::driver
+}  // namespace margay::shim::driver

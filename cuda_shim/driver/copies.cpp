@@ -5,11 +5,8 @@
 
 #include "cuda_shim/driver/contexts.h"
 
-namespace margay::driver {
+namespace margay::shim::driver {
 namespace {
-
-using cudart::BoxCopy;
-using runtime::Side;
 
 /// In the order of Side.
 constexpr std::array kTypes{MemoryType::Unified, MemoryType::Host, MemoryType::Device,
@@ -20,7 +17,7 @@ BoxCopy::End endOf(const Copy3D::End& end) {
   require(type != kTypes.end() && end.level == 0);
   BoxCopy::End box{.side = static_cast<Side>(type - kTypes.begin()), .at = {end.x, end.y, end.z}};
   if (box.side == Side::Array) {
-    box.array = pointerTo(static_cast<u64>(end.array));
+    box.array = end.array;
   } else {
     box.memory = {box.side == Side::Host ? end.host : end.device, end.pitch, end.pitch, end.height};
   }
@@ -29,10 +26,10 @@ BoxCopy::End endOf(const Copy3D::End& end) {
 
 Copy3D::End endOf(const BoxCopy::End& box) {
   Copy3D::End end{box.at.x, box.at.y, box.at.z, 0, kTypes.at(static_cast<size_t>(box.side))};
-  (box.side == Side::Host ? end.host : end.device) = box.memory.ptr;
-  end.array = Handle{addressOf(box.array)};
+  (box.side == Side::Host ? end.host : end.device) = box.memory.pointer;
+  end.array = box.array;
   end.pitch = box.memory.pitch;
-  end.height = box.memory.ysize;
+  end.height = box.memory.height;
   return end;
 }
 
@@ -51,42 +48,48 @@ Copy3D describe(const BoxCopy& copy) {
           copy.extent.depth};
 }
 
-Status copyPeer(Order order, void* to, Handle toContext, const void* from, Handle fromContext,
+void copyLinear(Device& device, Order order, runtime::Pitched to, runtime::Pitched from,
                 size_t size) {
-  return guarded([&] {
-    check(cudart::copyPeer(order, to, static_cast<int>(contextOf(toContext).ordinal()), from,
-                           static_cast<int>(contextOf(fromContext).ordinal()), size));
-  });
+  if (size != 0) submitCopy(device, order, {to, from, {size}});
 }
 
-Status copy2D(Order order, const Copy2D* copy) {
-  if (copy == nullptr) return Status::InvalidValue;
-  const Copy3D box{widen(copy->from), widen(copy->to), copy->width, copy->height, 1};
-  return copy3D(order, &box);
+runtime::Pitched rowOfArray(Device& device, Handle array, size_t offset, size_t size) {
+  return size != 0 ? device.textures().array(array)->box(offset, 0, 0, {size}) : runtime::Pitched{};
 }
 
-Status copy3D(Order order, const Copy3D* copy) {
-  return api([&](Device& device) {
-    cudart::submit(device, order, boxOf(deref(copy)).work(device, device));
-  });
+void copyBetweenArrays(Device& device, Order order, Handle to, size_t toOffset, Handle from,
+                       size_t fromOffset, size_t size) {
+  copyLinear(device, order, rowOfArray(device, to, toOffset, size),
+             rowOfArray(device, from, fromOffset, size), size);
 }
 
-Status copy3DPeer(Order order, const Copy3D* copy) {
-  return api([&](Device& device) {
-    Device& from = contextOf(deref(copy).from.context);
-    Device& to = contextOf(copy->to.context);
-    cudart::submit(device, order, boxOf(*copy).work(to, from));
-  });
+void copyPeer(Device& device, Order order, DevicePtr to, Handle toContext, DevicePtr from,
+              Handle fromContext, size_t size) {
+  contextOf(toContext);
+  contextOf(fromContext);
+  copy1D<Side::Device, Side::Device>(device, order, to, from, size);
 }
 
-Status fillRows(Order order, DevicePtr to, size_t pitch, u32 value, u32 elementBytes, size_t width,
-                size_t height) {
-  return api([&](Device& device) {
-    const runtime::ByteExtent extent{runtime::checkedProduct(width, elementBytes), height};
-    const runtime::DeviceStream found = cudart::streamOf(device, order.stream);
-    runtime::fill(found.device, found.stream, {{to, pitch}, value, elementBytes, extent},
-                  order.style);
-  });
+void copy2D(Device& device, Order order, const Copy2D* copy) {
+  const auto& [from, to, width, height] = deref(copy);
+  const Copy3D box{widen(from), widen(to), width, height, 1};
+  copy3D(device, order, &box);
 }
 
-}  // namespace margay::driver
+void copy3D(Device& device, Order order, const Copy3D* copy) {
+  submitCopy(device, order, boxOf(deref(copy)).work(device, device));
+}
+
+void copy3DPeer(Device& device, Order order, const Copy3D* copy) {
+  Device& from = contextOf(deref(copy).from.context);
+  Device& to = contextOf(copy->to.context);
+  submitCopy(device, order, boxOf(*copy).work(to, from));
+}
+
+void fillRows(Device& device, Order order, DevicePtr to, size_t pitch, u32 value, u32 elementBytes,
+              size_t width, size_t height) {
+  const runtime::ByteExtent extent{runtime::checkedProduct(width, elementBytes), height};
+  submitFill(device, order, {{to, pitch}, value, elementBytes, extent});
+}
+
+}  // namespace margay::shim::driver

@@ -4,10 +4,10 @@
 #include "cuda_shim/common/memory/box_copy.h"
 #include "cuda_shim/driver/abi.h"
 
-namespace margay::driver {
+namespace margay::shim::driver {
 
 /// Throws Error.
-cudart::BoxCopy boxOf(const Copy3D& copy);
-Copy3D describe(const cudart::BoxCopy& copy);
+BoxCopy boxOf(const Copy3D& copy);
+Copy3D describe(const BoxCopy& copy);
 
-}  // namespace margay::driver
+}  // namespace margay::shim::driver

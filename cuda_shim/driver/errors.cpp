@@ -1,7 +1,7 @@
 // The driver API's error codes.
 #include "cuda_shim/driver/api.h"
 
-namespace margay::driver {
+namespace margay::shim::driver {
 namespace {
 
 /// Null if the driver has no such code.
@@ -19,21 +19,22 @@ const char* findName(Status status) {
 
 }  // namespace
 
-Status asResult(Status status) {
+// The driver API lacks some of the codes that `runtime/` throws.
+Status Api::fail(Status status) {
   if (status == Status::InvalidDeviceFunction) return Status::InvalidResourceHandle;
   return findName(status) != nullptr ? status : Status::InvalidValue;
 }
 
-Status getErrorName(Status status, const char** name) {
+Status getErrorName(Status status, const char** name) noexcept {
   if (name == nullptr) return Status::InvalidValue;
   *name = findName(status);
   return *name != nullptr ? Status::Success : Status::InvalidValue;
 }
 
-Status getErrorString(Status status, const char** text) {
+Status getErrorString(Status status, const char** text) noexcept {
   const Status result = getErrorName(status, text);
   if (result == Status::Success) *text = runtime::descriptionOf(status);
   return result;
 }
 
-}  // namespace margay::driver
+}  // namespace margay::shim::driver

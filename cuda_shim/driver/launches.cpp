@@ -3,95 +3,83 @@
 #include "cuda_shim/driver/contexts.h"
 #include "emulator/ptx/parse/limits.h"
 
-namespace margay::driver {
+namespace margay::shim::driver {
 namespace {
 
-cudart::LaunchConfig toRuntime(const LaunchConfig& config) {
+shim::LaunchConfig widen(const LaunchConfig& config) {
   return {config.grid,    config.block, config.sharedMemBytes,
           config.hStream, config.attrs, config.numAttrs};
 }
 
 /// Changes what the calls from before CUDA 4 keep with a function for its next launch.
 template <class Change>
-Status stage(const void* function, Change change) {
-  return api([&](Device& device) {
-    cudart::kernelOf(device, function)->changeSettings([&](runtime::KernelSettings& settings) {
-      auto staged = settings.staged ? *settings.staged : runtime::StagedLaunch{};
-      change(staged);
-      settings.staged = std::make_shared<const runtime::StagedLaunch>(std::move(staged));
-    });
+void stage(Device& device, const void* function, Change change) {
+  kernelOf(device, function)->changeSettings([&](runtime::KernelSettings& settings) {
+    auto staged = settings.staged ? *settings.staged : runtime::StagedLaunch{};
+    change(staged);
+    settings.staged = std::make_shared<const runtime::StagedLaunch>(std::move(staged));
   });
 }
 
 }  // namespace
 
-Status launchKernelEx(const LaunchConfig* config, const void* function, void** pointers,
-                      void** extra) {
-  return guarded([&] {
-    const cudart::LaunchConfig translated = toRuntime(deref(config));
-    if (config->hStream <= StreamHandle::PerThread) check(checkCurrentContext());
-    Device& device = contextOf(config->hStream);
-    const Device* owner = cudart::ownerOfFunction(function);
-    require(owner == nullptr || owner == &device, Status::InvalidResourceHandle);
-    const ContextScope scope(device);
-    check(cudart::launch(cudart::Abi::Cuda13, &translated, function, pointers, extra));
-  });
+void launchKernelEx(const LaunchConfig* config, const void* function, void** pointers,
+                    void** extra) {
+  const StreamHandle stream = deref(config).hStream;
+  Device& device = stream <= StreamHandle::PerThread ? contextOf(Handle::Null) : contextOf(stream);
+  const Device* owner = ownerOfFunction(function);
+  require(owner == nullptr || owner == &device, Status::InvalidResourceHandle);
+  launch(usable(device), widen(*config), function, pointers, extra);
 }
 
-Status launchKernelExPerThread(const LaunchConfig* config, const void* function, void** pointers,
-                               void** extra) {
-  if (config == nullptr) return Status::InvalidValue;
-  LaunchConfig adjusted = *config;
-  adjusted.hStream = cudart::perThread(adjusted.hStream);
-  return launchKernelEx(&adjusted, function, pointers, extra);
+void launchKernelExPerThread(const LaunchConfig* config, const void* function, void** pointers,
+                             void** extra) {
+  LaunchConfig adjusted = deref(config);
+  adjusted.hStream = perThread(adjusted.hStream);
+  launchKernelEx(&adjusted, function, pointers, extra);
 }
 
-Status launchKernel(const void* function, u32 gridX, u32 gridY, u32 gridZ, u32 blockX, u32 blockY,
-                    u32 blockZ, u32 shared, StreamHandle stream, void** pointers, void** extra) {
+void launchKernel(const void* function, u32 gridX, u32 gridY, u32 gridZ, u32 blockX, u32 blockY,
+                  u32 blockZ, u32 shared, StreamHandle stream, void** pointers, void** extra) {
   const LaunchConfig config{{gridX, gridY, gridZ}, {blockX, blockY, blockZ}, shared, stream};
-  return launchKernelEx(&config, function, pointers, extra);
+  launchKernelEx(&config, function, pointers, extra);
 }
 
-Status launchCooperativeKernel(const void* function, u32 gridX, u32 gridY, u32 gridZ, u32 blockX,
-                               u32 blockY, u32 blockZ, u32 shared, StreamHandle stream,
-                               void** pointers) {
-  const cudart::LaunchAttribute cooperative{cudart::LaunchAttributeId::Cooperative,
-                                            {.cooperative = 1}};
+void launchCooperativeKernel(const void* function, u32 gridX, u32 gridY, u32 gridZ, u32 blockX,
+                             u32 blockY, u32 blockZ, u32 shared, StreamHandle stream,
+                             void** pointers) {
   const LaunchConfig config{
-      {gridX, gridY, gridZ}, {blockX, blockY, blockZ}, shared, stream, &cooperative, 1};
-  return launchKernelEx(&config, function, pointers, nullptr);
+      {gridX, gridY, gridZ}, {blockX, blockY, blockZ}, shared, stream, &kCooperative, 1};
+  launchKernelEx(&config, function, pointers, nullptr);
 }
 
-Status occupancyMaxActiveClusters(int* clusters, const void* function, const LaunchConfig* config) {
-  if (config == nullptr) return Status::InvalidValue;
-  const cudart::LaunchConfig translated = toRuntime(*config);
-  return cudart::occupancyMaxActiveClusters(clusters, function, &translated);
+void occupancyMaxActiveClusters(int* clusters, const void* function, const LaunchConfig* config) {
+  const shim::LaunchConfig wide = widen(deref(config));
+  shim::occupancyMaxActiveClusters(Api::context(), clusters, function, &wide);
 }
 
-Status occupancyMaxPotentialClusterSize(int* size, const void* function,
-                                        const LaunchConfig* config) {
-  if (config == nullptr) return Status::InvalidValue;
-  const cudart::LaunchConfig translated = toRuntime(*config);
-  return cudart::occupancyMaxPotentialClusterSize(size, function, &translated);
+void occupancyMaxPotentialClusterSize(int* size, const void* function, const LaunchConfig* config) {
+  const shim::LaunchConfig wide = widen(deref(config));
+  shim::occupancyMaxPotentialClusterSize(Api::context(), size, function, &wide);
 }
 
-Status funcSetBlockShape(const void* function, u32 x, u32 y, u32 z) {
-  return stage(function, [&](runtime::StagedLaunch& staged) { staged.block = {x, y, z}; });
+void funcSetBlockShape(Device& device, const void* function, u32 x, u32 y, u32 z) {
+  stage(device, function, [&](runtime::StagedLaunch& staged) { staged.block = {x, y, z}; });
 }
 
-Status funcSetSharedSize(const void* function, u32 bytes) {
-  return stage(function, [&](runtime::StagedLaunch& staged) { staged.sharedBytes = bytes; });
+void funcSetSharedSize(Device& device, const void* function, u32 bytes) {
+  stage(device, function, [&](runtime::StagedLaunch& staged) { staged.sharedBytes = bytes; });
 }
 
-Status paramSetSize(const void* function, u32 bytes) {
-  return stage(function, [&](runtime::StagedLaunch& staged) {
+void paramSetSize(Device& device, const void* function, u32 bytes) {
+  stage(device, function, [&](runtime::StagedLaunch& staged) {
     require(bytes <= ptx::kMaxKernelParameterBytes);
     staged.parameterBytes = bytes;
   });
 }
 
-Status paramSetBytes(const void* function, u32 offset, const void* bytes, u32 size) {
-  return stage(function, [&](runtime::StagedLaunch& staged) {
+void paramSetBytes(Device& device, const void* function, u32 offset, const void* bytes, u32 size) {
+  stage(device, function, [&](runtime::StagedLaunch& staged) {
     const size_t end = size_t{offset} + size;
     require(bytes != nullptr && end <= ptx::kMaxKernelParameterBytes);
     staged.parameters.resize(std::max(staged.parameters.size(), end));
@@ -99,23 +87,21 @@ Status paramSetBytes(const void* function, u32 offset, const void* bytes, u32 si
   });
 }
 
-Status launchStaged(const void* function) { return launchGrid(function, 1, 1); }
+void launchStaged(Device& device, const void* function) { launchGrid(device, function, 1, 1); }
 
-Status launchGrid(const void* function, u32 width, u32 height) {
-  return launchGridAsync(function, width, height, StreamHandle::Default);
+void launchGrid(Device& device, const void* function, u32 width, u32 height) {
+  launchGridAsync(device, function, width, height, StreamHandle::Default);
 }
 
-Status launchGridAsync(const void* function, u32 width, u32 height, StreamHandle stream) {
-  return api([&](Device& device) {
-    runtime::StagedLaunch staged =
-        deref(cudart::kernelOf(device, function)->settings().staged.get());
-    staged.parameters.resize(staged.parameterBytes);
-    std::array<void*, 5> extra{
-        pointerTo(static_cast<u64>(ExtraKey::Buffer)), staged.parameters.data(),
-        pointerTo(static_cast<u64>(ExtraKey::BufferSize)), &staged.parameterBytes};
-    const LaunchConfig config{{width, height, 1}, staged.block, staged.sharedBytes, stream};
-    check(launchKernelEx(&config, function, nullptr, extra.data()));
-  });
+void launchGridAsync(Device& device, const void* function, u32 width, u32 height,
+                     StreamHandle stream) {
+  runtime::StagedLaunch staged = deref(kernelOf(device, function)->settings().staged.get());
+  staged.parameters.resize(staged.parameterBytes);
+  std::array<void*, 5> extra{
+      pointerTo(static_cast<u64>(ExtraKey::Buffer)), staged.parameters.data(),
+      pointerTo(static_cast<u64>(ExtraKey::BufferSize)), &staged.parameterBytes};
+  const LaunchConfig config{{width, height, 1}, staged.block, staged.sharedBytes, stream};
+  launchKernelEx(&config, function, nullptr, extra.data());
 }
 
-}  // namespace margay::driver
+}  // namespace margay::shim::driver

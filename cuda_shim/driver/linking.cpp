@@ -1,12 +1,10 @@
 // Linking device code.
 #include "cuda_shim/common/code/libraries.h"
-#include "cuda_shim/driver/call.h"
+#include "cuda_shim/driver/api.h"
 #include "runtime/code/linker.h"
 
-namespace margay::driver {
+namespace margay::shim::driver {
 namespace {
-
-using cudart::JitOptions;
 
 struct Link {
   JitOptions options;
@@ -42,49 +40,38 @@ void addInput(Handle handle, JitInput kind, std::string bytes, const std::string
 
 }  // namespace
 
-Status linkCreate(u32 count, const JitOption* options, void** values, Handle* link) {
-  return api([&](Device& device) {
-    const JitOptions given(count, options, values);
-    require(link != nullptr && !given.hasFallbackStrategy);
-    runtime::LoadOptions load = device.loadOptions();
-    if (given.target) load.architecture = given.target->architecture;
-    *link = links().add(std::shared_ptr<Link>(new Link{given, runtime::Linker(load)}));
+void linkCreate(Device& device, u32 count, const JitOption* options, void** values, Handle* link) {
+  const JitOptions given(count, options, values);
+  require(link != nullptr && !given.hasFallbackStrategy);
+  runtime::LoadOptions load = device.loadOptions();
+  if (given.target) load.architecture = given.target->architecture;
+  *link = links().add(std::shared_ptr<Link>(new Link{given, runtime::Linker(load)}));
+}
+
+void linkAddData(Handle link, JitInput kind, const char* bytes, size_t size, const char* name,
+                 u32 count, const JitOption* options, void** values) {
+  require(bytes != nullptr && size != 0 && size <= runtime::Binary::kMaxBytes);
+  addInput(link, kind, {bytes, size}, name != nullptr ? name : "<input>", {count, options, values});
+}
+
+void linkAddFile(Handle link, JitInput kind, const char* path, u32 count, const JitOption* options,
+                 void** values) {
+  std::string bytes = readFile(path);
+  addInput(link, kind, std::move(bytes), path, {count, options, values});
+}
+
+void linkComplete(Handle handle, void** image, size_t* size) {
+  const auto link = links().at(handle);
+  const std::lock_guard lock(link->mutex);
+  require(!link->result, Status::InvalidResourceHandle);
+  link->options.run([&] {
+    auto& [linked, source] = link->result.emplace(link->linker.link());
+    if (!source.empty()) link->remembered = rememberSource(linked, source);
+    if (image != nullptr) *image = linked.data();
+    if (size != nullptr) *size = linked.size();
   });
 }
 
-Status linkAddData(Handle link, JitInput kind, const char* bytes, size_t size, const char* name,
-                   u32 count, const JitOption* options, void** values) {
-  return guarded([&] {
-    require(bytes != nullptr && size != 0 && size <= runtime::Binary::kMaxBytes);
-    addInput(link, kind, {bytes, size}, name != nullptr ? name : "<input>",
-             {count, options, values});
-  });
-}
+void linkDestroy(Handle link) { links().remove(link); }
 
-Status linkAddFile(Handle link, JitInput kind, const char* path, u32 count,
-                   const JitOption* options, void** values) {
-  return guarded([&] {
-    std::string bytes = cudart::readFile(path);
-    addInput(link, kind, std::move(bytes), path, {count, options, values});
-  });
-}
-
-Status linkComplete(Handle handle, void** image, size_t* size) {
-  return guarded([&] {
-    const auto link = links().at(handle);
-    const std::lock_guard lock(link->mutex);
-    require(!link->result, Status::InvalidResourceHandle);
-    link->options.run([&] {
-      auto& [linked, source] = link->result.emplace(link->linker.link());
-      if (!source.empty()) link->remembered = cudart::rememberSource(linked, source);
-      if (image != nullptr) *image = linked.data();
-      if (size != nullptr) *size = linked.size();
-    });
-  });
-}
-
-Status linkDestroy(Handle link) {
-  return guarded([&] { links().remove(link); });
-}
-
-}  // namespace margay::driver
+}  // namespace margay::shim::driver

@@ -1,10 +1,10 @@
 // Allocation, and questions about pointers.
+#include <algorithm>
 #include <cstring>
 
-#include <algorithm>
 #include "cuda_shim/driver/contexts.h"
 
-namespace margay::driver {
+namespace margay::shim::driver {
 namespace {
 
 using runtime::Allocation;
@@ -13,7 +13,7 @@ using runtime::Origin;
 using runtime::VirtualMemory;
 
 /// An allocation, or for a reserved range the part of it that one call mapped.
-struct Place {
+struct Pointee {
   Allocation allocation;
   std::optional<VirtualMemory::Mapped> mapped;
 
@@ -27,22 +27,22 @@ struct Place {
   }
 };
 
-std::optional<Place> findPlace(DevicePtr address) {
+std::optional<Pointee> findPointee(DevicePtr address) {
   runtime::System& system = runtime::processSystem();
   std::optional<Allocation> allocation = system.space().findAllocation(address);
   if (!allocation) return std::nullopt;
   if (allocation->internal &&
       system.contextOf(*allocation->home).services().heap().contains(address))
     return std::nullopt;
-  if (allocation->origin != Origin::Mapped) return Place{*std::move(allocation)};
+  if (allocation->origin != Origin::Mapped) return Pointee{*std::move(allocation)};
   auto mapped = system.virtualMemory().find(address);
-  return mapped ? std::optional(Place{*std::move(allocation), std::move(mapped)}) : std::nullopt;
+  return mapped ? std::optional(Pointee{*std::move(allocation), std::move(mapped)}) : std::nullopt;
 }
 
-Place placeAt(DevicePtr address, Status otherwise = Status::InvalidValue) {
-  std::optional<Place> place = findPlace(address);
-  if (!place) throw runtime::Error(otherwise);
-  return *std::move(place);
+Pointee pointeeAt(DevicePtr address, Status otherwise = Status::InvalidValue) {
+  std::optional<Pointee> pointee = findPointee(address);
+  if (!pointee) throw runtime::Error(otherwise);
+  return *std::move(pointee);
 }
 
 /// Pools and reserved ranges belong to no context.
@@ -66,32 +66,33 @@ runtime::Permission permissionAt(DevicePtr address) {
   return region->writable ? runtime::Permission::ReadWrite : runtime::Permission::Read;
 }
 
-u64 valueOf(PointerAttribute attribute, const Place& place, DevicePtr address) {
-  const Allocation& allocation = place.allocation;
+u64 valueOf(PointerAttribute attribute, const Pointee& pointee, DevicePtr address) {
+  const Allocation& allocation = pointee.allocation;
   const bool managed = allocation.kind == MemoryKind::Managed;
   switch (attribute) {
     using enum PointerAttribute;
     case Context: return static_cast<u64>(ownerOf(allocation));
     case MemoryType:
-      return static_cast<u64>(place.isOnHost() ? driver::MemoryType::Host
-                                               : driver::MemoryType::Device);
+      return static_cast<u64>(pointee.isOnHost() ? driver::MemoryType::Host
+                                                 : driver::MemoryType::Device);
     case DevicePointer: return address;
-    case HostPointer: return managed || place.isOnHost() ? address : 0;
+    case HostPointer: return managed || pointee.isOnHost() ? address : 0;
     case SyncMemops: return managed || allocation.synchronous;
     case BufferId: return allocation.id;
-    case BlockId: return place.mapped ? static_cast<u64>(place.mapped->handle) : allocation.id;
+    case BlockId: return pointee.mapped ? static_cast<u64>(pointee.mapped->handle) : allocation.id;
     case IsManaged: return managed;
-    case DeviceOrdinal: return place.home().ordinal();
+    case DeviceOrdinal: return pointee.home().ordinal();
     case IsLegacyIpcCapable:
       return allocation.kind == MemoryKind::Device && allocation.origin == Origin::Memory &&
              !allocation.internal;
     case RangeStart: return allocation.base;
     case RangeSize: return allocation.size;
-    case MappingBase: return place.base();
-    case MappingSize: return place.size();
+    case MappingBase: return pointee.base();
+    case MappingSize: return pointee.size();
     case Mapped: return 1;
     case AllowedHandleTypes:
-      return place.mapped && place.mapped->memory->properties().exportable ? kPosixDescriptor : 0;
+      return pointee.mapped && pointee.mapped->memory->properties().exportable ? kPosixDescriptor
+                                                                               : 0;
     case AccessFlags: return static_cast<u64>(permissionAt(address));
     case Pool: return static_cast<u64>(poolOf(allocation));
     case IsRdmaCapable:
@@ -105,7 +106,7 @@ u64 valueOf(PointerAttribute attribute, const Place& place, DevicePtr address) {
 std::optional<u64> valueOfPageable(PointerAttribute attribute, DevicePtr address) {
   switch (attribute) {
     case PointerAttribute::HostPointer: return address;
-    case PointerAttribute::DeviceOrdinal: return static_cast<u64>(cudart::kInvalidDeviceId);
+    case PointerAttribute::DeviceOrdinal: return static_cast<u64>(kInvalidDeviceId);
     case PointerAttribute::RangeStart:
     case PointerAttribute::RangeSize: return std::nullopt;
     default: return 0;
@@ -124,59 +125,53 @@ size_t bytesOf(PointerAttribute attribute) {
 
 }  // namespace
 
-Status memAlloc(void** pointer, size_t size) {
-  return size != 0 ? cudart::mallocDevice(pointer, size) : Status::InvalidValue;
+void memAlloc(void** pointer, size_t size) {
+  require(size != 0);
+  mallocDevice(Api::context(), pointer, size);
 }
 
-Status memAllocManaged(void** pointer, size_t size, u32 flags) {
-  return size != 0 ? cudart::mallocManaged(pointer, size, flags) : Status::InvalidValue;
+void memAllocManaged(void** pointer, size_t size, u32 flags) {
+  require(size != 0);
+  mallocManaged(Api::context(), pointer, size, flags);
 }
 
-Status memAllocPitch(void** pointer, size_t* pitch, size_t width, size_t height, u32 elementBytes) {
-  const bool valid = width != 0 && height != 0 && width <= SIZE_MAX / height &&
-                     (elementBytes == 4 || elementBytes == 8 || elementBytes == 16);
-  return valid ? cudart::mallocPitch(pointer, pitch, width, height) : Status::InvalidValue;
+void memAllocPitch(void** pointer, size_t* pitch, size_t width, size_t height, u32 elementBytes) {
+  require(width != 0 && height != 0 && width <= SIZE_MAX / height &&
+          (elementBytes == 4 || elementBytes == 8 || elementBytes == 16));
+  mallocPitch(Api::context(), pointer, pitch, width, height);
 }
 
-Status memGetAddressRange(DevicePtr* base, size_t* size, DevicePtr address) {
-  return guarded([&] {
-    if (base == nullptr && size == nullptr) return;
-    const Place place = placeAt(address, Status::SymbolNotFound);
-    if (base != nullptr) *base = place.base();
-    if (size != nullptr) *size = place.size();
-  });
+void memGetAddressRange(DevicePtr* base, size_t* size, DevicePtr address) {
+  if (base == nullptr && size == nullptr) return;
+  const Pointee pointee = pointeeAt(address, Status::SymbolNotFound);
+  if (base != nullptr) *base = pointee.base();
+  if (size != nullptr) *size = pointee.size();
 }
 
-Status pointerGetAttribute(void* into, PointerAttribute attribute, DevicePtr address) {
-  return guarded([&] {
-    const size_t bytes = bytesOf(attribute);
-    const u64 value = valueOf(attribute, placeAt(address), address);
-    require(into != nullptr && (attribute != PointerAttribute::HostPointer || value != 0));
-    std::memcpy(into, &value, bytes);
-  });
+void pointerGetAttribute(void* into, PointerAttribute attribute, DevicePtr address) {
+  const size_t bytes = bytesOf(attribute);
+  const u64 value = valueOf(attribute, pointeeAt(address), address);
+  require(into != nullptr && (attribute != PointerAttribute::HostPointer || value != 0));
+  std::memcpy(into, &value, bytes);
 }
 
-Status pointerGetAttributes(u32 count, const PointerAttribute* attributes, void** into,
-                            DevicePtr address) {
-  return guarded([&] {
-    require(attributes != nullptr && into != nullptr);
-    const std::optional<Place> place = findPlace(address);
-    for (u32 i = 0; i < count; ++i) {
-      const size_t bytes = bytesOf(attributes[i]);
-      require(into[i] != nullptr);
-      const std::optional<u64> value =
-          place ? valueOf(attributes[i], *place, address) : valueOfPageable(attributes[i], address);
-      if (value) std::memcpy(into[i], &*value, bytes);
-    }
-  });
+void pointerGetAttributes(u32 count, const PointerAttribute* attributes, void** into,
+                          DevicePtr address) {
+  require(attributes != nullptr && into != nullptr);
+  const std::optional<Pointee> pointee = findPointee(address);
+  for (u32 i = 0; i < count; ++i) {
+    const size_t bytes = bytesOf(attributes[i]);
+    require(into[i] != nullptr);
+    const std::optional<u64> value = pointee ? valueOf(attributes[i], *pointee, address)
+                                             : valueOfPageable(attributes[i], address);
+    if (value) std::memcpy(into[i], &*value, bytes);
+  }
 }
 
-Status pointerSetAttribute(const u32* value, PointerAttribute attribute, DevicePtr address) {
-  return guarded([&] {
-    require(attribute == PointerAttribute::SyncMemops);
-    const bool synchronous = deref(value) != 0;
-    runtime::processSystem().space().setSynchronous(placeAt(address).allocation.base, synchronous);
-  });
+void pointerSetAttribute(const u32* value, PointerAttribute attribute, DevicePtr address) {
+  require(attribute == PointerAttribute::SyncMemops);
+  const bool synchronous = deref(value) != 0;
+  runtime::processSystem().space().setSynchronous(pointeeAt(address).allocation.base, synchronous);
 }
 
-}  // namespace margay::driver
+}  // namespace margay::shim::driver

@@ -4,7 +4,7 @@
 #include "runtime/calls/values.h"
 #include "runtime/memory/watcher.h"
 
-namespace margay::driver {
+namespace margay::shim::driver {
 namespace {
 
 template <class Word>
@@ -67,32 +67,30 @@ runtime::Starter actionOf(Device& device, const ValueOperation& operation) {
 
 }  // namespace
 
-Status streamBatchMemOp(StreamHandle stream, u32 count, const ValueOperation* operations,
-                        u32 flags) {
+void streamBatchMemOp(Device& current, StreamHandle stream, u32 count,
+                      const ValueOperation* operations, u32 flags) {
   constexpr u32 kMaxOperations = 256;
-  return api([&](Device& current) {
-    require(operations != nullptr && count < kMaxOperations && flags == 0);
-    runtime::System& system = current.system();
-    const runtime::DeviceStream queue = cudart::streamOf(current, stream);
-    if (system.captures().info(queue).status != runtime::CaptureStatus::None) {
-      runtime::report("capturing a stream's wait for a value, or write of one, is not supported");
-      system.captures().forbid(queue);
-    }
-    std::vector<runtime::Starter> actions;
-    for (const ValueOperation& operation : std::span(operations, count))
-      actions.push_back(actionOf(queue.device, operation));
-    for (runtime::Starter& action : actions)
-      queue.device.timeline().submit(queue.stream, std::move(action));
-  });
+  require(operations != nullptr && count < kMaxOperations && flags == 0);
+  runtime::System& system = current.system();
+  const runtime::DeviceStream queue = streamOf(current, stream);
+  if (system.captures().info(queue).status != runtime::CaptureStatus::None) {
+    runtime::report("capturing a stream's wait for a value, or write of one, is not supported");
+    system.captures().forbid(queue);
+  }
+  std::vector<runtime::Starter> actions;
+  for (const ValueOperation& operation : std::span(operations, count))
+    actions.push_back(actionOf(queue.device, operation));
+  for (runtime::Starter& action : actions)
+    queue.device.timeline().submit(queue.stream, std::move(action));
 }
 
-Status streamGetCtx(StreamHandle stream, Handle* context) {
-  return guarded([&] { deref(context) = handleOf(contextOf(stream)); });
+void streamGetCtx(StreamHandle stream, Handle* context) {
+  deref(context) = handleOf(contextOf(stream));
 }
 
-Status streamGetCtxs(StreamHandle stream, Handle* context, Handle* greenContext) {
+void streamGetCtxs(StreamHandle stream, Handle* context, Handle* greenContext) {
   if (greenContext != nullptr) *greenContext = Handle::Null;
-  return streamGetCtx(stream, context);
+  streamGetCtx(stream, context);
 }
 
-}  // namespace margay::driver
+}  // namespace margay::shim::driver

@@ -1,11 +1,11 @@
-// cuGetProcAddress. Runtimes call it before any constructor has run, so it uses only libc.
+#include "cuda_shim/exports/driver_lookup.h"
+
 #include <algorithm>
 #include <string_view>
 
-#include "cuda_shim/driver/api.h"
 #include "cuda_shim/redirect/redirect.h"
 
-namespace margay::driver {
+namespace margay::shim {
 namespace symbols {
 
 // Only their addresses matter here. The labels keep these declarations apart from the definitions.
@@ -16,6 +16,8 @@ namespace symbols {
 }  // namespace symbols
 
 namespace {
+
+constexpr u64 kLookupPerThread = 2;
 
 struct Symbol {
   std::string_view name;
@@ -57,11 +59,12 @@ LookupOutcome lookUp(std::string_view base, int version, bool perThread, void** 
 }  // namespace
 
 Status getProcAddress(const char* symbol, void** function, int version, u64 flags,
-                      LookupOutcome* outcome) {
-  if (symbol == nullptr || function == nullptr || version > kVersion || flags > kLookupPerThread)
+                      LookupOutcome* outcome) noexcept {
+  if (symbol == nullptr || function == nullptr || version > kDriverVersion ||
+      flags > kLookupPerThread)
     return Status::InvalidValue;
   // A runtime that is being asked its version must not start the emulator.
-  if (shim::probingRuntime()) {
+  if (probingRuntime()) {
     *function = nullptr;
     return Status::NotSupported;
   }
@@ -70,9 +73,18 @@ Status getProcAddress(const char* symbol, void** function, int version, u64 flag
   return Status::Success;
 }
 
-Status getProcAddress11(const char* symbol, void** function, int version, u64 flags) {
+Status getProcAddress11(const char* symbol, void** function, int version, u64 flags) noexcept {
   const Status status = getProcAddress(symbol, function, version, flags, nullptr);
   return status == Status::Success && *function == nullptr ? Status::SymbolNotFound : status;
 }
 
-}  // namespace margay::driver
+// Programs call what they get without cuInit, so this starts the driver.
+void findDriverEntryPoint(const char* symbol, void** function, int version, u64 flags,
+                          LookupOutcome* outcome, bool perThread) {
+  runtime::processSystem();
+  if (flags == 0 && perThread) flags = kLookupPerThread;
+  const Status status = getProcAddress(symbol, function, version, flags, outcome);
+  require(status == Status::Success, status);
+}
+
+}  // namespace margay::shim

@@ -1,38 +1,37 @@
-// The calls that depend on a runtime's own version: telling it, and finding the driver's functions.
+// Finding the driver's exported functions by name and version, which both APIs offer.
 #pragma once
 
 #include <algorithm>
 
-#include "cuda_shim/cudart/api.h"
-#include "cuda_shim/driver/abi.h"
-#include "cuda_shim/exports/shared_runtime_version.h"
+#include "cuda_shim/common/call.h"
 
-namespace margay::cudart {
+namespace margay::shim {
 
-/// `perThread` says which default stream the program was built for.
-Status findDriverEntryPoint(const char* symbol, void** function, int version, u64 flags,
-                            driver::LookupOutcome* outcome, bool perThread);
+enum class LookupOutcome : int { Found, NoSuchSymbol, VersionTooOld };
 
-template <int (*kVersion)()>
-Status runtimeGetVersion(int* version) {
-  return giveVersion(version, kVersion());
-}
+// cuGetProcAddress. Runtimes call it before any constructor has run, so it uses only libc.
+Status getProcAddress(const char* symbol, void** function, int version, u64 flags,
+                      LookupOutcome* outcome) noexcept;
+Status getProcAddress11(const char* symbol, void** function, int version, u64 flags) noexcept;
+
+/// cudaGetDriverEntryPoint. `perThread` says which default stream the program was built for.
+void findDriverEntryPoint(const char* symbol, void** function, int version, u64 flags,
+                          LookupOutcome* outcome, bool perThread);
 
 template <bool kPerThread>
 struct DriverLookup {
-  static Status byVersion(const char* symbol, void** function, int version, u64 flags,
-                          driver::LookupOutcome* outcome) {
-    return findDriverEntryPoint(symbol, function, version, flags, outcome, kPerThread);
+  static void byVersion(const char* symbol, void** function, int version, u64 flags,
+                        LookupOutcome* outcome) {
+    findDriverEntryPoint(symbol, function, version, flags, outcome, kPerThread);
   }
   /// A runtime that is newer than the driver gets the driver's forms.
   template <int (*kVersion)()>
-  static Status own(const char* symbol, void** function, u64 flags,
-                    driver::LookupOutcome* outcome) {
-    return byVersion(symbol, function, std::min(kVersion(), driver::kVersion), flags, outcome);
+  static void own(const char* symbol, void** function, u64 flags, LookupOutcome* outcome) {
+    byVersion(symbol, function, std::min(kVersion(), kDriverVersion), flags, outcome);
   }
-  static Status own11(const char* symbol, void** function, u64 flags) {
-    return byVersion(symbol, function, kCuda11Version, flags, nullptr);
+  static void own11(const char* symbol, void** function, u64 flags) {
+    byVersion(symbol, function, kCuda11Version, flags, nullptr);
   }
 };
 
-}  // namespace margay::cudart
+}  // namespace margay::shim

@@ -11,6 +11,8 @@
 namespace margay::shim {
 namespace {
 
+using finders::LoadedObject;
+
 constexpr int kNotSupported = 801;
 
 constexpr const char* kPrivateInterface =
@@ -44,7 +46,7 @@ bool reportUnreached(const LoadedObject& caller) {
                              const void* returnAddress, const void** firstArgument) {
   const bool isPrivate = std::strcmp(name, "cuGetExportTable") == 0;
   if (isPrivate && firstArgument != nullptr) *firstArgument = nullptr;
-  if (probingRuntime() || reportNvidiaLibrary(LoadedObject::nameAt(returnAddress)))
+  if (probingRuntime() || finders::reportNvidiaLibrary(LoadedObject::nameAt(returnAddress)))
     return kNotSupported;
   const std::optional<LoadedObject> caller = LoadedObject::containing(returnAddress);
   if (!(caller && reportUnreached(*caller)) && !reported.test_and_set()) {
@@ -58,7 +60,7 @@ bool reportUnreached(const LoadedObject& caller) {
 
 }  // namespace
 
-// Each is weak, and gives way to the symbol that entry_points.cpp defines.
+// Each is weak, and gives way to the symbol that driver_symbols.cpp defines.
 #define MARGAY_DRIVER_NAME(name, since)                                 \
   MARGAY_EXPORT [[gnu::weak]] int name(const void** first) {            \
     static constinit std::atomic_flag reported;                         \

@@ -1,9 +1,12 @@
-// Exports the functions that entry_points.inc lists, each behind the checks that it needs.
-#include "cuda_shim/common/code/handles.h"
-#include "cuda_shim/cudart/cuda11.h"
-#include "cuda_shim/driver/contexts.h"
+// Exports the functions that driver_calls.inc lists, each behind the checks that it needs.
 
-namespace margay::driver {
+#include <tuple>
+
+#include "cuda_shim/common/code/handles.h"
+#include "cuda_shim/driver/contexts.h"
+#include "cuda_shim/exports/driver_lookup.h"
+
+namespace margay::shim::driver {
 namespace {
 
 /// What a call needs before it can begin. A stream that is not a default one brings its context.
@@ -22,54 +25,49 @@ constexpr bool bringsContext([[maybe_unused]] T argument) {
   return false;
 }
 
-template <Needs, auto Function>
-struct Entry;
-template <Needs kNeeds, class... Args, Status (*Function)(Args...)>
-struct Entry<kNeeds, Function> {
+template <Needs, auto Entry>
+struct Checked;
+template <Needs kNeeds, class... Args, Status (*Entry)(Args...) noexcept>
+struct Checked<kNeeds, Entry> {
   static Status call(Args... args) noexcept {
-    const cudart::DriverCall scope;
     const Status ready = checkNeeds((bringsContext(args) || ...) ? Needs::Init : kNeeds);
-    return ready == Status::Success ? asResult(Function(args...)) : ready;
+    return ready == Status::Success ? Entry(args...) : ready;
   }
 };
 
 /// Keeps a call that serves both to the handle of a function, or to that of a kernel.
-template <bool kOfFunction, auto Function>
+template <bool kOfFunction, auto Entry>
 struct OnHandle;
-template <bool kOfFunction, class... Args, Status (*Function)(Args...)>
-struct OnHandle<kOfFunction, Function> {
-  static Status call(Args... args) {
+template <bool kOfFunction, class... Args, Status (*Entry)(Args...) noexcept>
+struct OnHandle<kOfFunction, Entry> {
+  static Status call(Args... args) noexcept {
     const void* handle = std::get<const void*>(std::tuple(args...));
-    const bool isFunction = cudart::ownerOfFunction(handle) != nullptr;
-    return isFunction == kOfFunction ? Function(args...) : Status::InvalidResourceHandle;
+    const bool isFunction = ownerOfFunction(handle) != nullptr;
+    return isFunction == kOfFunction ? Entry(args...) : Status::InvalidResourceHandle;
   }
 };
 template <auto Function>
-using OnFunction = OnHandle<true, Function>;
+using OnFunction = OnHandle<true, kEntryPoint<Api, Function>>;
 template <auto Function>
-using OnKernel = OnHandle<false, Function>;
-
-using cudart::CopyKind;
-using cudart::Forms;
-using cudart::NodeForms;
-using cudart::PerThread;
+using OnKernel = OnHandle<false, kEntryPoint<Api, Function>>;
 
 }  // namespace
 
 // A function's parameters cannot be deduced from another's, so each symbol is a jump through a
 // pointer. It replaces the weak one that says that the call is not supported.
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define MARGAY_DRIVER_ENTRY(name, needs, ...)                                                  \
-  extern "C" [[gnu::used]] const auto margay_##name = &Entry<Needs::needs, __VA_ARGS__>::call; \
-  asm(".pushsection .text\n.globl " #name "\n.type " #name ", @function\n" #name               \
+#define MARGAY_DRIVER_CALL(name, needs, ...)                                     \
+  extern "C" [[gnu::used]] const auto margay_##name =                            \
+      &Checked<Needs::needs, kEntryPoint<Api, __VA_ARGS__>>::call;               \
+  asm(".pushsection .text\n.globl " #name "\n.type " #name ", @function\n" #name \
       ": jmp *margay_" #name "(%rip)\n.size " #name ", . - " #name "\n.popsection");
-#define MARGAY_DRIVER_ENTRY_PTSZ(name, needs, ...) \
-  MARGAY_DRIVER_ENTRY(name, needs, __VA_ARGS__)    \
-  MARGAY_DRIVER_ENTRY(name##_ptsz, needs, PerThread<__VA_ARGS__>::call)
-#define MARGAY_DRIVER_ENTRY_PTDS(name, needs, ...)           \
-  MARGAY_DRIVER_ENTRY(name, needs, Forms<__VA_ARGS__>::sync) \
-  MARGAY_DRIVER_ENTRY(name##_ptds, needs, Forms<__VA_ARGS__>::syncPerThread)
+#define MARGAY_DRIVER_CALL_PTSZ(name, needs, ...) \
+  MARGAY_DRIVER_CALL(name, needs, __VA_ARGS__)    \
+  MARGAY_DRIVER_CALL(name##_ptsz, needs, PerThread<__VA_ARGS__>::call)
+#define MARGAY_DRIVER_CALL_PTDS(name, needs, ...)           \
+  MARGAY_DRIVER_CALL(name, needs, Forms<__VA_ARGS__>::sync) \
+  MARGAY_DRIVER_CALL(name##_ptds, needs, Forms<__VA_ARGS__>::syncPerThread)
 #include "cuda_shim/exports/driver_calls.inc"
 // NOLINTEND(bugprone-macro-parentheses)
 
-}  // namespace margay::driver
+}  // namespace margay::shim::driver

@@ -2,31 +2,32 @@
 #include <dlfcn.h>
 
 #include "cuda_shim/common/export.h"
+#include "cuda_shim/exports/runtime_table.h"
 #include "cuda_shim/redirect/patch.h"
 #include "cuda_shim/redirect/redirect.h"
 
 namespace margay::shim {
 namespace {
 
-/// A program that defines __gmon_start__ itself hides Margay's.
-[[gnu::constructor]] void redirectAtStartUp() { redirectNewObjects(); }
+/// It is also a constructor, since a program that defines __gmon_start__ itself hides Margay's.
+[[gnu::constructor]] void redirect() { redirectNewObjects(runtimeFunction); }
 
 /// The __gmon_start__ of a -pg program does its work once, so Margay can have the later calls.
 void takeOverProfilerHook() {
   const auto* hook = static_cast<const u8*>(dlsym(RTLD_DEFAULT, "__gmon_start__"));
-  const std::optional<LoadedObject> program = LoadedObject::at(0);
-  Jump jump{hook, reinterpret_cast<const void*>(&redirectNewObjects)};
+  const std::optional<finders::LoadedObject> program = finders::LoadedObject::at(0);
+  Jump jump{hook, reinterpret_cast<const void*>(&redirect)};
   if (program) writeJumps(*program, {&jump, 1});
 }
 
 }  // namespace
 
 /// Every object's _init calls this, if it is defined, before the object's constructors.
-MARGAY_EXPORT void __gmon_start__() { redirectNewObjects(); }
+MARGAY_EXPORT void __gmon_start__() { redirect(); }
 
 /// The __gmon_start__ of a -pg program calls this, before the first library's constructors.
 MARGAY_EXPORT void __monstartup(unsigned long low, unsigned long high) {
-  redirectNewObjects();
+  redirect();
   takeOverProfilerHook();
   reinterpret_cast<decltype(&__monstartup)>(dlsym(RTLD_NEXT, "__monstartup"))(low, high);
 }

@@ -5,15 +5,19 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "cuda_shim/common/code/registration.h"
 #include "cuda_shim/common/export.h"
-#include "cuda_shim/cudart/entry_points.h"
+#include "cuda_shim/cudart/api.h"
+#include "cuda_shim/exports/driver_lookup.h"
+#include "cuda_shim/exports/shared_runtime_version.h"
 #include "finders/loaded_object.h"
 #include "finders/nvidia_libraries.h"
+#include "finders/runtime_names.h"
 
-namespace margay::shim {
+namespace margay::shim::cudart {
 namespace {
 
-static_assert(std::is_sorted(kRuntimeNames.begin(), kRuntimeNames.end()));
+using finders::kRuntimeNames;
 
 /// These return a value, so their callers would take an error code for one.
 constexpr std::array<std::string_view, 5> kCannotFail{"__cudaInitModule", "__cudaRegisterFatBinary",
@@ -22,101 +26,79 @@ constexpr std::array<std::string_view, 5> kCannotFail{"__cudaInitModule", "__cud
 
 constinit std::array<std::atomic_flag, kRuntimeNames.size()> reported{};
 
-[[gnu::noinline]] int refuse(size_t entry, const void* returnAddress) {
+[[gnu::noinline]] Status refuse(size_t entry, const void* returnAddress) {
   const std::string_view name = kRuntimeNames[entry];
   if (std::find(kCannotFail.begin(), kCannotFail.end(), name) != kCannotFail.end()) {
     std::fprintf(stderr, "margay: %s is not supported, and cannot return an error\n", name.data());
     std::abort();
   }
-  const char* caller = LoadedObject::nameAt(returnAddress);
-  if (!reportNvidiaLibrary(caller) && !reported[entry].test_and_set()) {
+  const char* caller = finders::LoadedObject::nameAt(returnAddress);
+  if (!finders::reportNvidiaLibrary(caller) && !reported[entry].test_and_set()) {
     std::fprintf(stderr, "margay: %s is not supported; it returns cudaErrorNotSupported to %s\n",
                  name.data(), caller);
   }
-  return cudart::recordNotSupported();
+  return Api::fail(Status::NotSupported);
 }
 
 template <size_t kEntry>
-int unsupported() {
+Status unsupported() {
   return refuse(kEntry, __builtin_return_address(0));
 }
 
 /// Does not compile if the name is missing from runtime_names.inc.
-consteval size_t entryOf(std::string_view name) { return findEntry(name).value(); }
+consteval size_t entryOf(std::string_view name) { return finders::findEntry(name).value(); }
 
-}  // namespace
-}  // namespace margay::shim
+template <int kVersion>
+int fixedVersion() {
+  return kVersion;
+}
 
-namespace margay::cudart {
-namespace {
+template <int (*kVersion)()>
+void runtimeGetVersion(int* version) {
+  deref(version) = kVersion();
+}
+
+template <size_t kEntry>
+constexpr auto kInCuda13 = &unsupported<kEntry>;
+template <size_t kEntry>
+constexpr auto kInCuda12 = kInCuda13<kEntry>;
+template <size_t kEntry>
+constexpr auto kInCuda11 = kInCuda12<kEntry>;
+
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define MARGAY_RUNTIME_CALL(name, major, ...) \
+  template <>                                 \
+  constexpr auto kInCuda##major<entryOf(#name)> = kEntryPoint<Api, __VA_ARGS__>;
+#define MARGAY_RUNTIME_CALL_PTSZ(name, major, ...) \
+  MARGAY_RUNTIME_CALL(name, major, __VA_ARGS__)    \
+  MARGAY_RUNTIME_CALL(name##_ptsz, major, PerThread<__VA_ARGS__>::call)
+#define MARGAY_RUNTIME_CALL_PTDS(name, major, ...)           \
+  MARGAY_RUNTIME_CALL(name, major, Forms<__VA_ARGS__>::sync) \
+  MARGAY_RUNTIME_CALL(name##_ptds, major, Forms<__VA_ARGS__>::syncPerThread)
+#include "cuda_shim/exports/runtime_calls.inc"
+// NOLINTEND(bugprone-macro-parentheses)
 
 template <size_t kEntry>
 struct Functions {
-  int (*inCuda12)() = &shim::unsupported<kEntry>;
-  int (*inCuda13)() = &shim::unsupported<kEntry>;
+  decltype(kInCuda11<kEntry>) inCuda11 = kInCuda11<kEntry>;
+  decltype(kInCuda12<kEntry>) inCuda12 = kInCuda12<kEntry>;
+  decltype(kInCuda13<kEntry>) inCuda13 = kInCuda13<kEntry>;
 };
-
-// NOLINTBEGIN(bugprone-macro-parentheses)
-#define MARGAY_CUDART_ENTRY(name, cuda12, cuda13) \
-  template <>                                     \
-  struct Functions<shim::entryOf(#name)> {        \
-    decltype(&cuda12) inCuda12 = &cuda12;         \
-    decltype(&cuda13) inCuda13 = &cuda13;         \
-  };
-#include "cuda_shim/exports/runtime_calls.inc"
-#undef MARGAY_CUDART_ENTRY
-
-template <size_t kEntry>
-constexpr auto kInCuda11 = Functions<kEntry>{}.inCuda12;
-
-#define MARGAY_CUDA11_ENTRY(name, function) \
-  template <>                               \
-  constexpr auto kInCuda11<shim::entryOf(#name)> = &function;
-#include "cuda_shim/cudart/cuda11.inc"
-#undef MARGAY_CUDA11_ENTRY
-// NOLINTEND(bugprone-macro-parentheses)
-
-}  // namespace
-
-/// Three pointers for each entry point, in the order of kRuntimeNames and Abi. It is a struct since
-/// a constant expression cannot cast the pointers to one type.
-struct FunctionTable {
-#define MARGAY_RUNTIME_NAME(name)                                                             \
-  decltype(kInCuda11<shim::entryOf(#name)>) name##InCuda11 = kInCuda11<shim::entryOf(#name)>; \
-  Functions<shim::entryOf(#name)> name##Functions;
-#include "finders/runtime_names.inc"
-#undef MARGAY_RUNTIME_NAME
-};
-
-MARGAY_EXPORT const FunctionTable margay_runtime_functions;
-constinit const FunctionTable margay_runtime_functions{};
-
-}  // namespace margay::cudart
-
-namespace margay::shim {
-
-namespace {
 
 /// The minor versions that a major one can have.
 constexpr int kMinors = 10;
 
-template <int kVersion>
-int constant() {
-  return kVersion;
-}
-
 /// Null for an entry point that is the same in every minor version.
 template <int kVersion>
 const void* versionedFunction(size_t entry) {
-  using cudart::DriverLookup;
   const auto address = [](auto* function) { return reinterpret_cast<const void*>(function); };
   switch (entry) {
     case entryOf("cudaRuntimeGetVersion"):
-      return address(cudart::runtimeGetVersion<constant<kVersion>>);
+      return address(kEntryPoint<Api, runtimeGetVersion<fixedVersion<kVersion>>>);
     case entryOf("cudaGetDriverEntryPoint"):
-      return address(DriverLookup<false>::own<constant<kVersion>>);
+      return address(kEntryPoint<Api, DriverLookup<false>::own<fixedVersion<kVersion>>>);
     case entryOf("cudaGetDriverEntryPoint_ptsz"):
-      return address(DriverLookup<true>::own<constant<kVersion>>);
+      return address(kEntryPoint<Api, DriverLookup<true>::own<fixedVersion<kVersion>>>);
     default: return nullptr;
   }
 }
@@ -129,19 +111,32 @@ constexpr auto kVersioned = []<int... kIndex>(std::integer_sequence<int, kIndex.
 
 }  // namespace
 
-bool servesVersion(int version) {
-  return version == cudart::kCuda11Version || version / 1000 == 12 || version / 1000 == 13;
-}
+/// Three pointers for each entry point, in the order of kRuntimeNames. It is a struct since a
+/// constant expression cannot cast the pointers to one type.
+struct FunctionTable {
+#define MARGAY_RUNTIME_NAME(name) Functions<entryOf(#name)> name##Functions;
+#include "finders/runtime_names.inc"
+#undef MARGAY_RUNTIME_NAME
+};
 
-const void* entryFunction(size_t entry, int version) {
+MARGAY_EXPORT const FunctionTable margay_runtime_functions;
+constinit const FunctionTable margay_runtime_functions{};
+
+}  // namespace margay::shim::cudart
+
+namespace margay::shim {
+
+const void* runtimeFunction(size_t entry, int version) {
+  using cudart::kMinors;
   const int major = version / 1000, minor = std::min(version % 1000 / 10, kMinors - 1);
-  if (major >= 12) {
+  if (version != kCuda11Version) {
+    if (major != 12 && major != 13) return nullptr;
     const int row = (major - 12) * kMinors + minor;
-    const auto versioned = kVersioned[static_cast<size_t>(row)];
+    const auto versioned = cudart::kVersioned[static_cast<size_t>(row)];
     if (const void* function = versioned(entry)) return function;
   }
   using Row = std::array<const void*, 3>;
-  static_assert(sizeof(cudart::FunctionTable) == kRuntimeNames.size() * sizeof(Row));
+  static_assert(sizeof(cudart::FunctionTable) == finders::kRuntimeNames.size() * sizeof(Row));
   const auto* table = reinterpret_cast<const std::byte*>(&cudart::margay_runtime_functions);
   Row row;
   std::memcpy(&row, table + entry * sizeof row, sizeof row);

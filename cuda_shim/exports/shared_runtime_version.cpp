@@ -11,6 +11,8 @@
 namespace margay::shim {
 namespace {
 
+using finders::LoadedObject;
+
 /// Zero unless that file is NVIDIA's runtime. Once it is loaded, its calls lead to Margay's for its
 /// version, so it is never closed.
 int versionOf(const std::string& path, int flags) {
@@ -50,7 +52,7 @@ int findSharedRuntimeVersion(int major, int otherwise) {
     if (object->mentions(name.c_str()) && !object->mentions("margay_runtime_functions"))
       addSearchPath(*object, index == 0, folders);
   }
-  const RuntimeArchives toolkits;
+  const finders::RuntimeArchives toolkits;
   for (const std::string_view archive : toolkits.paths())
     folders.emplace_back(archive.substr(0, archive.rfind('/')));
   for (const std::string& folder : folders) {

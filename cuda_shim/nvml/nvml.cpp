@@ -4,12 +4,12 @@
 
 #include <cstring>
 
+#include "cuda_shim/common/abi.h"
 #include "cuda_shim/common/export.h"
-#include "cuda_shim/driver/abi.h"
 #include "runtime/host/isolation.h"
 #include "runtime/process/process.h"
 
-namespace margay::nvml {
+namespace margay::shim::nvml {
 namespace {
 
 using runtime::Attribute;
@@ -174,11 +174,11 @@ MARGAY_EXPORT Result nvmlSystemGetDriverVersion(char* text, u32 room) {
 
 MARGAY_EXPORT Result nvmlSystemGetNVMLVersion(char* text, u32 room) {
   if (text == nullptr) return Result::InvalidArgument;
-  return giveText(text, room, fmt::format("{}.{}", driver::kVersion / 1000, kDriverRelease));
+  return giveText(text, room, fmt::format("{}.{}", kDriverVersion / 1000, kDriverRelease));
 }
 
 MARGAY_EXPORT Result nvmlSystemGetCudaDriverVersion_v2(int* version) {
-  return version != nullptr ? give(version, driver::kVersion) : Result::InvalidArgument;
+  return version != nullptr ? give(version, kDriverVersion) : Result::InvalidArgument;
 }
 
 MARGAY_EXPORT Result nvmlSystemGetCudaDriverVersion(int* version) {
@@ -274,4 +274,4 @@ MARGAY_EXPORT Result nvmlDeviceGetPciInfo_v3(DeviceHandle handle, PciInfo* pci) 
 #include "cuda_shim/nvml/unsupported.inc"
 #undef MARGAY_UNSUPPORTED_NVML
 
-}  // namespace margay::nvml
+}  // namespace margay::shim::nvml

@@ -7,6 +7,8 @@
 namespace margay::shim {
 namespace {
 
+using finders::LoadedObject;
+
 constexpr uintptr_t kPageBytes = 4096;
 
 /// `jmp *0(%rip)` and the address. It changes no register, and functions lie 16 bytes apart or
@@ -32,7 +34,7 @@ bool writeJumps(const LoadedObject& object, std::span<Jump> jumps) {
   const u8* begin = jumps.front().from;
   const u8* end = jumps.back().from + sizeof(JumpCode);
   const auto overlap = [](Jump a, Jump b) { return a.from + sizeof(JumpCode) > b.from; };
-  if (!holds(object.segmentAround(begin, PF_X), end - 1) ||
+  if (!finders::holds(object.segmentAround(begin, PF_X), end - 1) ||
       std::ranges::adjacent_find(jumps, overlap) != jumps.end()) {
     return false;
   }
@@ -42,8 +44,9 @@ bool writeJumps(const LoadedObject& object, std::span<Jump> jumps) {
 }
 
 bool hasJump(const LoadedObject& object, Jump jump) {
-  if (!holds(object.segmentAround(jump.from, PF_X), jump.from + sizeof(JumpCode) - 1)) return false;
-  return std::ranges::equal(encode(jump.to), Bytes(jump.from, sizeof(JumpCode)));
+  if (!finders::holds(object.segmentAround(jump.from, PF_X), jump.from + sizeof(JumpCode) - 1))
+    return false;
+  return std::ranges::equal(encode(jump.to), finders::Bytes(jump.from, sizeof(JumpCode)));
 }
 
 }  // namespace margay::shim

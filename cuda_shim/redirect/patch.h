@@ -12,9 +12,9 @@ struct Jump {
 
 /// Writes all the jumps, or none and returns false. They must begin functions in one code segment
 /// of the object, near which no other thread is running. Sorts them.
-bool writeJumps(const LoadedObject& object, std::span<Jump> jumps);
+bool writeJumps(const finders::LoadedObject& object, std::span<Jump> jumps);
 
 /// Whether this jump is in place in the object.
-bool hasJump(const LoadedObject& object, Jump jump);
+bool hasJump(const finders::LoadedObject& object, Jump jump);
 
 }  // namespace margay::shim

@@ -13,6 +13,9 @@
 namespace margay::shim {
 namespace {
 
+using finders::EntrySites;
+using finders::LoadedObject;
+
 constexpr const char* kNotPreloaded =
     "  Margay was not preloaded; something may have cleared LD_PRELOAD.\n"
     "  Start the program directly with margay run.";
@@ -79,19 +82,20 @@ int askVersion(const EntrySites& sites) {
   return version;
 }
 
-Outcome redirect(const LoadedObject& object, bool atStartUp) {
+Outcome redirect(const LoadedObject& object, bool atStartUp, Replacement replacement) {
   if (!isPreloaded()) return {.problem = kNotPreloaded};
   if (!atStartUp && !object.mentions("__gmon_start__")) return {.problem = kNoHook};
-  const EntrySites sites = findEntrySites(object, ElfFile(Mapping(object.path()).bytes())).sites;
+  const EntrySites sites =
+      findEntrySites(object, finders::ElfFile(finders::Mapping(object.path()).bytes())).sites;
   if (!sites.usable()) return {.problem = kStripped};
   const int version = askVersion(sites);
-  if (!servesVersion(version)) return {.problem = kOtherVersion};
+  if (replacement(EntrySites::kVersionEntry, version) == nullptr) return {.problem = kOtherVersion};
 
-  std::array<Jump, kRuntimeNames.size()> jumps;
+  std::array<Jump, finders::kRuntimeNames.size()> jumps;
   size_t count = 0;
   for (size_t entry = 0; entry < jumps.size(); ++entry) {
     if (const u8* site = sites.addresses[entry])
-      jumps[count++] = {site, entryFunction(entry, version)};
+      jumps[count++] = {site, replacement(entry, version)};
   }
   if (!writeJumps(object, {jumps.data(), count})) return {.problem = kUnwritable};
   return {.witness = jumps.front()};
@@ -99,7 +103,7 @@ Outcome redirect(const LoadedObject& object, bool atStartUp) {
 
 }  // namespace
 
-void redirectNewObjects() {
+void redirectNewObjects(Replacement replacement) {
   const int savedErrno = errno;
   const LoadedObject::Census census = LoadedObject::census();
   const u64 seen = objectsSeen.exchange(census.everLoaded);
@@ -108,9 +112,9 @@ void redirectNewObjects() {
   for (size_t index = first; index < census.present; ++index) {
     const std::optional<LoadedObject> object = LoadedObject::at(index);
     // Left alone, NVIDIA's libraries fail at their first call and are named, not halfway and mute.
-    if (!object || !mayHoldRuntime(*object) || isNvidiaLibrary(object->name())) continue;
+    if (!object || !mayHoldRuntime(*object) || finders::isNvidiaLibrary(object->name())) continue;
     if (isRedirected(*object) || !holdsRuntime(*object)) continue;
-    Outcome outcome = redirect(*object, seen == 0);
+    Outcome outcome = redirect(*object, seen == 0, replacement);
     outcome.object = object->segments().data();
     outcomes[outcomeCount++ % outcomes.size()] = outcome;
   }

@@ -5,13 +5,17 @@
 
 namespace margay::shim {
 
+/// What takes the place of an entry point, given its index in finders::kRuntimeNames and its
+/// runtime's version. Null for a version that cannot be redirected.
+using Replacement = const void* (*)(size_t entry, int version);
+
 /// Redirects the objects that were loaded since the last call. It must come before their
 /// constructors, which register kernels.
-void redirectNewObjects();
+void redirectNewObjects(Replacement replacement);
 
 /// If the object holds a runtime that was not redirected, why not and what to do, as indented
 /// lines; or else null.
-const char* whyUnreached(const LoadedObject& object);
+const char* whyUnreached(const finders::LoadedObject& object);
 
 /// Whether this thread is asking a runtime for its version, which may make it look for a driver.
 bool probingRuntime();

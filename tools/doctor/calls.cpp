@@ -1,6 +1,7 @@
 #include <dlfcn.h>
 #include <fmt/format.h>
 
+#include "cuda_shim/supported_calls.h"
 #include "finders/entry_sites.h"
 #include "finders/nvidia_libraries.h"
 #include "tools/doctor/examinations.h"
@@ -9,35 +10,10 @@
 namespace margay::tools::doctor {
 namespace {
 
-using shim::Bytes;
-using shim::EntrySites;
-using shim::LoadedObject;
+using finders::Bytes;
+using finders::EntrySites;
+using finders::LoadedObject;
 using Names = std::set<std::string_view>;
-
-constexpr const char* kDriverNames[] = {
-#define MARGAY_DRIVER_NAME(name, since) #name,
-#include "cuda_shim/exports/driver_names.inc"
-#undef MARGAY_DRIVER_NAME
-};
-
-constexpr const char* kImplemented[] = {
-#define MARGAY_CUDART_ENTRY(name, ...) #name,
-#define MARGAY_CUDA11_ENTRY(name, ...) #name,
-#define MARGAY_DRIVER_ENTRY(name, ...) #name,
-#define MARGAY_DRIVER_ENTRY_PTSZ(name, ...) #name, #name "_ptsz",
-#define MARGAY_DRIVER_ENTRY_PTDS(name, ...) #name, #name "_ptds",
-#include "cuda_shim/cudart/cuda11.inc"
-#include "cuda_shim/exports/driver_calls.inc"
-#include "cuda_shim/exports/runtime_calls.inc"
-};
-
-constexpr const char* kUnsupportedInNvml[] = {
-#define MARGAY_UNSUPPORTED_NVML(name) #name,
-#include "cuda_shim/nvml/unsupported.inc"
-#undef MARGAY_UNSUPPORTED_NVML
-};
-
-bool isImplemented(std::string_view name) { return std::ranges::count(kImplemented, name) != 0; }
 
 /// The machine's examination has loaded Margay's library, which has the driver's name.
 bool isExported(std::string_view name) {
@@ -51,7 +27,7 @@ Names referencedEntries(const LoadedObject& object, const EntrySites& sites) {
   std::map<const u8*, std::string_view> entries;
   for (size_t entry = 0; entry < sites.addresses.size(); ++entry) {
     if (sites.addresses[entry] != nullptr)
-      entries[sites.addresses[entry]] = shim::kRuntimeNames[entry];
+      entries[sites.addresses[entry]] = finders::kRuntimeNames[entry];
   }
   const u8 *first = entries.begin()->first, *last = entries.rbegin()->first;
   Names names;
@@ -64,7 +40,7 @@ Names referencedEntries(const LoadedObject& object, const EntrySites& sites) {
                           (code[at - 2] == kLea && (code[at - 1] & 0xc7) == 0x05);
       if (!refers || (&code[at] >= first && &code[at] <= last)) continue;
       const auto found =
-          entries.find(&code[at] + sizeof(s32) + shim::element<s32>(code.subspan(at), 0));
+          entries.find(&code[at] + sizeof(s32) + finders::element<s32>(code.subspan(at), 0));
       if (found != entries.end()) names.insert(found->second);
     }
   }
@@ -74,7 +50,7 @@ Names referencedEntries(const LoadedObject& object, const EntrySites& sites) {
 /// Returns the entry points that the object uses.
 Names examineStaticRuntime(const FileImage& image, Findings& findings) {
   const LoadedObject object = image.object();
-  const auto [sites, way] = shim::findEntrySites(object, image.file());
+  const auto [sites, way] = finders::findEntrySites(object, image.file());
   if (!sites.usable()) {
     findings.problem(
         "it is stripped, and no installed toolkit has the libcudart_static.a that it was built "
@@ -99,12 +75,12 @@ Names examineImports(const FileImage& image, Findings& findings) {
   for (const std::string_view name : image.imports()) {
     if (name.starts_with("nvml")) {
       apis.insert("NVML");
-      if (!isExported(name) || std::ranges::count(kUnsupportedInNvml, name) != 0)
+      if (!isExported(name) || shim::isNvmlStub(name))
         findings.problem(fmt::format("it needs {}, which is not supported", name));
-    } else if (shim::findEntry(name)) {
+    } else if (finders::findEntry(name)) {
       apis.insert("the shared CUDA runtime");
       names.insert(name);
-    } else if (name.starts_with("cu") && std::ranges::count(kDriverNames, name) != 0) {
+    } else if (name.starts_with("cu") && shim::isDriverCall(name)) {
       apis.insert("the driver API");
       names.insert(name);
     }
@@ -119,7 +95,7 @@ void examineLinkedLibraries(const FileImage& image, Findings& findings) {
   constexpr size_t kManyFunctions = 20;
   std::map<std::string_view, size_t> counts;
   image.file().forEachFunction(".symtab", [&](std::string_view name, const Elf64_Sym&) {
-    if (const char* title = shim::unsupportedLibrary("lib" + std::string(name))) ++counts[title];
+    if (const char* title = finders::unsupportedLibrary("lib" + std::string(name))) ++counts[title];
   });
   for (const auto& [title, count] : counts) {
     if (count < kManyFunctions) continue;
@@ -132,12 +108,12 @@ void examineLinkedLibraries(const FileImage& image, Findings& findings) {
 
 void examineCalls(const FileImage& image, Findings& findings) {
   Names used = examineImports(image, findings);
-  if (shim::mayHoldRuntime(image.object()) && shim::hasRuntimeText(image.object())) {
+  if (finders::mayHoldRuntime(image.object()) && finders::hasRuntimeText(image.object())) {
     used.merge(examineStaticRuntime(image, findings));
     examineLinkedLibraries(image, findings);
   }
   for (const std::string_view name : used) {
-    if (!isImplemented(name))
+    if (!shim::isImplemented(name))
       findings.problem(fmt::format("it can call {}, which is not supported", name));
   }
 }

@@ -8,8 +8,8 @@
 namespace margay::tools::doctor {
 namespace {
 
-using shim::Bytes;
-using shim::element;
+using finders::Bytes;
+using finders::element;
 
 constexpr u64 kPageBytes = 4096;
 
@@ -36,7 +36,7 @@ FileImage::~FileImage() { munmap(base_, size_); }
 void FileImage::checkSegments() {
   for (const Elf64_Phdr& segment : segments_) {
     expect(segment.p_vaddr <= kMaxBytes && segment.p_memsz <= kMaxBytes &&
-               shim::slice(contents_.bytes(), segment.p_offset, segment.p_filesz).size() ==
+               finders::slice(contents_.bytes(), segment.p_offset, segment.p_filesz).size() ==
                    segment.p_filesz,
            "it is damaged: a segment lies outside the file, or beyond 64 GiB");
     // A last page of zeros ends any table that lacks an end of its own.
@@ -62,11 +62,11 @@ void FileImage::mapSegments() {
   }
 }
 
-shim::LoadedObject FileImage::object() const {
-  return shim::LoadedObject({.dlpi_addr = reinterpret_cast<uintptr_t>(base_),
-                             .dlpi_name = path_.c_str(),
-                             .dlpi_phdr = segments_.data(),
-                             .dlpi_phnum = static_cast<u16>(segments_.size())});
+finders::LoadedObject FileImage::object() const {
+  return finders::LoadedObject({.dlpi_addr = reinterpret_cast<uintptr_t>(base_),
+                                .dlpi_name = path_.c_str(),
+                                .dlpi_phdr = segments_.data(),
+                                .dlpi_phnum = static_cast<u16>(segments_.size())});
 }
 
 bool FileImage::has(u32 segmentType) const {
@@ -81,7 +81,7 @@ std::vector<std::string_view> FileImage::imports() const {
               text = file_.contents(file_.section(*table).sh_link);
   for (size_t index = 0; index < symbols.size() / sizeof(Elf64_Sym); ++index) {
     const auto symbol = element<Elf64_Sym>(symbols, index);
-    if (symbol.st_shndx == SHN_UNDEF) names.push_back(shim::stringAt(text, symbol.st_name));
+    if (symbol.st_shndx == SHN_UNDEF) names.push_back(finders::stringAt(text, symbol.st_name));
   }
   return names;
 }

@@ -21,8 +21,8 @@ class FileImage {
   ~FileImage();
   FileImage(const FileImage&) = delete;
 
-  const shim::ElfFile& file() const { return file_; }
-  shim::LoadedObject object() const;
+  const finders::ElfFile& file() const { return file_; }
+  finders::LoadedObject object() const;
   bool has(u32 segmentType) const;
   /// The names that it leaves for the loader to find.
   std::vector<std::string_view> imports() const;
@@ -32,8 +32,8 @@ class FileImage {
   void mapSegments();
 
   const std::string path_;
-  const shim::Mapping contents_;
-  const shim::ElfFile file_;
+  const finders::Mapping contents_;
+  const finders::ElfFile file_;
   std::vector<Elf64_Phdr> segments_;
   u64 size_ = 0;
   void* base_ = nullptr;

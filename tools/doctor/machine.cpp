@@ -67,7 +67,7 @@ void examineLibrary(Findings& findings) {
 }
 
 void listToolkits(Findings& findings) {
-  const shim::RuntimeArchives archives;
+  const finders::RuntimeArchives archives;
   std::set<std::string> paths;
   std::error_code ignored;
   for (const char* path : archives.paths()) paths.insert(std::filesystem::canonical(path, ignored));

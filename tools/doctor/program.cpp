@@ -76,7 +76,7 @@ std::vector<Needed> neededLibraries(const std::string& path) {
   return needed;
 }
 
-std::string_view textOf(const shim::Mapping& file) { return shim::asText(file.bytes()); }
+std::string_view textOf(const finders::Mapping& file) { return finders::asText(file.bytes()); }
 
 bool isMargays(const std::string& library) {
   std::error_code error;
@@ -89,7 +89,7 @@ void examineObject(const FileImage& image, const std::string& path, const runtim
                    Findings& findings) {
   examineCalls(image, findings);
   if (image.file().findSection(".nv_fatbin"))
-    examineDeviceCode(textOf(shim::Mapping(path.c_str())), options, findings);
+    examineDeviceCode(textOf(finders::Mapping(path.c_str())), options, findings);
 }
 
 void examineLibraries(const std::string& path, const runtime::Options& options,
@@ -97,7 +97,7 @@ void examineLibraries(const std::string& path, const runtime::Options& options,
   std::vector<std::string> others;
   std::set<std::string_view> titles;
   for (const auto& [name, found] : neededLibraries(path)) {
-    if (const char* title = shim::unsupportedLibrary(name)) {
+    if (const char* title = finders::unsupportedLibrary(name)) {
       if (!titles.insert(title).second) continue;
       findings.problem(fmt::format("it needs {} ({}), which is not supported", title, name),
                        "Use a build without it.");
@@ -105,7 +105,7 @@ void examineLibraries(const std::string& path, const runtime::Options& options,
       findings.problem(fmt::format("it needs {}, which the loader cannot find", name),
                        name.starts_with("libcudart") ? "Rebuild it with CUDA 11.8, 12 or 13."
                                                      : "Put its folder on LD_LIBRARY_PATH.");
-    } else if (!shim::isNvidiaLibrary(name.c_str()) && !isMargays(*found)) {
+    } else if (!finders::isNvidiaLibrary(name.c_str()) && !isMargays(*found)) {
       others.push_back(*found);
     }
   }
@@ -136,14 +136,14 @@ bool examineLoading(const FileImage& image, const std::string& path, Findings& f
 
 void examineProgram(const std::string& name, const runtime::Options& options, Findings& findings) {
   const std::string path = findFile(name);
-  const shim::Mapping file(path.c_str());
+  const finders::Mapping file(path.c_str());
   const std::string_view text = textOf(file);
   findings.subject(path);
   const size_t before = findings.count();
   if (text.starts_with("#!"))
     return findings.fact("reached:", fmt::format("it is a script: {}", kLater));
 
-  const auto header = shim::element<Elf64_Ehdr>(file.bytes(), 0);
+  const auto header = finders::element<Elf64_Ehdr>(file.bytes(), 0);
   if (!text.starts_with(ELFMAG) || header.e_type == ET_REL ||
       cubin::isCubin(std::as_bytes(file.bytes()))) {
     examineDeviceCode(text, options, findings);

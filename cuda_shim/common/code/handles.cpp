@@ -2,7 +2,7 @@
 
 #include "cuda_shim/common/code/registration.h"
 
-namespace margay::cudart {
+namespace margay::shim {
 namespace {
 
 using runtime::Binary;
@@ -138,4 +138,4 @@ void forgetModulesOf(Device& owner) {
   }
 }
 
-}  // namespace margay::cudart
+}  // namespace margay::shim

@@ -7,7 +7,7 @@
 
 #include "cuda_shim/common/call.h"
 
-namespace margay::cudart {
+namespace margay::shim {
 
 using BinaryPtr = std::shared_ptr<runtime::Binary>;
 
@@ -46,4 +46,4 @@ std::shared_ptr<runtime::DeviceKernel> kernelOf(Device& current, const void* han
 void forgetHandlesOf(const runtime::Binary& binary);
 void forgetModulesOf(Device& owner);
 
-}  // namespace margay::cudart
+}  // namespace margay::shim

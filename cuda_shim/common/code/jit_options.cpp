@@ -3,7 +3,10 @@
 #include <algorithm>
 #include <bit>
 
-namespace margay::cudart {
+#include "cuda_shim/common/boundary.h"
+#include "runtime/base/report_log.h"
+
+namespace margay::shim {
 namespace {
 
 constexpr u32 kMostThreads = 1024, kMostRegisters = 255, kLastCacheMode = 2;
@@ -74,11 +77,25 @@ void JitOptions::Log::append(const std::string& message) {
   *size = pointerTo(length);
 }
 
-void JitOptions::record(runtime::Clock::duration time, const std::string& errors) {
-  time_ += time;
+Status JitOptions::attempt(const std::function<void()>& step) {
+  const runtime::ReportLog log;
+  const auto start = runtime::Clock::now();
+  Status status = Status::Success;
+  try {
+    step();
+  } catch (...) {
+    status = statusOfException();
+  }
+  time_ += runtime::Clock::now() - start;
   if (wallTime_ != nullptr) *wallTime_ = pointerTo(std::bit_cast<u32>(time_.count()));
   info_.append("");
-  errors_.append(errors);
+  errors_.append(status != Status::Success ? log.text() : "");
+  return status;
 }
 
-}  // namespace margay::cudart
+void JitOptions::run(const std::function<void()>& step) {
+  const Status status = attempt(step);
+  require(status == Status::Success, status);
+}
+
+}  // namespace margay::shim

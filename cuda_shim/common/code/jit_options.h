@@ -1,10 +1,11 @@
 // The options that a program gives the driver's compiler and linker, and the logs that it asks for.
 #pragma once
 
+#include <functional>
 #include "cuda_shim/common/call.h"
-#include "runtime/base/report_log.h"
+#include "cuda_shim/common/code/abi.h"
 
-namespace margay::cudart {
+namespace margay::shim {
 
 class JitOptions {
  public:
@@ -13,21 +14,9 @@ class JitOptions {
   JitOptions(u32 count, const JitOption* options, void** values);
 
   /// Runs a step, and adds what that reported and how long it took to what the program is given.
-  template <class Step>
-  Status attempt(Step step) {
-    const DriverCall leavesLastError;
-    const runtime::ReportLog log;
-    const auto start = runtime::Clock::now();
-    const Status status = guarded(step);
-    record(runtime::Clock::now() - start, status != Status::Success ? log.text() : "");
-    return status;
-  }
+  Status attempt(const std::function<void()>& step);
   /// The same, but throws Error if it fails.
-  template <class Step>
-  void run(Step step) {
-    const Status status = attempt(step);
-    require(status == Status::Success, status);
-  }
+  void run(const std::function<void()>& step);
 
   ptx::TuningOptions tuning;
   std::optional<CodeTarget> target;
@@ -43,11 +32,9 @@ class JitOptions {
     void append(const std::string& message);
   };
 
-  void record(runtime::Clock::duration time, const std::string& errors);
-
   Log info_, errors_;
   void** wallTime_ = nullptr;
   std::chrono::duration<float, std::milli> time_{};
 };
 
-}  // namespace margay::cudart
+}  // namespace margay::shim

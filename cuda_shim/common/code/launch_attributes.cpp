@@ -4,7 +4,9 @@
 #include <algorithm>
 #include <bit>
 
-namespace margay::cudart {
+#include "cuda_shim/common/code/api.h"
+
+namespace margay::shim {
 namespace {
 
 using enum LaunchAttributeId;
@@ -107,42 +109,36 @@ std::vector<std::byte> packArguments(const runtime::DeviceKernel& kernel, void**
   return runtime::packParameters(kernel, arrayOf(buffer, size));
 }
 
-Status streamGetAttribute(StreamHandle stream, LaunchAttributeId id, LaunchAttributeValue* value) {
-  return api([&](Device& device) {
-    const DeviceStream found = streamOf(device, stream);
-    if (id == Priority) {
-      deref(value).priority = found.stream.priority;
-    } else {
-      deref(value) = hintOf(device.system().streams().hints(found), kStreamHints, id);
-    }
-  });
+void streamGetAttribute(Device& device, StreamHandle stream, LaunchAttributeId id,
+                        LaunchAttributeValue* value) {
+  const DeviceStream found = streamOf(device, stream);
+  if (id == Priority) {
+    deref(value).priority = found.stream.priority;
+  } else {
+    deref(value) = hintOf(device.system().streams().hints(found), kStreamHints, id);
+  }
 }
 
-Status streamSetAttribute(StreamHandle stream, LaunchAttributeId id,
-                          const LaunchAttributeValue* value) {
-  return api([&](Device& device) {
-    runtime::Streams& streams = device.system().streams();
-    const DeviceStream found = streamOf(device, stream);
-    if (id == Priority) return streams.setPriority(asHandle(stream), deref(value).priority);
-    Hints change;
-    setHint(change, kStreamHints, {id, deref(value)});
-    streams.setHints(found, change);
-  });
+void streamSetAttribute(Device& device, StreamHandle stream, LaunchAttributeId id,
+                        const LaunchAttributeValue* value) {
+  runtime::Streams& streams = device.system().streams();
+  const DeviceStream found = streamOf(device, stream);
+  if (id == Priority) return streams.setPriority(asHandle(stream), deref(value).priority);
+  Hints change;
+  setHint(change, kStreamHints, {id, deref(value)});
+  streams.setHints(found, change);
 }
 
-Status streamCopyAttributes(StreamHandle to, StreamHandle from) {
-  return api([&](Device& device) {
-    runtime::Streams& streams = device.system().streams();
-    const DeviceStream target = streamOf(device, to), source = streamOf(device, from);
-    require(&target.device == &source.device);
-    const Hints given = streams.hints(source);
-    Hints all;
-    for (const LaunchAttributeId id : kStreamHints)
-      all[static_cast<int>(id)] =
-          std::bit_cast<Hints::mapped_type>(hintOf(given, kStreamHints, id));
-    streams.setHints(target, all);
-    streams.setPriority(asHandle(to), source.stream.priority);
-  });
+void streamCopyAttributes(Device& device, StreamHandle to, StreamHandle from) {
+  runtime::Streams& streams = device.system().streams();
+  const DeviceStream target = streamOf(device, to), source = streamOf(device, from);
+  require(&target.device == &source.device);
+  const Hints given = streams.hints(source);
+  Hints all;
+  for (const LaunchAttributeId id : kStreamHints)
+    all[static_cast<int>(id)] = std::bit_cast<Hints::mapped_type>(hintOf(given, kStreamHints, id));
+  streams.setHints(target, all);
+  streams.setPriority(asHandle(to), source.stream.priority);
 }
 
-}  // namespace margay::cudart
+}  // namespace margay::shim

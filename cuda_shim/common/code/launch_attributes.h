@@ -2,9 +2,10 @@
 #pragma once
 
 #include "cuda_shim/common/call.h"
+#include "cuda_shim/common/code/abi.h"
 #include "runtime/calls/launch.h"
 
-namespace margay::cudart {
+namespace margay::shim {
 
 // All throw Status::InvalidValue for an attribute that does not apply, or a value that it refuses.
 
@@ -15,4 +16,4 @@ LaunchAttributeValue attributeOf(const runtime::LaunchConfig& config, LaunchAttr
 std::vector<std::byte> packArguments(const runtime::DeviceKernel& kernel, void** arguments,
                                      void** extra);
 
-}  // namespace margay::cudart
+}  // namespace margay::shim

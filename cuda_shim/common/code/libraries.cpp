@@ -4,9 +4,10 @@
 #include <cstring>
 #include <fstream>
 
+#include "cuda_shim/common/code/api.h"
 #include "emulator/sass/resources.h"
 
-namespace margay::cudart {
+namespace margay::shim {
 namespace {
 
 using runtime::Binary;
@@ -91,62 +92,52 @@ void findVariable(void** pointer, size_t* size, Device& device, const BinaryPtr&
   if (size != nullptr) *size = symbol->size;
 }
 
-Status libraryLoadData(Handle* library, const void* image, const JitOption* options, void** values,
-                       u32 count) {
-  return api([&](Device& device) {
-    require(library != nullptr);
-    *library = load(device, imageAt(image), "<library>", {count, options, values});
-  });
+void libraryLoadData(Device& device, Handle* library, const void* image, const JitOption* options,
+                     void** values, u32 count) {
+  require(library != nullptr);
+  *library = load(device, imageAt(image), "<library>", {count, options, values});
 }
 
-Status libraryLoadFromFile(Handle* library, const char* path, const JitOption* options,
-                           void** values, u32 count) {
-  return api([&](Device& device) {
-    require(library != nullptr);
-    const std::string bytes = readFile(path);
-    *library = load(device, std::as_bytes(std::span(bytes)), path, {count, options, values});
-  });
+void libraryLoadFromFile(Device& device, Handle* library, const char* path,
+                         const JitOption* options, void** values, u32 count) {
+  require(library != nullptr);
+  const std::string bytes = readFile(path);
+  *library = load(device, std::as_bytes(std::span(bytes)), path, {count, options, values});
 }
 
-Status libraryUnload(Handle library) {
-  return query([&](Device& device) { unload(device, *libraryAt(library)); });
+void libraryUnload(Handle library) {
+  Device& device = runtime::currentDevice();
+  unload(device, *libraryAt(library));
 }
 
-Status libraryGetKernel(const void** kernel, Handle library, const char* name) {
-  return api([&](Device&) {
-    require(kernel != nullptr && name != nullptr);
-    const BinaryPtr binary = libraryAt(library);
-    require(binary->kernelNames().contains(name), Status::SymbolNotFound);
-    *kernel = kernelHandle(binary, name);
-  });
+void libraryGetKernel(Device&, const void** kernel, Handle library, const char* name) {
+  require(kernel != nullptr && name != nullptr);
+  const BinaryPtr binary = libraryAt(library);
+  require(binary->kernelNames().contains(name), Status::SymbolNotFound);
+  *kernel = kernelHandle(binary, name);
 }
 
-Status libraryGetKernelCount(u32* count, Handle library) {
-  return api([&](Device&) {
-    deref(count) = static_cast<u32>(libraryAt(library)->module().kernels().size());
-  });
+void libraryGetKernelCount(Device&, u32* count, Handle library) {
+  deref(count) = static_cast<u32>(libraryAt(library)->module().kernels().size());
 }
 
-Status libraryEnumerateKernels(const void** kernels, u32 room, Handle library) {
-  return api([&](Device&) {
-    require(kernels != nullptr);
-    const BinaryPtr binary = libraryAt(library);
-    u32 count = 0;
-    for (const std::string_view name : binary->kernelNames()) {
-      if (count < room) kernels[count++] = kernelHandle(binary, std::string(name));
-    }
-  });
+void libraryEnumerateKernels(Device&, const void** kernels, u32 room, Handle library) {
+  require(kernels != nullptr);
+  const BinaryPtr binary = libraryAt(library);
+  u32 count = 0;
+  for (const std::string_view name : binary->kernelNames()) {
+    if (count < room) kernels[count++] = kernelHandle(binary, std::string(name));
+  }
 }
 
-Status libraryGetGlobal(void** pointer, size_t* size, Handle library, const char* name) {
-  return api([&](Device& device) {
-    findVariable(pointer, size, device, libraryAt(library), name, false);
-  });
+void libraryGetGlobal(Device& device, void** pointer, size_t* size, Handle library,
+                      const char* name) {
+  findVariable(pointer, size, device, libraryAt(library), name, false);
 }
 
-Status libraryGetManaged(void** pointer, size_t* size, Handle library, const char* name) {
-  return api(
-      [&](Device& device) { findVariable(pointer, size, device, libraryAt(library), name, true); });
+void libraryGetManaged(Device& device, void** pointer, size_t* size, Handle library,
+                       const char* name) {
+  findVariable(pointer, size, device, libraryAt(library), name, true);
 }
 
-}  // namespace margay::cudart
+}  // namespace margay::shim

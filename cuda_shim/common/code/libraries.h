@@ -4,7 +4,7 @@
 #include "cuda_shim/common/code/handles.h"
 #include "cuda_shim/common/code/jit_options.h"
 
-namespace margay::cudart {
+namespace margay::shim {
 
 /// The bytes of an image that a program points to, and those of a file.
 std::span<const std::byte> imageAt(const void* image);
@@ -21,4 +21,4 @@ void unload(Device& device, const runtime::Binary& binary);
 void findVariable(void** pointer, size_t* size, Device& device, const BinaryPtr& binary,
                   const char* name, bool managed);
 
-}  // namespace margay::cudart
+}  // namespace margay::shim

@@ -11,8 +11,9 @@
 
 #include "cuda_shim/common/code/handles.h"
 #include "runtime/code/device_link.h"
+#include "runtime/host/isolation.h"
 
-namespace margay::cudart {
+namespace margay::shim {
 
 using runtime::Binary;
 
@@ -22,8 +23,8 @@ enum class EntityKind : u8 { Kernel, Variable, ManagedVariable };
 
 struct Entity {
   EntityKind kind;
-  const void*
-      host;  ///< For a managed variable, that of the pointer through which the host sees it.
+  /// For a managed variable, the address of the pointer through which the host sees it.
+  const void* host;
   const char* name;
   Registration* owner;
   Entity* next;
@@ -149,7 +150,7 @@ std::optional<Definition> findDefinition(Device& device, const void* host) {
   return entity != nullptr ? std::optional(define(device, *entity, lock)) : std::nullopt;
 }
 
-void bindManagedVariables(Device& device, Registration& owner, std::unique_lock<std::mutex>& lock) {
+void bind(Device& device, Registration& owner, std::unique_lock<std::mutex>& lock) {
   for (const Entity* entity = owner.entities; entity != nullptr; entity = entity->next) {
     if (entity->kind != EntityKind::ManagedVariable) continue;
     const auto symbol = define(device, *entity, lock).symbol(device);
@@ -161,27 +162,30 @@ void bindManagedVariables(Device& device, Registration& owner, std::unique_lock<
 
 }  // namespace
 
-Registration* registerFatBinary(const FatbinWrapper* wrapper) {
+Registration* registerFatBinary(const FatbinWrapper* wrapper) noexcept {
   if (runtime::forkedAfterStart()) return nullptr;
   const std::lock_guard lock(mutex);
   return registrations = allocateRecord(Registration{.wrapper = wrapper, .next = registrations});
 }
 
-void registerFatBinaryEnd(Registration*) {}
+void registerFatBinaryEnd(Registration*) noexcept {}
 
-void registerFunction(Registration* registration, const void* host, const char*, const char* name) {
+void registerFunction(Registration* registration, const void* host, const char*,
+                      const char* name) noexcept {
   addEntity(registration, EntityKind::Kernel, host, name);
 }
 
-void registerVar(Registration* registration, const void* host, const char*, const char* name) {
+void registerVar(Registration* registration, const void* host, const char*,
+                 const char* name) noexcept {
   addEntity(registration, EntityKind::Variable, host, name);
 }
 
-void registerManagedVar(Registration* registration, void** host, const char*, const char* name) {
+void registerManagedVar(Registration* registration, void** host, const char*,
+                        const char* name) noexcept {
   addEntity(registration, EntityKind::ManagedVariable, host, name);
 }
 
-void unregisterFatBinary(Registration* registration) {
+void unregisterFatBinary(Registration* registration) noexcept {
   if (registration == nullptr || runtime::forkedAfterStart()) return;
   const runtime::Isolation isolation;
   const std::lock_guard lock(mutex);
@@ -202,19 +206,15 @@ void unregisterFatBinary(Registration* registration) {
   std::free(registration);
 }
 
-// nvcc calls this before the host first touches a managed variable.
-char initModule(Registration* registration) {
-  const Status status = query([&](Device& device) {
-    std::unique_lock lock(mutex);
-    if (!deref(registration).managedBound) bindManagedVariables(device, *registration, lock);
-  });
-  return status == Status::Success ? 1 : 0;
+void bindManagedVariables(Device& device, Registration& registration) {
+  std::unique_lock lock(mutex);
+  if (!registration.managedBound) bind(device, registration, lock);
 }
 
 void rebindManagedVariables(Device& device) {
   std::unique_lock lock(mutex);
   for (Registration* owner = registrations; owner != nullptr; owner = owner->next) {
-    if (owner->managedBound) bindManagedVariables(device, *owner, lock);
+    if (owner->managedBound) bind(device, *owner, lock);
   }
 }
 
@@ -259,4 +259,4 @@ runtime::Symbol registeredSymbol(Device& device, const void* host) {
   throw runtime::Error(Status::InvalidSymbol);
 }
 
-}  // namespace margay::cudart
+}  // namespace margay::shim

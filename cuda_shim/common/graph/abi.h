@@ -1,10 +1,10 @@
-// The runtime API's types for graphs.
+// The types for graphs that both APIs lay out alike.
 #pragma once
 
 #include "cuda_shim/common/memory/abi.h"
 #include "runtime/graph_exec/update.h"
 
-namespace margay::cudart {
+namespace margay::shim {
 
 inline constexpr u32 kConditionAssignsDefault = 1;
 inline constexpr u32 kUserObjectNoDestructorSync = 1;
@@ -18,12 +18,6 @@ struct KernelNodeParams {
   u32 sharedMemBytes;
   void** kernelParams;
   void** extra;
-};
-
-struct MemcpyNodeParams {
-  int flags;
-  std::array<int, 3> reserved;
-  Memcpy3DParms copyParams;
 };
 
 struct MemsetParams {
@@ -57,22 +51,17 @@ struct ConditionalNodeParams {
   runtime::Handle* phGraph_out;
 };
 
-struct GraphNodeParams {
-  runtime::NodeType type;
-  std::array<int, 3> reserved0;
-  union {
-    std::array<s64, 29> reserved1;
-    KernelNodeParams kernel;
-    MemcpyNodeParams memcpy;
-    MemsetParams memset;
-    HostNodeParams host;
-    ChildGraphNodeParams graph;
-    runtime::Handle eventWait, eventRecord;
-    MemAllocNodeParams alloc;
-    void* free;
-    ConditionalNodeParams conditional;
-  };
-  s64 reserved2;
+/// The parameters of a node of any type but a copy. The driver API's extend some of them.
+union SharedNodeParams {
+  std::array<s64, 29> reserved;
+  KernelNodeParams kernel;
+  MemsetParams memset;
+  HostNodeParams host;
+  ChildGraphNodeParams graph;
+  runtime::Handle eventWait, eventRecord;
+  MemAllocNodeParams alloc;
+  void* free;
+  ConditionalNodeParams conditional;
 };
 
 struct GraphInstantiateParams {
@@ -82,4 +71,4 @@ struct GraphInstantiateParams {
   runtime::PlanFailure result_out;
 };
 
-}  // namespace margay::cudart
+}  // namespace margay::shim

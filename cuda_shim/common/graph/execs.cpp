@@ -2,7 +2,7 @@
 #include "cuda_shim/common/graph/locked_graphs.h"
 #include "runtime/graph_exec/graph_exec.h"
 
-namespace margay::cudart {
+namespace margay::shim {
 namespace {
 
 using runtime::GraphExec;
@@ -14,117 +14,125 @@ std::shared_ptr<GraphExec> execOf(Device& device, Handle exec) {
 }
 
 Handle instantiate(Device& device, Handle graph, u64 flags) {
-  std::shared_ptr<GraphExec> exec;
-  withGraphs(device, [&](Graphs& graphs) {
-    exec = std::make_shared<GraphExec>(device, graphs.graph(graph), flags);
-  });
+  auto exec = std::make_shared<GraphExec>(device, LockedGraphs(device)->graph(graph), flags);
   return device.system().graphExecs().add(std::move(exec));
 }
 
 }  // namespace
 
-Status graphInstantiate(Handle* exec, Handle graph, u64 flags) {
-  return api([&](Device& device) {
-    require(exec != nullptr && (flags & GraphExec::kUpload) == 0);
-    *exec = instantiate(device, graph, flags);
-  });
+void graphInstantiate(Device& device, Handle* exec, Handle graph, u64 flags) {
+  require(exec != nullptr && (flags & GraphExec::kUpload) == 0);
+  *exec = instantiate(device, graph, flags);
 }
 
-Status graphInstantiateWithParams(Handle* exec, Handle graph, GraphInstantiateParams* parameters) {
-  return api([&](Device& device) {
-    GraphInstantiateParams& p = deref(parameters);
-    p.errNode_out = Handle::Null;
-    p.result_out = runtime::PlanFailure::Other;
-    require(exec != nullptr);
-    if ((p.flags & GraphExec::kUpload) != 0) streamOf(device, p.uploadStream);
-    try {
-      *exec = instantiate(device, graph, p.flags);
-    } catch (const runtime::PlanError& error) {
-      p.errNode_out = error.node;
-      p.result_out = error.failure;
-      throw;
-    }
-    p.result_out = runtime::PlanFailure::None;
-  });
+void graphInstantiateWithParams(Device& device, Handle* exec, Handle graph,
+                                GraphInstantiateParams* parameters) {
+  GraphInstantiateParams& p = deref(parameters);
+  p.errNode_out = Handle::Null;
+  p.result_out = runtime::PlanFailure::Other;
+  require(exec != nullptr);
+  if ((p.flags & GraphExec::kUpload) != 0) streamOf(device, p.uploadStream);
+  try {
+    *exec = instantiate(device, graph, p.flags);
+  } catch (const runtime::PlanError& error) {
+    p.errNode_out = error.node;
+    p.result_out = error.failure;
+    throw;
+  }
+  p.result_out = runtime::PlanFailure::None;
 }
 
-Status graphExecDestroy(Handle exec) {
-  return api([&](Device& device) {
-    execOf(device, exec);
-    device.system().graphExecs().remove(exec);
-  });
+void graphInstantiate11(Device& device, Handle* exec, Handle graph, Handle* errorNode, char* log,
+                        size_t room) {
+  if (errorNode != nullptr) *errorNode = Handle::Null;
+  if (log != nullptr && room != 0) *log = '\0';
+  try {
+    graphInstantiate(device, exec, graph, 0);
+  } catch (const runtime::PlanError& error) {
+    if (errorNode != nullptr) *errorNode = error.node;
+    throw;
+  }
 }
 
-Status graphExecGetFlags(Handle exec, u64* flags) {
-  return api(
-      [&](Device& device) { deref(flags) = execOf(device, exec)->flags() & ~GraphExec::kUpload; });
+void graphExecDestroy(Device& device, Handle exec) {
+  execOf(device, exec);
+  device.system().graphExecs().remove(exec);
 }
 
-Status graphLaunch(Handle exec, StreamHandle stream) {
-  return api([&](Device& device) { execOf(device, exec)->launch(streamOf(device, stream)); });
+void graphExecGetFlags(Device& device, Handle exec, u64* flags) {
+  deref(flags) = execOf(device, exec)->flags() & ~GraphExec::kUpload;
+}
+
+void graphLaunch(Device& device, Handle exec, StreamHandle stream) {
+  execOf(device, exec)->launch(streamOf(device, stream));
 }
 
 // A plan is ready to run from the moment it is made.
-Status graphUpload(Handle exec, StreamHandle stream) {
-  return api([&](Device& device) {
-    execOf(device, exec);
-    device.system().captures().forbid(streamOf(device, stream));
-  });
+void graphUpload(Device& device, Handle exec, StreamHandle stream) {
+  execOf(device, exec);
+  device.system().captures().forbid(streamOf(device, stream));
 }
 
-Status graphExecUpdate(Handle exec, Handle graph, runtime::UpdateResult* result) {
-  return api([&](Device& device) {
-    deref(result) = {runtime::UpdateFailure::Other};
-    const auto found = execOf(device, exec);
-    withGraphs(device, [&](Graphs& graphs) { *result = found->update(graphs.graph(graph)); });
-    require(result->failure == runtime::UpdateFailure::None, Status::GraphExecUpdateFailure);
-  });
+void graphExecUpdate(Device& device, Handle exec, Handle graph, runtime::UpdateResult* result) {
+  deref(result) = {runtime::UpdateFailure::Other};
+  const auto found = execOf(device, exec);
+  *result = found->update(LockedGraphs(device)->graph(graph));
+  require(result->failure == runtime::UpdateFailure::None, Status::GraphExecUpdateFailure);
 }
 
-Status setExecParams(Handle exec, Handle node, const ParamsMaker& make) {
-  return api([&](Device& device) {
-    const auto found = execOf(device, exec);
-    const NodeParams old = found->params(node);
-    NodeParams params = make(device);
-    completeParams(params, &old);
-    found->setParams(node, std::move(params));
-  });
+void graphExecUpdate11(Device& device, Handle exec, Handle graph, Handle* errorNode,
+                       runtime::UpdateFailure* failure) {
+  runtime::UpdateResult result;
+  const auto give = [&] {
+    if (errorNode != nullptr) *errorNode = result.node;
+    if (failure != nullptr) *failure = result.failure;
+  };
+  try {
+    graphExecUpdate(device, exec, graph, &result);
+  } catch (...) {
+    give();
+    throw;
+  }
+  give();
 }
 
-Status graphExecNodeSetParams(Handle exec, Handle node, GraphNodeParams* parameters) {
-  if (parameters != nullptr && parameters->type == runtime::NodeType::Child)
-    return graphExecChildGraphNodeSetParams(exec, node, parameters->graph.graph);
-  return NodeForms<anyParams>::setInExec(exec, node, parameters);
+void setExecNode(Device& device, Handle exec, Handle node, const ParamsMaker& make) {
+  const auto found = execOf(device, exec);
+  const NodeParams old = found->params(node);
+  NodeParams params = make();
+  completeParams(params, &old);
+  found->setParams(node, std::move(params));
 }
 
-Status graphExecChildGraphNodeSetParams(Handle exec, Handle node, Handle child) {
-  return api([&](Device& device) {
-    const auto found = execOf(device, exec);
-    withGraphs(device, [&](Graphs& graphs) { found->setChild(node, graphs.graph(child)); });
-  });
+void setAnyExecNode(Handle exec, Handle node, const AnyNode& any) {
+  if (any.type != runtime::NodeType::Child)
+    return setExecNode(any.device, exec, node, [&] { return any.params(); });
+  graphExecChildGraphNodeSetParams(any.device, exec, node, any.shared.graph.graph);
 }
 
-Status graphNodeSetEnabled(Handle exec, Handle node, u32 enabled) {
-  return api([&](Device& device) { execOf(device, exec)->setEnabled(node, enabled != 0); });
+void graphExecChildGraphNodeSetParams(Device& device, Handle exec, Handle node, Handle child) {
+  const auto found = execOf(device, exec);
+  found->setChild(node, LockedGraphs(device)->graph(child));
 }
 
-Status graphNodeGetEnabled(Handle exec, Handle node, u32* enabled) {
-  return api([&](Device& device) { deref(enabled) = execOf(device, exec)->enabled(node) ? 1 : 0; });
+void graphNodeSetEnabled(Device& device, Handle exec, Handle node, u32 enabled) {
+  execOf(device, exec)->setEnabled(node, enabled != 0);
 }
 
-Status deviceGetGraphMemAttribute(int ordinal, runtime::GraphMemoryAttribute attribute,
-                                  u64* value) {
-  return api([&](Device&) { deref(value) = deviceAt(ordinal).graphMemory().attribute(attribute); });
+void graphNodeGetEnabled(Device& device, Handle exec, Handle node, u32* enabled) {
+  deref(enabled) = execOf(device, exec)->enabled(node) ? 1 : 0;
 }
 
-Status deviceSetGraphMemAttribute(int ordinal, runtime::GraphMemoryAttribute attribute,
-                                  const u64* value) {
-  return api(
-      [&](Device&) { deviceAt(ordinal).graphMemory().setAttribute(attribute, deref(value)); });
+void deviceGetGraphMemAttribute(Device&, int ordinal, runtime::GraphMemoryAttribute attribute,
+                                u64* value) {
+  deref(value) = deviceAt(ordinal).graphMemory().attribute(attribute);
 }
 
-Status deviceGraphMemTrim(int ordinal) {
-  return api([&](Device&) { deviceAt(ordinal).graphMemory().trim(); });
+void deviceSetGraphMemAttribute(Device&, int ordinal, runtime::GraphMemoryAttribute attribute,
+                                const u64* value) {
+  deviceAt(ordinal).graphMemory().setAttribute(attribute, deref(value));
 }
 
-}  // namespace margay::cudart
+void deviceGraphMemTrim(Device&, int ordinal) { deviceAt(ordinal).graphMemory().trim(); }
+
+}  // namespace margay::shim

@@ -4,7 +4,7 @@
 
 #include "cuda_shim/common/graph/locked_graphs.h"
 
-namespace margay::cudart {
+namespace margay::shim {
 namespace {
 
 using runtime::Edge;
@@ -48,157 +48,151 @@ Links linksOf(const Graphs& graphs, const Handle* from, const Handle* to, const 
 
 }  // namespace
 
-Status graphCreate(Handle* graph, u32 flags) {
-  return graphApi([&](Graphs& graphs) {
-    require(graph != nullptr && flags == 0);
-    *graph = graphs.create().handle();
-  });
+void graphCreate(Device& device, Handle* graph, u32 flags) {
+  const LockedGraphs graphs(device);
+  require(graph != nullptr && flags == 0);
+  *graph = graphs->create().handle();
 }
 
-Status graphDestroy(Handle graph) {
-  return graphApi([&](Graphs& graphs) { graphs.take(graph); });
+void graphDestroy(Device& device, Handle graph) { LockedGraphs(device)->take(graph); }
+
+void graphClone(Device& device, Handle* clone, Handle graph) {
+  const LockedGraphs graphs(device);
+  require(clone != nullptr);
+  *clone = graphs->keep(graphs->graph(graph).clone()).handle();
 }
 
-Status graphClone(Handle* clone, Handle graph) {
-  return graphApi([&](Graphs& graphs) {
-    require(clone != nullptr);
-    *clone = graphs.keep(graphs.graph(graph).clone()).handle();
-  });
+void graphNodeFindInClone(Device& device, Handle* node, Handle original, Handle clone) {
+  const LockedGraphs graphs(device);
+  deref(node) = deref(graphs->graph(clone).findTwin(graphs->node(original).handle)).handle;
 }
 
-Status graphNodeFindInClone(Handle* node, Handle original, Handle clone) {
-  return graphApi([&](Graphs& graphs) {
-    deref(node) = deref(graphs.graph(clone).findTwin(graphs.node(original).handle)).handle;
-  });
+void graphDebugDotPrint(Device& device, Handle graph, const char* path, u32 flags) {
+  require(path != nullptr);
+  const std::string text = describe(LockedGraphs(device)->graph(graph), flags != 0);
+  require((std::ofstream(path) << text << std::flush).good(), Status::OperatingSystem);
 }
 
-Status graphDebugDotPrint(Handle graph, const char* path, u32 flags) {
-  return api([&](Device& device) {
-    require(path != nullptr);
-    std::string text;
-    withGraphs(device, [&](Graphs& graphs) { text = describe(graphs.graph(graph), flags != 0); });
-    require((std::ofstream(path) << text << std::flush).good(), Status::OperatingSystem);
-  });
+void graphConditionalHandleCreate(Device& device, Handle* condition, Handle graph, u32 initial,
+                                  u32 flags) {
+  const LockedGraphs graphs(device);
+  require(condition != nullptr && (flags & ~kConditionAssignsDefault) == 0);
+  *condition = graphs->graph(graph).addCondition({initial, flags != 0});
 }
 
-Status graphConditionalHandleCreate(Handle* condition, Handle graph, u32 initial, u32 flags) {
-  return graphApi([&](Graphs& graphs) {
-    require(condition != nullptr && (flags & ~kConditionAssignsDefault) == 0);
-    *condition = graphs.graph(graph).addCondition({initial, flags != 0});
-  });
+void graphDestroyNode(Device& device, Handle node) {
+  const LockedGraphs graphs(device);
+  Node& found = graphs->node(node);
+  found.graph->remove(found);
 }
 
-Status graphDestroyNode(Handle node) {
-  return graphApi([&](Graphs& graphs) {
-    Node& found = graphs.node(node);
-    found.graph->remove(found);
-  });
+void graphNodeGetType(Device& device, Handle node, runtime::NodeType* type) {
+  const LockedGraphs graphs(device);
+  deref(type) = typeOf(graphs->node(node).params.work);
 }
 
-Status graphNodeGetType(Handle node, runtime::NodeType* type) {
-  return graphApi([&](Graphs& graphs) { deref(type) = typeOf(graphs.node(node).params.work); });
+void graphGetNodes(Device& device, Handle graph, Handle* nodes, size_t* count) {
+  const LockedGraphs graphs(device);
+  giveEdges(graphs->graph(graph).nodes(), nodes, nullptr, count);
 }
 
-Status graphGetNodes(Handle graph, Handle* nodes, size_t* count) {
-  return graphApi(
-      [&](Graphs& graphs) { giveEdges(graphs.graph(graph).nodes(), nodes, nullptr, count); });
+void graphGetRootNodes(Device& device, Handle graph, Handle* nodes, size_t* count) {
+  const LockedGraphs graphs(device);
+  std::vector<Edge> roots;
+  for (const auto& node : graphs->graph(graph).nodes()) {
+    if (node->dependencies.empty()) roots.push_back({node.get()});
+  }
+  giveEdges(roots, nodes, nullptr, count);
 }
 
-Status graphGetRootNodes(Handle graph, Handle* nodes, size_t* count) {
-  return graphApi([&](Graphs& graphs) {
-    std::vector<Edge> roots;
-    for (const auto& node : graphs.graph(graph).nodes()) {
-      if (node->dependencies.empty()) roots.push_back({node.get()});
+void graphGetEdges(Device& device, Handle graph, Handle* from, Handle* to, EdgeData* data,
+                   size_t* count) {
+  const LockedGraphs graphs(device);
+  require((from == nullptr) == (to == nullptr));
+  std::vector<Edge> sources, targets;
+  for (const auto& node : graphs->graph(graph).nodes()) {
+    for (const Edge& edge : node->dependents) {
+      sources.push_back({node.get(), edge.data});
+      targets.push_back({edge.node});
     }
-    giveEdges(roots, nodes, nullptr, count);
-  });
+  }
+  size_t room = deref(count);
+  giveEdges(sources, from, data, &room);
+  giveEdges(targets, to, nullptr, count);
 }
 
-Status graphGetEdges(Handle graph, Handle* from, Handle* to, EdgeData* data, size_t* count) {
-  return graphApi([&](Graphs& graphs) {
-    require((from == nullptr) == (to == nullptr));
-    std::vector<Edge> sources, targets;
-    for (const auto& node : graphs.graph(graph).nodes()) {
-      for (const Edge& edge : node->dependents) {
-        sources.push_back({node.get(), edge.data});
-        targets.push_back({edge.node});
-      }
-    }
-    size_t room = deref(count);
-    giveEdges(sources, from, data, &room);
-    giveEdges(targets, to, nullptr, count);
-  });
+void graphGetEdgesPlain(Device& device, Handle graph, Handle* from, Handle* to, size_t* count) {
+  graphGetEdges(device, graph, from, to, nullptr, count);
 }
 
-Status graphGetEdgesPlain(Handle graph, Handle* from, Handle* to, size_t* count) {
-  return graphGetEdges(graph, from, to, nullptr, count);
+void graphNodeGetDependencies(Device& device, Handle node, Handle* nodes, EdgeData* data,
+                              size_t* count) {
+  const LockedGraphs graphs(device);
+  giveEdges(graphs->node(node).dependencies, nodes, data, count);
 }
 
-Status graphNodeGetDependencies(Handle node, Handle* nodes, EdgeData* data, size_t* count) {
-  return graphApi(
-      [&](Graphs& graphs) { giveEdges(graphs.node(node).dependencies, nodes, data, count); });
+void graphNodeGetDependenciesPlain(Device& device, Handle node, Handle* nodes, size_t* count) {
+  graphNodeGetDependencies(device, node, nodes, nullptr, count);
 }
 
-Status graphNodeGetDependenciesPlain(Handle node, Handle* nodes, size_t* count) {
-  return graphNodeGetDependencies(node, nodes, nullptr, count);
+void graphNodeGetDependents(Device& device, Handle node, Handle* nodes, EdgeData* data,
+                            size_t* count) {
+  const LockedGraphs graphs(device);
+  giveEdges(graphs->node(node).dependents, nodes, data, count);
 }
 
-Status graphNodeGetDependents(Handle node, Handle* nodes, EdgeData* data, size_t* count) {
-  return graphApi(
-      [&](Graphs& graphs) { giveEdges(graphs.node(node).dependents, nodes, data, count); });
+void graphNodeGetDependentsPlain(Device& device, Handle node, Handle* nodes, size_t* count) {
+  graphNodeGetDependents(device, node, nodes, nullptr, count);
 }
 
-Status graphNodeGetDependentsPlain(Handle node, Handle* nodes, size_t* count) {
-  return graphNodeGetDependents(node, nodes, nullptr, count);
+void graphAddDependencies(Device& device, Handle graph, const Handle* from, const Handle* to,
+                          const EdgeData* data, size_t count) {
+  const LockedGraphs graphs(device);
+  graphs->graph(graph).connect(linksOf(*graphs, from, to, data, count));
 }
 
-Status graphAddDependencies(Handle graph, const Handle* from, const Handle* to,
-                            const EdgeData* data, size_t count) {
-  return graphApi(
-      [&](Graphs& graphs) { graphs.graph(graph).connect(linksOf(graphs, from, to, data, count)); });
+void graphAddDependenciesPlain(Device& device, Handle graph, const Handle* from, const Handle* to,
+                               size_t count) {
+  graphAddDependencies(device, graph, from, to, nullptr, count);
 }
 
-Status graphAddDependenciesPlain(Handle graph, const Handle* from, const Handle* to, size_t count) {
-  return graphAddDependencies(graph, from, to, nullptr, count);
+void graphRemoveDependencies(Device& device, Handle graph, const Handle* from, const Handle* to,
+                             const EdgeData* data, size_t count) {
+  const LockedGraphs graphs(device);
+  graphs->graph(graph).disconnect(linksOf(*graphs, from, to, data, count));
 }
 
-Status graphRemoveDependencies(Handle graph, const Handle* from, const Handle* to,
-                               const EdgeData* data, size_t count) {
-  return graphApi([&](Graphs& graphs) {
-    graphs.graph(graph).disconnect(linksOf(graphs, from, to, data, count));
-  });
+void graphRemoveDependenciesPlain(Device& device, Handle graph, const Handle* from,
+                                  const Handle* to, size_t count) {
+  graphRemoveDependencies(device, graph, from, to, nullptr, count);
 }
 
-Status graphRemoveDependenciesPlain(Handle graph, const Handle* from, const Handle* to,
-                                    size_t count) {
-  return graphRemoveDependencies(graph, from, to, nullptr, count);
+void userObjectCreate(Device& device, Handle* object, void* data, void (*destroy)(void*),
+                      u32 references, u32 flags) {
+  const LockedGraphs graphs(device);
+  require(object != nullptr && flags == kUserObjectNoDestructorSync);
+  *object = graphs->createUserObject({destroy, data}, references);
 }
 
-Status userObjectCreate(Handle* object, void* data, void (*destroy)(void*), u32 references,
-                        u32 flags) {
-  return graphApi([&](Graphs& graphs) {
-    require(object != nullptr && flags == kUserObjectNoDestructorSync);
-    *object = graphs.createUserObject({destroy, data}, references);
-  });
+void userObjectRetain(Device& device, Handle object, u32 count) {
+  const LockedGraphs graphs(device);
+  graphs->retain(object, count);
 }
 
-Status userObjectRetain(Handle object, u32 count) {
-  return graphApi([&](Graphs& graphs) { graphs.retain(object, count); });
+void userObjectRelease(Device& device, Handle object, u32 count) {
+  const LockedGraphs graphs(device);
+  graphs->release(object, count);
 }
 
-Status userObjectRelease(Handle object, u32 count) {
-  return graphApi([&](Graphs& graphs) { graphs.release(object, count); });
+void graphRetainUserObject(Device& device, Handle graph, Handle object, u32 count, u32 flags) {
+  const LockedGraphs graphs(device);
+  require((flags & ~kUserObjectMove) == 0);
+  graphs->retain(graphs->graph(graph), object, count, flags != 0);
 }
 
-Status graphRetainUserObject(Handle graph, Handle object, u32 count, u32 flags) {
-  return graphApi([&](Graphs& graphs) {
-    require((flags & ~kUserObjectMove) == 0);
-    graphs.retain(graphs.graph(graph), object, count, flags != 0);
-  });
+void graphReleaseUserObject(Device& device, Handle graph, Handle object, u32 count) {
+  const LockedGraphs graphs(device);
+  graphs->release(graphs->graph(graph), object, count);
 }
 
-Status graphReleaseUserObject(Handle graph, Handle object, u32 count) {
-  return graphApi([&](Graphs& graphs) { graphs.release(graphs.graph(graph), object, count); });
-}
-
-}  // namespace margay::cudart
+}  // namespace margay::shim

@@ -1,27 +1,28 @@
-// What the entry points for graphs do around their work.
+// The process's graphs under their lock, and the lists of nodes that programs pass.
 #pragma once
 
-#include "cuda_shim/common/call.h"
+#include <mutex>
 #include "cuda_shim/common/graph/api.h"
 #include "runtime/graph/graphs.h"
 
-namespace margay::cudart {
+namespace margay::shim {
 
 using runtime::Graph;
 using runtime::Graphs;
 using runtime::Node;
 
-template <class Body>
-void withGraphs(Device& device, Body body) {
-  Graphs& graphs = device.system().graphs();
-  const std::lock_guard lock(graphs.mutex());
-  body(graphs);
-}
+class LockedGraphs {
+ public:
+  explicit LockedGraphs(Device& device)
+      : graphs_(device.system().graphs()), lock_(graphs_.mutex()) {}
 
-template <class Body>
-Status graphApi(Body body) noexcept {
-  return api([&](Device& device) { withGraphs(device, body); });
-}
+  Graphs& operator*() const { return graphs_; }
+  Graphs* operator->() const { return &graphs_; }
+
+ private:
+  Graphs& graphs_;
+  const std::lock_guard<std::remove_reference_t<decltype(graphs_.mutex())>> lock_;
+};
 
 /// An array of nodes or edges that a program passes. No graph has more than this many.
 template <class T>
@@ -34,4 +35,4 @@ inline EdgeData dataAt(const EdgeData* data, size_t index) {
   return data != nullptr ? data[index] : EdgeData{};
 }
 
-}  // namespace margay::cudart
+}  // namespace margay::shim

@@ -1,26 +1,16 @@
-// Turns the parameters of each type of node into its params.
+// Turns what a program says of each type of node into the runtime's parameters.
 #include "cuda_shim/common/code/handles.h"
 #include "cuda_shim/common/code/launch_attributes.h"
 #include "cuda_shim/common/graph/locked_graphs.h"
-#include "cuda_shim/common/memory/box_copy.h"
 
-namespace margay::cudart {
-namespace {
+namespace margay::shim {
 
 using runtime::GraphAllocation;
 using runtime::KernelWork;
 
-/// Making the action is what checks the memory.
-NodeParams checkedCopy(Device& device, runtime::CopyWork work) {
-  runtime::copyStarter(device, work, 0);
-  return {&device, std::move(work)};
-}
+NodeParams emptyNode(Device& device) { return {&device}; }
 
-}  // namespace
-
-NodeParams emptyParams(Device& device) { return {&device}; }
-
-NodeParams kernelParams(Device& device, const KernelNodeParams* parameters) {
+NodeParams kernelNode(Device& device, const KernelNodeParams* parameters) {
   const KernelNodeParams& p = deref(parameters);
   std::shared_ptr<runtime::DeviceKernel> kernel = kernelOf(device, p.func);
   std::vector<std::byte> bank = packArguments(*kernel, p.kernelParams, p.extra);
@@ -30,29 +20,13 @@ NodeParams kernelParams(Device& device, const KernelNodeParams* parameters) {
           std::move(kernel), {p.gridDim, p.blockDim, p.sharedMemBytes}, std::move(bank), p.func}};
 }
 
-NodeParams copyParams(Device& device, const BoxCopy& copy) {
-  return checkedCopy(device, copy.work(device, device));
+// Making the action is what checks the memory.
+NodeParams copyNode(Device& device, runtime::CopyWork work) {
+  runtime::copyStarter(device, work, 0);
+  return {&device, std::move(work)};
 }
 
-NodeParams copy3DParams(Device& device, const Memcpy3DParms* parameters) {
-  return copyParams(device, BoxCopy::of(device, device, deref(parameters)));
-}
-
-NodeParams copy1DParams(Device& device, void* to, const void* from, size_t size, CopyKind kind) {
-  return checkedCopy(device, copyWork({addressOf(to)}, {addressOf(from)}, {size}, kind));
-}
-
-NodeParams copyToSymbolParams(Device& device, const void* symbol, const void* from, size_t size,
-                              size_t offset, CopyKind kind) {
-  return checkedCopy(device, toSymbolWork(device, symbol, from, size, offset, kind));
-}
-
-NodeParams copyFromSymbolParams(Device& device, void* to, const void* symbol, size_t size,
-                                size_t offset, CopyKind kind) {
-  return checkedCopy(device, fromSymbolWork(device, to, symbol, size, offset, kind));
-}
-
-NodeParams fillParams(Device& device, const MemsetParams* parameters) {
+NodeParams fillNode(Device& device, const MemsetParams* parameters) {
   const MemsetParams& p = deref(parameters);
   const runtime::FillWork work{{addressOf(p.dst), p.pitch},
                                p.value,
@@ -62,22 +36,22 @@ NodeParams fillParams(Device& device, const MemsetParams* parameters) {
   return {&device, work};
 }
 
-NodeParams hostParams(Device& device, const HostNodeParams* parameters) {
+NodeParams hostNode(Device& device, const HostNodeParams* parameters) {
   require(deref(parameters).fn != nullptr);
   return {&device, runtime::HostWork{parameters->fn, parameters->userData}};
 }
 
-NodeParams recordParams(Device& device, Handle event) {
+NodeParams recordNode(Device& device, Handle event) {
   require(event != Handle::Null);
   return {&device, runtime::RecordWork{device.system().events().at(event)}};
 }
 
-NodeParams waitParams(Device& device, Handle event) {
+NodeParams waitNode(Device& device, Handle event) {
   require(event != Handle::Null);
   return {&device, runtime::WaitWork{device.system().events().at(event)}};
 }
 
-NodeParams allocParams(Device& device, const MemAllocNodeParams* parameters) {
+NodeParams allocNode(Device& device, const MemAllocNodeParams* parameters) {
   const MemAllocNodeParams& p = deref(parameters);
   require(p.poolProps.allocType == AllocationType::Pinned &&
           p.poolProps.handleTypes == ShareableType::None &&
@@ -93,7 +67,7 @@ NodeParams allocParams(Device& device, const MemAllocNodeParams* parameters) {
   return {&home, runtime::AllocWork{allocation}};
 }
 
-NodeParams freeParams(Device& device, void* pointer) {
+NodeParams freeNode(Device& device, void* pointer) {
   const auto found = device.memory().findAllocation(addressOf(pointer));
   if (!found || found->origin != runtime::Origin::Graph || found->base != addressOf(pointer))
     throw runtime::Error(Status::InvalidValue);
@@ -102,18 +76,18 @@ NodeParams freeParams(Device& device, void* pointer) {
   return {&device, runtime::FreeWork{std::move(allocation)}};
 }
 
-NodeParams anyParams(Device& device, GraphNodeParams* parameters) {
+NodeParams AnyNode::params() const {
+  if (ownParams) return ownParams();
   using enum runtime::NodeType;
-  switch (deref(parameters).type) {
-    case Empty: return emptyParams(device);
-    case Kernel: return kernelParams(device, &parameters->kernel);
-    case Copy: return copy3DParams(device, &parameters->memcpy.copyParams);
-    case Fill: return fillParams(device, &parameters->memset);
-    case Host: return hostParams(device, &parameters->host);
-    case Record: return recordParams(device, parameters->eventRecord);
-    case Wait: return waitParams(device, parameters->eventWait);
-    case Alloc: return allocParams(device, &parameters->alloc);
-    case Free: return freeParams(device, parameters->free);
+  switch (type) {
+    case Empty: return emptyNode(device);
+    case Kernel: return kernelNode(device, &shared.kernel);
+    case Fill: return fillNode(device, &shared.memset);
+    case Host: return hostNode(device, &shared.host);
+    case Record: return recordNode(device, shared.eventRecord);
+    case Wait: return waitNode(device, shared.eventWait);
+    case Alloc: return allocNode(device, &shared.alloc);
+    case Free: return freeNode(device, shared.free);
     case SemaphoreSignal:
     case SemaphoreWait: runtime::refuse("a graph node for external semaphores");
     default: throw runtime::Error(Status::InvalidValue);
@@ -140,4 +114,4 @@ void completeParams(NodeParams& params, const NodeParams* replaced) {
   }
 }
 
-}  // namespace margay::cudart
+}  // namespace margay::shim

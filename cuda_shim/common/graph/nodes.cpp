@@ -1,10 +1,9 @@
 // Adding nodes to graphs, changing them, and reading them back.
-#include "cuda_shim/common/code/launch_attributes.h"
-#include "cuda_shim/common/code/registration.h"
-#include "cuda_shim/common/graph/locked_graphs.h"
-#include "cuda_shim/common/memory/box_copy.h"
 
-namespace margay::cudart {
+#include "cuda_shim/common/code/launch_attributes.h"
+#include "cuda_shim/common/graph/locked_graphs.h"
+
+namespace margay::shim {
 namespace {
 
 using runtime::Edge;
@@ -15,131 +14,107 @@ using runtime::NodeType;
 template <class Add>
 void addAt(Device& device, const NodePlace& place, Add add) {
   require(place.node != nullptr);
-  withGraphs(device, [&](Graphs& graphs) {
-    std::vector<Edge> edges;
-    for (const Handle dependency : listOf(place.dependencies, place.count))
-      edges.push_back({&graphs.node(dependency), dataAt(place.data, edges.size())});
-    *place.node = add(graphs, graphs.graph(place.graph), edges).handle;
+  const LockedGraphs graphs(device);
+  std::vector<Edge> edges;
+  for (const Handle dependency : listOf(place.dependencies, place.count))
+    edges.push_back({&graphs->node(dependency), dataAt(place.data, edges.size())});
+  *place.node = add(*graphs, graphs->graph(place.graph), edges).handle;
+}
+
+void addChild(Device& device, const NodePlace& place, const ChildGraphNodeParams& child) {
+  require(child.ownership == 0 || child.ownership == kChildGraphMove);
+  addAt(device, place, [&](Graphs& graphs, Graph& graph, std::span<const Edge> edges) -> Node& {
+    const Graph& body = graphs.graph(child.graph);
+    graph.checkAdd({&device, runtime::ChildWork{}}, edges, &body);
+    if (child.ownership != kChildGraphMove) return graph.addChild(device, body.clone(), edges);
+    require(&graph.root() != &body);
+    return graph.addChild(device, graphs.take(child.graph), edges);
   });
 }
 
-Status addChild(const NodePlace& place, const ChildGraphNodeParams& child) {
-  return api([&](Device& device) {
-    require(child.ownership == 0 || child.ownership == kChildGraphMove);
-    addAt(device, place, [&](Graphs& graphs, Graph& graph, std::span<const Edge> edges) -> Node& {
-      const Graph& body = graphs.graph(child.graph);
-      graph.checkAdd({&device, runtime::ChildWork{}}, edges, &body);
-      if (child.ownership != kChildGraphMove) return graph.addChild(device, body.clone(), edges);
-      require(&graph.root() != &body);
-      return graph.addChild(device, graphs.take(child.graph), edges);
-    });
+void addConditional(Device& device, const NodePlace& place, ConditionalNodeParams& parameters) {
+  addAt(device, place, [&](Graphs&, Graph& graph, std::span<const Edge> edges) -> Node& {
+    Node& node =
+        graph.addConditional(device, {parameters.handle, parameters.type}, parameters.size, edges);
+    auto& bodies = node.lent.emplace<std::vector<Handle>>();
+    for (const auto& body : node.bodies) bodies.push_back(body->handle());
+    parameters.phGraph_out = bodies.data();
+    return node;
   });
 }
 
-Status addConditional(const NodePlace& place, ConditionalNodeParams& parameters) {
-  return api([&](Device& device) {
-    addAt(device, place, [&](Graphs&, Graph& graph, std::span<const Edge> edges) -> Node& {
-      Node& node = graph.addConditional(device, {parameters.handle, parameters.type},
-                                        parameters.size, edges);
-      auto& bodies = node.lent.emplace<std::vector<Handle>>();
-      for (const auto& body : node.bodies) bodies.push_back(body->handle());
-      parameters.phGraph_out = bodies.data();
-      return node;
-    });
-  });
-}
-
-Status addAllocation(const NodePlace& place, MemAllocNodeParams* parameters) {
-  return api([&](Device& device) {
-    NodeParams params = allocParams(device, parameters);
-    addAt(device, place, [&](Graphs&, Graph& graph, std::span<const Edge> edges) -> Node& {
-      Node& node = graph.add(std::move(params), edges);
-      parameters->dptr = pointerTo(node.as<runtime::AllocWork>().allocation->address());
-      return node;
-    });
+void addAllocation(Device& device, const NodePlace& place, MemAllocNodeParams* parameters) {
+  NodeParams params = allocNode(device, parameters);
+  addAt(device, place, [&](Graphs&, Graph& graph, std::span<const Edge> edges) -> Node& {
+    Node& node = graph.add(std::move(params), edges);
+    parameters->dptr = pointerTo(node.as<runtime::AllocWork>().allocation->address());
+    return node;
   });
 }
 
 /// `describe` is given the node and its work, and returns what goes in `into`.
 template <class Kind, class T, class Describe>
-Status readNode(Handle handle, T* into, Describe describe) {
-  return graphApi([&](Graphs& graphs) {
-    Node& node = graphs.node(handle);
-    deref(into) = describe(node, node.as<Kind>());
-  });
+void readNode(Device& device, Handle handle, T* into, Describe describe) {
+  const LockedGraphs graphs(device);
+  Node& node = graphs->node(handle);
+  deref(into) = describe(node, node.as<Kind>());
 }
 
 template <class Change>
-Status changeAttributes(Handle handle, Change change) {
-  return graphApi([&](Graphs& graphs) {
-    Node& node = graphs.node(handle);
-    NodeParams params{node.params.device, node.as<KernelWork>()};
-    change(graphs, std::get<KernelWork>(params.work).config);
-    completeParams(params, nullptr);
-    // Only the configuration is replaced, since the program may hold pointers to the arguments.
-    node.as<KernelWork>().config = std::get<KernelWork>(params.work).config;
-  });
+void changeAttributes(Device& device, Handle handle, Change change) {
+  const LockedGraphs graphs(device);
+  Node& node = graphs->node(handle);
+  NodeParams params{node.params.device, node.as<KernelWork>()};
+  change(*graphs, std::get<KernelWork>(params.work).config);
+  completeParams(params, nullptr);
+  // Only the configuration is replaced, since the program may hold pointers to the arguments.
+  node.as<KernelWork>().config = std::get<KernelWork>(params.work).config;
 }
 
 }  // namespace
 
-Status addParams(const NodePlace& place, const ParamsMaker& make) {
-  return api([&](Device& device) {
-    NodeParams params = make(device);
-    completeParams(params, nullptr);
-    addAt(device, place, [&](Graphs&, Graph& graph, std::span<const Edge> edges) -> Node& {
-      return graph.add(std::move(params), edges);
-    });
+void addNode(Device& device, const NodePlace& place, NodeParams params) {
+  completeParams(params, nullptr);
+  addAt(device, place, [&](Graphs&, Graph& graph, std::span<const Edge> edges) -> Node& {
+    return graph.add(std::move(params), edges);
   });
 }
 
-Status setParams(Handle node, const ParamsMaker& make) {
-  return api([&](Device& device) {
-    NodeParams params = make(device);
-    withGraphs(device, [&](Graphs& graphs) {
-      NodeParams& old = graphs.node(node).params;
-      completeParams(params, &old);
-      old = std::move(params);
-    });
-  });
+void setNode(Device& device, Handle node, NodeParams params) {
+  const LockedGraphs graphs(device);
+  NodeParams& old = graphs->node(node).params;
+  completeParams(params, &old);
+  old = std::move(params);
 }
 
-Status graphAddNode(Handle* node, Handle graph, const Handle* dependencies, const EdgeData* data,
-                    size_t count, GraphNodeParams* parameters) {
-  const NodePlace place{node, graph, dependencies, data, count};
-  const NodeType type = parameters != nullptr ? parameters->type : NodeType::Empty;
-  if (type == NodeType::Child) return addChild(place, parameters->graph);
-  if (type == NodeType::Conditional) return addConditional(place, parameters->conditional);
-  if (type == NodeType::Alloc) return addAllocation(place, &parameters->alloc);
-  return addParams(place, NodeForms<anyParams>::maker(parameters));
+void addAnyNode(const NodePlace& place, const AnyNode& any) {
+  switch (any.type) {
+    case NodeType::Child: return addChild(any.device, place, any.shared.graph);
+    case NodeType::Conditional: return addConditional(any.device, place, any.shared.conditional);
+    case NodeType::Alloc: return addAllocation(any.device, place, &any.shared.alloc);
+    default: addNode(any.device, place, any.params());
+  }
 }
 
-Status graphAddNodePlain(Handle* node, Handle graph, const Handle* dependencies, size_t count,
-                         GraphNodeParams* parameters) {
-  return graphAddNode(node, graph, dependencies, nullptr, count, parameters);
+void graphAddMemAllocNode(Device& device, Handle* node, Handle graph, const Handle* dependencies,
+                          size_t count, MemAllocNodeParams* parameters) {
+  addAllocation(device, {node, graph, dependencies, nullptr, count}, parameters);
 }
 
-Status graphAddMemAllocNode(Handle* node, Handle graph, const Handle* dependencies, size_t count,
-                            MemAllocNodeParams* parameters) {
-  return addAllocation({node, graph, dependencies, nullptr, count}, parameters);
+void graphAddChildGraphNode(Device& device, Handle* node, Handle graph, const Handle* dependencies,
+                            size_t count, Handle child) {
+  addChild(device, {node, graph, dependencies, nullptr, count}, {child});
 }
 
-Status graphAddChildGraphNode(Handle* node, Handle graph, const Handle* dependencies, size_t count,
-                              Handle child) {
-  return addChild({node, graph, dependencies, nullptr, count}, {child});
+void setAnyNode(Handle node, const AnyNode& any) {
+  if (any.type != NodeType::Child) return setNode(any.device, node, any.params());
+  const LockedGraphs graphs(any.device);
+  Node& found = graphs->node(node);
+  found.graph->replaceChild(found, graphs->graph(any.shared.graph.graph).clone());
 }
 
-Status graphNodeSetParams(Handle node, GraphNodeParams* parameters) {
-  if (parameters == nullptr || parameters->type != NodeType::Child)
-    return NodeForms<anyParams>::set(node, parameters);
-  return graphApi([&](Graphs& graphs) {
-    Node& found = graphs.node(node);
-    found.graph->replaceChild(found, graphs.graph(parameters->graph.graph).clone());
-  });
-}
-
-Status graphKernelNodeGetParams(Handle handle, KernelNodeParams* parameters) {
-  return readNode<KernelWork>(handle, parameters, [](Node& node, KernelWork& work) {
+void graphKernelNodeGetParams(Device& device, Handle handle, KernelNodeParams* parameters) {
+  readNode<KernelWork>(device, handle, parameters, [](Node& node, KernelWork& work) {
     std::vector<void*> fresh;
     fresh.reserve(work.kernel->traits().parameters.size());
     for (const Parameter& parameter : work.kernel->traits().parameters)
@@ -153,24 +128,12 @@ Status graphKernelNodeGetParams(Handle handle, KernelNodeParams* parameters) {
   });
 }
 
-Status graphKernelNodeGetHostParams(Handle node, KernelNodeParams* parameters) {
-  const Status status = graphKernelNodeGetParams(node, parameters);
-  if (status != Status::Success || ownerOfFunction(parameters->func) == nullptr) return status;
-  return query([&](Device&) {
-    const auto function = functionAt(parameters->func);
-    if (const void* host = hostFunctionOf(*function->binary, function->name))
-      parameters->func = host;
-  });
+BoxCopy copyOfNode(Device& device, Handle node) {
+  return BoxCopy::of(LockedGraphs(device)->node(node).as<runtime::CopyWork>());
 }
 
-Status graphMemcpyNodeGetParams(Handle node, Memcpy3DParms* parameters) {
-  return readNode<runtime::CopyWork>(node, parameters, [](Node&, const runtime::CopyWork& work) {
-    return BoxCopy::of(work).parameters();
-  });
-}
-
-Status graphMemsetNodeGetParams(Handle node, MemsetParams* parameters) {
-  return readNode<runtime::FillWork>(node, parameters, [](Node&, const runtime::FillWork& work) {
+void graphMemsetNodeGetParams(Device& device, Handle node, MemsetParams* parameters) {
+  readNode<runtime::FillWork>(device, node, parameters, [](Node&, const runtime::FillWork& work) {
     return MemsetParams{pointerTo(work.to.address),
                         work.to.rowPitch,
                         work.value,
@@ -180,29 +143,29 @@ Status graphMemsetNodeGetParams(Handle node, MemsetParams* parameters) {
   });
 }
 
-Status graphHostNodeGetParams(Handle node, HostNodeParams* parameters) {
-  return readNode<runtime::HostWork>(node, parameters, [](Node&, const runtime::HostWork& work) {
+void graphHostNodeGetParams(Device& device, Handle node, HostNodeParams* parameters) {
+  readNode<runtime::HostWork>(device, node, parameters, [](Node&, const runtime::HostWork& work) {
     return HostNodeParams{work.function, work.data};
   });
 }
 
-Status graphChildGraphNodeGetGraph(Handle handle, Handle* graph) {
-  return readNode<runtime::ChildWork>(
-      handle, graph, [](Node& node, const auto&) { return node.bodies.front()->handle(); });
+void graphChildGraphNodeGetGraph(Device& device, Handle handle, Handle* graph) {
+  readNode<runtime::ChildWork>(
+      device, handle, graph, [](Node& node, const auto&) { return node.bodies.front()->handle(); });
 }
 
-Status graphEventRecordNodeGetEvent(Handle node, Handle* event) {
-  return readNode<runtime::RecordWork>(
-      node, event, [](Node&, const auto& work) { return work.event->handle(); });
+void graphEventRecordNodeGetEvent(Device& device, Handle node, Handle* event) {
+  readNode<runtime::RecordWork>(device, node, event,
+                                [](Node&, const auto& work) { return work.event->handle(); });
 }
 
-Status graphEventWaitNodeGetEvent(Handle node, Handle* event) {
-  return readNode<runtime::WaitWork>(node, event,
-                                     [](Node&, const auto& work) { return work.event->handle(); });
+void graphEventWaitNodeGetEvent(Device& device, Handle node, Handle* event) {
+  readNode<runtime::WaitWork>(device, node, event,
+                              [](Node&, const auto& work) { return work.event->handle(); });
 }
 
-Status graphMemAllocNodeGetParams(Handle handle, MemAllocNodeParams* parameters) {
-  return readNode<runtime::AllocWork>(handle, parameters, [](Node& node, const auto& work) {
+void graphMemAllocNodeGetParams(Device& device, Handle handle, MemAllocNodeParams* parameters) {
+  readNode<runtime::AllocWork>(device, handle, parameters, [](Node& node, const auto& work) {
     const runtime::GraphAllocation& memory = *work.allocation;
     const Device& home = memory.home();
     if (!node.lent.has_value()) {
@@ -223,27 +186,29 @@ Status graphMemAllocNodeGetParams(Handle handle, MemAllocNodeParams* parameters)
   });
 }
 
-Status graphMemFreeNodeGetParams(Handle node, void** pointer) {
-  return readNode<runtime::FreeWork>(
-      node, pointer, [](Node&, const auto& work) { return pointerTo(work.allocation->address()); });
+void graphMemFreeNodeGetParams(Device& device, Handle node, void** pointer) {
+  readNode<runtime::FreeWork>(device, node, pointer, [](Node&, const auto& work) {
+    return pointerTo(work.allocation->address());
+  });
 }
 
-Status graphKernelNodeGetAttribute(Handle node, LaunchAttributeId id, LaunchAttributeValue* value) {
-  return readNode<KernelWork>(
-      node, value, [&](Node&, const KernelWork& work) { return attributeOf(work.config, id); });
+void graphKernelNodeGetAttribute(Device& device, Handle node, LaunchAttributeId id,
+                                 LaunchAttributeValue* value) {
+  readNode<KernelWork>(device, node, value,
+                       [&](Node&, const KernelWork& work) { return attributeOf(work.config, id); });
 }
 
-Status graphKernelNodeSetAttribute(Handle node, LaunchAttributeId id,
-                                   const LaunchAttributeValue* value) {
-  return changeAttributes(node, [&](Graphs&, runtime::LaunchConfig& config) {
+void graphKernelNodeSetAttribute(Device& device, Handle node, LaunchAttributeId id,
+                                 const LaunchAttributeValue* value) {
+  changeAttributes(device, node, [&](Graphs&, runtime::LaunchConfig& config) {
     setAttribute(config, {id, deref(value)});
   });
 }
 
-Status graphKernelNodeCopyAttributes(Handle to, Handle from) {
-  return changeAttributes(to, [&](Graphs& graphs, runtime::LaunchConfig& config) {
+void graphKernelNodeCopyAttributes(Device& device, Handle to, Handle from) {
+  changeAttributes(device, to, [&](Graphs& graphs, runtime::LaunchConfig& config) {
     config.copyAttributes(graphs.node(from).as<KernelWork>().config);
   });
 }
 
-}  // namespace margay::cudart
+}  // namespace margay::shim

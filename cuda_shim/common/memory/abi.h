@@ -1,11 +1,27 @@
-// The runtime API's types for pools, for memory shared between processes, and for batches.
+// The types for advice, pools, sharing and batches of copies that both APIs lay out alike.
 #pragma once
 
-#include "cuda_shim/cudart/abi.h"
+#include <array>
+
+#include "cuda_shim/common/abi.h"
+#include "runtime/base/handles.h"
 #include "runtime/calls/transfer.h"
 #include "runtime/memory/address_space.h"
+#include "runtime/memory/advice.h"
 
-namespace margay::cudart {
+namespace margay::shim {
+
+using MemLocation = runtime::Location;
+using LocationType = MemLocation::Type;
+
+enum class MemAdvice : int {
+  SetReadMostly = 1,
+  UnsetReadMostly,
+  SetPreferredLocation,
+  UnsetPreferredLocation,
+  SetAccessedBy,
+  UnsetAccessedBy,
+};
 
 enum class AllocationType : int { Invalid, Pinned, Managed };
 enum class ShareableType : int { None, FileDescriptor };
@@ -21,16 +37,24 @@ enum class RangeAttribute : int {
   LastPrefetchLocationId,
 };
 
-enum class PeerAttribute : int {
-  PerformanceRank = 1,
-  AccessSupported,
-  NativeAtomicSupported,
-  ArrayAccessSupported,
-  OnlyPartialNativeAtomicSupported,
-};
-
+inline constexpr u32 kHostAllocMask = 7;
+inline constexpr u32 kHostAllocMapped = 2;
+inline constexpr u32 kHostRegisterMask = 15;
+inline constexpr u32 kHostRegisterIoMemory = 4;
+inline constexpr u32 kHostRegisterReadOnly = 8;
+inline constexpr u32 kMemAttachGlobal = 1;
+inline constexpr u32 kMemAttachHost = 2;
+inline constexpr u32 kMemAttachSingle = 4;
 inline constexpr u32 kCopyOverlapsCompute = 1;
 inline constexpr u32 kIpcLazyPeerAccess = 1;
+
+struct Extent {
+  size_t width, height, depth;
+};
+
+struct Pos {
+  size_t x, y, z;
+};
 
 struct MemAccessDesc {
   MemLocation location;
@@ -52,18 +76,6 @@ struct IpcBytes {
   std::array<char, 64> reserved;
 };
 
-struct Memcpy3DPeerParms {
-  void* srcArray;
-  Pos srcPos;
-  PitchedPtr srcPtr;
-  int srcDevice;
-  void* dstArray;
-  Pos dstPos;
-  PitchedPtr dstPtr;
-  int dstDevice;
-  Extent extent;
-};
-
 struct MemcpyAttributes {
   runtime::SourceOrder srcAccessOrder;
   MemLocation srcLocHint, dstLocHint;
@@ -78,7 +90,7 @@ struct Memcpy3DOperand {
     MemLocation locHint;
   };
   struct Array {
-    void* array;
+    runtime::Handle array;
     Pos offset;
   };
 
@@ -96,4 +108,4 @@ struct Memcpy3DBatchOp {
   u32 flags;
 };
 
-}  // namespace margay::cudart
+}  // namespace margay::shim

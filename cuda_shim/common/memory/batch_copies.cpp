@@ -1,7 +1,9 @@
 // Batches of copies.
+
+#include "cuda_shim/common/memory/api.h"
 #include "cuda_shim/common/memory/box_copy.h"
 
-namespace margay::cudart {
+namespace margay::shim {
 namespace {
 
 using runtime::BatchedCopy;
@@ -22,13 +24,13 @@ BoxCopy::End endOf(const Memcpy3DOperand& operand, u32 unit) {
   require(operand.type == Memcpy3DOperand::Type::Pointer);
   const auto& memory = operand.ptr;
   return {Side::Unified,
-          nullptr,
+          Handle::Null,
           {memory.ptr, checkedProduct(memory.rowLength, unit), 0, memory.layerHeight}};
 }
 
 runtime::CopyWork workOf(Device& device, const Memcpy3DBatchOp& copy) {
   const auto arrayIn = [](const Memcpy3DOperand& operand) {
-    return operand.type == Memcpy3DOperand::Type::Array ? operand.array.array : nullptr;
+    return operand.type == Memcpy3DOperand::Type::Array ? operand.array.array : Handle::Null;
   };
   const u32 unit = commonTexelBytes(device, arrayIn(copy.dst), device, arrayIn(copy.src));
   const auto [width, height, depth] = copy.extent;
@@ -62,45 +64,41 @@ std::vector<size_t> settingsOfBatch(size_t count, const size_t* firstUses, size_
   return settings;
 }
 
-Status copyBatch(void* const* to, const void* const* from, const size_t* sizes, size_t count,
-                 const MemcpyAttributes* attributes, const size_t* firstUses, size_t attributeCount,
+void copyBatch(Device& device, void* const* to, const void* const* from, const size_t* sizes,
+               size_t count, const MemcpyAttributes* attributes, const size_t* firstUses,
+               size_t attributeCount, StreamHandle stream) {
+  const DeviceStream found = batchStream(device, stream);
+  require(to != nullptr && from != nullptr && sizes != nullptr && attributes != nullptr);
+  std::vector<BatchedCopy> copies;
+  for (const size_t setting : settingsOfBatch(count, firstUses, attributeCount)) {
+    const size_t i = copies.size();
+    copies.push_back({{{addressOf(to[i])}, {addressOf(from[i])}, {sizes[i]}},
+                      checkedOrder(attributes[setting].srcAccessOrder, attributes[setting].flags)});
+  }
+  runtime::copyBatch(found.device, found.stream, copies);
+}
+
+void copyBatch12(Device& device, void* const* to, const void* const* from, const size_t* sizes,
+                 size_t count, const MemcpyAttributes* attributes, const size_t* firstUses,
+                 size_t attributeCount, size_t* failed, StreamHandle stream) {
+  blameNone(failed);
+  copyBatch(device, to, from, sizes, count, attributes, firstUses, attributeCount, stream);
+}
+
+void copy3DBatch(Device& device, size_t count, const Memcpy3DBatchOp* list, u64 flags,
                  StreamHandle stream) {
-  return api([&](Device& device) {
-    const DeviceStream found = batchStream(device, stream);
-    require(to != nullptr && from != nullptr && sizes != nullptr && attributes != nullptr);
-    std::vector<BatchedCopy> copies;
-    for (const size_t setting : settingsOfBatch(count, firstUses, attributeCount)) {
-      const size_t i = copies.size();
-      copies.push_back(
-          {{{addressOf(to[i])}, {addressOf(from[i])}, {sizes[i]}},
-           checkedOrder(attributes[setting].srcAccessOrder, attributes[setting].flags)});
-    }
-    runtime::copyBatch(found.device, found.stream, copies);
-  });
+  const DeviceStream found = batchStream(device, stream);
+  require(count != 0 && flags == 0);
+  std::vector<BatchedCopy> copies;
+  for (const Memcpy3DBatchOp& copy : arrayOf(list, count))
+    copies.push_back({workOf(found.device, copy), checkedOrder(copy.srcAccessOrder, copy.flags)});
+  runtime::copyBatch(found.device, found.stream, copies);
 }
 
-Status copyBatch12(void* const* to, const void* const* from, const size_t* sizes, size_t count,
-                   const MemcpyAttributes* attributes, const size_t* firstUses,
-                   size_t attributeCount, size_t* failed, StreamHandle stream) {
+void copy3DBatch12(Device& device, size_t count, const Memcpy3DBatchOp* list, size_t* failed,
+                   u64 flags, StreamHandle stream) {
   blameNone(failed);
-  return copyBatch(to, from, sizes, count, attributes, firstUses, attributeCount, stream);
+  copy3DBatch(device, count, list, flags, stream);
 }
 
-Status copy3DBatch(size_t count, const Memcpy3DBatchOp* list, u64 flags, StreamHandle stream) {
-  return api([&](Device& device) {
-    const DeviceStream found = batchStream(device, stream);
-    require(count != 0 && flags == 0);
-    std::vector<BatchedCopy> copies;
-    for (const Memcpy3DBatchOp& copy : arrayOf(list, count))
-      copies.push_back({workOf(found.device, copy), checkedOrder(copy.srcAccessOrder, copy.flags)});
-    runtime::copyBatch(found.device, found.stream, copies);
-  });
-}
-
-Status copy3DBatch12(size_t count, const Memcpy3DBatchOp* list, size_t* failed, u64 flags,
-                     StreamHandle stream) {
-  blameNone(failed);
-  return copy3DBatch(count, list, flags, stream);
-}
-
-}  // namespace margay::cudart
+}  // namespace margay::shim

@@ -1,27 +1,30 @@
 // A copy of up to three dimensions, as both APIs' descriptions come down to it.
 #pragma once
 
-#include "cuda_shim/cudart/copies.h"
-#include "runtime/work/work.h"
+#include "cuda_shim/common/memory/abi.h"
+#include "cuda_shim/common/memory/copies.h"
 
-namespace margay::cudart {
+namespace margay::shim {
 
 /// Its width and x positions are in bytes. Members that fail throw Error.
 struct BoxCopy {
+  /// Linear memory. A pitch or a height of 0 is the least that holds the box.
+  struct Memory {
+    void* pointer = nullptr;
+    size_t pitch = 0, width = 0, height = 0;
+  };
   struct End {
     Side side = Side::Unified;
-    void* array = nullptr;
-    PitchedPtr memory{};  ///< A pitch or a height of 0 is the least that holds the box.
+    Handle array = Handle::Null;
+    Memory memory{};
     Pos at{};
   };
 
-  /// Each end's array, if it has one, is its device's.
-  static BoxCopy of(Device& target, Device& source, const Memcpy3DParms& parameters);
   /// What the work was made from, or else a copy of the same bytes.
   static BoxCopy of(const runtime::CopyWork& work);
 
+  /// Each end's array, if it has one, is its device's.
   runtime::CopyWork work(Device& target, Device& source) const;
-  Memcpy3DParms parameters() const;
 
   End to, from;
   runtime::ByteExtent extent;
@@ -31,9 +34,6 @@ struct BoxCopy {
 
 /// The size of the texels of two arrays, which must agree. Either may be null, and with both it
 /// is 1.
-u32 commonTexelBytes(Device& target, void* to, Device& source, void* from);
+u32 commonTexelBytes(Device& target, Handle to, Device& source, Handle from);
 
-/// The job of a node that makes the copy.
-runtime::NodeParams copyParams(Device& device, const BoxCopy& copy);
-
-}  // namespace margay::cudart
+}  // namespace margay::shim

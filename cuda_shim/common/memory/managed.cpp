@@ -1,9 +1,10 @@
 // Advice, prefetches and attachments. Managed memory never moves, so they are checked and recorded.
 #include <algorithm>
 
-#include "cuda_shim/cudart/copies.h"
+#include "cuda_shim/common/memory/api.h"
+#include "cuda_shim/common/memory/copies.h"
 
-namespace margay::cudart {
+namespace margay::shim {
 namespace {
 
 using State = runtime::Advice::State;
@@ -90,83 +91,77 @@ int valueOf(const State& state, RangeAttribute attribute) {
 
 }  // namespace
 
-Status memAdvise(const void* pointer, size_t size, MemAdvice advice, MemLocation location) {
-  return api([&](Device& device) {
-    const auto pages = adviceFor(device, pointer, size);
-    pages->change(addressOf(pointer), size, changeFor(advice, location));
-  });
+void memAdvise(Device& device, const void* pointer, size_t size, MemAdvice advice,
+               MemLocation location) {
+  const auto pages = adviceFor(device, pointer, size);
+  pages->change(addressOf(pointer), size, changeFor(advice, location));
 }
 
-Status memAdviseByOrdinal(const void* pointer, size_t size, MemAdvice advice, int ordinal) {
-  return memAdvise(pointer, size, advice, locationOf(ordinal));
+void memAdviseByOrdinal(Device& device, const void* pointer, size_t size, MemAdvice advice,
+                        int ordinal) {
+  memAdvise(device, pointer, size, advice, locationOf(ordinal));
 }
 
-Status memPrefetchAsync(const void* pointer, size_t size, MemLocation location, u32 flags,
-                        StreamHandle stream) {
-  return api([&](Device& device) {
-    device.system().captures().forbid(streamOf(device, stream));
-    require(flags == 0);
-    prefetch(device, pointer, size, checked(location, Status::InvalidDevice));
-  });
+void memPrefetchAsync(Device& device, const void* pointer, size_t size, MemLocation location,
+                      u32 flags, StreamHandle stream) {
+  device.system().captures().forbid(streamOf(device, stream));
+  require(flags == 0);
+  prefetch(device, pointer, size, checked(location, Status::InvalidDevice));
 }
 
-Status memPrefetchByOrdinal(const void* pointer, size_t size, int ordinal, StreamHandle stream) {
-  return memPrefetchAsync(pointer, size, locationOf(ordinal), 0, stream);
+void memPrefetchByOrdinal(Device& device, const void* pointer, size_t size, int ordinal,
+                          StreamHandle stream) {
+  memPrefetchAsync(device, pointer, size, locationOf(ordinal), 0, stream);
 }
 
-Status memPrefetchBatch(const void* const* pointers, const size_t* sizes, size_t count,
-                        const MemLocation* locations, const size_t* firstUses, size_t locationCount,
-                        u64 flags, StreamHandle stream) {
-  return api([&](Device& device) {
-    checkBatch(device, pointers, sizes, count, flags, stream);
-    const std::vector<size_t> settings = settingsOfBatch(count, firstUses, locationCount);
-    std::vector<MemLocation> places;
-    for (const MemLocation& location : arrayOf(locations, locationCount))
-      places.push_back(checked(location));
-    for (size_t i = 0; i < count; ++i) prefetch(device, pointers[i], sizes[i], places[settings[i]]);
-  });
+void memPrefetchBatch(Device& device, const void* const* pointers, const size_t* sizes,
+                      size_t count, const MemLocation* locations, const size_t* firstUses,
+                      size_t locationCount, u64 flags, StreamHandle stream) {
+  checkBatch(device, pointers, sizes, count, flags, stream);
+  const std::vector<size_t> settings = settingsOfBatch(count, firstUses, locationCount);
+  std::vector<MemLocation> places;
+  for (const MemLocation& location : arrayOf(locations, locationCount))
+    places.push_back(checked(location));
+  for (size_t i = 0; i < count; ++i) prefetch(device, pointers[i], sizes[i], places[settings[i]]);
 }
 
 // Discarded memory may hold anything, and so may keep what it has.
-Status memDiscardBatch(const void* const* pointers, const size_t* sizes, size_t count, u64 flags,
-                       StreamHandle stream) {
-  return api([&](Device& device) { checkBatch(device, pointers, sizes, count, flags, stream); });
+void memDiscardBatch(Device& device, const void* const* pointers, const size_t* sizes, size_t count,
+                     u64 flags, StreamHandle stream) {
+  checkBatch(device, pointers, sizes, count, flags, stream);
 }
 
-Status memRangeGetAttribute(void* data, size_t room, RangeAttribute attribute, const void* pointer,
-                            size_t size) {
-  return memRangeGetAttributes(&data, &room, &attribute, 1, pointer, size);
+void memRangeGetAttribute(Device& device, void* data, size_t room, RangeAttribute attribute,
+                          const void* pointer, size_t size) {
+  memRangeGetAttributes(device, &data, &room, &attribute, 1, pointer, size);
 }
 
-Status memRangeGetAttributes(void* const* data, const size_t* rooms,
-                             const RangeAttribute* attributes, size_t count, const void* pointer,
-                             size_t size) {
-  return api([&](Device& device) {
-    require(data != nullptr && rooms != nullptr && attributes != nullptr && count != 0);
-    const State state = adviceFor(device, pointer, size)->common(addressOf(pointer), size);
-    for (size_t i = 0; i < count; ++i) {
-      const std::span into = arrayOf(static_cast<int*>(data[i]), rooms[i] / sizeof(int));
-      const bool list = attributes[i] == RangeAttribute::AccessedBy;
-      require(rooms[i] % sizeof(int) == 0 && (list ? !into.empty() : into.size() == 1));
-      if (list) {
-        listAccessors(state.accessors, into);
-      } else {
-        into[0] = valueOf(state, attributes[i]);
-      }
+void memRangeGetAttributes(Device& device, void* const* data, const size_t* rooms,
+                           const RangeAttribute* attributes, size_t count, const void* pointer,
+                           size_t size) {
+  require(data != nullptr && rooms != nullptr && attributes != nullptr && count != 0);
+  const State state = adviceFor(device, pointer, size)->common(addressOf(pointer), size);
+  for (size_t i = 0; i < count; ++i) {
+    const std::span into = arrayOf(static_cast<int*>(data[i]), rooms[i] / sizeof(int));
+    const bool list = attributes[i] == RangeAttribute::AccessedBy;
+    require(rooms[i] % sizeof(int) == 0 && (list ? !into.empty() : into.size() == 1));
+    if (list) {
+      listAccessors(state.accessors, into);
+    } else {
+      into[0] = valueOf(state, attributes[i]);
     }
-  });
+  }
 }
 
-Status streamAttachMemAsync(StreamHandle stream, void* pointer, size_t size, u32 flags) {
-  return api([&](Device& device) {
-    const DeviceStream queue = streamOf(device, stream);
-    device.system().captures().forbid(queue);
-    require(flags == kMemAttachGlobal || flags == kMemAttachHost ||
-            (flags == kMemAttachSingle && !queue.stream.isLegacy()));
-    const runtime::Allocation allocation = allocationFrom(device, pointer);
-    require(allocation.kind == runtime::MemoryKind::Managed &&
-            (size == 0 || size == allocation.size));
-  });
+void streamAttachMemAsync(Device& device, StreamHandle stream, void* pointer, size_t size,
+                          u32 flags) {
+  const DeviceStream queue = streamOf(device, stream);
+  device.system().captures().forbid(queue);
+  require(flags == kMemAttachGlobal || flags == kMemAttachHost ||
+          (flags == kMemAttachSingle && !queue.stream.isLegacy()));
+  const runtime::Allocation allocation = allocationFrom(device, pointer);
+  require(allocation.kind == runtime::MemoryKind::Managed &&
+          (size == 0 || size == allocation.size));
 }
 
-}  // namespace margay::cudart
+}  // namespace margay::shim

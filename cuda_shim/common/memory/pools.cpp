@@ -1,11 +1,11 @@
 // The stream-ordered allocator and its pools.
 #include <cstring>
 
-#include "cuda_shim/common/call.h"
+#include "cuda_shim/common/memory/api.h"
 #include "runtime/calls/allocation.h"
 #include "runtime/memory/watcher.h"
 
-namespace margay::cudart {
+namespace margay::shim {
 namespace {
 
 using runtime::MemoryKind;
@@ -43,129 +43,103 @@ void checkAccess(const MemoryPool& pool, const MemAccessDesc& access) {
 
 }  // namespace
 
-Status mallocAsync(void** pointer, size_t size, StreamHandle stream) {
-  return api([&](Device& device) {
-    const DeviceStream queue = streamOf(device, stream);
-    const PoolLocation place{MemoryKind::Device, queue.device.ordinal()};
-    allocate(pointer, size, *device.system().pools().currentOf(place), queue);
-  });
+void mallocAsync(Device& device, void** pointer, size_t size, StreamHandle stream) {
+  const DeviceStream queue = streamOf(device, stream);
+  const PoolLocation place{MemoryKind::Device, queue.device.ordinal()};
+  allocate(pointer, size, *device.system().pools().currentOf(place), queue);
 }
 
-Status mallocFromPoolAsync(void** pointer, size_t size, Handle pool, StreamHandle stream) {
-  return api([&](Device& device) {
-    allocate(pointer, size, *poolOf(device, pool), streamOf(device, stream));
-  });
+void mallocFromPoolAsync(Device& device, void** pointer, size_t size, Handle pool,
+                         StreamHandle stream) {
+  allocate(pointer, size, *poolOf(device, pool), streamOf(device, stream));
 }
 
-Status freeAsync(void* pointer, StreamHandle stream) {
-  return api([&](Device& device) {
-    const DeviceStream queue = streamOf(device, stream);
-    if (pointer == nullptr) return;
-    runtime::watchedFree(addressOf(pointer),
-                         [&] { runtime::releaseAsync(queue, allocationFrom(device, pointer)); });
-  });
+void freeAsync(Device& device, void* pointer, StreamHandle stream) {
+  const DeviceStream queue = streamOf(device, stream);
+  if (pointer == nullptr) return;
+  runtime::watchedFree(addressOf(pointer),
+                       [&] { runtime::releaseAsync(queue, allocationFrom(device, pointer)); });
 }
 
-Status memPoolCreate(Handle* pool, const MemPoolProps* properties) {
-  return api([&](Device& device) {
-    const MemPoolProps& p = deref(properties);
-    require(pool != nullptr);
-    const PoolLocation place = placeOf(p.location, p.allocType);
-    const bool shared = p.handleTypes != ShareableType::None;
-    if (shared &&
-        (p.handleTypes != ShareableType::FileDescriptor || place.kind != MemoryKind::Device))
-      runtime::refuse("sharing a pool other than device memory by a file descriptor");
-    const auto sharing = shared ? MemoryPool::Sharing::Exportable : MemoryPool::Sharing::Private;
-    *pool = device.system()
-                .pools()
-                .create(place, {.sharing = sharing, .maxBytes = p.maxSize})
-                ->handle();
-  });
+void memPoolCreate(Device& device, Handle* pool, const MemPoolProps* properties) {
+  const MemPoolProps& p = deref(properties);
+  require(pool != nullptr);
+  const PoolLocation place = placeOf(p.location, p.allocType);
+  const bool shared = p.handleTypes != ShareableType::None;
+  if (shared &&
+      (p.handleTypes != ShareableType::FileDescriptor || place.kind != MemoryKind::Device))
+    runtime::refuse("sharing a pool other than device memory by a file descriptor");
+  const auto sharing = shared ? MemoryPool::Sharing::Exportable : MemoryPool::Sharing::Private;
+  *pool =
+      device.system().pools().create(place, {.sharing = sharing, .maxBytes = p.maxSize})->handle();
 }
 
-Status memPoolDestroy(Handle pool) {
-  return api([&](Device& device) { device.system().pools().destroy(pool); });
+void memPoolDestroy(Device& device, Handle pool) { device.system().pools().destroy(pool); }
+
+void memGetDefaultMemPool(Device& device, Handle* pool, const MemLocation* location,
+                          AllocationType type) {
+  deref(pool) = device.system().pools().defaultOf(placeOf(deref(location), type))->handle();
 }
 
-Status memGetDefaultMemPool(Handle* pool, const MemLocation* location, AllocationType type) {
-  return api([&](Device& device) {
-    deref(pool) = device.system().pools().defaultOf(placeOf(deref(location), type))->handle();
-  });
+void memGetMemPool(Device& device, Handle* pool, const MemLocation* location, AllocationType type) {
+  deref(pool) = device.system().pools().currentOf(placeOf(deref(location), type))->handle();
 }
 
-Status memGetMemPool(Handle* pool, const MemLocation* location, AllocationType type) {
-  return api([&](Device& device) {
-    deref(pool) = device.system().pools().currentOf(placeOf(deref(location), type))->handle();
-  });
+void memSetMemPool(Device& device, const MemLocation* location, AllocationType type, Handle pool) {
+  device.system().pools().setCurrent(placeOf(deref(location), type), pool);
 }
 
-Status memSetMemPool(const MemLocation* location, AllocationType type, Handle pool) {
-  return api([&](Device& device) {
-    device.system().pools().setCurrent(placeOf(deref(location), type), pool);
-  });
-}
-
-Status deviceGetDefaultMemPool(Handle* pool, int ordinal) {
+void deviceGetDefaultMemPool(Device& device, Handle* pool, int ordinal) {
   const MemLocation location{LocationType::Device, ordinal};
-  return memGetDefaultMemPool(pool, &location, AllocationType::Pinned);
+  memGetDefaultMemPool(device, pool, &location, AllocationType::Pinned);
 }
 
-Status deviceGetMemPool(Handle* pool, int ordinal) {
-  return api([&](Device& device) {
-    require(static_cast<u32>(ordinal) < device.system().deviceCount());
-    deref(pool) = device.system()
-                      .pools()
-                      .currentOf({MemoryKind::Device, static_cast<u32>(ordinal)})
-                      ->handle();
-  });
+void deviceGetMemPool(Device& device, Handle* pool, int ordinal) {
+  require(static_cast<u32>(ordinal) < device.system().deviceCount());
+  deref(pool) =
+      device.system().pools().currentOf({MemoryKind::Device, static_cast<u32>(ordinal)})->handle();
 }
 
-Status deviceSetMemPool(int ordinal, Handle pool) {
+void deviceSetMemPool(Device& device, int ordinal, Handle pool) {
   const MemLocation location{LocationType::Device, ordinal};
-  return memSetMemPool(&location, AllocationType::Pinned, pool);
+  memSetMemPool(device, &location, AllocationType::Pinned, pool);
 }
 
-Status memPoolTrimTo(Handle pool, size_t bytes) {
-  return api([&](Device& device) { poolOf(device, pool)->trimTo(bytes); });
+void memPoolTrimTo(Device& device, Handle pool, size_t bytes) {
+  poolOf(device, pool)->trimTo(bytes);
 }
 
-Status memPoolGetAttribute(Handle pool, runtime::PoolAttribute attribute, void* value) {
-  return api([&](Device& device) {
-    require(value != nullptr);
-    const u64 found = poolOf(device, pool)->attribute(attribute);
-    std::memcpy(value, &found, MemoryPool::bytesOf(attribute));
-  });
+void memPoolGetAttribute(Device& device, Handle pool, runtime::PoolAttribute attribute,
+                         void* value) {
+  require(value != nullptr);
+  const u64 found = poolOf(device, pool)->attribute(attribute);
+  std::memcpy(value, &found, MemoryPool::bytesOf(attribute));
 }
 
-Status memPoolSetAttribute(Handle pool, runtime::PoolAttribute attribute, const void* value) {
-  return api([&](Device& device) {
-    require(value != nullptr);
-    u64 given = 0;
-    std::memcpy(&given, value, MemoryPool::bytesOf(attribute));
-    poolOf(device, pool)->setAttribute(attribute, given);
-  });
+void memPoolSetAttribute(Device& device, Handle pool, runtime::PoolAttribute attribute,
+                         const void* value) {
+  require(value != nullptr);
+  u64 given = 0;
+  std::memcpy(&given, value, MemoryPool::bytesOf(attribute));
+  poolOf(device, pool)->setAttribute(attribute, given);
 }
 
-Status memPoolSetAccess(Handle pool, const MemAccessDesc* accesses, size_t count) {
-  return api([&](Device& device) {
-    const auto found = poolOf(device, pool);
-    for (const MemAccessDesc& access : arrayOf(accesses, count)) checkAccess(*found, access);
-    for (const MemAccessDesc& access : arrayOf(accesses, count))
-      found->permissions()->set(static_cast<u32>(access.location.id), access.flags);
-  });
+void memPoolSetAccess(Device& device, Handle pool, const MemAccessDesc* accesses, size_t count) {
+  const auto found = poolOf(device, pool);
+  for (const MemAccessDesc& access : arrayOf(accesses, count)) checkAccess(*found, access);
+  for (const MemAccessDesc& access : arrayOf(accesses, count))
+    found->permissions()->set(static_cast<u32>(access.location.id), access.flags);
 }
 
-Status memPoolGetAccess(Permission* flags, Handle pool, const MemLocation* location) {
-  return api([&](Device& device) {
-    const auto found = poolOf(device, pool);
-    const MemoryKind kind = found->properties().kind;
-    const std::optional<u32> ordinal = placeOf(deref(location), AllocationType::Pinned).ordinal;
-    if (ordinal && kind != MemoryKind::Managed) {
-      deref(flags) = found->permissions()->of(*ordinal);
-    } else {
-      deref(flags) = kind == MemoryKind::Device ? Permission::None : Permission::ReadWrite;
-    }
-  });
+void memPoolGetAccess(Device& device, Permission* flags, Handle pool, const MemLocation* location) {
+  const auto found = poolOf(device, pool);
+  const MemoryKind kind = found->properties().kind;
+  const std::optional<u32> ordinal = placeOf(deref(location), AllocationType::Pinned).ordinal;
+  if (ordinal && kind != MemoryKind::Managed) {
+    deref(flags) = found->permissions()->of(*ordinal);
+  } else {
+    deref(flags) = kind == MemoryKind::Device ? Permission::None : Permission::ReadWrite;
+  }
 }
 
-}  // namespace margay::cudart
+}  // namespace margay::shim

@@ -1,56 +1,19 @@
-// The runtime API's types for arrays, textures and surfaces, laid out as programs pass them.
-// tests/cuda_shim/abi checks them against the toolkit's headers.
+// The types for textures and surfaces that both APIs lay out alike.
 #pragma once
 
 #include <array>
 
-#include "runtime/base/handles.h"
+#include "cuda_shim/common/abi.h"
 
-namespace margay::cudart {
-
-enum class ChannelKind : int {
-  Signed,
-  Unsigned,
-  Float,
-  None,
-  Nv12,
-  UnsignedNormalized8X1,  ///< Then X2 and X4, the same for 16 bits, and all six again signed.
-  SignedNormalized16X4 = 16,
-  UnsignedNormalized1010102 = 31,  ///< Those in between are block-compressed.
-};
-
-struct ChannelFormatDesc {
-  int x, y, z, w;
-  ChannelKind f;
-
-  friend constexpr bool operator==(const ChannelFormatDesc&, const ChannelFormatDesc&) = default;
-};
+namespace margay::shim {
 
 enum class ResourceType : int { Array, MipmappedArray, Linear, Pitch2D };
-
-/// CUDA 13 adds reserved words, which are left alone.
-struct ResourceDesc {
-  ResourceType resType;
-  union {
-    runtime::Handle array;  ///< Or a mipmapped one.
-    struct {
-      void* devPtr;
-      ChannelFormatDesc desc;
-      size_t sizeInBytes;
-    } linear;
-    struct {
-      void* devPtr;
-      ChannelFormatDesc desc;
-      size_t width, height, pitchInBytes;
-    } pitch2D;
-  } res;
-};
 
 /// In between come 1, 2 and 4 channels of u8, s8, u16, s16, u32, s32, f16 and f32, and then the
 /// block-compressed formats.
 enum class ViewFormat : int { UnsignedChar1 = 1, Float4 = 0x18, UnsignedBlockCompressed7 = 0x22 };
 
-/// CUDA 13 adds reserved words here too.
+/// CUDA 13 adds reserved words, which are left alone.
 struct ResourceViewDesc {
   ViewFormat format;
   size_t width, height, depth;
@@ -61,7 +24,8 @@ inline constexpr u32 kAddressModeBorder = 3;
 inline constexpr u32 kFilterModeLinear = 1;
 inline constexpr u32 kReadModeNormalizedFloat = 1;
 
-struct TextureDesc {
+/// How a texture is sampled. The driver API's description packs the switches into flags.
+struct Sampling {
   std::array<u32, 3> addressMode;
   u32 filterMode, readMode;
   int sRGB;
@@ -72,4 +36,4 @@ struct TextureDesc {
   int disableTrilinearOptimization, seamlessCubemap;
 };
 
-}  // namespace margay::cudart
+}  // namespace margay::shim

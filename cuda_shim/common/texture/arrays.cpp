@@ -1,79 +1,40 @@
 // Arrays and mipmapped arrays.
-#include "cuda_shim/common/call.h"
-#include "cuda_shim/cudart/channel_formats.h"
 
-namespace margay::cudart {
+#include "cuda_shim/common/texture/api.h"
+
+namespace margay::shim {
 namespace {
 
-runtime::ArrayShape checkedShape(Device& device, const ChannelFormatDesc* channels, Extent extent,
-                                 u32 flags, bool mipmapped) {
-  const runtime::ArrayShape shape{formatOf(deref(channels)), extent.width, extent.height,
-                                  extent.depth, flags};
-  shape.check(device.specification(), mipmapped);
-  return shape;
-}
-
 /// As on a GPU, freeing waits for all work first.
-Status release(Handle handle, void (runtime::Textures::*free)(Handle)) {
-  return api([&](Device& device) {
-    if (handle == Handle::Null) return;
-    device.synchronize();
-    (device.textures().*free)(handle);
-  });
+void release(Device& device, Handle handle, void (runtime::Textures::*free)(Handle)) {
+  if (handle == Handle::Null) return;
+  device.synchronize();
+  (device.textures().*free)(handle);
 }
 
 }  // namespace
 
-ChannelFormatDesc createChannelDesc(int x, int y, int z, int w, ChannelKind kind) {
-  return {x, y, z, w, kind};
+Handle createArray(Device& device, const runtime::ArrayShape& shape) {
+  shape.check(device.specification(), false);
+  return device.textures().addArray(shape);
 }
 
-Status mallocArray(Handle* array, const ChannelFormatDesc* channels, size_t width, size_t height,
-                   u32 flags) {
-  return malloc3DArray(array, channels, {width, height, 0}, flags);
+Handle createMipmappedArray(Device& device, const runtime::ArrayShape& shape, u32 levels) {
+  shape.check(device.specification(), true);
+  return device.textures().addMipmap(shape, levels);
 }
 
-Status malloc3DArray(Handle* array, const ChannelFormatDesc* channels, Extent extent, u32 flags) {
-  return api([&](Device& device) {
-    deref(array) = Handle::Null;
-    *array = device.textures().addArray(checkedShape(device, channels, extent, flags, false));
-  });
+void getMipmappedArrayLevel(Device& device, Handle* array, Handle mipmap, u32 level) {
+  const std::vector<Handle> levels = device.textures().levels(mipmap);
+  require(level < levels.size());
+  deref(array) = levels[level];
 }
 
-Status mallocMipmappedArray(Handle* mipmap, const ChannelFormatDesc* channels, Extent extent,
-                            u32 levels, u32 flags) {
-  return api([&](Device& device) {
-    deref(mipmap) = Handle::Null;
-    *mipmap =
-        device.textures().addMipmap(checkedShape(device, channels, extent, flags, true), levels);
-  });
+void freeArray(Device& device, Handle array) {
+  release(device, array, &runtime::Textures::freeArray);
+}
+void freeMipmappedArray(Device& device, Handle mipmap) {
+  release(device, mipmap, &runtime::Textures::freeMipmap);
 }
 
-Status getMipmappedArrayLevel(Handle* array, Handle mipmap, u32 level) {
-  return api([&](Device& device) {
-    const std::vector<Handle> levels = device.textures().levels(mipmap);
-    require(level < levels.size());
-    deref(array) = levels[level];
-  });
-}
-
-Status freeArray(Handle array) { return release(array, &runtime::Textures::freeArray); }
-Status freeMipmappedArray(Handle mipmap) { return release(mipmap, &runtime::Textures::freeMipmap); }
-
-Status arrayGetInfo(ChannelFormatDesc* channels, Extent* extent, u32* flags, Handle array) {
-  return api([&](Device& device) {
-    const runtime::ArrayShape shape = device.textures().array(array)->shape();
-    if (channels != nullptr) *channels = channelsOf(shape.format);
-    if (extent != nullptr) *extent = {shape.width, shape.height, shape.depth};
-    if (flags != nullptr) *flags = shape.flags;
-  });
-}
-
-Status getChannelDesc(ChannelFormatDesc* channels, Handle array) {
-  return api([&](Device& device) {
-    require(channels != nullptr);
-    *channels = channelsOf(device.textures().array(array)->shape().format);
-  });
-}
-
-}  // namespace margay::cudart
+}  // namespace margay::shim

@@ -1,20 +1,16 @@
-// Texture and surface objects.
-#include "cuda_shim/common/call.h"
-#include "cuda_shim/cudart/channel_formats.h"
+#include "cuda_shim/common/texture/objects.h"
 
-namespace margay::cudart {
+#include <any>
+
+#include "cuda_shim/common/texture/api.h"
+#include "cuda_shim/common/texture/formats.h"
+
+namespace margay::shim {
 namespace {
 
 using runtime::Resource;
 using texture::Encoding;
 using Kind = texture::Object::Kind;
-
-/// What an object was made from. What was not given is zeros.
-struct Description {
-  ResourceDesc resource{};
-  TextureDesc sampling{};
-  ResourceViewDesc view{};
-};
 
 Resource overArrays(Device& device, const std::vector<Handle>& handles,
                     const ResourceViewDesc* view) {
@@ -31,28 +27,8 @@ Resource overArrays(Device& device, const std::vector<Handle>& handles,
   return resource;
 }
 
-/// A view means nothing for linear and pitched memory.
-Resource resourceOf(Device& device, const ResourceDesc& resource, const ResourceViewDesc* view) {
-  const auto& res = resource.res;
-  switch (resource.resType) {
-    case ResourceType::Array:
-      require(view == nullptr || view->lastMipmapLevel == 0);
-      return overArrays(device, {res.array}, view);
-    case ResourceType::MipmappedArray:
-      return overArrays(device, device.textures().levels(res.array), view);
-    case ResourceType::Linear:
-      return Resource::ofBuffer(device.specification(), addressOf(res.linear.devPtr),
-                                formatOf(res.linear.desc), res.linear.sizeInBytes);
-    case ResourceType::Pitch2D:
-      return Resource::ofPitched(device.specification(), addressOf(res.pitch2D.devPtr),
-                                 formatOf(res.pitch2D.desc), res.pitch2D.width, res.pitch2D.height,
-                                 res.pitch2D.pitchInBytes);
-  }
-  throw runtime::Error(Status::InvalidValue);
-}
-
 /// The format in which a texture reads its texels.
-texture::Format readFormat(texture::Format format, const TextureDesc& sampling) {
+texture::Format readFormat(texture::Format format, const Sampling& sampling) {
   const bool normalises = sampling.readMode == kReadModeNormalizedFloat;
   if (normalises && format.isInteger() && format.bits < 32)
     format.encoding = format.encoding == Encoding::Signed ? Encoding::Snorm : Encoding::Unorm;
@@ -65,7 +41,7 @@ texture::Format readFormat(texture::Format format, const TextureDesc& sampling) 
   return format;
 }
 
-texture::Sampler samplerOf(const TextureDesc& sampling, texture::Format format, bool mipmapped) {
+texture::Sampler samplerOf(const Sampling& sampling, texture::Format format, bool mipmapped) {
   require(sampling.filterMode <= kFilterModeLinear &&
           sampling.mipmapFilterMode <= kFilterModeLinear);
   texture::Sampler sampler{.normalised = sampling.normalizedCoords != 0 || mipmapped,
@@ -84,77 +60,61 @@ texture::Sampler samplerOf(const TextureDesc& sampling, texture::Format format, 
   return sampler;
 }
 
-Status destroy(u64 object, Kind kind) {
-  return api([&](Device& device) {
-    device.textures().destroyObject(object, kind, device.timeline().pending());
-  });
-}
-
-template <class Part>
-Status describe(Part* into, u64 object, Kind kind, Part Description::*part) {
-  return api([&](Device& device) {
-    deref(into) = std::any_cast<Description>(device.textures().description(object, kind)).*part;
-  });
+void destroy(Device& device, u64 object, Kind kind) {
+  device.textures().destroyObject(object, kind, device.timeline().pending());
 }
 
 }  // namespace
 
-template <Abi Version>
-Status createTextureObject(u64* object, const ResourceDesc* resource, const TextureDesc* sampling,
-                           const ResourceViewDesc* view) {
-  return api([&](Device& device) {
-    require(object != nullptr);
-    Resource texels = resourceOf(device, deref(resource), view);
-    require(sampling != nullptr, Status::InvalidResourceHandle);
-    texels.reinterpret(readFormat(texels.format(), *sampling));
-    const texture::Sampler sampler =
-        samplerOf(*sampling, texels.format(), resource->resType == ResourceType::MipmappedArray);
-    // The older ABI also serves CUDA 11.8, whose struct ends before this field.
-    require(Version == Abi::Cuda12 || !sampler.seamless || ir::isCube(texels.geometry()));
-    const Description description{*resource, *sampling,
-                                  view != nullptr ? *view : ResourceViewDesc{}};
-    *object = device.textures().addObject({Kind::Texture, std::move(texels), sampler, description});
-  });
+Resource texelsOf(Device& device, const TextureSource& source, const ResourceViewDesc* view) {
+  switch (source.type) {
+    case ResourceType::Array:
+      require(view == nullptr || view->lastMipmapLevel == 0);
+      return overArrays(device, {source.array}, view);
+    case ResourceType::MipmappedArray:
+      return overArrays(device, device.textures().levels(source.array), view);
+    case ResourceType::Linear:
+      return Resource::ofBuffer(device.specification(), addressOf(source.pointer), source.format,
+                                source.bytes);
+    case ResourceType::Pitch2D:
+      return Resource::ofPitched(device.specification(), addressOf(source.pointer), source.format,
+                                 source.width, source.height, source.pitch);
+  }
+  throw runtime::Error(Status::InvalidValue);
 }
 
-template Status createTextureObject<Abi::Cuda12>(u64*, const ResourceDesc*, const TextureDesc*,
-                                                 const ResourceViewDesc*);
-template Status createTextureObject<Abi::Cuda13>(u64*, const ResourceDesc*, const TextureDesc*,
-                                                 const ResourceViewDesc*);
-
-Status createSurfaceObject(u64* object, const ResourceDesc* resource) {
-  return api([&](Device& device) {
-    require(object != nullptr && deref(resource).resType == ResourceType::Array);
-    *object = device.textures().addObject(
-        {Kind::Surface, resourceOf(device, *resource, nullptr), {}, Description{*resource}});
-  });
+u64 createTexture(Device& device, Resource texels, const TextureSource& source,
+                  const Sampling& sampling, const ResourceViewDesc* view,
+                  bool onlyCubesAreSeamless) {
+  const TextureDescription description{
+      source, sampling, view != nullptr ? *view : ResourceViewDesc{}, texels.format()};
+  texels.reinterpret(readFormat(texels.format(), sampling));
+  const texture::Sampler sampler =
+      samplerOf(sampling, texels.format(), source.type == ResourceType::MipmappedArray);
+  require(!onlyCubesAreSeamless || !sampler.seamless || ir::isCube(texels.geometry()));
+  return device.textures().addObject({Kind::Texture, std::move(texels), sampler, description});
 }
 
-Status destroyTextureObject(u64 object) { return destroy(object, Kind::Texture); }
-Status destroySurfaceObject(u64 object) { return destroy(object, Kind::Surface); }
-
-Status getTextureObjectResourceDesc(ResourceDesc* resource, u64 object) {
-  return describe(resource, object, Kind::Texture, &Description::resource);
+u64 createSurface(Device& device, const TextureSource& source) {
+  require(source.type == ResourceType::Array);
+  return device.textures().addObject(
+      {Kind::Surface, texelsOf(device, source, nullptr), {}, TextureDescription{source}});
 }
 
-Status getTextureObjectTextureDesc(TextureDesc* sampling, u64 object) {
-  return describe(sampling, object, Kind::Texture, &Description::sampling);
+TextureDescription describeTexture(Device& device, u64 object) {
+  return std::any_cast<TextureDescription>(device.textures().description(object, Kind::Texture));
 }
 
-Status getTextureObjectResourceViewDesc(ResourceViewDesc* view, u64 object) {
-  return describe(view, object, Kind::Texture, &Description::view);
+TextureSource describeSurface(Device& device, u64 object) {
+  return std::any_cast<TextureDescription>(device.textures().description(object, Kind::Surface))
+      .source;
 }
 
-Status getSurfaceObjectResourceDesc(ResourceDesc* resource, u64 object) {
-  return describe(resource, object, Kind::Surface, &Description::resource);
+void destroyTextureObject(Device& device, u64 object) { destroy(device, object, Kind::Texture); }
+void destroySurfaceObject(Device& device, u64 object) { destroy(device, object, Kind::Surface); }
+
+void getTextureObjectResourceViewDesc(Device& device, ResourceViewDesc* view, u64 object) {
+  deref(view) = describeTexture(device, object).view;
 }
 
-Status deviceGetTexture1DLinearMaxWidth(size_t* texels, const ChannelFormatDesc* channels,
-                                        int ordinal) {
-  return query([&](Device&) {
-    deviceAt(ordinal);
-    deref(texels) = runtime::maxBufferTexels(formatOf(deref(channels)));
-  });
-}
-
-}  // namespace margay::cudart
+}  // namespace margay::shim

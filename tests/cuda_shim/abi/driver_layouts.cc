@@ -4,11 +4,7 @@
 #include "cuda_shim/driver/abi.h"
 #include "tests/cuda_shim/abi/same.h"
 
-namespace margay::driver {
-
-#define SAME_SIZE(ours, theirs) static_assert(sizeof(ours) == sizeof(theirs))
-#define SAME_PLACE(ours, our, theirs, their) \
-  static_assert(offsetof(ours, our) == offsetof(theirs, their))
+namespace margay::shim::driver {
 
 #if CUDA_VERSION >= 13000
 #define MARGAY_RESULT(name, code) SAME_VALUE(code, CUDA_ERROR_##name);
@@ -56,15 +52,15 @@ SAME_PLACE(GraphNodeParams, memcpy.copyParams, CUgraphNodeParams, memcpy.copyPar
 SAME_PLACE(GraphNodeParams, memset.ctx, CUgraphNodeParams, memset.ctx);
 SAME_PLACE(GraphNodeParams, conditional.ctx, CUgraphNodeParams, conditional.ctx);
 
-// The runtime API's types that the driver's calls take as they are.
-SAME_SIZE(cudart::LaunchAttribute, CUlaunchAttribute);
-SAME_SIZE(cudart::MemAccessDesc, CUmemAccessDesc);
-SAME_SIZE(cudart::MemPoolProps, CUmemPoolProps);
-SAME_SIZE(cudart::MemAllocNodeParams, CUDA_MEM_ALLOC_NODE_PARAMS);
-SAME_SIZE(cudart::MemsetParams, CUDA_MEMSET_NODE_PARAMS);
-SAME_SIZE(cudart::KernelNodeParams, CUDA_KERNEL_NODE_PARAMS_v1);
-SAME_SIZE(cudart::GraphInstantiateParams, CUDA_GRAPH_INSTANTIATE_PARAMS);
-SAME_SIZE(cudart::IpcBytes, CUipcMemHandle);
-SAME_MEMBER(cudart::ResourceViewDesc, CUDA_RESOURCE_VIEW_DESC, lastLayer);
+// The types that both APIs share.
+SAME_SIZE(shim::LaunchAttribute, CUlaunchAttribute);
+SAME_SIZE(shim::MemAccessDesc, CUmemAccessDesc);
+SAME_SIZE(shim::MemPoolProps, CUmemPoolProps);
+SAME_SIZE(shim::MemAllocNodeParams, CUDA_MEM_ALLOC_NODE_PARAMS);
+SAME_SIZE(shim::MemsetParams, CUDA_MEMSET_NODE_PARAMS);
+SAME_SIZE(shim::KernelNodeParams, CUDA_KERNEL_NODE_PARAMS_v1);
+SAME_SIZE(shim::GraphInstantiateParams, CUDA_GRAPH_INSTANTIATE_PARAMS);
+SAME_SIZE(shim::IpcBytes, CUipcMemHandle);
+SAME_MEMBER(shim::ResourceViewDesc, CUDA_RESOURCE_VIEW_DESC, lastLayer);
 
-}  // namespace margay::driver
+}  // namespace margay::shim::driver

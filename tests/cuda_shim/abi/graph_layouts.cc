@@ -1,12 +1,13 @@
 // Compiles only if Margay's types for graphs, pools and sharing agree with the toolkit's headers.
 #include <cuda_runtime_api.h>
 
-#include "cuda_shim/common/graph/abi.h"
+#include "cuda_shim/common/code/abi.h"
+#include "cuda_shim/cudart/abi.h"
 #include "runtime/graph/capture.h"
 #include "runtime/graph_exec/graph_exec.h"
 #include "tests/cuda_shim/abi/same.h"
 
-namespace margay::cudart {
+namespace margay::shim::cudart {
 
 using namespace runtime;
 
@@ -80,11 +81,11 @@ SAME_MEMBER(ConditionalNodeParams, cudaConditionalNodeParams, phGraph_out);
 
 static_assert(sizeof(GraphNodeParams) == sizeof(cudaGraphNodeParams));
 SAME_MEMBER(GraphNodeParams, cudaGraphNodeParams, type);
-SAME_MEMBER(GraphNodeParams, cudaGraphNodeParams, kernel);
+SAME_PLACE(GraphNodeParams, shared.kernel, cudaGraphNodeParams, kernel);
 SAME_MEMBER(GraphNodeParams, cudaGraphNodeParams, memcpy);
-SAME_MEMBER(GraphNodeParams, cudaGraphNodeParams, eventWait);
-SAME_MEMBER(GraphNodeParams, cudaGraphNodeParams, free);
-SAME_MEMBER(GraphNodeParams, cudaGraphNodeParams, conditional);
+SAME_PLACE(GraphNodeParams, shared.eventWait, cudaGraphNodeParams, eventWait);
+SAME_PLACE(GraphNodeParams, shared.free, cudaGraphNodeParams, free);
+SAME_PLACE(GraphNodeParams, shared.conditional, cudaGraphNodeParams, conditional);
 
 static_assert(sizeof(GraphInstantiateParams) == sizeof(cudaGraphInstantiateParams));
 SAME_MEMBER(GraphInstantiateParams, cudaGraphInstantiateParams, flags);
@@ -141,4 +142,4 @@ SAME_MEMBER(ChildGraphNodeParams, cudaChildGraphNodeParams, ownership);
 SAME_VALUE(AllocationType::Managed, cudaMemAllocationTypeManaged);
 #endif
 
-}  // namespace margay::cudart
+}  // namespace margay::shim::cudart

@@ -2,12 +2,12 @@
 #include <cuda_runtime_api.h>
 #include <fatbinary_section.h>
 
+#include "cuda_shim/common/code/abi.h"
 #include "cuda_shim/cudart/abi.h"
-#include "cuda_shim/common/texture/abi.h"
 #include "runtime/device/device.h"
 #include "tests/cuda_shim/abi/same.h"
 
-namespace margay::cudart {
+namespace margay::shim::cudart {
 
 #if CUDART_VERSION >= 13000
 #define MARGAY_CUDA_MAJOR 13
@@ -182,20 +182,20 @@ SAME_MEMBER(ChannelFormatDesc, cudaChannelFormatDesc, z);
 SAME_MEMBER(ChannelFormatDesc, cudaChannelFormatDesc, w);
 SAME_MEMBER(ChannelFormatDesc, cudaChannelFormatDesc, f);
 
-static_assert(sizeof(TextureDesc) == sizeof(cudaTextureDesc));
-SAME_MEMBER(TextureDesc, cudaTextureDesc, addressMode);
-SAME_MEMBER(TextureDesc, cudaTextureDesc, filterMode);
-SAME_MEMBER(TextureDesc, cudaTextureDesc, readMode);
-SAME_MEMBER(TextureDesc, cudaTextureDesc, sRGB);
-SAME_MEMBER(TextureDesc, cudaTextureDesc, borderColor);
-SAME_MEMBER(TextureDesc, cudaTextureDesc, normalizedCoords);
-SAME_MEMBER(TextureDesc, cudaTextureDesc, maxAnisotropy);
-SAME_MEMBER(TextureDesc, cudaTextureDesc, mipmapFilterMode);
-SAME_MEMBER(TextureDesc, cudaTextureDesc, mipmapLevelBias);
-SAME_MEMBER(TextureDesc, cudaTextureDesc, minMipmapLevelClamp);
-SAME_MEMBER(TextureDesc, cudaTextureDesc, maxMipmapLevelClamp);
-SAME_MEMBER(TextureDesc, cudaTextureDesc, disableTrilinearOptimization);
-SAME_MEMBER(TextureDesc, cudaTextureDesc, seamlessCubemap);
+static_assert(sizeof(Sampling) == sizeof(cudaTextureDesc));
+SAME_MEMBER(Sampling, cudaTextureDesc, addressMode);
+SAME_MEMBER(Sampling, cudaTextureDesc, filterMode);
+SAME_MEMBER(Sampling, cudaTextureDesc, readMode);
+SAME_MEMBER(Sampling, cudaTextureDesc, sRGB);
+SAME_MEMBER(Sampling, cudaTextureDesc, borderColor);
+SAME_MEMBER(Sampling, cudaTextureDesc, normalizedCoords);
+SAME_MEMBER(Sampling, cudaTextureDesc, maxAnisotropy);
+SAME_MEMBER(Sampling, cudaTextureDesc, mipmapFilterMode);
+SAME_MEMBER(Sampling, cudaTextureDesc, mipmapLevelBias);
+SAME_MEMBER(Sampling, cudaTextureDesc, minMipmapLevelClamp);
+SAME_MEMBER(Sampling, cudaTextureDesc, maxMipmapLevelClamp);
+SAME_MEMBER(Sampling, cudaTextureDesc, disableTrilinearOptimization);
+SAME_MEMBER(Sampling, cudaTextureDesc, seamlessCubemap);
 
 static_assert(sizeof(ResourceDesc) <= sizeof(cudaResourceDesc));
 SAME_MEMBER(ResourceDesc, cudaResourceDesc, resType);
@@ -258,4 +258,4 @@ constexpr cudaError cudaErrorSuccess = cudaSuccess;
 #include "runtime/base/status.inc"
 #endif
 
-}  // namespace margay::cudart
+}  // namespace margay::shim::cudart
