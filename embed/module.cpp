@@ -2,10 +2,10 @@
 #include <fmt/format.h>
 
 #include "embed/state.h"
+#include "emulator/base/symbol_name.h"
 #include "emulator/binary/cubin.h"
 #include "emulator/binary/host_file.h"
 #include "emulator/binary/input_file.h"
-#include "emulator/symbol_name.h"
 
 namespace margay::api {
 namespace {

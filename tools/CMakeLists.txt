@@ -5,7 +5,7 @@ find_library(DW_LIBRARY dw REQUIRED)
 
 # The command and the library each take from this what they use.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "/tools/(main|tool_library)\\.cpp$")
+list(FILTER sources EXCLUDE REGEX "/tools/(cli/main|tool_library)\\.cpp$")
 add_library(margay_tool_code STATIC ${sources})
 margay_strict(margay_tool_code)
 target_link_libraries(margay_tool_code PUBLIC margay_runtime PRIVATE margay_finders margay_supported_calls nlohmann_json::nlohmann_json)
@@ -21,7 +21,7 @@ target_link_options(margay_tools PRIVATE LINKER:--version-script=${exports})
 set_target_properties(margay_tools PROPERTIES LINK_DEPENDS ${exports}
                       LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/margay)
 
-add_executable(margay main.cpp)
+add_executable(margay cli/main.cpp)
 margay_strict(margay)
 target_compile_definitions(margay PRIVATE MARGAY_VERSION="${PROJECT_VERSION}")
 target_link_libraries(margay PRIVATE margay_tool_code ${EDIT_LIBRARY} ${DW_LIBRARY})

@@ -4,11 +4,11 @@
 
 #include <ctime>
 
+#include "emulator/base/symbol_name.h"
 #include "emulator/interp/interpreter.h"
 #include "emulator/ir/passes/passes.h"
 #include "emulator/ir/passes/preemption.h"
 #include "emulator/sass/resources.h"
-#include "emulator/symbol_name.h"
 #include "jit/compiler.h"
 #include "runtime/kernel/perf_map.h"
 #include "runtime/services/printf_buffer.h"

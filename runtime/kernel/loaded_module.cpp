@@ -1,7 +1,7 @@
 #include "runtime/kernel/loaded_module.h"
 
+#include "emulator/base/symbol_name.h"
 #include "emulator/kernel_addresses.h"
-#include "emulator/symbol_name.h"
 #include "runtime/plugin/plugin.h"
 
 namespace margay::runtime {

@@ -6,7 +6,7 @@
 
 #include "tools/check/front/collector.h"
 #include "tools/check/front/report_file.h"
-#include "tools/cli/device_flags.h"
+#include "tools/cli/flag_values.h"
 #include "tools/process/child.h"
 #include "tools/process/launcher.h"
 #include "tools/process/tool_folder.h"

@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "emulator/binary/input_file.h"
-#include "tools/cli/device_flags.h"
+#include "tools/cli/flag_values.h"
 #include "tools/diff/comparison.h"
 #include "tools/text/printable.h"
 

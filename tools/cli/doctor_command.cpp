@@ -2,7 +2,7 @@
 #include <fmt/core.h>
 
 #include "runtime/plugin/plugin.h"
-#include "tools/cli/device_flags.h"
+#include "tools/cli/flag_values.h"
 #include "tools/doctor/examinations.h"
 
 namespace margay::tools {

@@ -5,7 +5,7 @@
 
 #include "emulator/binary/input_file.h"
 #include "emulator/machine/state.h"
-#include "tools/cli/device_flags.h"
+#include "tools/cli/flag_values.h"
 #include "tools/dump/views.h"
 
 namespace margay::tools {

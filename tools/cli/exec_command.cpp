@@ -2,7 +2,7 @@
 #include <fmt/core.h>
 
 #include "runtime/process/hung_exit.h"
-#include "tools/cli/device_flags.h"
+#include "tools/cli/flag_values.h"
 #include "tools/exec/execution.h"
 
 namespace margay::tools {

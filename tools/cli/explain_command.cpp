@@ -1,7 +1,7 @@
 // `margay explain`: says what an instruction does.
 #include <fmt/core.h>
 
-#include "tools/cli/device_flags.h"
+#include "tools/cli/flag_values.h"
 #include "tools/explain/explain.h"
 #include "tools/explain/glossary.h"
 

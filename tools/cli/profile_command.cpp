@@ -10,7 +10,7 @@
 #include <filesystem>
 #include <fstream>
 
-#include "tools/cli/device_flags.h"
+#include "tools/cli/flag_values.h"
 #include "tools/process/child.h"
 #include "tools/process/launcher.h"
 #include "tools/process/tool_folder.h"

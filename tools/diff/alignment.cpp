@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "emulator/sass/listing/text.h"
+#include "emulator/base/text.h"
 #include "tools/text/printable.h"
 
 namespace margay::tools::diff {

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "emulator/base/symbol_name.h"
 #include "emulator/binary/cubin_lines.h"
 #include "emulator/ir/kernel.h"
 #include "emulator/ir/passes/passes.h"
@@ -10,7 +11,6 @@
 #include "emulator/ptx/load.h"
 #include "emulator/sass/load.h"
 #include "emulator/sass/translate/families.h"
-#include "emulator/symbol_name.h"
 #include "tools/dump/x86.h"
 #include "tools/text/printable.h"
 

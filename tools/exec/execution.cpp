@@ -4,7 +4,7 @@
 
 #include <cstring>
 
-#include "emulator/sass/listing/text.h"
+#include "emulator/base/text.h"
 #include "runtime/calls/launch.h"
 
 namespace margay::tools {

@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
+#include "emulator/base/text.h"
 #include "emulator/ir/builder.h"
 #include "emulator/sass/decode/printer.h"
 #include "emulator/sass/listing/instruction_text.h"
-#include "emulator/sass/listing/text.h"
 #include "emulator/sass/lower/kernel_state.h"
 #include "tools/exec/value.h"
 #include "tools/process/failure.h"

@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "emulator/base/text.h"
 #include "emulator/binary/code_target.h"
-#include "emulator/sass/listing/text.h"
-#include "tools/cli/device_flags.h"
+#include "tools/cli/flag_values.h"
 
 namespace margay::tools {
 namespace {

@@ -2,12 +2,12 @@
 
 #include <fmt/format.h>
 
+#include "emulator/base/symbol_name.h"
+#include "emulator/base/text.h"
 #include "emulator/binary/fatbin.h"
 #include "emulator/binary/input_file.h"
 #include "emulator/sass/listing/instruction_text.h"
 #include "emulator/sass/listing/load.h"
-#include "emulator/sass/listing/text.h"
-#include "emulator/symbol_name.h"
 
 namespace margay::tools {
 namespace {

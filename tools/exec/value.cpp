@@ -5,8 +5,8 @@
 #include <charconv>
 #include <cstring>
 
+#include "emulator/base/text.h"
 #include "emulator/binary/input_file.h"
-#include "emulator/sass/listing/text.h"
 #include "emulator/semantics/float_format.h"
 #include "tools/process/failure.h"
 

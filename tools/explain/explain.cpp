@@ -2,11 +2,11 @@
 
 #include <fmt/format.h>
 
+#include "emulator/base/text.h"
 #include "emulator/binary/cubin.h"
 #include "emulator/sass/decode/printer.h"
 #include "emulator/sass/listing/architecture.h"
 #include "emulator/sass/listing/instruction_text.h"
-#include "emulator/sass/listing/text.h"
 #include "emulator/sass/lower/kernel_state.h"
 #include "emulator/sass/translate/driver_bank.h"
 #include "tools/explain/formula.h"

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "emulator/sass/listing/text.h"
+#include "emulator/base/text.h"
 #include "tools/text/printable.h"
 
 namespace margay::tools::explain {

@@ -9,7 +9,7 @@
 #include <filesystem>
 #include <vector>
 
-#include "tools/cli/device_flags.h"
+#include "tools/cli/flag_values.h"
 
 namespace margay::tools {
 namespace {

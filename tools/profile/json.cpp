@@ -1,6 +1,6 @@
 // The report for programs. docs/profiler.md describes it.
 #include "tools/text/json.h"
-#include "emulator/symbol_name.h"
+#include "emulator/base/symbol_name.h"
 #include "tools/profile/report.h"
 
 namespace margay::tools::profile {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <charconv>
-#include "emulator/symbol_name.h"
+#include "emulator/base/symbol_name.h"
 
 namespace margay::tools {
 

@@ -4,8 +4,8 @@
 
 #include <cstdlib>
 
+#include "emulator/base/symbol_name.h"
 #include "emulator/machine/schedule/wait_loops.h"
-#include "emulator/symbol_name.h"
 
 namespace margay::machine {
 namespace {

@@ -9,11 +9,11 @@
 #include <algorithm>
 #include <utility>
 
+#include "emulator/base/symbol_name.h"
 #include "emulator/machine/observer.h"
 #include "emulator/machine/schedule/convergence.h"
 #include "emulator/machine/schedule/report.h"
 #include "emulator/machine/schedule/synchronisation.h"
-#include "emulator/symbol_name.h"
 
 namespace margay::machine {
 namespace {

@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
+#include "emulator/base/text.h"
 #include "emulator/module.h"
 #include "emulator/sass/decode/pre_volta/decoder.h"
 #include "emulator/sass/decode/volta/decoder.h"
-#include "emulator/sass/listing/text.h"
 
 namespace margay::sass {
 namespace {

@@ -1,6 +1,6 @@
 #include "emulator/sass/listing/early_spelling.h"
 
-#include "emulator/sass/listing/text.h"
+#include "emulator/base/text.h"
 
 namespace margay::sass {
 namespace {

@@ -4,9 +4,9 @@
 
 #include <charconv>
 
+#include "emulator/base/text.h"
 #include "emulator/module.h"
 #include "emulator/sass/listing/early_spelling.h"
-#include "emulator/sass/listing/text.h"
 #include "emulator/semantics/float_format.h"
 
 namespace margay::sass {

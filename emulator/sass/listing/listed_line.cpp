@@ -2,13 +2,13 @@
 
 #include <fmt/core.h>
 
+#include "emulator/base/text.h"
 #include "emulator/module.h"
 #include "emulator/sass/decode/printer.h"
 #include "emulator/sass/listing/architecture.h"
 #include "emulator/sass/listing/early_spelling.h"
 #include "emulator/sass/listing/instruction_text.h"
 #include "emulator/sass/listing/spelling.h"
-#include "emulator/sass/listing/text.h"
 
 namespace margay::sass {
 namespace {

@@ -4,12 +4,12 @@
 
 #include <set>
 
+#include "emulator/base/text.h"
 #include "emulator/module.h"
 #include "emulator/sass/decode/pre_volta/decoder.h"
 #include "emulator/sass/listing/architecture.h"
 #include "emulator/sass/listing/data_sections.h"
 #include "emulator/sass/listing/listed_line.h"
-#include "emulator/sass/listing/text.h"
 
 namespace margay::sass {
 namespace {

@@ -5,9 +5,9 @@
 #include <map>
 #include <mutex>
 
+#include "emulator/base/text.h"
 #include "emulator/module.h"
 #include "emulator/sass/listing/architecture.h"
-#include "emulator/sass/listing/text.h"
 
 namespace margay::sass {
 namespace {

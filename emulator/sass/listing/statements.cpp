@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "emulator/base/plain_text.h"
+#include "emulator/base/text.h"
 #include "emulator/module.h"
 #include "emulator/sass/listing/spelling.h"
-#include "emulator/sass/listing/text.h"
 
 namespace margay::sass {
 namespace {

@@ -1,8 +1,8 @@
 #include "tools/check/agent/kernel_checks.h"
 
+#include "emulator/base/symbol_name.h"
 #include "emulator/machine/memory.h"
 #include "emulator/machine/schedule/wait_loops.h"
-#include "emulator/symbol_name.h"
 #include "tools/text/printable.h"
 
 namespace margay::tools::check {

@@ -6,7 +6,7 @@
 
 #include <cstdlib>
 
-#include "emulator/symbol_name.h"
+#include "emulator/base/symbol_name.h"
 #include "tools/check/front/outcome.h"
 #include "tools/text/printable.h"
 

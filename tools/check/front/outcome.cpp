@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "emulator/symbol_name.h"
+#include "emulator/base/symbol_name.h"
 #include "tools/text/printable.h"
 
 namespace margay::tools::check {

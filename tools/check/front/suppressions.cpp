@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <limits>
 
+#include "emulator/base/symbol_name.h"
 #include "emulator/binary/input_file.h"
-#include "emulator/symbol_name.h"
 #include "tools/check/front/outcome.h"
 #include "tools/process/failure.h"
 #include "tools/text/printable.h"

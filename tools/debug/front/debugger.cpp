@@ -7,7 +7,7 @@
 
 #include "emulator/binary/input_file.h"
 #include "runtime/config/options.h"
-#include "tools/cli/device_flags.h"
+#include "tools/cli/flag_values.h"
 #include "tools/debug/front/commands.h"
 #include "tools/debug/front/inferior.h"
 #include "tools/debug/front/terminal.h"

@@ -1,7 +1,7 @@
 #include "tools/check/agent/checks/launch_context.h"
 
 #include <fmt/core.h>
-#include "emulator/symbol_name.h"
+#include "emulator/base/symbol_name.h"
 
 namespace margay::tools::check {
 

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include <mutex>
-#include "emulator/symbol_name.h"
+#include "emulator/base/symbol_name.h"
 
 namespace margay::tools::check {
 namespace {

@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "emulator/symbol_name.h"
+#include "emulator/base/symbol_name.h"
 #include "tools/debug/agent/commands/stop.h"
 #include "tools/explain/explain.h"
 #include "tools/text/printable.h"

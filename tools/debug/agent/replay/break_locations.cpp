@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <set>
 
-#include "emulator/symbol_name.h"
+#include "emulator/base/symbol_name.h"
 #include "tools/debug/agent/replay/debugged_kernel.h"
 
 namespace margay::tools::debug {

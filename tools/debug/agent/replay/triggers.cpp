@@ -4,8 +4,8 @@
 
 #include <utility>
 
+#include "emulator/base/symbol_name.h"
 #include "emulator/machine/memory.h"
-#include "emulator/symbol_name.h"
 #include "tools/debug/expression/source_types.h"
 
 namespace margay::tools::debug {

@@ -1,12 +1,12 @@
-#include "tools/cli/device_flags.h"
+#include "tools/cli/flag_values.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cstdlib>
 
+#include "emulator/base/text.h"
 #include "emulator/binary/code_target.h"
-#include "emulator/sass/listing/text.h"
 #include "runtime/config/options.h"
 
 namespace margay::tools {

@@ -1,4 +1,4 @@
-#include "emulator/symbol_name.h"
+#include "emulator/base/symbol_name.h"
 
 #include <cxxabi.h>
 #include <algorithm>

@@ -1,4 +1,4 @@
-#include "emulator/sass/listing/text.h"
+#include "emulator/base/text.h"
 
 #include <fmt/core.h>
 
