@@ -1,14 +1,12 @@
-// The small operations on text that reading a listing is made of.
+// Small operations on ASCII text, which do not depend on the locale.
 #pragma once
 
-#include <optional>
-#include <span>
+#include <algorithm>
 #include <string>
 #include <string_view>
+#include <vector>
 
-#include "emulator/base/scalars.h"
-
-namespace margay::sass::text {
+namespace margay {
 
 constexpr bool isDigit(char c) { return c >= '0' && c <= '9'; }
 constexpr bool isUpper(char c) { return c >= 'A' && c <= 'Z'; }
@@ -17,33 +15,31 @@ constexpr bool isWordChar(char c) { return isDigit(c) || isUpper(c) || isLower(c
 constexpr bool isOpcodeChar(char c) { return isWordChar(c) || c == '.'; }
 constexpr bool isLabelChar(char c) { return isOpcodeChar(c) || c == '$'; }
 constexpr char toUpper(char c) { return isLower(c) ? static_cast<char>(c - 'a' + 'A') : c; }
+constexpr char toLower(char c) { return isUpper(c) ? static_cast<char>(c - 'A' + 'a') : c; }
 
 inline bool isAnyOf(std::string_view word, std::initializer_list<std::string_view> words) {
-  for (const std::string_view candidate : words) {
-    if (word == candidate) return true;
-  }
-  return false;
+  return std::ranges::find(words, word) != words.end();
 }
 
+inline constexpr std::string_view kSpaces = " \t\r\n";
+
 /// Without the spaces at either end.
-std::string_view trim(std::string_view text);
+constexpr std::string_view trim(std::string_view text) {
+  text.remove_prefix(std::min(text.find_first_not_of(kSpaces), text.size()));
+  return text.substr(0, text.find_last_not_of(kSpaces) + 1);
+}
+
+/// The parts between separators, each trimmed.
+std::vector<std::string_view> split(std::string_view text, char separator);
 
 /// Removes a prefix, and the spaces around it, if it is there.
 bool take(std::string_view& text, std::string_view prefix);
+/// Removes and returns the first word, and removes the spaces around it.
+std::string_view takeWord(std::string_view& text);
 /// Removes and returns the longest prefix of such characters.
 std::string_view takeWhile(std::string_view& text, bool (*accepts)(char));
-
-/// Empty unless all of the text is digits whose value fits.
-std::optional<u64> toNumber(std::string_view digits, int base);
-/// Hexadecimal after 0x, and otherwise decimal.
-std::optional<u64> toNumber(std::string_view number);
-
-/// The characters to insert, remove, replace or swap to make one word the other, ignoring case.
-size_t distance(std::string_view a, std::string_view b);
-/// Empty if there are no candidates.
-std::string_view nearest(std::string_view word, std::span<const std::string_view> candidates);
 
 /// Safe to put in a message: in quotes, cut short, and with control characters escaped.
 std::string quote(std::string_view text);
 
-}  // namespace margay::sass::text
+}  // namespace margay

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
+#include "emulator/base/numbers.h"
 
 namespace margay {
 namespace {
@@ -19,13 +19,13 @@ constexpr std::array<u32, 6> kTegras{32, 53, 62, 72, 87, 101};
 
 std::optional<CodeTarget> CodeTarget::parse(std::string_view name, std::string_view prefix) {
   if (!name.starts_with(prefix)) return std::nullopt;
-  u32 number = 0;
-  const auto [end, error] = std::from_chars(name.begin() + prefix.size(), name.end(), number);
-  const auto* suffix = std::ranges::find(kSuffixes, std::string_view(end, name.end()));
-  if (error != std::errc{} || suffix == kSuffixes.end()) return std::nullopt;
+  name.remove_prefix(prefix.size());
+  const std::optional<u32> number = takeNumber<u32>(name);
+  const auto* suffix = std::ranges::find(kSuffixes, name);
+  if (!number || suffix == kSuffixes.end()) return std::nullopt;
   const auto features = static_cast<size_t>(suffix - kSuffixes.begin());
-  if (number < kFirstWithSuffix[features]) return std::nullopt;
-  return CodeTarget{number, static_cast<Features>(features)};
+  if (*number < kFirstWithSuffix[features]) return std::nullopt;
+  return CodeTarget{*number, static_cast<Features>(features)};
 }
 
 std::string CodeTarget::name() const {

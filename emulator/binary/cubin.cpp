@@ -3,9 +3,8 @@
 #include <elf.h>
 #include <fmt/core.h>
 
-#include <charconv>
-
 #include "emulator/base/address_map.h"
+#include "emulator/base/numbers.h"
 #include "emulator/binary/cubin_info.h"
 
 namespace margay::cubin {
@@ -56,11 +55,10 @@ void findTexts(Cubin& cubin) {
 /// `.nv.constantN` is the module's bank N, and `.nv.constantN.NAME` one kernel's.
 void addBank(Cubin& cubin, u32 index, std::string_view suffix) {
   const elf::Section& section = cubin.section(index);
-  u32 bank = 0;
-  const auto [end, error] = std::from_chars(suffix.begin(), suffix.end(), bank);
-  if (error != std::errc{} || bank >= ir::kBankCount) section.fail("there is no such bank");
+  const u32 bank = takeNumber<u32>(suffix).value_or(ir::kBankCount);
+  if (bank >= ir::kBankCount) section.fail("there is no such bank");
   requireAtMost(section, kMaxBankBytes);
-  (end == suffix.end() ? cubin.banks : ownerOf(cubin, section).banks)[bank] = index;
+  (suffix.empty() ? cubin.banks : ownerOf(cubin, section).banks)[bank] = index;
 }
 
 void findData(Cubin& cubin) {

@@ -3,12 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 #include <deque>
 #include <set>
 #include <unordered_map>
 #include <unordered_set>
 
+#include "emulator/base/numbers.h"
+#include "emulator/base/text.h"
 #include "emulator/ptx/parse/lexer.h"
 
 namespace margay::ptx {
@@ -34,14 +35,9 @@ struct Unit {
   u64 lastFile = 0;
 };
 
-bool isOneOf(std::string_view word, std::initializer_list<std::string_view> words) {
-  return std::ranges::find(words, word) != words.end();
-}
-
 u64 numberOf(const Token& token) {
-  u32 value = 0;
-  std::from_chars(token.text.data(), token.text.data() + token.text.size(), value);
-  return value;
+  std::string_view text = token.text;
+  return takeNumber<u32>(text).value_or(0);
 }
 
 class Scanner {
@@ -62,7 +58,7 @@ class Scanner {
         skipGroup(false);
       } else if (const std::optional<Linkage> linkage = linkageOf(first.text)) {
         scanStatement(first, *linkage, lexer_.next().text);
-      } else if (isOneOf(first.text, {".entry", ".func", ".global", ".const", ".shared"})) {
+      } else if (isAnyOf(first.text, {".entry", ".func", ".global", ".const", ".shared"})) {
         scanStatement(first, Linkage::Private, first.text);
       }
     }
@@ -73,7 +69,7 @@ class Scanner {
   static std::optional<Linkage> linkageOf(std::string_view word) {
     if (word == ".extern") return Linkage::External;
     if (word == ".visible") return Linkage::Visible;
-    return isOneOf(word, {".weak", ".common"}) ? std::optional(Linkage::Weak) : std::nullopt;
+    return isAnyOf(word, {".weak", ".common"}) ? std::optional(Linkage::Weak) : std::nullopt;
   }
 
   void scanStatement(const Token& first, Linkage linkage, std::string_view kind) {
@@ -228,7 +224,7 @@ class Linker {
       if (token.text == ".version" || previous == ".version") {
         replace(start, length, "");
       } else if (token.kind == Token::Kind::Number) {
-        if (isOneOf(previous, {".file", ".loc", "inlined_at"}))
+        if (isAnyOf(previous, {".file", ".loc", "inlined_at"}))
           replace(start, length, std::to_string(numberOf(token) + fileOffset_));
       } else if (const auto loser = dropped.find(start); loser != dropped.end()) {
         replace(start, loser->second, "");
@@ -254,7 +250,7 @@ class Linker {
 }  // namespace
 
 bool inDeviceRuntime(std::string_view name) {
-  return isOneOf(name, {"vprintf", "malloc", "free", "__assertfail"}) || name.starts_with("cuda") ||
+  return isAnyOf(name, {"vprintf", "malloc", "free", "__assertfail"}) || name.starts_with("cuda") ||
          name.starts_with("__cuda");
 }
 

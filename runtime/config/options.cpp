@@ -5,25 +5,17 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
-#include <charconv>
 #include <cstdlib>
 #include <optional>
 #include <string>
 
+#include "emulator/base/numbers.h"
+#include "emulator/base/text.h"
 #include "emulator/binary/code_target.h"
 #include "runtime/config/architecture.h"
 
 namespace margay::runtime {
 namespace {
-
-template <class Number>
-std::optional<Number> parseNumber(std::string_view text) {
-  Number value = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (error != std::errc{} || end != text.data() + text.size()) return std::nullopt;
-  return value;
-}
 
 void parseEngine(std::string_view value, Options& into) {
   if (value == "auto") {
@@ -53,7 +45,7 @@ void parseArchitecture(std::string_view value, Options& into) {
 }
 
 u32 parseCount(std::string_view value, std::string_view things, u32 most) {
-  const u32 count = parseNumber<u32>(value).value_or(0);
+  const u32 count = toNumber<u32>(value).value_or(0);
   if (count == 0 || count > most) {
     throw OptionError(fmt::format("'{}' is not a number of {}: use 1 to {}", value, things, most));
   }
@@ -77,8 +69,8 @@ void parseMemory(std::string_view value, Options& into) {
   const size_t digits = std::min(value.find_first_not_of("0123456789."), value.size());
   std::string unit(value.substr(digits));
   std::erase(unit, ' ');
-  for (char& letter : unit) letter = static_cast<char>(std::toupper(static_cast<u8>(letter)));
-  double bytes = parseNumber<double>(value.substr(0, digits)).value_or(0);
+  for (char& letter : unit) letter = toUpper(letter);
+  double bytes = toNumber<double>(value.substr(0, digits)).value_or(0);
   bool known = unit.empty() || unit == "B";
   for (const std::string prefix : {"K", "M", "G", "T"}) {
     if (known) break;
@@ -94,7 +86,7 @@ void parseMemory(std::string_view value, Options& into) {
 }
 
 void parseSeed(std::string_view value, Options& into) {
-  into.seed = parseNumber<u64>(value);
+  into.seed = toNumber<u64>(value);
   if (!into.seed) {
     throw OptionError(
         fmt::format("'{}' is not a seed: use a whole number from 0 to {}", value, ~u64{0}));
@@ -103,7 +95,7 @@ void parseSeed(std::string_view value, Options& into) {
 
 void parseTimeout(std::string_view value, Options& into) {
   constexpr u32 kMostSeconds = 1'000'000'000;
-  const double seconds = parseNumber<double>(value).value_or(0);
+  const double seconds = toNumber<double>(value).value_or(0);
   if (!(seconds > 0 && seconds <= kMostSeconds)) {
     throw OptionError(fmt::format(
         "'{}' is not a number of seconds: use one above 0 and up to {}, such as 30 or 0.5", value,

@@ -4,6 +4,7 @@
 
 #include <csignal>
 
+#include "emulator/base/numbers.h"
 #include "tools/check/front/collector.h"
 #include "tools/check/front/report_file.h"
 #include "tools/cli/flag_values.h"
@@ -53,7 +54,7 @@ struct Settings {
 
   void setShadowLimit(const std::string& text) {
     constexpr u64 kMost = u64{1} << 30;
-    const u64 mebibytes = parseCount(text).value_or(0);
+    const u64 mebibytes = toUnsigned(text).value_or(0);
     if (mebibytes == 0 || mebibytes > kMost) {
       throw Failure(Failure::Status::Usage,
                     fmt::format("--shadow-limit: '{}' is not a number of MiB from 1 to {}",

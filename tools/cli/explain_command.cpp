@@ -1,6 +1,7 @@
 // `margay explain`: says what an instruction does.
 #include <fmt/core.h>
 
+#include "emulator/base/text.h"
 #include "tools/cli/flag_values.h"
 #include "tools/explain/explain.h"
 #include "tools/explain/glossary.h"
@@ -35,7 +36,7 @@ int run(Arguments arguments) {
     if (argument != "--") text += fmt::format("{} ", argument);
     arguments = arguments.subspan(1);
   }
-  std::vector<std::string_view> lines = explain::split(text, "\n");
+  std::vector<std::string_view> lines = split(text, '\n');
   std::erase(lines, "");
   if (lines.empty())
     throw Failure(Failure::Status::Usage, fmt::format("no instruction\n  Usage: {}", kUsage));

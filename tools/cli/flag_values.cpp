@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "emulator/base/numbers.h"
 #include "emulator/base/text.h"
 #include "emulator/binary/code_target.h"
 #include "runtime/config/options.h"
@@ -28,7 +29,7 @@ std::string takeValue(Arguments& arguments, const char* valueName) {
 }
 
 std::optional<u32> toCount(std::string_view text) {
-  const std::optional<u64> number = sass::text::toNumber(sass::text::trim(text));
+  const std::optional<u64> number = toUnsigned(trim(text));
   return number && *number <= ~u32{0} ? std::optional(static_cast<u32>(*number)) : std::nullopt;
 }
 

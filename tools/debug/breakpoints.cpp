@@ -3,8 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cctype>
 
+#include "emulator/base/numbers.h"
+#include "emulator/base/text.h"
 #include "tools/text/printable.h"
 
 namespace margay::tools::debug {
@@ -13,7 +14,7 @@ namespace {
 using Kind = Breakpoint::Kind;
 
 u32 parsePosition(std::string_view text, std::string_view what) {
-  const std::optional<u64> number = parseCount(trimmed(text));
+  const std::optional<u64> number = toUnsigned(trim(text));
   if (!number || *number > UINT32_MAX)
     throw CommandError(fmt::format("'{}' is not {}", printable(text), what));
   return static_cast<u32>(*number);
@@ -25,12 +26,12 @@ Breakpoint parseLocation(std::string_view text, const Here& here) {
     const size_t plus = text.rfind('+');
     const bool named = plus != text.npos;
     return {.kind = Kind::Address,
-            .name = named ? std::string(trimmed(text.substr(1, plus - 1))) : here.function,
+            .name = named ? std::string(trim(text.substr(1, plus - 1))) : here.function,
             .position = parsePosition(text.substr(named ? plus + 1 : 1), "an address")};
   }
   const size_t colon = text.rfind(':');
   const bool inFile = colon != text.npos && (colon == 0 || text[colon - 1] != ':');
-  if (!inFile && std::isdigit(static_cast<u8>(text[0])) == 0) return {.name = std::string(text)};
+  if (!inFile && !isDigit(text[0])) return {.name = std::string(text)};
   const std::string file(inFile ? text.substr(0, colon) : here.file);
   const u32 line = parsePosition(text.substr(inFile ? colon + 1 : 0), "a line number");
   if (line == 0) throw CommandError("lines count from 1");
@@ -52,7 +53,7 @@ std::string add(Breakpoints& table, Breakpoint point, std::string_view condition
 }
 
 Breakpoint& numbered(Breakpoints& table, std::string_view word) {
-  Breakpoint* point = table.find(parseCount(word).value_or(0));
+  Breakpoint* point = table.find(toUnsigned(word).value_or(0));
   if (point == nullptr)
     throw CommandError(
         fmt::format("there is no breakpoint '{}'; see info breakpoints", printable(word)));
@@ -116,7 +117,7 @@ void removeDisplays(Breakpoints& table, std::string_view words) {
   if (words.empty()) table.displays.clear();
   while (!words.empty()) {
     const std::string_view word = takeWord(words);
-    const auto named = [&](const Display& display) { return display.number == parseCount(word); };
+    const auto named = [&](const Display& display) { return display.number == toUnsigned(word); };
     if (std::erase_if(table.displays, named) == 0)
       throw CommandError(fmt::format("there is no display '{}'", printable(word)));
   }
@@ -128,7 +129,7 @@ std::pair<std::string_view, std::string_view> splitCondition(std::string_view ar
   const size_t at = std::min(arguments.find(" if "), arguments.find(" if("));
   if (arguments.ends_with(" if")) throw CommandError("expected a condition after 'if'");
   if (at == arguments.npos) return {arguments, ""};
-  return {trimmed(arguments.substr(0, at)), trimmed(arguments.substr(at + 3))};
+  return {trim(arguments.substr(0, at)), trim(arguments.substr(at + 3))};
 }
 
 std::string Breakpoint::title() const {

@@ -14,8 +14,8 @@ using Keys = std::span<const u32>;
 /// A register loses its number, a label its name, and a parameter its kernel's name.
 std::string_view plainWord(std::string_view word) {
   const std::string_view stem = word.substr(0, word.find_last_not_of("0123456789") + 1);
-  if (sass::text::isAnyOf(
-          stem, {"R", "UR", "P", "UP", "B", "%r", "%rd", "%rs", "%rl", "%f", "%fd", "%p", "%h"}))
+  if (isAnyOf(stem,
+              {"R", "UR", "P", "UP", "B", "%r", "%rd", "%rs", "%rl", "%f", "%fd", "%p", "%h"}))
     return stem == "%f" ? "%r" : stem == "%fd" || stem == "%rl" ? "%rd" : stem;
   const size_t parameter = word.rfind("_param_");
   return parameter != word.npos ? word.substr(parameter) : word;
@@ -23,16 +23,15 @@ std::string_view plainWord(std::string_view word) {
 
 std::string plainText(const dump::Statement& statement) {
   const InstructionText parts(statement.text);
-  const bool hasTarget =
-      statement.target != ir::kNone || parts.isCall() ||
-      sass::text::isAnyOf(parts.mnemonic, {"BSSY", "SSY", "PBK", "PCNT", "PRET"});
+  const bool hasTarget = statement.target != ir::kNone || parts.isCall() ||
+                         isAnyOf(parts.mnemonic, {"BSSY", "SSY", "PBK", "PCNT", "PRET"});
   std::string_view rest = statement.text;
   if (hasTarget && parts.mnemonic != "call") rest = rest.substr(0, rest.rfind(' '));
   std::string text;
   while (!rest.empty()) {
-    if (sass::text::take(rest, ".reuse")) continue;
-    const std::string_view word = sass::text::takeWhile(
-        rest, [](char c) { return sass::text::isWordChar(c) || c == '%' || c == '$'; });
+    if (take(rest, ".reuse")) continue;
+    const std::string_view word =
+        takeWhile(rest, [](char c) { return isWordChar(c) || c == '%' || c == '$'; });
     text += plainWord(word);
     if (!word.empty()) continue;
     if (rest[0] != ' ') text += rest[0];

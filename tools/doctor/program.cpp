@@ -7,6 +7,7 @@
 #include <set>
 #include <sstream>
 
+#include "emulator/base/text.h"
 #include "emulator/binary/cubin.h"
 #include "emulator/binary/input_file.h"
 #include "finders/nvidia_libraries.h"
@@ -67,7 +68,7 @@ std::vector<Needed> neededLibraries(const std::string& path) {
   waitpid(child, nullptr, 0);
   std::vector<Needed> needed;
   for (std::string line; std::getline(lines, line);) {
-    line = trimmed(line.substr(0, line.rfind(" (0x")));
+    line = trim(line.substr(0, line.rfind(" (0x")));
     const size_t arrow = line.find(" => ");
     const std::string found = arrow != std::string::npos ? line.substr(arrow + 4) : line;
     if (found == "not found") needed.push_back({line.substr(0, arrow)});

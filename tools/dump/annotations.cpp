@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "emulator/base/text.h"
 #include "tools/text/printable.h"
 
 namespace margay::tools::dump {
@@ -29,7 +30,7 @@ std::string Annotations::hint(const std::string& text) {
 std::string Annotations::source(const Statement& statement) {
   if (sources_.lines(statement.file).empty()) return hint(SourceFiles::missingHint(statement.file));
   return comment(fmt::format("{}:{}: {}", printable(baseName(statement.file)), statement.line,
-                             trimmed(sources_.line(statement.file, statement.line))));
+                             trim(sources_.line(statement.file, statement.line))));
 }
 
 std::string Annotations::before(const Code& code, u32 index) {

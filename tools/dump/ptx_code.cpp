@@ -1,6 +1,8 @@
 // Cuts PTX into statements for code.h. It keeps what the front end drops, and refuses nothing.
 #include <algorithm>
 
+#include "emulator/base/numbers.h"
+#include "emulator/base/text.h"
 #include "tools/dump/code.h"
 #include "tools/text/printable.h"
 
@@ -33,7 +35,7 @@ std::string onOneLine(std::string_view text) {
 }
 
 u32 takeNumber(std::string_view& text) {
-  return static_cast<u32>(parseCount(takeWord(text)).value_or(0));
+  return static_cast<u32>(toUnsigned(takeWord(text)).value_or(0));
 }
 
 class Scanner {
@@ -82,8 +84,8 @@ class Scanner {
     const size_t keyword = std::min(heading.find(".entry"), heading.find(".func"));
     if (keyword == heading.npos) return "";
     heading = heading.substr(keyword);
-    heading = trimmed(heading.substr(std::min(heading.find_first_of(" \t\r\n("), heading.size())));
-    if (heading.starts_with('(')) heading = trimmed(heading.substr(heading.find(')') + 1));
+    heading = trim(heading.substr(std::min(heading.find_first_of(" \t\r\n("), heading.size())));
+    if (heading.starts_with('(')) heading = trim(heading.substr(heading.find(')') + 1));
     return heading.substr(0, heading.find_first_of(" \t\r\n("));
   }
 

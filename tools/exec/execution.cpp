@@ -103,7 +103,7 @@ std::vector<std::byte> Execution::bind(size_t index, u32 size) {
   }
   if (value.bytes.size() == size) return value.bytes;
   fail(fmt::format("parameter {} of {} has {} bytes, and --arg {} gives {}\n  Pass {}", index,
-                   kernel_->displayName(), size, sass::text::quote(value.spec),
+                   kernel_->displayName(), size, quote(value.spec),
                    value.isBuffer ? pointerBytes : value.bytes.size(),
                    std::has_single_bit(size) && size <= sizeof(u64)
                        ? fmt::format("a value of that size, such as --arg u{}=5", size * 8)

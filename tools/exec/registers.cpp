@@ -33,7 +33,7 @@ std::optional<RegClass> machineClassOf(std::string_view name) try {
 
 /// Machine code has its registers whether it uses them or not.
 Operand findRegister(ir::Builder& builder, Isa isa, std::string name) {
-  if (isa == Isa::Sass) std::ranges::transform(name, name.begin(), sass::text::toUpper);
+  if (isa == Isa::Sass) std::ranges::transform(name, name.begin(), toUpper);
   const std::vector<ir::Register>& registers = builder.body().registers;
   for (const std::string& spelling : {name, "%" + name}) {
     const auto found = std::ranges::find(registers, spelling, &ir::Register::name);
@@ -45,8 +45,7 @@ Operand findRegister(ir::Builder& builder, Isa isa, std::string name) {
   throw Failure(
       Failure::Status::Usage,
       fmt::format("the kernel has no register {}\n  Name one as the code does, such as {}",
-                  sass::text::quote(name),
-                  isa == Isa::Sass ? "R6, P0, UR4, or the carry flag CC.C" : "%r1"));
+                  quote(name), isa == Isa::Sass ? "R6, P0, UR4, or the carry flag CC.C" : "%r1"));
 }
 
 Operand isFirstThread(ir::Builder& builder) {

@@ -2,14 +2,13 @@
 
 #include <fmt/core.h>
 
+#include "emulator/base/numbers.h"
 #include "emulator/base/text.h"
 #include "emulator/binary/code_target.h"
 #include "tools/cli/flag_values.h"
 
 namespace margay::tools {
 namespace {
-
-using namespace sass::text;
 
 constexpr size_t kMaxArguments = 4096;
 
@@ -68,7 +67,7 @@ constexpr Flag kFlags[] = {
     {"--print", "INDEX|REGISTER",
      "Afterwards print an argument's buffer, counting from 0, or a register of thread 0",
      [](std::string_view value, ExecRequest& into) {
-       into.outputs.push_back({toNumber(value, 10), std::string(value)});
+       into.outputs.push_back({toNumber<u64>(value), std::string(value)});
        return !value.empty();
      }},
     {"--arch", "sm_NN", "The architecture of a listing that does not tell its own, from sm_20 on",

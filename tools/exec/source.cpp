@@ -13,7 +13,6 @@ namespace margay::tools {
 namespace {
 
 using sass::Listing;
-using sass::text::quote;
 
 constexpr u64 kMaxFileBytes = u64{1} << 30;
 constexpr size_t kMostNamesShown = 20;
@@ -36,7 +35,7 @@ bool hasShortPointers(std::string_view bytes) {
   const size_t directive = bytes.find(".address_size");
   if (directive == std::string_view::npos) return true;
   bytes.remove_prefix(directive);
-  return sass::text::take(bytes, ".address_size") && !bytes.starts_with("64");
+  return take(bytes, ".address_size") && !bytes.starts_with("64");
 }
 
 std::string chooseKernel(const std::vector<std::string>& kernels, const ExecRequest& request) {

@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include <charconv>
 #include <cstring>
 
+#include "emulator/base/numbers.h"
 #include "emulator/base/text.h"
 #include "emulator/binary/input_file.h"
 #include "emulator/semantics/float_format.h"
@@ -14,7 +14,6 @@ namespace margay::tools {
 namespace {
 
 using ir::Type;
-using namespace sass::text;
 
 struct TypeName {
   std::string_view name;
@@ -34,26 +33,19 @@ constexpr TypeName kTypes[] = {
 
 size_t sizeOf(Type type) { return ir::bitsOf(type) / 8; }
 
-template <class Float>
-std::optional<double> toFloat(std::string_view text) {
-  Float value = 0;
-  const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (error != std::errc{} || stop != text.data() + text.size()) return std::nullopt;
-  return value;
-}
-
 /// Hexadecimal gives the bits, whatever the type.
 std::optional<u64> toBits(std::string_view text, Type type) {
   const u64 mask = lowBits(ir::bitsOf(type));
   take(text, "+");
   const bool givesBits = text.starts_with("0x") || text.starts_with("0X");
   if (ir::isFloat(type) && !givesBits) {
-    const auto value = type == Type::F32 ? toFloat<float>(text) : toFloat<double>(text);
+    const std::optional<double> value =
+        type == Type::F32 ? std::optional<double>(toNumber<float>(text)) : toNumber<double>(text);
     if (!value) return std::nullopt;
     return semantics::fromDouble(semantics::formatOf(type), *value);
   }
   const bool negative = take(text, "-");
-  const std::optional<u64> magnitude = toNumber(text);
+  const std::optional<u64> magnitude = toUnsigned(text);
   const u64 limit = negative ? mask / 2 + 1 : ir::isSigned(type) && !givesBits ? mask / 2 : mask;
   if (!magnitude || *magnitude > limit) return std::nullopt;
   return (negative ? 0 - *magnitude : *magnitude) & mask;
@@ -94,7 +86,7 @@ class ValueParser {
   /// Empty brackets leave the count to the contents.
   std::optional<u64> takeCount() {
     if (take(rest_, "]")) return std::nullopt;
-    const std::optional<u64> count = toNumber(takeWhile(rest_, isWordChar));
+    const std::optional<u64> count = toUnsigned(takeWhile(rest_, isWordChar));
     if (!take(rest_, "]") || !count || *count == 0 || *count > kMaxBufferBytes / size())
       refuse(fmt::format("a buffer has from 1 to {} elements", kMaxBufferBytes / size()));
     return count;

@@ -17,7 +17,6 @@ namespace margay::tools::explain {
 namespace {
 
 using sass::OperandKind;
-using sass::text::quote;
 
 constexpr size_t kMaxLength = 8192;
 /// One for each layout of bank 0.
@@ -75,7 +74,7 @@ std::vector<std::string> splitOperands(std::string_view text) {
 std::string explainPtx(std::string_view text) {
   const Glossary& glossary = Glossary::of(Isa::Ptx);
   const InstructionText parts(text);
-  Terms terms{split(parts.opcode, "."), splitOperands(parts.operands)};
+  Terms terms{split(parts.opcode, '.'), splitOperands(parts.operands)};
   terms.modifiers.erase(terms.modifiers.begin());
   const Meaning meaning = require(glossary.instruction(parts.mnemonic, terms.modifiers, false),
                                   glossary, parts.mnemonic);
@@ -188,7 +187,7 @@ class SassExplainer {
     return std::ranges::any_of(sass::distinctArchitectures(), [&](u32 architecture) {
       return std::ranges::any_of(sass::tableOf(architecture).modifiers(instruction_.mnemonic),
                                  [&](std::string_view known) {
-                                   return std::ranges::count(split(known, "."), modifier) != 0;
+                                   return std::ranges::count(split(known, '.'), modifier) != 0;
                                  });
     });
   }
@@ -319,8 +318,7 @@ class SassExplainer {
   }
 
   std::string carryOut() const {
-    if (!sass::text::isAnyOf(mnemonic_, {"IADD", "IADD3", "IMAD", "LEA"}) || !setsPredicate(1))
-      return "";
+    if (!isAnyOf(mnemonic_, {"IADD", "IADD3", "IMAD", "LEA"}) || !setsPredicate(1)) return "";
     return terms_.predicates[0] + (setsPredicate(2) ? " + " + terms_.predicates[1] : "");
   }
 
@@ -339,8 +337,8 @@ std::string withoutComments(std::string_view text) {
   for (size_t at = plain.find("/*"); at != plain.npos; at = plain.find("/*", at))
     plain.erase(at, std::min(plain.find("*/", at), plain.size()) + 2 - at);
   std::ranges::replace(plain, '\t', ' ');
-  std::string_view instruction = trimmed(std::string_view(plain).substr(0, plain.find(';')));
-  sass::text::take(instruction, "{");  // Maxwell's mark of two that issue together.
+  std::string_view instruction = trim(std::string_view(plain).substr(0, plain.find(';')));
+  take(instruction, "{");  // Maxwell's mark of two that issue together.
   return std::string(instruction);
 }
 
@@ -352,7 +350,7 @@ std::string explainInstruction(std::string_view text, const Setting& setting) {
   const std::string plain = withoutComments(text);
   const std::string_view mnemonic = InstructionText(plain).mnemonic;
   if (mnemonic.empty()) fail(fmt::format("{} holds no instruction", quote(text)));
-  return sass::text::isUpper(mnemonic[0]) ? SassExplainer(plain, setting).run() : explainPtx(plain);
+  return isUpper(mnemonic[0]) ? SassExplainer(plain, setting).run() : explainPtx(plain);
 }
 
 }  // namespace margay::tools::explain

@@ -5,7 +5,8 @@
 #include <algorithm>
 #include <span>
 
-#include "tools/text/printable.h"
+#include "emulator/base/numbers.h"
+#include "emulator/base/text.h"
 
 namespace margay::tools::explain {
 namespace {
@@ -47,7 +48,7 @@ constexpr Spelling kFunctions[] = {
 std::string spell(const Terms& terms, std::span<const Spelling> spellings, const char* otherwise) {
   for (const std::string_view modifier : terms.modifiers) {
     std::string lower(modifier.substr(0, modifier.find(':')));
-    for (char& c : lower) c = static_cast<char>(std::tolower(static_cast<u8>(c)));
+    for (char& c : lower) c = toLower(c);
     const auto found = std::ranges::find(spellings, lower, &Spelling::first);
     if (found != spellings.end()) return std::string(found->second);
   }
@@ -69,7 +70,7 @@ std::string valueOf(const Terms& terms, char index) {
 std::string tableText(const Terms& terms) {
   constexpr u32 kInputs[] = {0xf0, 0xcc, 0xaa}, kAll = 0xff, kProducts = 27;
   const std::string names[] = {valueOf(terms, '1'), valueOf(terms, '2'), valueOf(terms, '3')};
-  const std::optional<u64> table = parseCount(valueOf(terms, '4'));
+  const std::optional<u64> table = toUnsigned(valueOf(terms, '4'));
   if (!table || *table > kAll) return fmt::format("table({})", fmt::join(names, ", "));
   std::vector<std::string> sum;
   for (u32 chosen = 1; chosen < 8; ++chosen) {

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "emulator/base/edit_distance.h"
 #include "emulator/base/text.h"
-#include "tools/text/printable.h"
 
 namespace margay::tools::explain {
 namespace {
@@ -19,7 +19,7 @@ constexpr std::string_view kPtx =
 
 std::string_view takeColumn(std::string_view& line) {
   const size_t end = std::min(line.find(" |"), line.size());
-  const std::string_view column = trimmed(line.substr(0, end));
+  const std::string_view column = trim(line.substr(0, end));
   line.remove_prefix(std::min(end + 2, line.size()));
   return column;
 }
@@ -30,16 +30,16 @@ std::string describeByRule(std::string_view word) {
       {"U", "unsigned integers"}, {"S", "signed integers"}, {"BF", "brain floats"},
       {"TF", "tensor floats"},    {"F", "floats"},          {"B", "untyped values"}};
   std::string upper(word);
-  std::ranges::transform(upper, upper.begin(), sass::text::toUpper);
+  std::ranges::transform(upper, upper.begin(), toUpper);
   for (const auto& [prefix, kind] : kKinds) {
     std::string_view rest = upper;
-    if (!sass::text::take(rest, prefix)) continue;
-    const std::string_view bits = sass::text::takeWhile(rest, sass::text::isDigit);
+    if (!take(rest, prefix)) continue;
+    const std::string_view bits = takeWhile(rest, isDigit);
     if (!bits.empty() &&
         (rest.empty() || rest == "X2" || rest == "_V2" || rest == "X4" || rest == "X8"))
       return fmt::format("{}-bit {}{}", bits, kind, rest.empty() ? "" : ", packed");
   }
-  if (upper.size() >= 4 && upper[0] == 'E' && upper[2] == 'M' && sass::text::isDigit(upper[1]))
+  if (upper.size() >= 4 && upper[0] == 'E' && upper[2] == 'M' && isDigit(upper[1]))
     return fmt::format("Floats with {} bits of exponent and {} of fraction", upper[1], upper[3]);
   if (word.size() >= 3 && word.find_first_not_of("0123456789mnkx") == word.npos &&
       (word[0] == 'm' || word.starts_with("16") || word.starts_with('8') ||
@@ -50,31 +50,21 @@ std::string describeByRule(std::string_view word) {
 
 }  // namespace
 
-std::vector<std::string_view> split(std::string_view text, std::string_view separator) {
-  std::vector<std::string_view> parts;
-  for (size_t end = 0; end != text.npos;
-       text.remove_prefix(std::min(end + separator.size(), text.size()))) {
-    end = text.find(separator);
-    parts.push_back(trimmed(text.substr(0, end)));
-  }
-  return parts;
-}
-
 const Glossary& Glossary::of(Isa isa) {
   static const Glossary kOfSass(kSass), kOfPtx(kPtx);
   return isa == Isa::Sass ? kOfSass : kOfPtx;
 }
 
 Glossary::Glossary(std::string_view text) {
-  for (std::string_view line : split(text, "\n")) {
+  for (std::string_view line : split(text, '\n')) {
     if (line.empty() || line.starts_with('#')) continue;
     const std::string_view names = takeColumn(line), second = takeColumn(line),
                            third = takeColumn(line);
-    for (const std::string_view name : split(names, " ")) {
+    for (const std::string_view name : split(names, ' ')) {
       if (third.empty()) {
         addTerms(name, second);
       } else {
-        instructions_.emplace_back(name, Meaning{second, third, trimmed(line)});
+        instructions_.emplace_back(name, Meaning{second, third, trim(line)});
       }
     }
   }
@@ -83,8 +73,8 @@ Glossary::Glossary(std::string_view text) {
 void Glossary::addTerms(std::string_view name, std::string_view words) {
   const size_t start = name.find('.') + 1;
   const size_t dot = start != 0 ? start - 1 : 0;
-  for (const std::string_view owner : split(name.substr(0, dot), ",")) {
-    for (const std::string_view word : split(name.substr(start), ","))
+  for (const std::string_view owner : split(name.substr(0, dot), ',')) {
+    for (const std::string_view word : split(name.substr(start), ','))
       terms_.emplace(fmt::format("{}{}{}", owner, start != 0 ? "." : "", word), words);
   }
 }
@@ -94,7 +84,7 @@ std::optional<Meaning> Glossary::instruction(std::string_view mnemonic,
                                              bool old) const {
   for (const auto& [name, meaning] : instructions_) {
     if (!name.starts_with(mnemonic) || name.ends_with(old ? "@new" : "@old")) continue;
-    const std::vector<std::string_view> parts = split(name.substr(0, name.find('@')), ".");
+    const std::vector<std::string_view> parts = split(name.substr(0, name.find('@')), '.');
     const auto given = [&](std::string_view part) {
       return std::ranges::count(modifiers, part) != 0;
     };
@@ -120,7 +110,7 @@ std::string_view Glossary::nearest(std::string_view word) const {
   std::vector<std::string_view> mnemonics;
   for (const auto& [name, meaning] : instructions_)
     mnemonics.push_back(name.substr(0, name.find_first_of(".@")));
-  return sass::text::nearest(word, mnemonics);
+  return nearestWord(word, mnemonics);
 }
 
 }  // namespace margay::tools::explain

@@ -38,7 +38,4 @@ class Glossary {
   std::map<std::string, std::string_view, std::less<>> terms_;
 };
 
-/// The parts of a text between separators, without the spaces around them.
-std::vector<std::string_view> split(std::string_view text, std::string_view separator);
-
 }  // namespace margay::tools::explain

@@ -4,10 +4,8 @@
 #include <algorithm>
 #include <cstdlib>
 #include <fstream>
-#include <iterator>
-#include <sstream>
-#include <vector>
-#include "tools/text/printable.h"
+#include "emulator/base/numbers.h"
+#include "emulator/base/text.h"
 namespace margay::tools {
 namespace {
 
@@ -22,7 +20,7 @@ JobTime clockTime(clockid_t clock) {
 const char* jobRank() {
   for (const char* variable : {"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "SLURM_PROCID"}) {
     const char* value = std::getenv(variable);
-    if (value != nullptr && parseCount(value)) return value;
+    if (value != nullptr && toUnsigned(value)) return value;
   }
   return "0";
 }
@@ -39,13 +37,12 @@ std::optional<JobTime> jobStart() {
     const size_t open = line.find('('), close = line.rfind(')');
     if (close == std::string::npos) return std::nullopt;
     const std::string name = line.substr(open + 1, close - open - 1);
-    std::istringstream rest(line.substr(close + 1));
-    const std::vector<std::string> fields(std::istream_iterator<std::string>(rest), {});
+    const auto fields = split(trim(std::string_view(line).substr(close + 1)), ' ');
     if (fields.size() <= kStartField) return std::nullopt;
     if (std::ranges::any_of(kLaunchers,
                             [&](std::string_view each) { return name.starts_with(each); })) {
-      const JobTime sinceBoot =
-          JobTime(std::chrono::seconds(1)) / sysconf(_SC_CLK_TCK) * std::stoll(fields[kStartField]);
+      const JobTime sinceBoot = JobTime(std::chrono::seconds(1)) / sysconf(_SC_CLK_TCK) *
+                                toNumber<s64>(fields[kStartField]).value_or(0);
       return clockTime(CLOCK_REALTIME) - clockTime(CLOCK_BOOTTIME) + sinceBoot;
     }
     if (std::ranges::count(kShells, name) == 0) return std::nullopt;

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "emulator/base/text.h"
 #include "tools/profile/report.h"
 #include "tools/source/source_files.h"
 #include "tools/text/printable.h"
@@ -37,7 +38,7 @@ std::vector<Row> rowsOf(const KernelReport& kernel, SourceFiles& sources) {
       const auto [file, line] = foreign ? home : SourceLine{site.file, site.line};
       rows.push_back({foreign ? fmt::format("{} ({})", kernel.placeOf(home), kernel.placeOf(index))
                               : kernel.placeOf(index),
-                      std::string(trimmed(sources.line(kernel.files[file], line)))});
+                      std::string(trim(sources.line(kernel.files[file], line)))});
     }
     rows[row->second].counts.add(site.counts);
   }

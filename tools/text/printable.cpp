@@ -3,32 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 #include "emulator/base/symbol_name.h"
+#include "emulator/base/text.h"
 
 namespace margay::tools {
-
-constexpr std::string_view kSpaces = " \t\r\n";
-
-std::string_view trimmed(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(kSpaces), text.size()));
-  return text.substr(0, text.find_last_not_of(kSpaces) + 1);
-}
-
-std::string_view takeWord(std::string_view& text) {
-  text = trimmed(text);
-  const std::string_view word = text.substr(0, text.find_first_of(kSpaces));
-  text = trimmed(text.substr(word.size()));
-  return word;
-}
-
-std::optional<u64> parseCount(std::string_view text) {
-  const bool hex = text.starts_with("0x") || text.starts_with("0X");
-  u64 value = 0;
-  const auto [end, error] =
-      std::from_chars(text.begin() + (hex ? 2 : 0), text.end(), value, hex ? 16 : 10);
-  return error == std::errc{} && end == text.end() ? std::optional(value) : std::nullopt;
-}
 
 std::string_view baseName(std::string_view path) { return path.substr(path.rfind('/') + 1); }
 

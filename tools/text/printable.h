@@ -10,11 +10,6 @@
 
 namespace margay::tools {
 
-std::string_view trimmed(std::string_view text);
-/// Removes the first word and the spaces around it.
-std::string_view takeWord(std::string_view& text);
-/// In decimal, or in hexadecimal after 0x.
-std::optional<u64> parseCount(std::string_view text);
 std::string_view baseName(std::string_view path);
 
 /// A name from a file can then neither begin a line of its own nor steer a terminal.

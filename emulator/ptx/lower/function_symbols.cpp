@@ -1,6 +1,6 @@
 // The names that a function declares, and the storage that each gets when it is first used.
-#include <charconv>
 
+#include "emulator/base/numbers.h"
 #include "emulator/ir/marks.h"
 #include "emulator/ptx/lower/address.h"
 #include "emulator/ptx/lower/function_state.h"
@@ -16,10 +16,9 @@ struct RangeMember {
 };
 
 std::optional<RangeMember> asRangeMember(std::string_view name) {
-  RangeMember member{name.substr(0, name.find_last_not_of("0123456789") + 1)};
-  const char* end = name.data() + name.size();
-  const auto parsed = std::from_chars(name.data() + member.prefix.size(), end, member.element);
-  return parsed.ec == std::errc() ? std::optional(member) : std::nullopt;
+  const size_t digits = name.find_last_not_of("0123456789") + 1;
+  const std::optional<u32> element = toNumber<u32>(name.substr(digits));
+  return element ? std::optional(RangeMember{name.substr(0, digits), *element}) : std::nullopt;
 }
 
 const auto* findRange(const Scopes<const Declaration*>& ranges, const RangeMember& member) {

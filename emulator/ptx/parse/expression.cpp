@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include <bit>
-#include <charconv>
+#include "emulator/base/numbers.h"
 
 namespace margay::ptx {
 namespace {
@@ -35,17 +35,8 @@ double toDouble(Literal literal) {
   }
 }
 
-template <class T, class... Base>
-std::optional<T> fromDigits(std::string_view digits, Base... base) {
-  T value{};
-  const char* end = digits.data() + digits.size();
-  const auto [stop, error] = std::from_chars(digits.data(), end, value, base...);
-  if (error != std::errc() || stop != end) return std::nullopt;
-  return value;
-}
-
 std::optional<Literal> exactFloat(Kind kind, std::string_view digits, size_t count) {
-  const std::optional<u64> bits = fromDigits<u64>(digits, 16);
+  const std::optional<u64> bits = toNumber<u64>(digits, 16);
   if (!bits || digits.size() != count) return std::nullopt;
   return Literal{kind, *bits};
 }
@@ -53,7 +44,7 @@ std::optional<Literal> exactFloat(Kind kind, std::string_view digits, size_t cou
 std::optional<Literal> integer(std::string_view digits, int base) {
   const bool suffixed = digits.ends_with('U');
   if (suffixed) digits.remove_suffix(1);
-  const std::optional<u64> bits = fromDigits<u64>(digits, base);
+  const std::optional<u64> bits = toNumber<u64>(digits, base);
   if (!bits) return std::nullopt;
   return Literal{suffixed || static_cast<s64>(*bits) < 0 ? Kind::Unsigned : Kind::Signed, *bits};
 }
@@ -72,7 +63,7 @@ std::optional<Literal> number(std::string_view text) {
   if (text.find_first_of(".eE") == std::string_view::npos) {
     return integer(text, text[0] == '0' ? 8 : 10);
   }
-  const std::optional<double> value = fromDigits<double>(text);
+  const std::optional<double> value = toNumber<double>(text);
   return value ? std::optional(real(*value)) : std::nullopt;
 }
 

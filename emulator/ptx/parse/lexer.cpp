@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "emulator/base/text.h"
 #include "emulator/ptx/parse/limits.h"
 
 namespace margay::ptx {
@@ -11,7 +12,6 @@ constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
 constexpr std::string_view kPunctuation = "{}[]()<>,;:=+-*/%&|^~!?@";
 constexpr std::string_view kDigraphs[] = {"<<", ">>", "<=", ">=", "==", "!=", "&&", "||"};
 
-constexpr bool isDigit(char c) { return c >= '0' && c <= '9'; }
 constexpr bool isOctal(char c) { return c >= '0' && c <= '7'; }
 constexpr bool isBlank(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
 constexpr bool isWordPart(char c) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <unordered_map>
+#include "emulator/base/text.h"
 
 namespace margay::ptx {
 namespace {
@@ -22,16 +23,6 @@ using enum CodeTarget::Features;
 constexpr Row kRows[] = {
 #include "emulator/ptx/parse/requirements.inc"
 };
-
-Words split(std::string_view text, char separator) {
-  Words words;
-  for (size_t start = 0; start <= text.size();) {
-    const size_t end = std::min(text.find(separator, start), text.size());
-    words.push_back(text.substr(start, end - start));
-    start = end + 1;
-  }
-  return words;
-}
 
 struct Condition {
   Words modifiers;  ///< Any one of them meets it.

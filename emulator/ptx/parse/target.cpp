@@ -3,8 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 
+#include "emulator/base/numbers.h"
+#include "emulator/base/text.h"
 #include "emulator/ptx/parse/lexer.h"
 
 namespace margay::ptx {
@@ -20,15 +21,12 @@ constexpr u32 kFirstWithSpecificTargets = 80, kFirstWithFamilies = 88;
 
 u32 parseVersion(Lexer& lexer) {
   lexer.expect(".version");
-  const std::string_view text = lexer.peek().text;
-  u16 major = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), major);
-  if (error != std::errc() || text.end() - end != 2 || end[0] != '.' || end[1] < '0' ||
-      end[1] > '9') {
+  std::string_view text = lexer.peek().text;
+  const std::optional<u16> major = takeNumber<u16>(text);
+  if (!major || text.size() != 2 || text[0] != '.' || !isDigit(text[1]))
     lexer.failExpected("a version such as 8.0");
-  }
   lexer.next();
-  return major * 10U + static_cast<u32>(end[1] - '0');
+  return *major * 10U + static_cast<u32>(text[1] - '0');
 }
 
 void checkExists(const Source& source, const Token& name, CodeTarget target, u32 version) {

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "emulator/base/numbers.h"
 #include "emulator/base/text.h"
 #include "emulator/module.h"
 #include "emulator/sass/decode/pre_volta/decoder.h"
@@ -9,8 +10,6 @@
 
 namespace margay::sass {
 namespace {
-
-using namespace text;
 
 constexpr u32 kDistinct[] = {20, 30, 35, 52, 61, 70, 75, 86, 89, 90, 100, 120};
 
@@ -93,7 +92,7 @@ std::optional<u32> architectureIn(const Statement& statement) {
              !((take(rest, ".target") || take(rest, "arch =")) && take(rest, "sm_"))) {
     return std::nullopt;
   }
-  const std::optional<u64> number = toNumber(takeWhile(rest, isDigit).substr(0, 4));
+  const std::optional<u64> number = toUnsigned(takeWhile(rest, isDigit).substr(0, 4));
   return number ? std::optional(static_cast<u32>(*number)) : std::nullopt;
 }
 

@@ -1,11 +1,10 @@
 #include "emulator/sass/listing/data_sections.h"
 
+#include "emulator/base/numbers.h"
 #include "emulator/base/text.h"
 
 namespace margay::sass {
 namespace {
-
-using namespace text;
 
 constexpr u64 kBankBytes = 64 << 10;
 constexpr u64 kBankCount = 32;
@@ -20,7 +19,7 @@ constexpr Directive kDirectives[] = {{".byte", 1}, {".short", 2}, {".word", 4}, 
 /// The bank that a section holds for a function.
 std::optional<u32> bankOf(std::string_view section, std::string_view function) {
   if (!take(section, ".nv.constant")) return std::nullopt;
-  const std::optional<u64> bank = toNumber(takeWhile(section, isDigit));
+  const std::optional<u64> bank = toUnsigned(takeWhile(section, isDigit));
   const bool applies = section.empty() || section.substr(1) == function;
   if (!applies || !bank || *bank == 0 || *bank >= kBankCount) return std::nullopt;
   return static_cast<u32>(*bank);
@@ -35,7 +34,7 @@ class BankWriter {
     offset_ = statement.address.value_or(offset_);
     std::string_view rest = statement.text;
     const std::string_view name = takeWhile(rest, isOpcodeChar);
-    const u64 count = std::min(toNumber(trim(rest)).value_or(0), kBankBytes + 1);
+    const u64 count = std::min(toUnsigned(trim(rest)).value_or(0), kBankBytes + 1);
     if (name == ".align" && count != 0) offset_ = alignUp(offset_, count);
     for (u64 i = 0; name == ".zero" && i < count; ++i) put(0, 1);
     for (const Directive& directive : kDirectives) {
@@ -51,7 +50,7 @@ class BankWriter {
  private:
   std::optional<u64> valueOf(std::string_view item) const {
     const auto label = labels_.find(item.substr(0, item.find("@srel")));
-    return label != labels_.end() ? label->second : toNumber(item);
+    return label != labels_.end() ? label->second : toUnsigned(item);
   }
 
   void put(std::optional<u64> value, u32 bytes) {

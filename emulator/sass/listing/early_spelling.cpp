@@ -17,7 +17,7 @@ constexpr std::string_view kSpecialRegisters[] = {
 
 void respellSpecialRegister(Operand& operand) {
   const auto same = [](char early, char now) {
-    return text::toUpper(early) == now || (early == '_' && now == '.');
+    return toUpper(early) == now || (early == '_' && now == '.');
   };
   for (const std::string_view name : kSpecialRegisters) {
     if (std::equal(operand.name.begin(), operand.name.end(), name.begin(), name.end(), same))
@@ -61,7 +61,7 @@ void respellBarrier(Instruction& instruction, u32 architecture) {
 /// A product's sign was on its second factor, and `b - a` was printed as `-a + b`.
 void moveSigns(Instruction& instruction) {
   Operand &a = instruction.operands[1], &b = instruction.operands[2];
-  if (text::isAnyOf(instruction.mnemonic, {"FMUL", "FFMA", "DMUL", "DFMA"}))
+  if (isAnyOf(instruction.mnemonic, {"FMUL", "FFMA", "DMUL", "DFMA"}))
     a.negated ^= std::exchange(b.negated, false);
   if (instruction.mnemonic == "IADD" && a.negated && !b.negated &&
       b.kind != OperandKind::Register) {
@@ -108,7 +108,7 @@ void respellEarly(Instruction& instruction) {
     std::reverse(operands.end() - 3, operands.end());
   if (instruction.mnemonic == "NOP") operands.clear();
   if (operands.size() >= 3) moveSigns(instruction);
-  if (text::isAnyOf(instruction.mnemonic, {"VSHL", "VSHR"}) && operands.size() >= 3 &&
+  if (isAnyOf(instruction.mnemonic, {"VSHL", "VSHR"}) && operands.size() >= 3 &&
       operands[2].kind == OperandKind::Integer) {
     const auto type = std::find(instruction.modifiers.rbegin(), instruction.modifiers.rend(), "U8");
     if (type != instruction.modifiers.rend()) *type = "U16";

@@ -2,8 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <charconv>
-
+#include "emulator/base/numbers.h"
 #include "emulator/base/text.h"
 #include "emulator/module.h"
 #include "emulator/sass/listing/early_spelling.h"
@@ -11,8 +10,6 @@
 
 namespace margay::sass {
 namespace {
-
-using namespace text;
 
 constexpr size_t kMaxOperands = 16;
 constexpr size_t kMaxWords = 24;
@@ -43,7 +40,7 @@ std::optional<Operand> toRegister(std::string_view word) {
     if (!word.empty() && word == file.constant)
       return Operand{.kind = file.kind, .number = file.constantNumber};
     if (!word.starts_with(file.prefix)) continue;
-    const std::optional<u64> number = toNumber(word.substr(file.prefix.size()), 10);
+    const std::optional<u64> number = toNumber<u64>(word.substr(file.prefix.size()));
     if (!number) continue;
     if (*number >= file.count)
       fail(fmt::format("there is no {}; the last is {}{}", word, file.prefix, file.count - 1));
@@ -213,7 +210,7 @@ class Parser {
       return nonFinite(token, negative);
     }
     if (token.empty() || !isDigit(token.front())) return std::nullopt;
-    const std::optional<u64> whole = toNumber(token);
+    const std::optional<u64> whole = toUnsigned(token);
     const bool hasFraction = after.size() > 1 && after[0] == '.' && isDigit(after[1]);
     const bool isDecimal = token.size() < 2 || toUpper(token[1]) != 'X';
     if (isDecimal && (format_ || !whole || hasFraction)) return decimal(negative);
@@ -235,19 +232,18 @@ class Parser {
 
   /// Empty for a name that starts with a digit, such as 2D.
   std::optional<Operand> decimal(bool negative) {
-    double value = 0;
-    const auto [stop, error] = std::from_chars(rest_.data(), rest_.data() + rest_.size(), value);
+    std::string_view after = rest_;
+    const std::optional<double> value = takeNumber<double>(after);
     // The dot of 5.NEG starts a suffix.
-    std::string_view after = rest_.substr(static_cast<size_t>(stop - rest_.data()));
-    if (error == std::errc{} && stop[-1] == '.' && !after.empty() && isUpper(after.front()))
+    if (value && after.data()[-1] == '.' && !after.empty() && isUpper(after.front()))
       after = rest_.substr(rest_.size() - after.size() - 1);
     if (after.starts_with('D')) return std::nullopt;
-    if (error != std::errc{} || (!after.empty() && isWordChar(after.front()))) expected("a number");
+    if (!value || (!after.empty() && isWordChar(after.front()))) expected("a number");
     rest_ = after;
     const FloatFormat format = format_.value_or(FloatFormat::F32);
     return Operand{.kind = OperandKind::Float,
                    .format = format,
-                   .bits = semantics::fromDouble(layoutOf(format), negative ? -value : value)};
+                   .bits = semantics::fromDouble(layoutOf(format), negative ? -*value : *value)};
   }
 
   Operand nonNumber() {
@@ -289,7 +285,7 @@ class Parser {
   Operand set() {
     Operand result{.kind = OperandKind::Set};
     while (!take(rest_, "}")) {
-      const std::optional<u64> member = toNumber(takeWhile(rest_, isDigit));
+      const std::optional<u64> member = toUnsigned(takeWhile(rest_, isDigit));
       if (!member || *member >= 64) expected("a small number or '}'");
       result.bits |= u64{1} << *member;
       take(rest_, ",");
@@ -330,7 +326,7 @@ class Parser {
     do {
       const bool negative = take(rest_, "-");
       const std::string_view token = word("a register or an offset");
-      if (const std::optional<u64> offset = toNumber(token)) {
+      if (const std::optional<u64> offset = toUnsigned(token)) {
         result.value =
             static_cast<s64>(static_cast<u64>(result.value) + (negative ? 0 - *offset : *offset));
       } else {

@@ -13,8 +13,6 @@
 namespace margay::sass {
 namespace {
 
-using namespace text;
-
 /// Stands for a label of nvdisasm's that a fragment does not include.
 constexpr u64 kOutside = kFirstAddedAddress - 8;
 

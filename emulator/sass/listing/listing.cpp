@@ -14,7 +14,6 @@
 namespace margay::sass {
 namespace {
 
-using namespace text;
 using Kind = Statement::Kind;
 
 bool isInstruction(const Statement& statement) { return statement.kind == Kind::Instruction; }

@@ -158,8 +158,7 @@ class ListedModule final : public Module {
 u32 pointerBytesOf(const ListedFunction& function) {
   bool narrow = function.architecture < kFirstKepler;
   for (const Instruction& instruction : function.code) {
-    if (!text::isAnyOf(instruction.mnemonic, {"LD", "LDG", "LDU", "ST", "STG", "ATOM", "RED"}))
-      continue;
+    if (!isAnyOf(instruction.mnemonic, {"LD", "LDG", "LDU", "ST", "STG", "ATOM", "RED"})) continue;
     if (instruction.has("E")) return 8;
     narrow = function.architecture < kFirstVolta;
   }

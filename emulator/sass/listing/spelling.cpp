@@ -5,14 +5,13 @@
 #include <map>
 #include <mutex>
 
+#include "emulator/base/edit_distance.h"
 #include "emulator/base/text.h"
 #include "emulator/module.h"
 #include "emulator/sass/listing/architecture.h"
 
 namespace margay::sass {
 namespace {
-
-using namespace text;
 
 [[noreturn]] void fail(const std::string& message) {
   throw CodeError(CodeError::Kind::BadImage, message);
@@ -38,7 +37,7 @@ const Words* findModifiers(u32 architecture, std::string_view mnemonic) {
 [[noreturn]] void refuseMnemonic(std::string_view mnemonic, u32 architecture) {
   const Words known = tableOf(architecture).mnemonics();
   std::string message = fmt::format("sm_{} has no instruction {}; the nearest is {}", architecture,
-                                    quote(mnemonic), nearest(mnemonic, known));
+                                    quote(mnemonic), nearestWord(mnemonic, known));
   for (const u32 other : distinctArchitectures()) {
     if (findModifiers(other, mnemonic) != nullptr)
       fail(fmt::format("{}, and sm_{} has {}", message, other, mnemonic));
@@ -85,7 +84,8 @@ void checkOpcode(std::string_view text, u32 architecture) {
         fmt::format("{} has no modifier {} on sm_{}", mnemonic, quote(modifier), architecture);
     if (modifier == "CC") fail(problem + "; it goes on the result, as in R0.CC");
     if (modifiers->empty()) fail(fmt::format("{}; the nearest is plain {}", problem, mnemonic));
-    fail(fmt::format("{}; the nearest is {}.{}", problem, mnemonic, nearest(modifier, *modifiers)));
+    fail(fmt::format("{}; the nearest is {}.{}", problem, mnemonic,
+                     nearestWord(modifier, *modifiers)));
   }
 }
 

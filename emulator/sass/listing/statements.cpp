@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "emulator/base/edit_distance.h"
+#include "emulator/base/numbers.h"
 #include "emulator/base/plain_text.h"
 #include "emulator/base/text.h"
 #include "emulator/module.h"
@@ -12,7 +14,6 @@
 namespace margay::sass {
 namespace {
 
-using namespace text;
 using Kind = Statement::Kind;
 
 constexpr size_t kNowhere = std::string_view::npos;
@@ -33,20 +34,20 @@ constexpr Replacement kReplacements[] = {
 };
 
 std::optional<u64> toWord(std::string_view token) {
-  return token.starts_with("0x") && token.size() == 2 + kWordDigits ? toNumber(token)
+  return token.starts_with("0x") && token.size() == 2 + kWordDigits ? toUnsigned(token)
                                                                     : std::nullopt;
 }
 
 std::optional<u64> toAddress(std::string_view comment) {
   const bool fits = comment.size() >= kMinAddressDigits && comment.size() <= kMaxAddressDigits;
-  return fits ? toNumber(comment, 16) : std::nullopt;
+  return fits ? toNumber<u64>(comment, 16) : std::nullopt;
 }
 
 bool isRegisterName(std::string_view word) {
   if (!word.empty() && toUpper(word.front()) == 'U') word.remove_prefix(1);
   if (word.size() < 2 || !isAnyOf(std::string(1, toUpper(word.front())), {"R", "P", "B"}))
     return false;
-  return isAnyOf(word.substr(1), {"Z", "T", "z", "t"}) || toNumber(word.substr(1), 10);
+  return isAnyOf(word.substr(1), {"Z", "T", "z", "t"}) || toNumber<u64>(word.substr(1));
 }
 
 bool startsWithOperand(std::string_view text) {
@@ -81,7 +82,7 @@ bool looksLikeInstruction(std::string_view text, bool closed) {
   const std::string_view name = opcode.substr(0, opcode.find('.'));
   if (operands.empty()) {
     for (const std::string_view bare : {"EXIT", "RET", "BRK", "SYNC", "CONT", "NOP", "MEMBAR"}) {
-      if (distance(name, bare) <= (closed || isCapitals(name) ? 1 : 0)) return true;
+      if (editDistance(name, bare) <= (closed || isCapitals(name) ? 1 : 0)) return true;
     }
     return isCapitals(name) && (closed || isMnemonic(name));
   }
@@ -176,10 +177,10 @@ class Splitter {
     rest = trim(rest);
     const std::string_view token = rest.substr(0, rest.find(' '));
     const std::string_view number = token.substr(0, token.find_last_not_of(":.|") + 1);
-    const bool isAddress = number.starts_with("0x") && !toWord(number) && toNumber(number);
+    const bool isAddress = number.starts_with("0x") && !toWord(number) && toUnsigned(number);
     const bool isControl = std::count(token.begin(), token.end(), ':') >= 4;
-    if (token.size() == rest.size() || !(isAddress || isControl || toNumber(number, 10))) return;
-    if (isAddress) pending_.address = toNumber(number);
+    if (token.size() == rest.size() || !(isAddress || isControl || toNumber<u64>(number))) return;
+    if (isAddress) pending_.address = toUnsigned(number);
     rest.remove_prefix(token.size());
   }
 

@@ -2,11 +2,11 @@
 
 #include <cstdlib>
 
+#include "emulator/base/numbers.h"
 #include "emulator/interp/interpreter.h"
 #include "runtime/stepping/marked_kernel.h"
 #include "tools/check/agent/host_checks.h"
 #include "tools/check/agent/kernel_checks.h"
-#include "tools/text/printable.h"
 
 namespace margay::tools::check {
 namespace {
@@ -86,7 +86,7 @@ struct Instrumented {
 
 u64 numberIn(const char* variable) {
   const char* text = std::getenv(variable);
-  const std::optional<u64> number = parseCount(text != nullptr ? text : "");
+  const std::optional<u64> number = toUnsigned(text != nullptr ? text : "");
   if (!number) throw std::runtime_error(std::string(variable) + " is not as margay check set it");
   return *number;
 }

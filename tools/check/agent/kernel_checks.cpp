@@ -1,9 +1,9 @@
 #include "tools/check/agent/kernel_checks.h"
 
 #include "emulator/base/symbol_name.h"
+#include "emulator/base/text.h"
 #include "emulator/machine/memory.h"
 #include "emulator/machine/schedule/wait_loops.h"
-#include "tools/text/printable.h"
 
 namespace margay::tools::check {
 namespace {
@@ -367,7 +367,7 @@ Finding KernelChecks::describeDeadlock(std::string_view text) const {
   const size_t others = text.find("\nand in ");
   for (text.remove_prefix(std::min(others, text.size())); !text.empty();) {
     const size_t end = std::min(text.find('\n', 1), text.size());
-    finding.notes.emplace_back(trimmed(text.substr(0, end)));
+    finding.notes.emplace_back(trim(text.substr(0, end)));
     text.remove_prefix(end);
   }
   return finding;

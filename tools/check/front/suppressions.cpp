@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "emulator/base/numbers.h"
 #include "emulator/base/symbol_name.h"
 #include "emulator/binary/input_file.h"
 #include "tools/check/front/outcome.h"
@@ -123,7 +124,7 @@ class LineParser {
       *pattern = value;
       return;
     }
-    const u64 line = parseCount(value).value_or(0);
+    const u64 line = toUnsigned(value).value_or(0);
     if (line == 0 || line > std::numeric_limits<u32>::max())
       fail(valueStart, fmt::format("'{}' is not a line's number", excerpt(value)));
     rule.line = static_cast<u32>(line);

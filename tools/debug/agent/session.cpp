@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "emulator/base/text.h"
 #include "emulator/machine/memory.h"
 #include "tools/debug/agent/commands/execution_control.h"
 #include "tools/text/printable.h"
@@ -60,7 +61,7 @@ class Session {
       const size_t before = stop_.text.size();
       try {
         stop_.print("{}: ", display.number);
-        print(stop_, trimmed(display.format + ' ' + display.expression));
+        print(stop_, trim(display.format + ' ' + display.expression));
       } catch (const CommandError& error) {
         stop_.text.resize(before);
         if (fresh != 0) stop_.print("{}: <{}>\n", display.number, error.what());

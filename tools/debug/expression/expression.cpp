@@ -4,10 +4,10 @@
 
 #include <algorithm>
 #include <bit>
-#include <cctype>
-#include <charconv>
 #include <compare>
 
+#include "emulator/base/numbers.h"
+#include "emulator/base/text.h"
 #include "tools/debug/expression/source_types.h"
 #include "tools/text/printable.h"
 
@@ -68,7 +68,7 @@ constexpr Operator kOperators[] = {{"||", 1}, {"&&", 2}, {"==", 6}, {"!=", 6}, {
 
 Value truth(bool holds) { return {{Pred}, holds ? 1U : 0U}; }
 
-bool isNamePart(char c) { return std::isalnum(static_cast<u8>(c)) != 0 || c == '_' || c == '$'; }
+bool isNamePart(char c) { return isWordChar(c) || c == '$'; }
 
 Type pointee(Type pointer) {
   --pointer.pointers;
@@ -208,20 +208,20 @@ class Parser {
 
   Expression whole() {
     Expression result = conditional();
-    if (!trimmed(rest_).empty()) fail("an operator");
+    if (!trim(rest_).empty()) fail("an operator");
     return result;
   }
 
  private:
   [[noreturn]] void fail(std::string_view wanted) const {
-    const std::string_view found = trimmed(rest_);
+    const std::string_view found = trim(rest_);
     throw CommandError(found.empty()
                            ? fmt::format("expected {} at the end", wanted)
                            : fmt::format("expected {} at '{}'", wanted, printable(found)));
   }
 
   bool at(std::string_view token) {
-    rest_ = trimmed(rest_);
+    rest_ = trim(rest_);
     return rest_.starts_with(token) && !(isNamePart(token.back()) && rest_.size() > token.size() &&
                                          isNamePart(rest_[token.size()]));
   }
@@ -339,7 +339,7 @@ class Parser {
     for (const bool value : {false, true}) {
       if (take(value ? "true" : "false")) return [value](const Scope&) { return truth(value); };
     }
-    if (!rest_.empty() && std::isdigit(static_cast<u8>(rest_[0])) != 0)
+    if (!rest_.empty() && isDigit(rest_[0]))
       return [value = number()](const Scope&) { return value; };
     return [name = name()](const Scope& scope) { return lookUp(scope, name); };
   }
@@ -376,20 +376,19 @@ class Parser {
     size_t size = 0;
     while (size < rest_.size() && (isNamePart(rest_[size]) || rest_[size] == '.')) ++size;
     const std::string_view word = rest_.substr(0, size);
-    if (const auto count = parseCount(word.substr(0, word.find_last_not_of("uUlL") + 1))) {
+    if (const auto count = toUnsigned(word.substr(0, word.find_last_not_of("uUlL") + 1))) {
       rest_.remove_prefix(size);
       const bool wide = *count > UINT32_MAX || word.find_first_of("lL") != word.npos;
       const bool positive = word.find_first_of("uU") != word.npos || *count > INT64_MAX ||
                             (!wide && *count > INT32_MAX && word.find_first_of("xX") == 1);
       return {{positive ? (wide ? U64 : U32) : wide || *count > INT32_MAX ? S64 : S32}, *count};
     }
-    double real = 0;
-    const auto [end, error] = std::from_chars(rest_.begin(), rest_.end(), real);
-    if (error != std::errc{} ||
-        std::string_view(rest_.begin(), end).find_first_of(".eE") == word.npos)
+    std::string_view after = rest_;
+    const std::optional<double> real = takeNumber<double>(after);
+    if (!real || rest_.find_first_of(".eE") >= rest_.size() - after.size())
       fail("a number of at most 64 bits");
-    rest_ = {end, rest_.end()};
-    return Value{{F64}, std::bit_cast<u64>(real)}.as({take("f") ? F32 : F64});
+    rest_ = after;
+    return Value{{F64}, std::bit_cast<u64>(*real)}.as({take("f") ? F32 : F64});
   }
 
   std::string_view rest_;
@@ -417,7 +416,7 @@ Expression parseExpression(std::string_view text) {
 
 std::pair<std::string_view, std::string_view> splitRepeat(std::string_view text) {
   const size_t at = text.rfind('@');
-  const std::string_view element = trimmed(text.substr(0, at));
+  const std::string_view element = trim(text.substr(0, at));
   if (at == text.npos || element.empty() || element.ends_with('(')) return {text, ""};
   if (at + 1 == text.size()) throw CommandError("expected a count after '@'");
   return {element, text.substr(at + 1)};

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "emulator/base/text.h"
 #include "tools/debug/expression/expression.h"
 #include "tools/text/printable.h"
 
@@ -104,7 +105,7 @@ std::vector<std::string> nextWords(std::string_view path, std::string_view start
 
 /// `rest` is what follows the word.
 std::string expand(const std::string& path, std::string_view word, std::string_view rest) {
-  if (path.empty() && word == "f") return trimmed(rest).empty() ? "finish" : "frame";
+  if (path.empty() && word == "f") return trim(rest).empty() ? "finish" : "frame";
   if (path == "info " && word == "r") return "registers";
   for (const auto& [alias, name] : kAliases) {
     if (path.empty() && word == alias) return std::string(name);
@@ -114,12 +115,12 @@ std::string expand(const std::string& path, std::string_view word, std::string_v
   if (words.size() == 1) return words[0];
   const std::string typed = path + printable(word);
   if (words.empty()) throw CommandError(fmt::format("unknown command '{}'; try help", typed));
-  throw CommandError(fmt::format("'{}' could be: {}", trimmed(typed), fmt::join(words, ", ")));
+  throw CommandError(fmt::format("'{}' could be: {}", trim(typed), fmt::join(words, ", ")));
 }
 
 /// Takes words until they name a command or run out. `path` gets them in full.
 const Entry* takeCommand(std::string_view& line, std::string& path) {
-  while (!(line = trimmed(line)).empty()) {
+  while (!(line = trim(line)).empty()) {
     const std::string_view word = line.substr(0, std::max<size_t>(line.find_first_of(" \t/"), 1));
     line.remove_prefix(word.size());
     path += expand(path, word, line);
@@ -138,7 +139,7 @@ ParsedCommand parseCommand(std::string_view line) {
   if (entry == nullptr)
     throw CommandError(
         fmt::format("{}what? One of: {}", path, fmt::join(nextWords(path, ""), ", ")));
-  line = trimmed(line);
+  line = trim(line);
   if (entry->arguments.empty() && !line.empty())
     throw CommandError(fmt::format("{} takes no argument", entry->name));
   return {entry->name, line, entry->repeats};

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "emulator/base/text.h"
 #include "emulator/binary/input_file.h"
 #include "runtime/config/options.h"
 #include "tools/cli/flag_values.h"
@@ -33,7 +34,7 @@ class Debugger {
 
   int run(const Script& script) {
     for (const std::string& line : script.commands) {
-      if (!quitting_ && !trimmed(line).empty()) execute(line);
+      if (!quitting_ && !trim(line).empty()) execute(line);
     }
     if (!script.batch && !quitting_) converse();
     return inferior_.exitStatus().value_or(script.batch && failed_ ? 1 : 0);
@@ -54,7 +55,7 @@ class Debugger {
   }
 
   void execute(std::string_view line) {
-    if (trimmed(line).starts_with('#')) return;
+    if (trim(line).starts_with('#')) return;
     repeated_.clear();
     try {
       const ParsedCommand command = parseCommand(line);

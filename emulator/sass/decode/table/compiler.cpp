@@ -1,8 +1,8 @@
 // Reads the terms of the table language: tests, formats and the parts of an instruction.
 #include "emulator/sass/decode/table/compiler.h"
 
-#include <charconv>
 #include <stdexcept>
+#include "emulator/base/numbers.h"
 
 namespace margay::sass::table {
 namespace {
@@ -68,12 +68,9 @@ std::optional<std::string_view> takeAfter(std::string_view& text, std::string_vi
 }
 
 u64 number(std::string_view text) {
-  const int base = text.starts_with("0x") ? 16 : text.starts_with("0b") ? 2 : 10;
-  const char* end = text.data() + text.size();
-  u64 result = 0;
-  const auto parsed = std::from_chars(text.data() + (base == 10 ? 0 : 2), end, result, base);
-  if (parsed.ec != std::errc{} || parsed.ptr != end) fail("bad number or unknown field", text);
-  return result;
+  const auto value = text.starts_with("0b") ? toNumber<u64>(text.substr(2), 2) : toUnsigned(text);
+  if (!value) fail("bad number or unknown field", text);
+  return *value;
 }
 
 bool isNever(const Pattern& pattern) {

@@ -1,6 +1,8 @@
 #include "tools/check/agent/analysis/checked_kernel.h"
 
 #include "emulator/base/address_map.h"
+#include "emulator/base/numbers.h"
+#include "emulator/base/text.h"
 #include "emulator/ir/marks.h"
 #include "emulator/ir/passes/passes.h"
 #include "tools/check/agent/analysis/passes.h"
@@ -16,8 +18,8 @@ using Role = Site::Role;
 std::pair<Role, u32> roleOfText(std::string_view whole) {
   const InstructionText text(whole);
   const auto count = [&] {
-    const std::string_view last = trimmed(text.operands.substr(text.operands.rfind(',') + 1));
-    return static_cast<u32>(parseCount(last.substr(0, last.find_first_of(" ;"))).value_or(0));
+    const std::string_view last = trim(text.operands.substr(text.operands.rfind(',') + 1));
+    return static_cast<u32>(toUnsigned(last.substr(0, last.find_first_of(" ;"))).value_or(0));
   };
   // Where ptxas knows that a warp is whole, this is all that it leaves of __syncwarp().
   if (text.mnemonic == "NOP") return {Role::WarpSync, 0};

@@ -2,7 +2,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "emulator/base/numbers.h"
 #include "emulator/base/symbol_name.h"
+#include "emulator/base/text.h"
 #include "tools/debug/agent/commands/stop.h"
 #include "tools/explain/explain.h"
 #include "tools/text/printable.h"
@@ -30,7 +32,7 @@ void showNearbyInstructions(Stop& stop, std::string_view reason) {
 /// Takes `[FILE:]LINE`.
 void moveListing(Stop& stop, std::string_view place) {
   const size_t colon = place.rfind(':');
-  const std::optional<u64> line = parseCount(place.substr(colon + 1));
+  const std::optional<u64> line = toUnsigned(place.substr(colon + 1));
   if (!line || *line > UINT32_MAX / 2) throw CommandError("list takes LINE or FILE:LINE");
   if (colon != place.npos) {
     stop.listedFile = place.substr(0, colon);

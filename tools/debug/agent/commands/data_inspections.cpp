@@ -2,6 +2,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "emulator/base/numbers.h"
+#include "emulator/base/text.h"
 #include "emulator/binary/cubin.h"
 #include "emulator/sass/translate/driver_bank.h"
 #include "tools/debug/agent/commands/stop.h"
@@ -23,7 +25,7 @@ struct Format {
     if (!arguments.starts_with('/')) return;
     std::string_view word = takeWord(arguments).substr(1);
     const size_t digits = std::min(word.find_first_not_of("0123456789"), word.size());
-    if (digits != 0) count = parseCount(word.substr(0, digits)).value_or(kMaxExamined + 1);
+    if (digits != 0) count = toUnsigned(word.substr(0, digits)).value_or(kMaxExamined + 1);
     for (const char c : word.substr(digits)) {
       if (const size_t size = std::string_view("bhwg").find(c); size != word.npos) {
         bytes = 1U << size;

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "emulator/base/numbers.h"
 #include "tools/debug/agent/commands/changes.h"
 #include "tools/debug/agent/commands/focus.h"
 #include "tools/text/printable.h"
@@ -12,7 +13,7 @@ namespace {
 using Outcome = Replay::Outcome;
 
 u64 parseRepeats(std::string_view text) {
-  const u64 count = text.empty() ? 1 : parseCount(text).value_or(0);
+  const u64 count = text.empty() ? 1 : toUnsigned(text).value_or(0);
   if (count == 0) throw CommandError(fmt::format("'{}' is not a number of steps", printable(text)));
   return count;
 }

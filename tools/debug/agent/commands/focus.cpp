@@ -4,6 +4,8 @@
 
 #include <cctype>
 
+#include "emulator/base/numbers.h"
+#include "emulator/base/text.h"
 #include "emulator/machine/schedule/report.h"
 #include "tools/debug/agent/replay/replay.h"
 #include "tools/text/printable.h"
@@ -16,13 +18,13 @@ u64 takeCoordinates(std::string_view& text, std::string_view what, Dim3 box) {
   const size_t end = text.starts_with('(') ? std::min(text.find(')'), text.size() - 1) + 1
                                            : std::min(text.find(' '), text.size());
   const std::string_view given = text.substr(0, end);
-  text = trimmed(text.substr(end));
+  text = trim(text.substr(end));
   std::string_view rest = given;
   if (rest.starts_with('(') && rest.ends_with(')')) rest = rest.substr(1, rest.size() - 2);
   std::array<u32, 3> at{};
   for (u32 axis = 0; axis == 0 || !rest.empty(); ++axis) {
     const size_t comma = rest.find(',');
-    const std::optional<u64> value = parseCount(trimmed(rest.substr(0, comma)));
+    const std::optional<u64> value = toUnsigned(trim(rest.substr(0, comma)));
     if (axis == at.size() || !value)
       throw CommandError(
           fmt::format("'{}' is not a {}: write 3 or (3,1,0)", printable(given), what));
@@ -42,7 +44,7 @@ Thread parseFocus(std::string_view text, const machine::Launch& launch, Thread f
   const auto threads = static_cast<u32>(launch.block.volume());
   while (!text.empty()) {
     const std::string_view what = text.substr(0, text.find_first_of(" ("));
-    text = trimmed(text.substr(what.size()));
+    text = trim(text.substr(what.size()));
     if (what != "block" && what != "thread" && what != "warp" && what != "lane")
       throw CommandError(fmt::format("'{}' is not block, thread, warp or lane", printable(what)));
     if (text.empty() || std::isalpha(static_cast<u8>(text[0])) != 0) continue;

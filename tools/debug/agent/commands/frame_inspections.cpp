@@ -1,4 +1,5 @@
 // The commands that show and choose frames, and list their variables.
+#include "emulator/base/numbers.h"
 #include "tools/debug/agent/commands/stop.h"
 #include "tools/debug/expression/source_types.h"
 #include "tools/text/printable.h"
@@ -23,7 +24,7 @@ void backtrace(Stop& stop, std::string_view /*arguments*/) {
 }
 
 u64 parseFrames(std::string_view text, u64 otherwise) {
-  const std::optional<u64> count = text.empty() ? otherwise : parseCount(text);
+  const std::optional<u64> count = text.empty() ? otherwise : toUnsigned(text);
   if (!count || *count > UINT32_MAX)
     throw CommandError(fmt::format("'{}' is not a number of frames", printable(text)));
   return *count;

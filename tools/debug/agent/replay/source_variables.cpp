@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "emulator/base/numbers.h"
 #include "tools/debug/agent/replay/thread_view.h"
 #include "tools/debug/expression/source_types.h"
 #include "tools/text/printable.h"
@@ -135,7 +136,7 @@ Place ThreadView::symbolPlace(const SourceVariable& variable, const std::string&
   const std::string prefix = kernel_.ir.name + "_param_";
   const std::vector<Parameter>& parameters = kernel_.traits.parameters;
   const std::optional<u64> index =
-      name.starts_with(prefix) ? parseCount(name.substr(prefix.size())) : std::nullopt;
+      name.starts_with(prefix) ? toUnsigned(name.substr(prefix.size())) : std::nullopt;
   if (index && *index < parameters.size())
     return {"", ir::Space::Const, ir::kParamBank, parameters[*index].offset};
   if (variable.isParameter) failUnsupported(variable);

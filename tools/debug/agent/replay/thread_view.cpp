@@ -4,10 +4,11 @@
 
 #include <algorithm>
 #include <bit>
-#include <cctype>
 #include <cstring>
 #include <utility>
 
+#include "emulator/base/numbers.h"
+#include "emulator/base/text.h"
 #include "emulator/binary/cubin.h"
 #include "emulator/machine/memory.h"
 #include "emulator/machine/schedule/report.h"
@@ -104,7 +105,7 @@ Value ThreadView::registerValue(ir::RegId reg) const {
 
 std::optional<ir::RegId> ThreadView::findRegister(std::string name) const {
   if (kernel_.format.isa == Isa::Sass) {
-    for (char& c : name) c = static_cast<char>(std::toupper(static_cast<u8>(c)));
+    for (char& c : name) c = toUpper(c);
   }
   const auto& names =
       kernel_.registersAt(lexicalScope_.origin != ir::kNone ? lexicalScope_.origin : pc());
@@ -121,7 +122,7 @@ std::vector<ir::RegId> ThreadView::registersOf(const Place& place, u32 bytes) co
   const size_t digits = place.reg.find_last_not_of("0123456789") + 1;
   const auto second =
       findRegister(place.reg.substr(0, digits) +
-                   std::to_string(parseCount(place.reg.substr(digits)).value_or(0) + 1));
+                   std::to_string(toUnsigned(place.reg.substr(digits)).value_or(0) + 1));
   if (kernel_.format.isa == Isa::Ptx || !second)
     throw CommandError(place.reg + " has 32 bits, and is not the first of a pair");
   return {first, *second};
@@ -159,7 +160,7 @@ std::optional<Value> ThreadView::findVariable(const std::string& name) const {
   const std::vector<Parameter>& parameters = kernel_.traits.parameters;
   constexpr std::string_view kParameter = "param";
   if (name.starts_with(kParameter)) {
-    const u64 index = parseCount(name.substr(kParameter.size())).value_or(parameters.size());
+    const u64 index = toUnsigned(name.substr(kParameter.size())).value_or(parameters.size());
     if (index < parameters.size()) {
       const u32 offset = kernel_.parameterStart() + parameters[index].offset;
       return at({"", ir::Space::Const, ir::kParamBank, offset}, parameters[index].size);
