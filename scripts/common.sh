@@ -5,7 +5,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 build_packages=(
   g++ cmake ninja-build libboost-context-dev libtbb-dev libxbyak-dev libfmt-dev liblz4-dev
-  libzstd-dev libedit-dev libdw-dev nlohmann-json3-dev libzydis-dev
+  libzstd-dev libedit-dev libdw-dev libcli11-dev nlohmann-json3-dev libzydis-dev
 )
 test_packages=(python3 libgtest-dev libgmock-dev libbenchmark-dev valgrind)
 

@@ -1,5 +1,6 @@
 """The margay command: its flags, its errors and how it starts a program."""
 
+import re
 import shutil
 import signal
 from pathlib import Path
@@ -26,6 +27,15 @@ class CommandLine(ProgramTest):
         for flag in ("--engine", "--arch", "--threads", "--stats"):
             self.assertIn(flag, result.stdout)
 
+    def test_every_command_has_help(self) -> None:
+        commands = re.findall(r"(?m)^  ([a-z]+) ", run([MARGAY, "help"]).stdout)
+        self.assertEqual(len(commands), 9)
+        for command in commands:
+            result = run([MARGAY, command, "-h"])
+            self.assertEqual(result.returncode, 0)
+            self.assertIn(f"Usage: margay {command} ", result.stdout)
+        self.assertIn("\n  -ex COMMAND\n", run([MARGAY, "debug", "--help"]).stdout)
+
     def test_flags_become_variables_and_override_them(self) -> None:
         flags = ["--engine", "jit", "--arch=sm_80", "--threads", "3", "--stats"]
         names = ["MARGAY_ENGINE", "MARGAY_ARCH", "MARGAY_THREADS", "MARGAY_STATS"]
@@ -36,6 +46,42 @@ class CommandLine(ProgramTest):
         words = ["--help", "--", "two words", "", "$HOME"]
         result = run([MARGAY, "run", "printf", "[%s]", *words])
         self.assert_prints(result, "[--help][--][two words][][$HOME]")
+
+    def test_a_program_may_have_flags_that_are_also_margays(self) -> None:
+        words = ["-ex", "-x=1", "-batch", "-h", "--seed=", "--seed", "[a,b]", "++", "--"]
+        for command in (["run"], ["run", "--"], ["debug", "--batch", "-ex", "run"]):
+            with self.subTest(command=command):
+                result = run([MARGAY, *command, "printf", "<%s>", *words])
+                self.assertEqual(result.stdout, "".join(f"<{word}>" for word in words))
+
+    def test_the_last_of_a_repeated_flag_holds(self) -> None:
+        flags = ["--threads", "2", "--stats", "--threads=5", "--stats=0"]
+        result = run([MARGAY, "run", *flags, "printenv", "MARGAY_THREADS", "MARGAY_STATS"])
+        self.assert_prints(result, "5\n0\n")
+
+    def test_gdbs_flags_are_taken_in_order(self) -> None:
+        script = self.scratch() / "a script"
+        script.write_text("echo b\n")
+        flags = ["-ex", "echo [a, a]", "-x", script, "-ex=", "-ex=echo c=", f"-x={script}"]
+        result = run([MARGAY, "debug", "-batch", *flags, "-ex", "", "true"])
+        self.assertEqual((result.returncode, result.stderr), (0, "[a, a]bc=b"))
+
+    def test_a_value_or_a_file_may_look_like_a_flag(self) -> None:
+        cases = [
+            (["debug", "-x", "-ex", "true"], "-ex"),
+            (["check", "--suppressions", "--report=", "true"], "--report="),
+            (["exec", "--", "-ex"], "-ex"),
+            (["dump", "[a,b]"], "[a,b]"),
+        ]
+        for arguments, name in cases:
+            with self.subTest(arguments=arguments):
+                self.assertIn(f"margay: cannot read {name}: ", run([MARGAY, *arguments]).stderr)
+
+    def test_an_empty_value_does_not_take_the_next_word(self) -> None:
+        program = self.scratch() / "app"
+        program.write_text("precious")
+        result = run([MARGAY, "profile", "--json=", program, "true"])
+        self.assertEqual((result.returncode, program.read_text()), (2, "precious"))
 
     def test_exit_status_and_signals_are_the_programs(self) -> None:
         self.assertEqual(margay_run("sh", "-c", "exit 42").returncode, 42)
@@ -53,6 +99,14 @@ class CommandLine(ProgramTest):
             (["run"], 2, "no program to run"),
             (["run", "--fast", "true"], 2, "unknown option '--fast'"),
             (["run", "--engine", "--", "true"], 2, "--engine needs a value"),
+            (["run", "--engine"], 2, "--engine needs a value: --engine auto|jit|interp"),
+            (["run", "--engine=", "jit", "true"], 2, "--engine: '' is not an engine"),
+            (["run", "-half", "true"], 2, "unknown option '-half'"),
+            (["run", "-ex", "run", "true"], 2, "unknown option '-ex'"),
+            (["run", "-5", "true"], 2, "unknown option '-5'"),
+            (["exec", "--debug", "--batch", "absent"], 2, "cannot read absent"),
+            (["debug", "-ex"], 2, "-ex needs a value: -ex COMMAND"),
+            (["check", "--leaks=0", "true"], 2, "--leaks: it takes no value"),
             (["run", "--engine", "gpu", "true"], 2, "--engine: 'gpu' is not an engine"),
             (["run", "--arch", "sm_1", "true"], 2, "--arch: 'sm_1'"),
             (["run", "--threads", "0", "true"], 2, "--threads: '0'"),

@@ -1,14 +1,14 @@
 // `margay check`: runs a program, and reports the faults in its kernels that a GPU would hide.
 #include <fmt/core.h>
-#include <sys/wait.h>
 
-#include <csignal>
-
+#include <algorithm>
+#include <deque>
 #include "emulator/base/numbers.h"
+#include "emulator/base/text.h"
+#include "runtime/config/options.h"
 #include "tools/check/front/collector.h"
 #include "tools/check/front/report_file.h"
-#include "tools/cli/flag_values.h"
-#include "tools/process/child.h"
+#include "tools/cli/command_line.h"
 #include "tools/process/launcher.h"
 #include "tools/process/tool_folder.h"
 #include "tools/text/printable.h"
@@ -17,15 +17,6 @@ namespace margay::tools {
 namespace {
 
 using namespace check;
-
-constexpr const char* kHelp =
-    "  --tool NAME                 memcheck, initcheck, racecheck, synccheck or all (the default)\n"
-    "  --report FILE               Write .json, .xml (JUnit) or .sarif; %p is the pid, %r the "
-    "rank\n"
-    "  --suppressions FILE         Leave out the faults that it lists\n"
-    "  --leaks                     Report allocations that are never freed\n"
-    "  --shadow-limit MIB          The most memory for a process's shadow (default: what is "
-    "free)\n";
 
 constexpr u32 kAllTools = kMemcheck | kInitcheck | kRacecheck | kSynccheck;
 constexpr int kFoundFaults = 1;
@@ -40,82 +31,44 @@ struct Settings {
   std::deque<ReportFile> reports;
 
   void addTools(std::string_view list) {
-    const std::string_view name = list.substr(0, list.find(','));
-    const auto* found = std::ranges::find(kTools, name, &ToolName::name);
-    if (found == std::end(kTools) && name != "all") {
-      throw Failure(
-          Failure::Status::Usage,
-          fmt::format("--tool: '{}' is not memcheck, initcheck, racecheck, synccheck or all",
-                      printable(name)));
+    for (const std::string_view name : split(list, ',')) {
+      const auto* found = std::ranges::find(kTools, name, &ToolName::name);
+      if (found == std::end(kTools) && name != "all")
+        throw runtime::OptionError(fmt::format(
+            "'{}' is not memcheck, initcheck, racecheck, synccheck or all", printable(name)));
+      tools |= name == "all" ? kAllTools : found->tool;
     }
-    tools |= name == "all" ? kAllTools : found->tool;
-    if (name.size() != list.size()) addTools(list.substr(name.size() + 1));
   }
 
-  void setShadowLimit(const std::string& text) {
+  void setShadowLimit(std::string_view text) {
     constexpr u64 kMost = u64{1} << 30;
     const u64 mebibytes = toUnsigned(text).value_or(0);
-    if (mebibytes == 0 || mebibytes > kMost) {
-      throw Failure(Failure::Status::Usage,
-                    fmt::format("--shadow-limit: '{}' is not a number of MiB from 1 to {}",
-                                printable(text), kMost));
-    }
+    if (mebibytes == 0 || mebibytes > kMost)
+      throw runtime::OptionError(
+          fmt::format("'{}' is not a number of MiB from 1 to {}", printable(text), kMost));
     shadowBytes = mebibytes << 20;
   }
 
-  bool take(Arguments& rest) {
-    const std::string_view argument = rest.front(), flag = argument.substr(0, argument.find('='));
-    if (flag == "--tool") {
-      addTools(takeValue(rest, "NAME"));
-    } else if (flag == "--report") {
-      reports.emplace_back(takeValue(rest, "FILE"));
-    } else if (flag == "--suppressions") {
-      suppressions.read(takeValue(rest, "FILE"));
-    } else if (flag == "--shadow-limit") {
-      setShadowLimit(takeValue(rest, "MIB"));
-    } else if (argument == "--leaks") {
-      leaks = true;
-      rest = rest.subspan(1);
-    } else {
-      return false;
-    }
-    return true;
+  std::vector<Option> options() {
+    return {
+        {"--tool", "NAME", "memcheck, initcheck, racecheck, synccheck or all (the default)",
+         [this](const std::string& list) { addTools(list); }},
+        {"--report", "FILE", "Write .json, .xml (JUnit) or .sarif; %p is the pid, %r the rank",
+         [this](const std::string& name) { reports.emplace_back(name); }},
+        {"--suppressions", "FILE", "Leave out the faults that it lists",
+         [this](const std::string& path) { suppressions.read(path); }},
+        switchOption("--leaks", "Report allocations that are never freed",
+                     [this] { leaks = true; }),
+        {"--shadow-limit", "MIB", "The most memory for a process's shadow (default: what is free)",
+         [this](const std::string& text) { setShadowLimit(text); }}};
   }
 };
 
-/// Calls `look` now and then until the program ends. A signal that would end this process goes to
-/// the program instead, so that what it has found is still reported.
-int runProgram(Arguments arguments, const std::function<void()>& look) {
-  constexpr timespec kPeriod{0, 200'000'000};
-  sigset_t awaited, before;
-  sigemptyset(&awaited);
-  for (const int number : {SIGCHLD, SIGINT, SIGTERM, SIGHUP, SIGQUIT}) sigaddset(&awaited, number);
-  sigprocmask(SIG_BLOCK, &awaited, &before);
-  const auto inherited = std::signal(SIGCHLD, SIG_DFL);
-  const pid_t program = startChild([&]() -> int {
-    std::signal(SIGCHLD, inherited);
-    sigprocmask(SIG_SETMASK, &before, nullptr);
-    executeUnderMargay(arguments);
-  });
-  int status = 0;
-  while (waitpid(program, &status, WNOHANG) == 0) {
-    look();
-    siginfo_t signal{};
-    const int number = sigtimedwait(&awaited, &signal, &kPeriod);
-    // The terminal has sent its own to the program too.
-    if (number > 0 && number != SIGCHLD && signal.si_code != SI_KERNEL) kill(program, number);
-  }
-  return exitStatusOf(status);
-}
-
 int run(Arguments arguments) {
   Settings settings;
-  if (!takeProgramOptions(arguments, kCheckCommand, kHelp,
-                          [&](Arguments& rest) { return settings.take(rest); }))
-    return 0;
-  Outcome outcome{
-      {arguments.begin(), arguments.end()},
-      (settings.tools != 0 ? settings.tools : kAllTools) | (settings.leaks ? u32{kLeaks} : 0)};
+  Outcome outcome{parseProgram(kCheckCommand, settings.options(), arguments)};
+  outcome.tools =
+      (settings.tools != 0 ? settings.tools : kAllTools) | (settings.leaks ? u32{kLeaks} : 0);
   // Should this process be killed, no report of an earlier run is left to pass for this one's.
   for (ReportFile& report : settings.reports) {
     report.claim();
@@ -136,7 +89,7 @@ int run(Arguments arguments) {
       fmt::print(stderr, "margay: only --report has the faults after the first {}\n", kMaxPrinted);
     }
   };
-  const int status = runProgram(arguments, [&] { collector.collect(false, announce); });
+  const int status = runUnderMargay(outcome.command, [&] { collector.collect(false, announce); });
   outcome.status = status;
   collector.collect(true, announce);
   fmt::print(stderr, "{}", summaryOf(outcome));
@@ -148,6 +101,7 @@ int run(Arguments arguments) {
 }  // namespace
 
 constinit const Command kCheckCommand{
-    "check", "Find bad accesses, races and wrong barriers, and exit with 1 if there are any", run};
+    "check", "margay check [OPTIONS] [--] PROGRAM [ARGUMENT]...",
+    "Find bad accesses, races and wrong barriers, and exit with 1 if there are any", run};
 
 }  // namespace margay::tools

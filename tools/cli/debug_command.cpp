@@ -1,4 +1,5 @@
 // `margay debug`: runs a program with its kernels under the debugger.
+#include "tools/cli/shared_options.h"
 #include "tools/debug/front/debugger.h"
 #include "tools/process/launcher.h"
 
@@ -7,14 +8,13 @@ namespace {
 
 int run(Arguments arguments) {
   debug::Script script;
-  const auto takeFlag = [&](Arguments& rest) { return script.takeFlag(rest); };
-  if (!takeProgramOptions(arguments, kDebugCommand, debug::Script::kHelp, takeFlag)) return 0;
-  return debug::debugProgram(script, [&]() -> int { executeUnderMargay(arguments); });
+  const auto program = parseProgram(kDebugCommand, scriptOptions(script), arguments);
+  return debug::debugProgram(script, [&]() -> int { executeUnderMargay(program); });
 }
 
 }  // namespace
 
-constinit const Command kDebugCommand{"debug",
+constinit const Command kDebugCommand{"debug", "margay debug [OPTIONS] [--] PROGRAM [ARGUMENT]...",
                                       "Step through a program's kernels, forwards and back", run};
 
 }  // namespace margay::tools

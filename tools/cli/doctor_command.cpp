@@ -1,40 +1,27 @@
 // `margay doctor`: says whether Margay works here, and whether a program will work under it.
 #include <fmt/core.h>
 
+#include <algorithm>
 #include "runtime/plugin/plugin.h"
-#include "tools/cli/flag_values.h"
+#include "tools/cli/command_line.h"
 #include "tools/doctor/examinations.h"
 
 namespace margay::tools {
 namespace {
 
-constexpr const char* kUsage = "Usage: margay doctor [OPTIONS] [--] [PROGRAM]";
-
 int run(Arguments arguments) {
+  // As for `run`, what follows a program after `--` is its own.
+  const auto mark = std::ranges::find(arguments, "--");
+  const Syntax syntax{
+      .operands = Syntax::Operands::Text,
+      .notes = "The program is not run. The exit status is 1 if there is a problem."};
   std::optional<std::string> program;
-  while (!arguments.empty()) {
-    const std::string_view word = arguments.front();
-    if (word == "--help" || word == "-h") {
-      fmt::print(
-          "{}\n\n{}. The program is not run.\nThe exit status is 1 if there is a problem.\n\n"
-          "Options:\n{}",
-          kUsage, kDoctorCommand.summary, describeDeviceFlags());
-      return 0;
-    }
-    if (word == "--") {
-      // As for `run`, what follows the program is its own.
-      if (arguments.size() > 1 && !program) program = arguments[1];
-      break;
-    }
-    if (takeDeviceFlag(arguments)) continue;
-    if (program || word.starts_with('-')) {
-      throw Failure(Failure::Status::Usage,
-                    fmt::format("unexpected argument '{}'\n  {}", word, kUsage));
-    }
+  for (const std::string& word : parse(kDoctorCommand, syntax, {arguments.begin(), mark})) {
+    if (program || word.starts_with('-'))
+      refuse(kDoctorCommand, fmt::format("unexpected argument '{}'", word));
     program = word;
-    arguments = arguments.subspan(1);
   }
-  checkDeviceVariables();
+  if (!program && arguments.end() - mark > 1) program = mark[1];
   unsetenv(runtime::kToolVariable);
   const runtime::Options options = runtime::Options::fromEnvironment();
   doctor::Findings findings;
@@ -49,6 +36,7 @@ int run(Arguments arguments) {
 }  // namespace
 
 constinit const Command kDoctorCommand{
-    "doctor", "Check the installation, and what a program uses that is unsupported", run};
+    "doctor", "margay doctor [OPTIONS] [--] [PROGRAM]",
+    "Check the installation, and what a program uses that is unsupported", run};
 
 }  // namespace margay::tools

@@ -5,7 +5,7 @@
 
 #include "emulator/binary/input_file.h"
 #include "emulator/machine/state.h"
-#include "tools/cli/flag_values.h"
+#include "tools/cli/shared_options.h"
 #include "tools/dump/views.h"
 
 namespace margay::tools {
@@ -13,35 +13,23 @@ namespace {
 
 using runtime::IsaChoice;
 
-constexpr const char* kUsage = "margay dump [--sass|--ptx|--ir|--x86|--resources] [OPTIONS] FILE";
-constexpr const char* kHelp =
-    R"(FILE is an executable, a library, an object file, a fatbin, a cubin or PTX.
-
-  --sass               Its machine code. The default, or else --ptx if there is none
-  --ptx                Its PTX
-  --ir                 The IR of the code that would run
-  --ssa, --lir, --x86  What the JIT makes of that: SSA, low-level IR, or machine code
-  --block X[,Y[,Z]]    The block size that it compiles for (default: 256)
-  --resources          Each kernel's registers, and shared, constant and stack bytes
-  --kernel NAME        Only this kernel: its mangled name, its signature, or its plain name
-  --arch sm_NN         Only code for this architecture; with --ir, the device presented
-  --isa auto|ptx|sass  The code that --ir and --resources are about
-)";
-
 struct View {
-  std::string_view flag;
+  const char *flag, *help;
   void (*print)(dump::Session&, const dump::Image&);
   std::optional<IsaChoice> isa;
   bool isOfRunningCode = false;
 };
 
-constexpr View kViews[] = {{"--sass", dump::printSass, IsaChoice::Sass},
-                           {"--ptx", dump::printPtx, IsaChoice::Ptx},
-                           {"--ir", dump::printIr, {}, true},
-                           {"--ssa", dump::printSsa, {}, true},
-                           {"--lir", dump::printLowLevel, {}, true},
-                           {"--x86", dump::printX86, {}, true},
-                           {"--resources", dump::printResources}};
+constexpr View kViews[] = {
+    {"--sass", "Its machine code. The default, or else --ptx if there is none", dump::printSass,
+     IsaChoice::Sass},
+    {"--ptx", "Its PTX", dump::printPtx, IsaChoice::Ptx},
+    {"--ir", "The IR of the code that would run", dump::printIr, {}, true},
+    {"--ssa", "The JIT's SSA form of that", dump::printSsa, {}, true},
+    {"--lir", "The JIT's low-level IR", dump::printLowLevel, {}, true},
+    {"--x86", "The JIT's machine code", dump::printX86, {}, true},
+    {"--resources", "Each kernel's registers, and shared, constant and stack bytes",
+     dump::printResources}};
 
 struct Request {
   const View* view = nullptr;
@@ -49,40 +37,27 @@ struct Request {
   dump::Session session;
 };
 
-[[noreturn]] void refuse(std::string_view problem) {
-  throw Failure(Failure::Status::Usage, fmt::format("{}\n  Usage: {}", problem, kUsage));
-}
-
-void takeOption(Arguments& arguments, Request& request) {
-  const std::string_view argument = arguments.front();
-  const std::string_view flag = argument.substr(0, argument.find('='));
-  if (flag == "--kernel") {
-    request.session.kernel = takeValue(arguments, "NAME");
-    if (request.session.kernel->empty()) refuse("--kernel needs a name");
-  } else if (flag == "--arch") {
-    request.filter.architecture = takeArchitecture(arguments);
-  } else if (flag == "--block") {
-    const std::string text = takeValue(arguments, "X[,Y[,Z]]");
-    Dim3& block = request.session.block;
-    const u32 most = machine::kMaxBlockThreads;
-    if (!parseShape(text, block) || std::max({block.x, block.y, block.z}) > most ||
-        block.volume() > most)
-      refuse(fmt::format("--block takes X[,Y[,Z]] with at most {} threads, not '{}'", most, text));
-  } else if (flag == "--isa") {
-    try {
-      request.filter.isa = runtime::parseIsa(takeValue(arguments, "auto|ptx|sass"));
-    } catch (const runtime::OptionError& error) {
-      refuse(fmt::format("--isa: {}", error.what()));
-    }
-  } else {
-    const View* view = std::ranges::find(kViews, argument, &View::flag);
-    if (view == std::end(kViews)) refuse(fmt::format("unknown option '{}'", argument));
-    if (request.view != nullptr && request.view != view) {
-      refuse(fmt::format("{} and {} cannot be given together", request.view->flag, view->flag));
-    }
-    request.view = view;
-    arguments = arguments.subspan(1);
+std::vector<Option> optionsFor(Request& request) {
+  std::vector<Option> options;
+  for (const View& view : kViews) {
+    options.push_back(switchOption(view.flag, view.help, [&] {
+      if (request.view != nullptr && request.view != &view)
+        refuse(kDumpCommand,
+               fmt::format("{} and {} cannot be given together", request.view->flag, view.flag));
+      request.view = &view;
+    }));
   }
+  options.insert(
+      options.end(),
+      {shapeOption("--block", "The block size that the JIT compiles for (default: 256)",
+                   request.session.block),
+       kernelOption("Only this kernel: its mangled name, its signature, or its plain name",
+                    [&](const std::string& name) { request.session.kernel = name; }),
+       architectureOption("Only code for this architecture; with --ir, the device presented",
+                          request.filter.architecture),
+       {"--isa", "auto|ptx|sass", "The code that --ir and --resources are about",
+        [&](const std::string& value) { request.filter.isa = runtime::parseIsa(value); }}});
+  return options;
 }
 
 /// Where either kind of code would do, machine code is preferred.
@@ -126,36 +101,34 @@ void printAll(std::string_view file, Request& request) {
 
 int run(Arguments arguments) {
   Request request;
-  std::vector<std::string> paths;
-  for (bool options = true; !arguments.empty();) {
-    const std::string_view argument = arguments.front();
-    if (options && (argument == "--help" || argument == "-h")) {
-      fmt::print("Usage: {}\n\n{}. {}", kUsage, kDumpCommand.summary, kHelp);
-      return 0;
-    }
-    if (options && argument == "--") {
-      options = false;
-    } else if (options && argument.starts_with('-') && argument != "-") {
-      takeOption(arguments, request);
-      continue;
-    } else {
-      paths.emplace_back(argument);
-    }
-    arguments = arguments.subspan(1);
-  }
-  if (paths.size() != 1) refuse(paths.empty() ? "no file to dump" : "more than one file");
+  const Syntax syntax{
+      .operands = Syntax::Operands::Files,
+      .options = optionsFor(request),
+      .hasDevice = false,
+      .notes = "FILE is an executable, a library, an object file, a fatbin, a cubin or PTX."};
+  const std::vector<std::string> paths = parse(kDumpCommand, syntax, arguments);
+  if (paths.size() != 1)
+    refuse(kDumpCommand, paths.empty() ? "no file to dump" : "more than one file");
+  const Dim3 block = request.session.block;
+  const u32 most = machine::kMaxBlockThreads;
+  if (std::max({block.x, block.y, block.z}) > most || block.volume() > most)
+    refuse(kDumpCommand,
+           fmt::format("--block takes X[,Y[,Z]] with at most {} threads, not '{},{},{}'", most,
+                       block.x, block.y, block.z));
   request.session.path = paths[0];
   try {
     printAll(readCodeFile(paths[0], dump::kMaxFileBytes), request);
   } catch (const CodeError& error) {
     request.session.report(error);
   }
-  if (std::fflush(stdout) != 0) throw Failure(Failure::Status::Internal, "cannot write the output");
+  flushOutput();
   return request.session.failed ? 1 : 0;
 }
 
 }  // namespace
 
-constinit const Command kDumpCommand{"dump", "Print the device code in a file", run};
+constinit const Command kDumpCommand{
+    "dump", "margay dump [--sass|--ptx|--ir|--x86|--resources] [OPTIONS] FILE",
+    "Print the device code in a file", run};
 
 }  // namespace margay::tools

@@ -2,10 +2,8 @@
 #include <fmt/core.h>
 
 #include <array>
-#include <cstdio>
 
-#include "emulator/binary/input_file.h"
-#include "tools/cli/command.h"
+#include "tools/cli/command_line.h"
 
 namespace margay::tools {
 namespace {
@@ -14,39 +12,31 @@ constexpr std::array kCommands{&kRunCommand,   &kCheckCommand,   &kExecCommand,
                                &kDebugCommand, &kProfileCommand, &kDumpCommand,
                                &kDiffCommand,  &kExplainCommand, &kDoctorCommand};
 
-void printHelp() {
-  fmt::print(
-      "Margay runs unmodified CUDA programs on the CPU.\n\n"
-      "Usage: margay COMMAND [OPTIONS] ...\n"
-      "       margay --help | --version\n\n"
-      "Commands:\n");
-  for (const Command* command : kCommands) {
-    fmt::print("  {:<10}{}\n", command->name, command->summary);
-  }
-  fmt::print("\nExample: margay run -- ./app\nFor a command's options: margay COMMAND --help\n");
-}
+int dispatch(Arguments arguments);
+
+constexpr Command kMargay{"", "margay COMMAND [OPTIONS] ...",
+                          "Margay runs unmodified CUDA programs on the CPU", dispatch};
 
 int dispatch(Arguments arguments) {
-  if (arguments.empty()) throw Failure(Failure::Status::Usage, "no command\n  See margay --help");
-  const std::string_view name = arguments.front();
-  if (name == "--help" || name == "-h" || name == "help") {
-    printHelp();
-    return 0;
-  }
-  if (name == "--version") {
+  bool version = false;
+  Syntax syntax{
+      .options = {switchOption("--version", "Print the version", [&] { version = true; })},
+      .hasDevice = false,
+      .notes = "Commands:\n"};
+  for (const Command* command : kCommands)
+    syntax.notes += fmt::format("  {:<10}{}\n", command->name, command->summary);
+  syntax.notes += "\nExample: margay run -- ./app\nFor a command's options: margay COMMAND --help";
+  const std::vector<std::string> words = parse(kMargay, syntax, arguments);
+  if (version) {
     fmt::print("margay {}\n", MARGAY_VERSION);
     return 0;
   }
+  if (words.empty()) refuse(kMargay, "no command");
+  if (words.front() == "help") return dispatch(std::array{std::string("--help")});
   for (const Command* command : kCommands) {
-    if (name == command->name) return command->run(arguments.subspan(1));
+    if (words.front() == command->name) return command->run(Arguments(words).subspan(1));
   }
-  throw Failure(Failure::Status::Usage,
-                fmt::format("unknown command '{}'\n  See margay --help", name));
-}
-
-int report(const std::exception& error, Failure::Status status) {
-  std::fprintf(stderr, "margay: %s\n", error.what());
-  return static_cast<int>(status);
+  refuse(kMargay, fmt::format("unknown command '{}'", words.front()));
 }
 
 }  // namespace
@@ -55,12 +45,8 @@ int report(const std::exception& error, Failure::Status status) {
 int main(int argc, char** argv) {
   using namespace margay::tools;
   try {
-    return dispatch({argv + 1, argv + argc});
-  } catch (const Failure& failure) {
-    return report(failure, failure.status());
-  } catch (const margay::InputError& error) {
-    return report(error, Failure::Status::Usage);
+    return dispatch(std::vector<std::string>(argv + 1, argv + argc));
   } catch (const std::exception& error) {
-    return report(error, Failure::Status::Internal);
+    return reportFailure(error);
   }
 }

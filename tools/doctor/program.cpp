@@ -15,6 +15,7 @@
 #include "tools/doctor/examinations.h"
 #include "tools/doctor/file_image.h"
 #include "tools/process/child.h"
+#include "tools/process/failure.h"
 #include "tools/process/launcher.h"
 #include "tools/text/printable.h"
 
@@ -40,8 +41,7 @@ std::string findFile(const std::string& name) {
     const char* why = !fs::exists(name, error)           ? "there is no such file"
                       : fs::is_regular_file(name, error) ? "it cannot be read"
                                                          : "it is not a regular file";
-    throw Failure(Failure::Status::Usage,
-                  fmt::format("cannot examine '{}': {}", printable(name), why));
+    failUsage(fmt::format("cannot examine '{}': {}", printable(name), why));
   }
   return path;
 }
@@ -59,8 +59,7 @@ std::vector<Needed> neededLibraries(const std::string& path) {
   const pid_t child = startChild([&]() -> int {
     dup2(ends[1], STDOUT_FILENO);
     setenv("LD_TRACE_LOADED_OBJECTS", "1", 1);
-    std::string loader = kLoader, program = fs::canonical(path);
-    executeUnderMargay(std::array{loader.data(), program.data()});
+    executeUnderMargay(std::array<std::string, 2>{kLoader, fs::canonical(path)});
   });
   close(ends[1]);
   std::istringstream lines(

@@ -6,13 +6,10 @@
 
 #include "emulator/base/text.h"
 #include "runtime/calls/launch.h"
+#include "tools/process/failure.h"
 
 namespace margay::tools {
 namespace {
-
-[[noreturn]] void fail(const std::string& message) {
-  throw Failure(Failure::Status::Usage, message);
-}
 
 /// Another module, with probes in its kernels.
 class ProbedModule final : public Module {
@@ -79,7 +76,7 @@ void Execution::bindArguments() {
   if (wanted.size() != request_.arguments.size()) {
     std::vector<u32> sizes;
     for (const Parameter& parameter : wanted) sizes.push_back(parameter.size);
-    fail(
+    failUsage(
         fmt::format("{} takes {} argument(s){}, and {} were given\n"
                     "  Pass an --arg for each parameter: --arg 'f32[64]' for a pointer, or --arg "
                     "u32=5 for a number",
@@ -102,12 +99,12 @@ std::vector<std::byte> Execution::bind(size_t index, u32 size) {
     return {address.begin(), address.begin() + size};
   }
   if (value.bytes.size() == size) return value.bytes;
-  fail(fmt::format("parameter {} of {} has {} bytes, and --arg {} gives {}\n  Pass {}", index,
-                   kernel_->displayName(), size, quote(value.spec),
-                   value.isBuffer ? pointerBytes : value.bytes.size(),
-                   std::has_single_bit(size) && size <= sizeof(u64)
-                       ? fmt::format("a value of that size, such as --arg u{}=5", size * 8)
-                       : fmt::format("its bytes, such as --arg 'u8[{}]=@file'", size)));
+  failUsage(fmt::format("parameter {} of {} has {} bytes, and --arg {} gives {}\n  Pass {}", index,
+                        kernel_->displayName(), size, quote(value.spec),
+                        value.isBuffer ? pointerBytes : value.bytes.size(),
+                        std::has_single_bit(size) && size <= sizeof(u64)
+                            ? fmt::format("a value of that size, such as --arg u{}=5", size * 8)
+                            : fmt::format("its bytes, such as --arg 'u8[{}]=@file'", size)));
 }
 
 void Execution::run() {
@@ -117,9 +114,9 @@ void Execution::run() {
   try {
     runtime::launch(device(), runtime::Stream{}, kernel_, config, pointers.data());
   } catch (const runtime::Error& error) {
-    fail(fmt::format("{} cannot be launched with --grid {} --block {} --shared {}: {}",
-                     kernel_->displayName(), describe(config.grid), describe(config.block),
-                     config.dynamicSharedBytes, descriptionOf(error.status())));
+    failUsage(fmt::format("{} cannot be launched with --grid {} --block {} --shared {}: {}",
+                          kernel_->displayName(), describe(config.grid), describe(config.block),
+                          config.dynamicSharedBytes, descriptionOf(error.status())));
   }
   device().synchronize();
 }

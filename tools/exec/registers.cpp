@@ -42,10 +42,9 @@ Operand findRegister(ir::Builder& builder, Isa isa, std::string name) {
   }
   if (const auto cls = isa == Isa::Sass ? machineClassOf(name) : std::nullopt)
     return builder.reg(*cls, name);
-  throw Failure(
-      Failure::Status::Usage,
-      fmt::format("the kernel has no register {}\n  Name one as the code does, such as {}",
-                  quote(name), isa == Isa::Sass ? "R6, P0, UR4, or the carry flag CC.C" : "%r1"));
+  failUsage(fmt::format("the kernel has no register {}\n  Name one as the code does, such as {}",
+                        quote(name),
+                        isa == Isa::Sass ? "R6, P0, UR4, or the carry flag CC.C" : "%r1"));
 }
 
 Operand isFirstThread(ir::Builder& builder) {

@@ -1,10 +1,8 @@
-// What `margay exec` is asked to do, read from its command line.
+// What `margay exec` is asked to do.
 #pragma once
 
 #include <optional>
 
-#include "tools/cli/command.h"
-#include "tools/debug/front/debugger.h"
 #include "tools/exec/registers.h"
 #include "tools/exec/value.h"
 
@@ -26,15 +24,6 @@ struct ExecRequest {
   std::vector<RegisterSetting> registers;
   std::vector<RegisterSetting> constants;  ///< Named as c[0x2][0x10].
   std::vector<Output> outputs;
-  bool debug = false;
-  debug::Script script;
-  bool help = false;
 };
-
-/// Sets the variables of the device's flags too. Throws Failure.
-ExecRequest parseExecRequest(Arguments arguments);
-
-/// The part of the help text for its own flags.
-std::string describeExecFlags();
 
 }  // namespace margay::tools

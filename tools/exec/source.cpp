@@ -8,6 +8,7 @@
 #include "emulator/binary/input_file.h"
 #include "emulator/sass/listing/instruction_text.h"
 #include "emulator/sass/listing/load.h"
+#include "tools/process/failure.h"
 
 namespace margay::tools {
 namespace {
@@ -17,10 +18,6 @@ using sass::Listing;
 constexpr u64 kMaxFileBytes = u64{1} << 30;
 constexpr size_t kMostNamesShown = 20;
 constexpr std::string_view kFragmentName = "listing";
-
-[[noreturn]] void fail(const std::string& message) {
-  throw Failure(Failure::Status::Usage, message);
-}
 
 /// cuobjdump can print PTX beside a listing, under the same headings.
 bool isPtx(std::string_view text) {
@@ -39,7 +36,7 @@ bool hasShortPointers(std::string_view bytes) {
 }
 
 std::string chooseKernel(const std::vector<std::string>& kernels, const ExecRequest& request) {
-  if (kernels.empty()) fail(request.file + " has no kernel");
+  if (kernels.empty()) failUsage(request.file + " has no kernel");
   if (request.kernel && std::ranges::count(kernels, *request.kernel) != 0) return *request.kernel;
   std::vector<std::string> fitting;
   std::ranges::copy_if(kernels, std::back_inserter(fitting), [&](const std::string& kernel) {
@@ -53,7 +50,7 @@ std::string chooseKernel(const std::vector<std::string>& kernels, const ExecRequ
   const std::vector<std::string>& shown = fitting.empty() ? kernels : fitting;
   for (size_t index = 0; index < std::min(shown.size(), kMostNamesShown); ++index)
     message += "\n    " + shown[index];
-  fail(shown.size() > kMostNamesShown ? message + "\n    ..." : message);
+  failUsage(shown.size() > kMostNamesShown ? message + "\n    ..." : message);
 }
 
 std::string nameOf(const Listing::Function& function) {
@@ -78,15 +75,15 @@ const Listing::Function& chooseFunction(const Listing& listing, const ExecReques
     }
   }
   if (copies.size() == 1) return *copies.front();
-  fail(fmt::format("{} has {} for several architectures\n  Pass --arch with one of: {}",
-                   request.file, name, fmt::join(choices, ", ")));
+  failUsage(fmt::format("{} has {} for several architectures\n  Pass --arch with one of: {}",
+                        request.file, name, fmt::join(choices, ", ")));
 }
 
 void setConstant(const RegisterSetting& setting, sass::ListedFunction& function) {
   const sass::Operand place = sass::parseOperand(setting.name);
   if (place.kind != sass::OperandKind::Constant || place.number == 0 || place.base ||
       place.uniform || place.value % 4 != 0 || place.value < 0 || place.value > 0xffff) {
-    fail(
+    failUsage(
         fmt::format("--reg {}: a constant is a word of a bank other than 0, such as c[0x2][0x8]\n"
                     "  Bank 0 holds the parameters, which --arg gives",
                     quote(setting.name)));
@@ -106,7 +103,7 @@ ExecSource::ExecSource(const ExecRequest& request, const runtime::Options& optio
       return;
     }
   }
-  if (!request.constants.empty()) fail("--reg can set the constants of a listing only");
+  if (!request.constants.empty()) failUsage("--reg can set the constants of a listing only");
   runtime::LoadOptions load = runtime::LoadOptions::of(options);
   // Whoever names a file of code, and no device, means that code.
   if (!options.explicitArchitecture) load.foreign = runtime::ForeignCode::Accept;
@@ -114,7 +111,7 @@ ExecSource::ExecSource(const ExecRequest& request, const runtime::Options& optio
   pointerBytes_ = hasShortPointers(bytes_) ? 4 : 8;
   kernel_ = chooseKernel(binary_->module().kernels(), request);
 } catch (const CodeError& error) {
-  fail(fmt::format("{}: {}", request.file, error.what()));
+  failUsage(fmt::format("{}: {}", request.file, error.what()));
 }
 
 ExecSource::~ExecSource() = default;

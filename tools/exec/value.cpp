@@ -27,10 +27,6 @@ constexpr TypeName kTypes[] = {
     {"f16", Type::F16}, {"bf16", Type::BF16}, {"f32", Type::F32}, {"f64", Type::F64},
 };
 
-[[noreturn]] void fail(const std::string& message) {
-  throw Failure(Failure::Status::Usage, message);
-}
-
 size_t sizeOf(Type type) { return ir::bitsOf(type) / 8; }
 
 /// Hexadecimal gives the bits, whatever the type.
@@ -73,7 +69,7 @@ class ValueParser {
 
  private:
   [[noreturn]] void refuse(std::string_view problem) const {
-    fail(
+    failUsage(
         fmt::format("--arg {}: {}\n  For example: u32=5, f32=1.5, 'f32[64]', 'u32[64]=iota', "
                     "'s32[3]=1,-2,3', 'u8[9]=@file'",
                     quote(value_.spec), problem));
@@ -156,13 +152,14 @@ u64 parseRegisterValue(std::string_view text, ir::RegClass cls) {
   text = trim(text);
   if (cls == ir::RegClass::Pred) {
     if (!isAnyOf(text, {"0", "1", "false", "true"}))
-      fail(fmt::format("--reg: a predicate or a flag is 0 or 1, not {}", quote(text)));
+      failUsage(fmt::format("--reg: a predicate or a flag is 0 or 1, not {}", quote(text)));
     return isAnyOf(text, {"1", "true"}) ? 1 : 0;
   }
   std::optional<u64> bits = toBits(text, ir::typeOf(cls));
   if (!bits && text.find_first_not_of("+-0123456789") != std::string_view::npos)
     bits = toBits(text, cls == ir::RegClass::B64 ? Type::F64 : Type::F32);
-  if (!bits) fail(fmt::format("--reg: {} is no number of {} bits", quote(text), ir::bitsOf(cls)));
+  if (!bits)
+    failUsage(fmt::format("--reg: {} is no number of {} bits", quote(text), ir::bitsOf(cls)));
   return *bits;
 }
 

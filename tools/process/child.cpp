@@ -20,13 +20,11 @@ pid_t startChild(const std::function<int()>& body) {
     throw Failure(Failure::Status::Internal, std::string("cannot fork: ") + std::strerror(errno));
   if (child != 0) return child;
   prctl(PR_SET_PDEATHSIG, SIGKILL);
-  auto status = static_cast<int>(Failure::Status::Internal);
+  int status = 0;
   try {
     status = body();
   } catch (const std::exception& error) {
-    std::fprintf(stderr, "margay: %s\n", error.what());
-    if (const auto* failure = dynamic_cast<const Failure*>(&error))
-      status = static_cast<int>(failure->status());
+    status = reportFailure(error);
   }
   std::fflush(nullptr);
   _exit(status);

@@ -19,4 +19,12 @@ class Failure : public std::runtime_error {
   Status status_;
 };
 
+/// For what the user gave: a flag, a value or a file.
+[[noreturn]] inline void failUsage(const std::string& message) {
+  throw Failure(Failure::Status::Usage, message);
+}
+
+/// Prints any exception that ends the command, and returns the exit status for it.
+int reportFailure(const std::exception& error);
+
 }  // namespace margay::tools

@@ -9,7 +9,10 @@
 #include <filesystem>
 #include <vector>
 
-#include "tools/cli/flag_values.h"
+#include <sys/wait.h>
+#include <csignal>
+#include "tools/process/child.h"
+#include "tools/process/failure.h"
 
 namespace margay::tools {
 namespace {
@@ -67,38 +70,37 @@ std::string findLibrary() {
   return library;
 }
 
-bool takeProgramOptions(Arguments& arguments, const Command& command, std::string_view ownHelp,
-                        const std::function<bool(Arguments&)>& takeOwn) {
-  const std::string usage =
-      fmt::format("Usage: margay {} [OPTIONS] [--] PROGRAM [ARGUMENT]...", command.name);
-  while (!arguments.empty() && arguments.front()[0] == '-') {
-    const std::string_view flag = arguments.front();
-    if (flag == "--") {
-      arguments = arguments.subspan(1);
-      break;
-    }
-    if (flag == "--help" || flag == "-h") {
-      fmt::print("{}\n\n{}.\n\nOptions:\n{}{}", usage, command.summary, ownHelp,
-                 describeDeviceFlags());
-      return false;
-    }
-    if (!(takeOwn && takeOwn(arguments)) && !takeDeviceFlag(arguments)) {
-      throw Failure(Failure::Status::Usage,
-                    fmt::format("unknown option '{}'\n  See margay {} --help", flag, command.name));
-    }
-  }
-  if (arguments.empty()) throw Failure(Failure::Status::Usage, "no program to run\n  " + usage);
-  checkDeviceVariables();
-  return true;
-}
-
-void executeUnderMargay(Arguments command) {
+void executeUnderMargay(std::span<const std::string> command) {
   preload(findLibrary());
-  std::vector<char*> terminated(command.begin(), command.end());
+  std::vector<char*> terminated;
+  for (const std::string& word : command) terminated.push_back(const_cast<char*>(word.c_str()));
   terminated.push_back(nullptr);
-  execvp(command.front(), terminated.data());
+  execvp(terminated.front(), terminated.data());
   const int error = errno;
   failToExecute(command.front(), error);
+}
+
+int runUnderMargay(std::span<const std::string> command, const std::function<void()>& look) {
+  constexpr timespec kPeriod{0, 200'000'000};
+  sigset_t awaited, before;
+  sigemptyset(&awaited);
+  for (const int number : {SIGCHLD, SIGINT, SIGTERM, SIGHUP, SIGQUIT}) sigaddset(&awaited, number);
+  sigprocmask(SIG_BLOCK, &awaited, &before);
+  const auto inherited = std::signal(SIGCHLD, SIG_DFL);
+  const pid_t program = startChild([&]() -> int {
+    std::signal(SIGCHLD, inherited);
+    sigprocmask(SIG_SETMASK, &before, nullptr);
+    executeUnderMargay(command);
+  });
+  int status = 0;
+  while (waitpid(program, &status, WNOHANG) == 0) {
+    look();
+    siginfo_t signal{};
+    const int number = sigtimedwait(&awaited, &signal, &kPeriod);
+    // The terminal has sent its own to the program too.
+    if (number > 0 && number != SIGCHLD && signal.si_code != SI_KERNEL) kill(program, number);
+  }
+  return exitStatusOf(status);
 }
 
 }  // namespace margay::tools

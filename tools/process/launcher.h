@@ -2,21 +2,22 @@
 #pragma once
 
 #include <functional>
-
-#include "tools/cli/command.h"
+#include <span>
+#include <string>
 
 namespace margay::tools {
 
 /// The path of libmargay.so. Throws Failure if the loader could not use it.
 std::string findLibrary();
 
-/// Takes the options that come before a program: the device's, and those for which `takeOwn`, if it
-/// is given, returns true. Returns false if it has printed the help instead. Throws Failure.
-bool takeProgramOptions(Arguments& arguments, const Command& command, std::string_view ownHelp = "",
-                        const std::function<bool(Arguments&)>& takeOwn = nullptr);
-
 /// Replaces this process with the program, so the exit status and the signals are the program's
 /// own. `command` is the program and its arguments. Throws Failure.
-[[noreturn]] void executeUnderMargay(Arguments command);
+[[noreturn]] void executeUnderMargay(std::span<const std::string> command);
+
+/// Runs it as a child, calls `look` now and then until it ends, and returns its exit status. A
+/// signal that would end this process goes to the program instead, and stays blocked afterwards, so
+/// that what a tool has gathered is still reported. Throws Failure.
+int runUnderMargay(
+    std::span<const std::string> command, const std::function<void()>& look = [] {});
 
 }  // namespace margay::tools

@@ -48,9 +48,8 @@ ReportFile::ReportFile(std::string_view name) {
   const auto* format = std::ranges::find_if(
       kFormats, [&](const Format& each) { return name.ends_with(each.ending); });
   if (format == std::end(kFormats)) {
-    throw Failure(Failure::Status::Usage,
-                  fmt::format("--report: '{}' does not end in .json, .xml (JUnit) or .sarif",
-                              printable(name)));
+    failUsage(fmt::format("--report: '{}' does not end in .json, .xml (JUnit) or .sarif",
+                          printable(name)));
   }
   stem_ = expanded(name.substr(0, name.size() - format->ending.size()));
   ending_ = format->ending;

@@ -74,10 +74,10 @@ class LineParser {
   static std::string excerpt(std::string_view text) { return printable(text.substr(0, 40)); }
 
   [[noreturn]] void fail(size_t column, const std::string& message) const {
-    throw Failure(Failure::Status::Usage,
-                  fmt::format("{}:{}:{}: {}\n  A suppression reads: KIND [kernel=NAME] [file=PATH "
-                              "[line=N]] [allocation=TEXT]",
-                              printable(path_), number_, column + 1, message));
+    failUsage(
+        fmt::format("{}:{}:{}: {}\n  A suppression reads: KIND [kernel=NAME] [file=PATH "
+                    "[line=N]] [allocation=TEXT]",
+                    printable(path_), number_, column + 1, message));
   }
 
   /// Returns whether there is another word.

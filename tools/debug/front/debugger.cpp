@@ -2,13 +2,10 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <cstdlib>
 
 #include "emulator/base/text.h"
-#include "emulator/binary/input_file.h"
 #include "runtime/config/options.h"
-#include "tools/cli/flag_values.h"
 #include "tools/debug/front/commands.h"
 #include "tools/debug/front/inferior.h"
 #include "tools/debug/front/terminal.h"
@@ -18,8 +15,6 @@
 
 namespace margay::tools::debug {
 namespace {
-
-constexpr size_t kMaxScriptBytes = size_t{64} << 20;
 
 void echo(std::string_view text) {
   for (size_t end = 0; (end = text.find("\\n")) != text.npos; text.remove_prefix(end + 2))
@@ -126,25 +121,7 @@ class Debugger {
 
 }  // namespace
 
-bool Script::takeFlag(Arguments& arguments) {
-  const std::string_view argument = arguments.front();
-  const std::string_view flag = argument.substr(0, argument.find('='));
-  if (argument == "--batch" || argument == "-batch") {
-    batch = true;
-    arguments = arguments.subspan(1);
-  } else if (flag == "-ex" || flag == "--ex") {
-    commands.push_back(takeValue(arguments, "COMMAND"));
-  } else if (flag == "-x") {
-    std::ranges::move(readLines(takeValue(arguments, "FILE"), kMaxScriptBytes),
-                      std::back_inserter(commands));
-  } else {
-    return false;
-  }
-  return true;
-}
-
 int debugProgram(const Script& script, const std::function<int()>& program) {
-  checkDeviceVariables();
   const runtime::Options options = runtime::Options::fromEnvironment();
   setenv("MARGAY_ENGINE", options.seed ? "interp" : "jit", 0);
   if (options.timeout) {

@@ -2,22 +2,13 @@
 #pragma once
 
 #include <functional>
+#include <string>
 #include <vector>
-
-#include "tools/cli/command.h"
 
 namespace margay::tools::debug {
 
 /// The commands that the command line gives.
 struct Script {
-  static constexpr const char* kHelp =
-      "  -ex COMMAND                 Carry out a command; may be repeated\n"
-      "  -x FILE                     Carry out the commands in a file\n"
-      "  --batch                     Quit after those, with no prompt\n";
-
-  /// Returns false if the first argument is none of its flags. Throws Failure.
-  bool takeFlag(Arguments& arguments);
-
   std::vector<std::string> commands;
   bool batch = false;
 };
