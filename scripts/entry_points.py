@@ -63,7 +63,7 @@ def api_section(title: str, implemented: Path, exported: Path) -> str:
 def page() -> str:
     sections = [api_section(*api) for api in APIS]
     on_device = read_names(ROOT / "emulator" / "ir" / "device_calls.inc")
-    grid_calls = (ROOT / "emulator" / "ir" / "recipes" / "grid_groups.cpp").read_text()
+    grid_calls = (ROOT / "emulator" / "recipes" / "grid_groups.cpp").read_text()
     on_device |= set(re.findall(r'"cuda(CG\w+)"', grid_calls))
     device_calls = textwrap.fill(quoted(f"cuda{name}" for name in on_device), 100)
     return "\n".join([INTRODUCTION, *sections, f"## In device code\n\n{device_calls}\n"])
