@@ -5,7 +5,7 @@
 #include "finders/entry_sites.h"
 #include "finders/nvidia_libraries.h"
 #include "tools/doctor/examinations.h"
-#include "tools/doctor/file_image.h"
+#include "tools/doctor/mapped_elf.h"
 
 namespace margay::tools::doctor {
 namespace {
@@ -48,9 +48,9 @@ Names referencedEntries(const LoadedObject& object, const EntrySites& sites) {
 }
 
 /// Returns the entry points that the object uses.
-Names examineStaticRuntime(const FileImage& image, Findings& findings) {
-  const LoadedObject object = image.object();
-  const auto [sites, way] = finders::findEntrySites(object, image.file());
+Names examineStaticRuntime(const MappedElf& elf, Findings& findings) {
+  const LoadedObject object = elf.object();
+  const auto [sites, way] = finders::findEntrySites(object, elf.file());
   if (!sites.usable()) {
     findings.problem(
         "it is stripped, and no installed toolkit has the libcudart_static.a that it was built "
@@ -69,10 +69,10 @@ Names examineStaticRuntime(const FileImage& image, Findings& findings) {
 }
 
 /// Returns the entry points that the object uses.
-Names examineImports(const FileImage& image, Findings& findings) {
+Names examineImports(const MappedElf& elf, Findings& findings) {
   Names names;
   std::set<std::string> apis;
-  for (const std::string_view name : image.imports()) {
+  for (const std::string_view name : elf.imports()) {
     if (name.starts_with("nvml")) {
       apis.insert("NVML");
       if (!isExported(name) || shim::isNvmlStub(name))
@@ -91,10 +91,10 @@ Names examineImports(const FileImage& image, Findings& findings) {
 }
 
 /// A few functions with such names may be the program's own wrappers.
-void examineLinkedLibraries(const FileImage& image, Findings& findings) {
+void examineLinkedLibraries(const MappedElf& elf, Findings& findings) {
   constexpr size_t kManyFunctions = 20;
   std::map<std::string_view, size_t> counts;
-  image.file().forEachFunction(".symtab", [&](std::string_view name, const Elf64_Sym&) {
+  elf.file().forEachFunction(".symtab", [&](std::string_view name, const Elf64_Sym&) {
     if (const char* title = finders::unsupportedLibrary("lib" + std::string(name))) ++counts[title];
   });
   for (const auto& [title, count] : counts) {
@@ -106,11 +106,11 @@ void examineLinkedLibraries(const FileImage& image, Findings& findings) {
 
 }  // namespace
 
-void examineCalls(const FileImage& image, Findings& findings) {
-  Names used = examineImports(image, findings);
-  if (finders::mayHoldRuntime(image.object()) && finders::hasRuntimeText(image.object())) {
-    used.merge(examineStaticRuntime(image, findings));
-    examineLinkedLibraries(image, findings);
+void examineCalls(const MappedElf& elf, Findings& findings) {
+  Names used = examineImports(elf, findings);
+  if (finders::mayHoldRuntime(elf.object()) && finders::hasRuntimeText(elf.object())) {
+    used.merge(examineStaticRuntime(elf, findings));
+    examineLinkedLibraries(elf, findings);
   }
   for (const std::string_view name : used) {
     if (!shim::isImplemented(name))

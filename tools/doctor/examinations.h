@@ -8,7 +8,7 @@
 
 namespace margay::tools::doctor {
 
-class FileImage;
+class MappedElf;
 
 /// The installation, the CPU and the toolkits. It runs a kernel on each engine.
 void examineMachine(const runtime::Options& options, Findings& findings);
@@ -18,7 +18,7 @@ void examineMachine(const runtime::Options& options, Findings& findings);
 void examineProgram(const std::string& name, const runtime::Options& options, Findings& findings);
 
 /// How one object's CUDA calls will get to Margay, and which of them it does not implement.
-void examineCalls(const FileImage& image, Findings& findings);
+void examineCalls(const MappedElf& elf, Findings& findings);
 
 /// A file's images, and those of their kernels that cannot run.
 void examineDeviceCode(std::string_view file, const runtime::Options& options, Findings& findings);

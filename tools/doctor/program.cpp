@@ -13,7 +13,7 @@
 #include "finders/nvidia_libraries.h"
 #include "runtime/host/descriptor.h"
 #include "tools/doctor/examinations.h"
-#include "tools/doctor/file_image.h"
+#include "tools/doctor/mapped_elf.h"
 #include "tools/process/child.h"
 #include "tools/process/failure.h"
 #include "tools/process/launcher.h"
@@ -85,10 +85,10 @@ bool isMargays(const std::string& library) {
          (own.parent_path().filename() == "margay" && path.parent_path() == own.parent_path());
 }
 
-void examineObject(const FileImage& image, const std::string& path, const runtime::Options& options,
+void examineObject(const MappedElf& elf, const std::string& path, const runtime::Options& options,
                    Findings& findings) {
-  examineCalls(image, findings);
-  if (image.file().findSection(".nv_fatbin"))
+  examineCalls(elf, findings);
+  if (elf.file().findSection(".nv_fatbin"))
     examineDeviceCode(textOf(finders::Mapping(path.c_str())), options, findings);
 }
 
@@ -111,15 +111,14 @@ void examineLibraries(const std::string& path, const runtime::Options& options,
   }
   for (const std::string& library : others) {
     findings.subject(library);
-    examineObject(FileImage(library), library, options, findings);
+    examineObject(MappedElf(library), library, options, findings);
   }
 }
 
 /// Returns false if the loader will not preload anything into it.
-bool examineLoading(const FileImage& image, const std::string& path, Findings& findings) {
+bool examineLoading(const MappedElf& elf, const std::string& path, Findings& findings) {
   // A shared library names no loader, but it needs others.
-  if (!image.has(PT_INTERP) && !image.object().mentions("libc.so.6") &&
-      image.imports().size() <= 1) {
+  if (!elf.has(PT_INTERP) && !elf.object().mentions("libc.so.6") && elf.imports().size() <= 1) {
     findings.problem("it is fully static, so nothing can be preloaded into it",
                      "Link it without -static.");
     return false;
@@ -151,9 +150,9 @@ void examineProgram(const std::string& name, const runtime::Options& options, Fi
     return;
   }
   try {
-    const FileImage image(path);
-    if (!examineLoading(image, path, findings)) return;
-    examineObject(image, path, options, findings);
+    const MappedElf elf(path);
+    if (!examineLoading(elf, path, findings)) return;
+    examineObject(elf, path, options, findings);
     examineLibraries(path, options, findings);
   } catch (const std::runtime_error& error) {
     findings.problem(error.what());

@@ -11,15 +11,15 @@
 namespace margay::tools::doctor {
 
 /// It lets the code that finds a runtime in a running program search a file.
-class FileImage {
+class MappedElf {
  public:
   /// Larger objects are refused.
   static constexpr u64 kMaxBytes = u64{1} << 36;
 
   /// Throws std::runtime_error if the file is damaged, or is not for x86-64.
-  explicit FileImage(std::string path);
-  ~FileImage();
-  FileImage(const FileImage&) = delete;
+  explicit MappedElf(std::string path);
+  ~MappedElf();
+  MappedElf(const MappedElf&) = delete;
 
   const finders::ElfFile& file() const { return file_; }
   finders::LoadedObject object() const;

@@ -1,4 +1,4 @@
-#include "tools/doctor/file_image.h"
+#include "tools/doctor/mapped_elf.h"
 
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -19,7 +19,7 @@ void expect(bool holds, const char* otherwise) {
 
 }  // namespace
 
-FileImage::FileImage(std::string path)
+MappedElf::MappedElf(std::string path)
     : path_(std::move(path)), contents_(path_.c_str()), file_(contents_.bytes()) {
   const auto header = element<Elf64_Ehdr>(contents_.bytes(), 0);
   expect(header.e_ident[EI_CLASS] == ELFCLASS64 && header.e_machine == EM_X86_64,
@@ -31,9 +31,9 @@ FileImage::FileImage(std::string path)
   mapSegments();
 }
 
-FileImage::~FileImage() { munmap(base_, size_); }
+MappedElf::~MappedElf() { munmap(base_, size_); }
 
-void FileImage::checkSegments() {
+void MappedElf::checkSegments() {
   for (const Elf64_Phdr& segment : segments_) {
     expect(segment.p_vaddr <= kMaxBytes && segment.p_memsz <= kMaxBytes &&
                finders::slice(contents_.bytes(), segment.p_offset, segment.p_filesz).size() ==
@@ -46,7 +46,7 @@ void FileImage::checkSegments() {
   expect(has(PT_LOAD), "it is damaged: it has nothing to load");
 }
 
-void FileImage::mapSegments() {
+void MappedElf::mapSegments() {
   base_ = mmap(nullptr, size_, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   expect(base_ != MAP_FAILED, "there is no room to map it");
   const runtime::Descriptor descriptor(open(path_.c_str(), O_RDONLY | O_CLOEXEC));
@@ -62,18 +62,18 @@ void FileImage::mapSegments() {
   }
 }
 
-finders::LoadedObject FileImage::object() const {
+finders::LoadedObject MappedElf::object() const {
   return finders::LoadedObject({.dlpi_addr = reinterpret_cast<uintptr_t>(base_),
                                 .dlpi_name = path_.c_str(),
                                 .dlpi_phdr = segments_.data(),
                                 .dlpi_phnum = static_cast<u16>(segments_.size())});
 }
 
-bool FileImage::has(u32 segmentType) const {
+bool MappedElf::has(u32 segmentType) const {
   return std::ranges::count(segments_, segmentType, &Elf64_Phdr::p_type) != 0;
 }
 
-std::vector<std::string_view> FileImage::imports() const {
+std::vector<std::string_view> MappedElf::imports() const {
   std::vector<std::string_view> names;
   const std::optional<size_t> table = file_.findSection(".dynsym");
   if (!table) return names;
