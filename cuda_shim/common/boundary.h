@@ -35,9 +35,12 @@ Status guard(Body body) noexcept {
   }
 }
 
-/// A `noexcept` function is an entry point as it is.
 template <class Api, auto Function, class = decltype(Function)>
-struct EntryPoint {
+struct EntryPoint;
+
+/// A `noexcept` function is an entry point as it is.
+template <class Api, auto Function, class Result, class... Args>
+struct EntryPoint<Api, Function, Result (*)(Args...) noexcept> {
   static constexpr auto call = Function;
 };
 

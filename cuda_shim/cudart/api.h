@@ -19,6 +19,7 @@ inline void takeUp(Device& context) {
   context.activate(runtime::Api::Runtime);
 }
 
+/// How this API begins a call, finds its context and fails. See common/boundary.h.
 struct Api {
   /// Any call fixes the driver's place among the exit handlers.
   static void enter() { runtime::watchForExit(); }
@@ -146,9 +147,11 @@ void getTextureObjectTextureDesc11(Device& device, void* sampling, u64 object);
 // launches.cpp
 u32 pushCallConfiguration(Dim3 grid, Dim3 block, size_t shared, StreamHandle stream) noexcept;
 Status popCallConfiguration(Dim3* grid, Dim3* block, size_t* shared, StreamHandle* stream) noexcept;
+/// Fails for a bad shape with that version's code.
 void launchIn(Abi abi, Device& device, const LaunchConfig& config, const void* kernel,
               void** arguments);
 
+/// cudaLaunchKernel, cudaLaunchCooperativeKernel and cudaLaunchKernelExC.
 template <Abi kAbi>
 struct Launch {
   static void plain(Device& device, const void* kernel, Dim3 grid, Dim3 block, void** arguments,

@@ -1,5 +1,4 @@
 // Copies to, from and between arrays.
-
 #include "cuda_shim/cudart/api.h"
 #include "cuda_shim/cudart/copies.h"
 

@@ -1,5 +1,4 @@
 // Copies and fills.
-
 #include "cuda_shim/cudart/copies.h"
 
 #include "cuda_shim/common/code/registration.h"

@@ -45,10 +45,7 @@ DeviceProp13 properties13(const Specification& device) {
 
 }  // namespace
 
-void getDevice(int* ordinal) {
-  Device& device = runtime::currentDevice();
-  deref(ordinal) = static_cast<int>(device.ordinal());
-}
+void getDevice(int* ordinal) { deref(ordinal) = static_cast<int>(runtime::currentDevice().ordinal()); }
 
 void setDevice(int ordinal) { takeUp(deviceAt(ordinal)); }
 
@@ -66,15 +63,9 @@ void setValidDevices(const int* ordinals, int count) {
     runtime::chooseDevice(&deviceAt(ordinals[0]));
 }
 
-void getDeviceFlags(u32* flags) {
-  Device& device = runtime::currentDevice();
-  deref(flags) = device.preferences().flags | kDeviceMapHost;
-}
+void getDeviceFlags(u32* flags) { deref(flags) = runtime::currentDevice().preferences().flags | kDeviceMapHost; }
 
-void setDeviceFlags(u32 flags) {
-  Device& device = runtime::currentDevice();
-  setContextFlags(device, flags);
-}
+void setDeviceFlags(u32 flags) { setContextFlags(runtime::currentDevice(), flags); }
 
 void deviceEnablePeerAccess(Device& device, int peer, u32 flags) {
   require(flags == 0);

@@ -11,7 +11,7 @@
 
 namespace margay::shim::driver {
 
-/// It takes up no context and keeps no last error.
+/// See common/boundary.h. This API takes up no context and keeps no last error.
 struct Api {
   static void enter() {}
   static Device& context() { return usable(runtime::currentDevice()); }
@@ -85,6 +85,7 @@ void memExportToShareableHandle(int* descriptor, Handle handle, int type, u64 fl
 void memImportFromShareableHandle(Handle* handle, intptr_t descriptor, int type);
 
 // copies.cpp
+/// A copy of nothing succeeds, whatever its other arguments are.
 void copyLinear(Device& device, Order order, runtime::Pitched to, runtime::Pitched from,
                 size_t size);
 runtime::Pitched rowOfArray(Device& device, Handle array, size_t offset, size_t size);

@@ -1,5 +1,4 @@
 // Exports the functions that driver_calls.inc lists, each behind the checks that it needs.
-
 #include <tuple>
 
 #include "cuda_shim/common/code/handles.h"

@@ -1,4 +1,6 @@
 // Turns the copies of NVIDIA's runtime in loaded objects into jumps to Margay's.
+//
+// This folder may run before any constructor, so it uses only libc and constant-initialised data.
 #pragma once
 
 #include "finders/loaded_object.h"

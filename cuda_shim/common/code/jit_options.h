@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+
 #include "cuda_shim/common/call.h"
 #include "cuda_shim/common/code/abi.h"
 

@@ -1,5 +1,4 @@
 // Questions about kernels, and their settings.
-
 #include "cuda_shim/common/code/api.h"
 #include "cuda_shim/common/code/handles.h"
 #include "runtime/kernel/occupancy.h"

@@ -5,10 +5,13 @@
 
 namespace margay::shim {
 
-// devices.cpp
+// For the calls on contexts, which each API makes in its own way. All throw Error.
 void checkContextFlags(u32 flags);
 void setContextFlags(Device& context, u32 flags);
+/// Also ends its modules' handles, and gives the `__managed__` variables new storage.
 void resetContext(Device& primary);
+
+// devices.cpp
 void driverGetVersion(int* version);
 void getDeviceCount(int* count);
 void deviceGetAttribute(int* value, int attribute, int ordinal);

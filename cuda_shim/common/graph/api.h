@@ -115,6 +115,7 @@ void graphAddChildGraphNode(Device& device, Handle* node, Handle graph, const Ha
                             size_t count, Handle child);
 void setAnyNode(Handle node, const AnyNode& any);
 void graphKernelNodeGetParams(Device& device, Handle handle, KernelNodeParams* parameters);
+/// What a copy node was given, for each API to describe in its own way.
 BoxCopy copyOfNode(Device& device, Handle node);
 void graphMemsetNodeGetParams(Device& device, Handle node, MemsetParams* parameters);
 void graphHostNodeGetParams(Device& device, Handle node, HostNodeParams* parameters);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <mutex>
+
 #include "cuda_shim/common/graph/api.h"
 #include "runtime/graph/graphs.h"
 
@@ -21,7 +22,7 @@ class LockedGraphs {
 
  private:
   Graphs& graphs_;
-  const std::lock_guard<std::remove_reference_t<decltype(graphs_.mutex())>> lock_;
+  const std::lock_guard<std::mutex> lock_;
 };
 
 /// An array of nodes or edges that a program passes. No graph has more than this many.

@@ -20,7 +20,7 @@ NodeParams kernelNode(Device& device, const KernelNodeParams* parameters) {
           std::move(kernel), {p.gridDim, p.blockDim, p.sharedMemBytes}, std::move(bank), p.func}};
 }
 
-// Making the action is what checks the memory.
+// Making the starter is what checks the memory.
 NodeParams copyNode(Device& device, runtime::CopyWork work) {
   runtime::copyStarter(device, work, 0);
   return {&device, std::move(work)};

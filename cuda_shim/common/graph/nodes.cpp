@@ -1,5 +1,4 @@
 // Adding nodes to graphs, changing them, and reading them back.
-
 #include "cuda_shim/common/code/launch_attributes.h"
 #include "cuda_shim/common/graph/locked_graphs.h"
 

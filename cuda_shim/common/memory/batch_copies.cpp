@@ -1,5 +1,4 @@
 // Batches of copies.
-
 #include "cuda_shim/common/memory/api.h"
 #include "cuda_shim/common/memory/box_copy.h"
 

@@ -1,5 +1,4 @@
 // Arrays and mipmapped arrays.
-
 #include "cuda_shim/common/texture/api.h"
 
 namespace margay::shim {
