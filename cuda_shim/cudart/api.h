@@ -122,6 +122,7 @@ void deviceGetTexture1DLinearMaxWidth(size_t* texels, const ChannelFormatDesc* c
 char initModule(Registration* registration) noexcept;
 void funcGetAttributes(Device& device, FuncAttributes* attributes, const void* kernel);
 void getKernel(const void** handle, const void* kernel);
+void funcSetAttribute(Device& device, const void* kernel, FuncAttribute attribute, int value);
 void kernelSetAttributeForDevice(Device& device, const void* kernel, FuncAttribute attribute,
                                  int value, int ordinal);
 void getSymbolAddress(Device& device, void** pointer, const void* symbol);

@@ -45,7 +45,9 @@ DeviceProp13 properties13(const Specification& device) {
 
 }  // namespace
 
-void getDevice(int* ordinal) { deref(ordinal) = static_cast<int>(runtime::currentDevice().ordinal()); }
+void getDevice(int* ordinal) {
+  deref(ordinal) = static_cast<int>(runtime::currentDevice().ordinal());
+}
 
 void setDevice(int ordinal) { takeUp(deviceAt(ordinal)); }
 
@@ -63,7 +65,9 @@ void setValidDevices(const int* ordinals, int count) {
     runtime::chooseDevice(&deviceAt(ordinals[0]));
 }
 
-void getDeviceFlags(u32* flags) { deref(flags) = runtime::currentDevice().preferences().flags | kDeviceMapHost; }
+void getDeviceFlags(u32* flags) {
+  deref(flags) = runtime::currentDevice().preferences().flags | kDeviceMapHost;
+}
 
 void setDeviceFlags(u32 flags) { setContextFlags(runtime::currentDevice(), flags); }
 

@@ -43,9 +43,14 @@ void getKernel(const void** handle, const void* kernel) {
   deref(handle) = kernel;
 }
 
+void funcSetAttribute(Device& device, const void* kernel, FuncAttribute attribute, int value) {
+  require(ownerOfFunction(kernel) == nullptr, Status::InvalidResourceHandle);
+  shim::funcSetAttribute(device, kernel, attribute, value);
+}
+
 void kernelSetAttributeForDevice(Device&, const void* kernel, FuncAttribute attribute, int value,
                                  int ordinal) {
-  funcSetAttribute(deviceAt(ordinal), kernel, attribute, value);
+  shim::funcSetAttribute(deviceAt(ordinal), kernel, attribute, value);
 }
 
 void getSymbolAddress(Device& device, void** pointer, const void* symbol) {
