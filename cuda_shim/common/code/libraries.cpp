@@ -5,6 +5,7 @@
 #include <fstream>
 
 #include "cuda_shim/common/code/api.h"
+#include "cuda_shim/common/code/registration.h"
 #include "emulator/sass/resources.h"
 
 namespace margay::shim {
@@ -107,7 +108,10 @@ void libraryLoadFromFile(Device& device, Handle* library, const char* path,
 
 void libraryUnload(Handle library) {
   Device& device = runtime::currentDevice();
-  unload(device, *libraryAt(library));
+  const BinaryPtr binary = libraryAt(library);
+  // The program still names such code, and its variables, by their host addresses.
+  if (isRegisteredCode(*binary)) return forgetHandlesOf(*binary);
+  unload(device, *binary);
 }
 
 void libraryGetKernel(Device&, const void** kernel, Handle library, const char* name) {

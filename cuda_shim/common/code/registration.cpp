@@ -91,6 +91,13 @@ void removeFromIndex(const Registration& owner) {
   }
 }
 
+const Registration* registrationOf(const Binary& binary) {
+  const Registration* owner = registrations;
+  while (owner != nullptr && (owner->binary == nullptr || owner->binary->get() != &binary))
+    owner = owner->next;
+  return owner;
+}
+
 std::string objectHolding(const void* address) {
   Dl_info info{};
   const bool named =
@@ -223,6 +230,11 @@ bool isRegistered(const void* host) {
   return findEntity(host) != nullptr;
 }
 
+bool isRegisteredCode(const Binary& binary) {
+  const std::lock_guard lock(mutex);
+  return registrationOf(binary) != nullptr;
+}
+
 std::shared_ptr<runtime::DeviceKernel> findRegisteredKernel(Device& device, const void* host) {
   const std::optional<Definition> definition = findDefinition(device, host);
   if (!definition || definition->kind != EntityKind::Kernel) return nullptr;
@@ -237,11 +249,10 @@ std::optional<NamedKernel> findRegistration(Device& device, const void* host) {
 
 const void* hostFunctionOf(const Binary& binary, std::string_view name) {
   const std::lock_guard lock(mutex);
-  for (const Registration* owner = registrations; owner != nullptr; owner = owner->next) {
-    if (owner->binary == nullptr || owner->binary->get() != &binary) continue;
-    for (const Entity* entity = owner->entities; entity != nullptr; entity = entity->next) {
-      if (entity->kind == EntityKind::Kernel && entity->name == name) return entity->host;
-    }
+  const Registration* owner = registrationOf(binary);
+  if (owner == nullptr) return nullptr;
+  for (const Entity* entity = owner->entities; entity != nullptr; entity = entity->next) {
+    if (entity->kind == EntityKind::Kernel && entity->name == name) return entity->host;
   }
   return nullptr;
 }

@@ -20,6 +20,7 @@ void registerManagedVar(Registration* registration, void** host, const char*,
                         const char* name) noexcept;
 
 bool isRegistered(const void* host);
+bool isRegisteredCode(const runtime::Binary& binary);
 /// Null if no kernel is registered at that address.
 std::shared_ptr<runtime::DeviceKernel> findRegisteredKernel(Device& device, const void* host);
 std::optional<NamedKernel> findRegistration(Device& device, const void* host);
