@@ -244,6 +244,8 @@ class Call {
     if (const DevicePtr buffer = next(); buffer != 0)
       work.parameters = parent_.takeBuffer(buffer).parameters;
     work.config = config();
+    // A GPU takes these streams only from the other form, which is the one that nvcc emits.
+    require(!ParentGrid::isTailOrUnordered(arguments_[next_]));
     launch(std::move(work));
   }
 

@@ -137,6 +137,8 @@ WorkRef& ParentGrid::eventAt(u64 event) {
   return found->second;
 }
 
+bool ParentGrid::isTailOrUnordered(u64 stream) { return isTail(stream) || isUnordered(stream); }
+
 void ParentGrid::record(u64 event, const Target& target) {
   const std::lock_guard lock(mutex_);
   const WorkRef* queue = queueOf(target);

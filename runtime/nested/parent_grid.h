@@ -48,6 +48,7 @@ class ParentGrid final : public machine::Environment {
   void destroyStream(u64 stream);
   u64 createEvent();
   void destroyEvent(u64 event);
+  static bool isTailOrUnordered(u64 stream);
   void record(u64 event, const Target& target);
   void wait(const Target& target, u64 event);
   void checkTarget(const Target& target);
