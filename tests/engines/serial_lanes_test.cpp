@@ -62,7 +62,9 @@ class SerialLanes : public testing::Test {
 
 TEST_F(SerialLanes, AListWalkHasNoGather) {
   const ir::Kernel kernel = ir::prepare(ptx::load(kProduct, "test.ptx")->lower("k", {}).program);
-  EXPECT_EQ(jit::compile(kernel, {256}).report.gathers, 0U);
+  const jit::Report report = jit::compile(kernel, {256}).report;
+  EXPECT_EQ(report.gathers, 0U);
+  EXPECT_EQ(report.slowOps, std::vector<std::string>{});
 }
 
 TEST_F(SerialLanes, EachRowGetsItsSumInBlocksOfAnyShape) {

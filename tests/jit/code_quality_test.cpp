@@ -8,6 +8,9 @@
 namespace margay::test {
 namespace {
 
+/// An access that goes to its handler is no gather either, so each test also wants no slow op.
+const std::vector<std::string> kNone;
+
 /// The body starts with a pointer in %a, a count in %n, and the thread's place in the grid in %i.
 jit::Report reportOn(const std::string& body, Dim3 block = {256}) {
   const auto module = ptx::load(R"(.version 8.0 .target sm_90 .address_size 64
@@ -28,7 +31,7 @@ TEST(CodeQuality, SaxpyHasNoGather) {
     mad.wide.s32 %d0, %i, 4, %a; ld.global.f32 %f0, [%d0]; ld.global.f32 %f1, [%d0 + 4096];
     fma.rn.f32 %f1, %f0, 2.0, %f1; st.global.f32 [%d0 + 4096], %f1;)");
   EXPECT_EQ(report.gathers, 0U);
-  EXPECT_TRUE(report.slowOps.empty());
+  EXPECT_EQ(report.slowOps, kNone);
 }
 
 TEST(CodeQuality, TiledProductHasNoGatherAndNoSpill) {
@@ -44,7 +47,20 @@ TEST(CodeQuality, TiledProductHasNoGatherAndNoSpill) {
     mad.lo.s32 %i, %r3, %n, %i; mad.wide.s32 %d0, %i, 4, %a; st.global.f32 [%d0], %f0;)",
                                       {16, 16});
   EXPECT_EQ(report.gathers, 0U);
+  EXPECT_EQ(report.slowOps, kNone);
   EXPECT_EQ(report.innerLoopSpills, 0U);
+}
+
+/// A value takes four of the sixteen vector registers, so these sums cannot all stay in them.
+TEST(CodeQuality, SpillsAreCountedWhereThereMustBeSome) {
+  const jit::Report report = reportOn(R"(
+    mad.wide.s32 %d0, %i, 4, %a; mov.u32 %r6, 0;
+    K: ld.volatile.global.f32 %f0, [%d0];
+    fma.rn.f32 %f1, %f0, %f0, %f1; fma.rn.f32 %f2, %f0, %f1, %f2; fma.rn.f32 %f3, %f0, %f2, %f3;
+    fma.rn.f32 %f4, %f0, %f3, %f4; fma.rn.f32 %f5, %f0, %f4, %f5; fma.rn.f32 %f6, %f0, %f5, %f6;
+    fma.rn.f32 %f7, %f0, %f6, %f7; add.u32 %r6, %r6, 1; setp.lt.u32 %p, %r6, %n; @%p bra K;
+    st.global.f32 [%d0], %f7;)");
+  EXPECT_GT(report.innerLoopSpills, 0U);
 }
 
 TEST(CodeQuality, GridStrideLoopOverVectorsHasNoGather) {
@@ -54,6 +70,7 @@ TEST(CodeQuality, GridStrideLoopOverVectorsHasNoGather) {
     st.global.v4.f32 [%d0], {%f3, %f2, %f1, %f0};
     add.s32 %i, %i, %r3; setp.lt.s32 %p, %i, %n; @%p bra L;)");
   EXPECT_EQ(report.gathers, 0U);
+  EXPECT_EQ(report.slowOps, kNone);
 }
 
 TEST(CodeQuality, ASparseRowThatIsNotUnrolledHasNoGather) {
@@ -67,6 +84,7 @@ TEST(CodeQuality, ASparseRowThatIsNotUnrolledHasNoGather) {
     add.s32 %r3, %r3, 1; setp.lt.s32 %p, %r3, %r4; @%p bra L;
     st.global.f32 [%d0 + 4096], %f0;)");
   EXPECT_EQ(report.gathers, 0U);
+  EXPECT_EQ(report.slowOps, kNone);
 }
 
 TEST(CodeQuality, AdjacentFieldsAreGatheredTogether) {
@@ -76,6 +94,7 @@ TEST(CodeQuality, AdjacentFieldsAreGatheredTogether) {
     ld.global.f32 %f2, [%d0 + 8]; ld.global.f32 %f3, [%d0 + 12];
     st.global.v4.f32 [%a], {%f3, %f2, %f1, %f0};)");
   EXPECT_EQ(report.gathers, 1U);
+  EXPECT_EQ(report.slowOps, kNone);
 }
 
 TEST(CodeQuality, ClampedAndDividedIndicesGatherOnlyInColdCode) {
@@ -86,6 +105,7 @@ TEST(CodeQuality, ClampedAndDividedIndicesGatherOnlyInColdCode) {
     mad.wide.s32 %d2, %r5, 8, %a; ld.global.v2.f32 {%f2, %f3}, [%d2];
     st.global.v4.f32 [%a], {%f3, %f2, %f1, %f0};)");
   EXPECT_EQ(report.gathers, 0U);
+  EXPECT_EQ(report.slowOps, kNone);
 }
 
 TEST(CodeQuality, SmallStridesAreLoadsAndShuffles) {
@@ -95,6 +115,7 @@ TEST(CodeQuality, SmallStridesAreLoadsAndShuffles) {
     mad.wide.s32 %d2, %i, -4, %a; ld.global.u32 %r5, [%d2];
     st.global.v4.u32 [%a], {%r3, %r4, %r5, %r5};)");
   EXPECT_EQ(report.gathers, 0U);
+  EXPECT_EQ(report.slowOps, kNone);
 }
 
 TEST(CodeQuality, AnAsynchronousCopyIsALoadAndAStore) {
@@ -102,7 +123,7 @@ TEST(CodeQuality, AnAsynchronousCopyIsALoadAndAStore) {
     .shared .align 16 .b8 tile[4096]; mov.u32 %r3, tile; mad.lo.u32 %r3, %r2, 16, %r3;
     mad.wide.s32 %d0, %i, 16, %a; cp.async.cg.shared.global [%r3], [%d0], 16;)");
   EXPECT_EQ(report.gathers, 0U);
-  EXPECT_TRUE(report.slowOps.empty());
+  EXPECT_EQ(report.slowOps, kNone);
 }
 
 TEST(CodeQuality, HalvesLongConversionsAndAtomicsTakeNoSlowPath) {
@@ -112,7 +133,7 @@ TEST(CodeQuality, HalvesLongConversionsAndAtomicsTakeNoSlowPath) {
     fma.rn.f16x2 %r0, %r0, %r0, %r0; fma.rn.bf16x2 %r0, %r0, %r0, %r0;
     red.global.add.f32 [%d0], %r0; red.add.f64 [%a], %d1; atom.global.max.s32 %r0, [%a], %r0;
     atom.cas.b32 %r0, [%d0], %r0, %i;)");
-  EXPECT_TRUE(report.slowOps.empty()) << report.slowOps[0];
+  EXPECT_EQ(report.slowOps, kNone);
 }
 
 }  // namespace
