@@ -12,7 +12,7 @@ test_packages=(python3 libgtest-dev libgmock-dev libbenchmark-dev valgrind)
 # NVIDIA's own wheels of nvcc and what it needs.
 toolkit_wheels=(
   nvidia-cuda-nvcc==13.0.88 nvidia-cuda-crt==13.0.88 nvidia-nvvm==13.0.88
-  nvidia-cuda-runtime==13.0.96 nvidia-cuda-cccl==13.0.85
+  nvidia-cuda-runtime==13.0.96 nvidia-cuda-cccl==13.0.85 nvidia-nvjitlink==13.0.88
 )
 
 # Installs those of the Debian packages that are missing.

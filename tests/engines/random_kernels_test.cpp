@@ -1,4 +1,4 @@
-// The engines agree on every bit of random kernels. --gtest_random_seed=N tries other kernels.
+// The engines agree on every bit of random kernels. --gtest_random_seed=N adds other kernels.
 #include <fmt/core.h>
 #include <gtest/gtest.h>
 
@@ -27,12 +27,12 @@ std::vector<u64> run(Engine engine, const RandomKernel& random, const std::vecto
   return device.download<u64>(output, (outputBytes + RandomKernel::kCounterBytes) / 8);
 }
 
-TEST(RandomKernels, BothEnginesGiveTheSameBits) {
+void compareEngines(u64 batch) {
   if (!jit::available()) GTEST_SKIP() << "this CPU has no AVX2";
   Random values(1);
   std::vector<u64> input(RandomKernel::kInputBytes / 8);
   for (u64& word : input) word = values.value(values.pick({ir::Type::U64, ir::Type::F64}));
-  const u64 first = static_cast<u64>(GTEST_FLAG_GET(random_seed)) * kKernels;
+  const u64 first = batch * kKernels;
   std::string shortest;
   for (u64 seed = first; seed < first + kKernels; ++seed) {
     const RandomKernel random = makeRandomKernel(seed);
@@ -48,6 +48,14 @@ TEST(RandomKernels, BothEnginesGiveTheSameBits) {
     if (shortest.empty() || text.size() < shortest.size()) shortest = text;
   }
   if (!shortest.empty()) std::printf("The shortest of these is %s", shortest.c_str());
+}
+
+TEST(RandomKernels, BothEnginesGiveTheSameBits) { compareEngines(0); }
+
+TEST(RandomKernels, SoDoThoseOfTheSeedGiven) {
+  const int seed = GTEST_FLAG_GET(random_seed);
+  SCOPED_TRACE(fmt::format("to repeat this, run with --gtest_random_seed={}", seed));
+  compareEngines(static_cast<u64>(seed) + 1);
 }
 
 }  // namespace

@@ -4,11 +4,13 @@ if(MARGAY_NVCC)
   find_path(MARGAY_CUDA_HEADERS cuda_runtime_api.h
             HINTS ${nvcc_folder}/../include ${nvcc_folder}/../targets/x86_64-linux/include)
 endif()
-if(MARGAY_CUDA_HEADERS)
-  add_test(NAME cuda_shim/abi COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -I${PROJECT_SOURCE_DIR}
-           -idirafter ${MARGAY_CUDA_HEADERS} ${CMAKE_CURRENT_SOURCE_DIR}/layouts.cc
-           ${CMAKE_CURRENT_SOURCE_DIR}/graph_layouts.cc
-           ${CMAKE_CURRENT_SOURCE_DIR}/driver_layouts.cc)
+add_test(NAME cuda_shim/abi COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only
+         -I${PROJECT_SOURCE_DIR} -idirafter ${MARGAY_CUDA_HEADERS}
+         ${CMAKE_CURRENT_SOURCE_DIR}/layouts.cc
+         ${CMAKE_CURRENT_SOURCE_DIR}/graph_layouts.cc
+         ${CMAKE_CURRENT_SOURCE_DIR}/driver_layouts.cc)
+if(NOT MARGAY_CUDA_HEADERS)
+  set_tests_properties(cuda_shim/abi PROPERTIES DISABLED TRUE)
 endif()
 
 add_test(NAME cuda_shim/entry_points_page
