@@ -6,6 +6,7 @@
 
 #include "tests/conformance/suite/operands.h"
 #include "tests/conformance/suite/runner.h"
+#include "tests/support/recording.h"
 
 namespace margay::conformance {
 namespace {
@@ -13,7 +14,7 @@ namespace {
 /// Digests, by form.
 std::map<std::string, std::string> readRecording(const std::string& family) {
   std::map<std::string, std::string> recording;
-  std::ifstream file(MARGAY_CONFORMANCE_DIR "/recordings/" + family + ".txt");
+  std::ifstream file = test::openRecording(MARGAY_CONFORMANCE_DIR "/recordings/" + family + ".txt");
   for (std::string hash, name; file >> hash >> name;) recording[name] = hash;
   return recording;
 }
@@ -31,7 +32,7 @@ class Recordings : public testing::TestWithParam<std::string> {};
 TEST_P(Recordings, MatchOnEveryEngine) {
   const std::vector<Form> forms = readFamily(GetParam());
   std::map<std::string, std::string> recording = readRecording(GetParam());
-  ASSERT_EQ(recording.size(), forms.size()) << "record this family again; see README.md";
+  ASSERT_EQ(recording.size(), forms.size()) << "record this family again";
   std::map<test::Engine, std::unique_ptr<Runner>> runners;
   for (const test::Engine engine : test::engines()) runners[engine] = engineRunner(forms, engine);
   for (size_t i = 0; i < forms.size(); ++i) {

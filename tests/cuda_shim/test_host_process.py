@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from tests.support.harness import (
+    DRIVER,
     ENGINES,
     LIBRARY,
     MARGAY,
@@ -41,7 +42,7 @@ LIBRARIES = {
 
 
 def section(name: str, *options: str) -> Result:
-    program = nvcc("process", SOURCES / "process.cu", f"-L{STAND_INS}", "-lcuda", "-ltbb")
+    program = nvcc("process", SOURCES / "process.cu", *DRIVER, "-ltbb")
     return run([MARGAY, "run", *options, "--", program, name], PERTURBED)
 
 

@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 from tests.support.exec_harness import WORD, ExecTest, lines, margay_exec
 from tests.support.harness import (
+    DRIVER,
     ENGINES,
     NVCC,
     ROOT,
-    STAND_INS,
     ProgramTest,
     Word,
     make,
@@ -174,7 +174,7 @@ class LargeKernels(ExecTest):
 class ManyKernels(ProgramTest):
     def check(self, case: str, kernels: int, threads: int, most_mebibytes: int) -> None:
         source = SOURCES / "many_kernels.cpp"
-        program = nvcc("many_kernels", source, f"-L{STAND_INS}", "-lcuda")
+        program = nvcc("many_kernels", source, *DRIVER)
         for engine in ENGINES:
             with self.subTest(engine=engine):
                 result = margay_run(program, case, str(kernels), str(threads), engine=engine)

@@ -1,42 +1,66 @@
-"""Each FOLDER/NAME.cu prints NAME.out, which a Hopper GPU printed, on both engines, from its PTX
-and from its machine code.
+"""Each FOLDER/NAME.cu prints what an H100 printed, which is in NAME.out.
 
-To add a test, add the two files. In the source, a line `// nvcc: FLAGS` adds flags to every build,
-and each line `// also: FLAGS` asks for one more build. A line `// isa: ptx` leaves out the
-machine code.
+It is built for sm_90 and for sm_120, and once more for each line `// also: FLAGS` in its source.
+Each build runs on both engines, from its PTX and from its machine code.
 """
 
-import re
-import shlex
 from collections.abc import Callable
 from itertools import product
 from pathlib import Path
 
-from tests.support.harness import ENGINES, TESTS, ProgramTest, margay_run, nvcc
+from tests.recordings.programs import build, directives, expected_output
+from tests.support.harness import (
+    ENGINES,
+    OTHER_NVCC,
+    TESTS,
+    ProgramTest,
+    make,
+    margay_run,
+    needs_other_nvcc,
+)
+
+# The default device runs the code of older architectures, but not of these.
+NEWER = {"-arch=sm_100": "sm_100", "-arch=sm_120": "sm_120"}
+# For sm_120, ptxas reconverges after loops where it does not for sm_90, so the masks are others.
+UNLIKE_AN_H100 = [("active_masks", ["-arch=sm_120"], "sass")]
+# Those that the old architectures can build, that have no race, and that need no `suq`.
+MAXWELL = "active_masks calls divergence grid3d math one_address printf_heap shared symbols wideint"
+PRE_VOLTA = {
+    "sm_52": MAXWELL.split(),
+    "sm_61": [*MAXWELL.split(), "half", "intrinsics", "textures"],
+}
+SOURCES = {source.stem: source for source in (TESTS / "programs").glob("*/*.cu")}
 
 
-def directives(source: Path, key: str) -> list[list[str]]:
-    lines = re.findall(rf"^// {key}: (.+)$", source.read_text(), re.MULTILINE)
-    return [shlex.split(line) for line in lines]
-
-
-class Outputs(ProgramTest):
+class Programs(ProgramTest):
     """Has a test for each program, so that `-k NAME` runs one."""
 
+    @needs_other_nvcc
+    def test_machine_code_before_volta(self) -> None:
+        for architecture, names in PRE_VOLTA.items():
+            for name, engine in product(names, ENGINES):
+                with self.subTest(name, architecture=architecture, engine=engine):
+                    flags = ["-std=c++17", "-w", f"-arch={architecture}"]
+                    program = make(name, OTHER_NVCC, *flags, SOURCES[name])
+                    result = margay_run(program, engine=engine, variables={"MARGAY_ISA": "sass"})
+                    self.assert_prints(result, expected_output(SOURCES[name]))
 
-def output_test(source: Path) -> Callable[[Outputs], None]:
-    def test(self: Outputs) -> None:
-        common = [flag for line in directives(source, "nvcc") for flag in line]
-        isas = (directives(source, "isa") or [["ptx", "sass"]])[0]
-        for flags in [[], *directives(source, "also")]:
-            program = nvcc(source.stem, source, *common, *flags)
-            for engine, isa in product(ENGINES, isas):
+
+def program_test(source: Path) -> Callable[[Programs], None]:
+    def test(self: Programs) -> None:
+        for flags in [[], ["-arch=sm_120"], *directives(source, "also")]:
+            program = build(source, *flags)
+            device = {"MARGAY_ARCH": NEWER[flag] for flag in flags if flag in NEWER}
+            for engine, isa in product(ENGINES, ["ptx", "sass"]):
+                if (source.stem, flags, isa) in UNLIKE_AN_H100:
+                    continue
                 with self.subTest(flags=flags, engine=engine, isa=isa):
-                    result = margay_run(program, engine=engine, variables={"MARGAY_ISA": isa})
-                    self.assert_prints(result, source.with_suffix(".out").read_text())
+                    variables = device | {"MARGAY_ISA": isa}
+                    result = margay_run(program, engine=engine, variables=variables)
+                    self.assert_prints(result, expected_output(source))
 
     return test
 
 
-for path in (TESTS / "programs").glob("*/*.cu"):
-    setattr(Outputs, f"test_{path.stem}", output_test(path))
+for name, path in SOURCES.items():
+    setattr(Programs, f"test_{name}", program_test(path))

@@ -2,10 +2,13 @@
 
 from pathlib import Path
 
-from tests.support.harness import BUILD, ENGINES, ROOT, ProgramTest, margay_run
+from tests.support.harness import BUILD, ENGINES, ROOT, ProgramTest, margay_run, need_nvcc
 
 
 class Samples(ProgramTest):
+    def setUp(self) -> None:
+        need_nvcc()
+
     def test_every_sample_is_correct(self) -> None:
         sources = sorted((ROOT / "samples").glob("*.cu"))
         self.assertTrue(sources)

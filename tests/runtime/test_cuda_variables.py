@@ -4,8 +4,8 @@ import sys
 from pathlib import Path
 
 from tests.support.harness import (
+    DRIVER,
     MARGAY,
-    STAND_INS,
     ProgramTest,
     Result,
     Word,
@@ -41,7 +41,7 @@ for index in range(count.value):
 
 
 def section(name: str, *prefix: Word, **variables: Word) -> Result:
-    program = nvcc("variables", SOURCES / "variables.cu", f"-L{STAND_INS}", "-lcuda")
+    program = nvcc("variables", SOURCES / "variables.cu", *DRIVER)
     return run([*prefix, MARGAY, "run", "--devices=3", "--", program, name], variables)
 
 

@@ -7,9 +7,9 @@ import unittest
 from pathlib import Path
 
 from tests.support.harness import (
+    DRIVER,
     ENGINES,
     MARGAY,
-    STAND_INS,
     ProgramTest,
     Result,
     Word,
@@ -33,11 +33,12 @@ show()
 
 
 def sms() -> Path:
-    return nvcc("sms", SOURCES / "sms.cu")
+    """For sm_75, so that every device can run it."""
+    return nvcc("sms", SOURCES / "sms.cu", "-arch=sm_75")
 
 
 def capacity() -> Path:
-    return nvcc("capacity", SOURCES / "capacity.cu", f"-L{STAND_INS}", "-lcuda")
+    return nvcc("capacity", SOURCES / "capacity.cu", *DRIVER)
 
 
 def section(program: Path, name: str, *options: str, limited: bool = False) -> Result:

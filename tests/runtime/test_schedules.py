@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import product
 from pathlib import Path
 
+from tests.recordings.programs import build, expected_output
 from tests.support.harness import (
     ENGINES,
     LIBRARY,
@@ -56,7 +57,7 @@ class Seeds(ToolTest):
 
     def test_races_that_a_gpu_wins_are_still_exposed(self) -> None:
         source = TESTS / "programs" / "memory" / "latent_races.cu"
-        racy, won = nvcc(source.stem, source), source.with_suffix(".out").read_text()
+        racy, won = build(source), expected_output(source)
         runs = [run([MARGAY, "run", f"--seed={seed}", "--", racy]) for seed in range(4)]
         self.assertEqual({each.returncode for each in runs}, {0})
         self.assertNotEqual({each.stdout for each in runs}, {won})

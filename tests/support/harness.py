@@ -17,7 +17,9 @@ BUILD = Path(os.environ.get("MARGAY_TEST_BUILD", ROOT / "build")).resolve()
 MARGAY = BUILD / "bin" / "margay"
 LIBRARY = BUILD / "lib" / "libmargay.so"
 STAND_INS = BUILD / "lib" / "margay"
+DRIVER = (f"-L{STAND_INS}", "-lcuda")  # The flags that link the driver API.
 NVCC = shutil.which(os.environ.get("MARGAY_TEST_NVCC", "nvcc")) or ""
+OTHER_NVCC = shutil.which(os.environ.get("MARGAY_TEST_OTHER_NVCC", "")) or ""
 PROGRAMS = BUILD / "tests" / "built"
 
 ENGINES = os.environ.get("MARGAY_TEST_ENGINES", "interp jit").split()
@@ -25,6 +27,11 @@ TIMEOUT_SECONDS = 300
 
 Word = str | Path
 Result = subprocess.CompletedProcess[str]
+
+
+needs_other_nvcc = unittest.skipUnless(
+    OTHER_NVCC, "MARGAY_TEST_OTHER_NVCC names no nvcc of CUDA 12"
+)
 
 
 def need_nvcc() -> None:
@@ -47,7 +54,7 @@ def make(name: str, *command: Word) -> Path:
 
     The inputs are the words, the contents of those that are paths, and the headers of those.
     """
-    if command[0] == NVCC:
+    if command[0] in (NVCC, OTHER_NVCC):
         need_nvcc()
         command += (f"-I{ROOT}",)
     digest = hashlib.sha256(repr(command).encode())
@@ -67,7 +74,8 @@ def make(name: str, *command: Word) -> Path:
 
 
 def nvcc(name: str, *arguments: Word) -> Path:
-    return make(name, NVCC, "-std=c++17", "-w", "-arch=sm_75", *arguments)
+    """Builds for the default device, unless the arguments have another -arch."""
+    return make(name, NVCC, "-std=c++17", "-w", "-arch=sm_90", *arguments)
 
 
 def stripped(program: Path) -> Path:

@@ -1,13 +1,12 @@
-"""The calls of both APIs give the output that was recorded on a GPU, or worked out."""
+"""The runtime's calls, and the driver's that share their rules, give each program's NAME.out."""
 
-import re
 import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from tests.recordings.programs import build, expected_output, expected_sections
 from tests.support.harness import (
     ENGINES,
-    STAND_INS,
     ProgramTest,
     margay_run,
     nvcc,
@@ -15,7 +14,6 @@ from tests.support.harness import (
 
 SOURCES = Path(__file__).resolve().with_name("programs")
 TWO_DEVICES = {"MARGAY_DEVICES": "2"}
-DRIVER = (f"-L{STAND_INS}", "-lcuda")
 BAD_WRITE = r"margay: invalid 1-byte global write in poke\(.*"
 # The sections in which Margay has something to say.
 MESSAGES = {
@@ -30,22 +28,26 @@ MESSAGES = {
     "services.missingTextures": r"margay: a kernel uses handle 0x0, .*invalid texture object.*",
     "services.faultInAnotherContext": r"margay: trap in trap\(.*",
 }
+# The attributes that docs/call-rules.md says are not an H100's, by number, with Margay's values.
+UNSUPPORTED = dict.fromkeys([96, 110, 112, 114, 116, 117, 118, 121, 124, 127, 128, 129], 0) | {
+    119: 1
+}
+# Where a card is plugged in, and who built it.
+OF_THE_BOARD = {33, 34, 50, 140}
 
 
 class ApiPrograms(ProgramTest):
     def check(
         self,
         name: str,
-        *flags: str,
         variables: Mapping[str, str] = {},
         engines: Sequence[str] = ENGINES,
     ) -> None:
         """Each section of the program prints what follows its heading in the .out file."""
         source = next(SOURCES.rglob(f"{name}.cu"))
-        program = nvcc(name, source, *flags)
-        parts = re.split(r"^== (\w+)\n", source.with_suffix(".out").read_text(), flags=re.MULTILINE)
-        self.assertEqual(margay_run(program).stdout.split(), parts[1::2])
-        for section, expected in zip(parts[1::2], parts[2::2], strict=True):
+        program, sections = build(source), expected_sections(source)
+        self.assertEqual(margay_run(program).stdout.split(), list(sections))
+        for section, expected in sections.items():
             for engine in engines:
                 with self.subTest(section=section, engine=engine):
                     result = margay_run(program, section, engine=engine, variables=variables)
@@ -61,29 +63,29 @@ class ApiPrograms(ProgramTest):
         self.check("memory")
 
     def test_nested_launches_on_one_worker(self) -> None:
-        self.check("nested", "-rdc=true", variables={"MARGAY_THREADS": "1"})
+        self.check("nested", variables={"MARGAY_THREADS": "1"})
 
     def test_nested_launches_from_machine_code(self) -> None:
-        self.check("nested", "-rdc=true", variables={"MARGAY_ISA": "sass"})
+        self.check("nested", variables={"MARGAY_ISA": "sass"})
 
     def test_copies_and_fills(self) -> None:
-        self.check("copies", *DRIVER, engines=["auto"])
+        self.check("copies", engines=["auto"])
 
     def test_arguments(self) -> None:
-        self.check("arguments", *DRIVER, engines=["auto"])
+        self.check("arguments", engines=["auto"])
 
     def test_updates_of_graphs(self) -> None:
-        self.check("updates", *DRIVER, engines=["auto"])
+        self.check("updates", engines=["auto"])
 
     def test_limits_services_and_faults(self) -> None:
-        self.check("services", *DRIVER)
+        self.check("services")
 
     def test_pending_launches(self) -> None:
         for variables in ({"MARGAY_THREADS": "1"}, {"MARGAY_ISA": "sass"}):
-            self.check("pending", "-rdc=true", variables=variables, engines=["auto"])
+            self.check("pending", variables=variables, engines=["auto"])
 
     def test_launches_that_are_spread_out(self) -> None:
-        self.check("staggered", "-rdc=true", engines=["auto"])
+        self.check("staggered", engines=["auto"])
 
     def test_dependencies_of_captured_joins(self) -> None:
         self.check("joins", engines=["auto"])
@@ -91,8 +93,19 @@ class ApiPrograms(ProgramTest):
     def test_when_printf_is_written(self) -> None:
         self.check("output", engines=["auto"])
 
+    def test_attributes_are_an_h100s(self) -> None:
+        source = SOURCES / "attributes.cu"
+        printed = margay_run(build(source)).stdout.splitlines()
+        recorded = expected_output(source).splitlines()
+        for number, (line, on_gpu) in enumerate(zip(printed, recorded, strict=True), 1):
+            if number in UNSUPPORTED:
+                answer = f"{UNSUPPORTED[number]} with status 0"
+                self.assertEqual(line, f"{number}: {answer}, {answer}")
+            elif number not in OF_THE_BOARD:
+                self.assertEqual(line, on_gpu)
+
     def test_attributes_promise_only_what_calls_deliver(self) -> None:
-        result = margay_run(nvcc("promises", SOURCES / "promises.cu", *DRIVER))
+        result = margay_run(build(SOURCES / "promises.cu"))
         self.assertEqual(result.stdout, "24 promises checked\n")
 
     def test_two_devices_and_mistakes(self) -> None:

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from tests.recordings.programs import build, expected_output
 from tests.support.harness import ENGINES, ProgramTest, margay_run, nvcc
 
 SOURCES = Path(__file__).resolve().with_name("programs")
@@ -19,8 +20,8 @@ child's status: 0
 class RuntimeApi(ProgramTest):
     def test_corners_answer_as_on_a_gpu(self) -> None:
         source = SOURCES / "corners.cu"
-        result = margay_run(nvcc("corners", source, "-arch=sm_90"))
-        self.assertEqual(result.stdout, source.with_suffix(".out").read_text())
+        result = margay_run(build(source))
+        self.assertEqual(result.stdout, expected_output(source))
         self.assertRegex(result.stderr, r"\Amargay: invalid 4-byte global write in store")
 
     def test_library_reset_fork_and_exit_with_work_in_flight(self) -> None:

@@ -1,9 +1,4 @@
-"""The calls of the driver API.
-
-The .out files follow an H200 with the CUDA 13.0 driver. That of mistakes departs from it where the
-driver crashes or accepts a stale handle or a size that overflows, and in the codes for a wild
-stream, a stale link, a folder and a damaged archive.
-"""
+"""The calls of the driver API."""
 
 import re
 import subprocess
@@ -11,10 +6,10 @@ import sys
 import unittest
 from pathlib import Path
 
+from tests.recordings.programs import build, expected_output
 from tests.support.harness import (
     ENGINES,
     NVCC,
-    STAND_INS,
     ProgramTest,
     make,
     margay_run,
@@ -27,7 +22,7 @@ LINKED = "linked: 10f\n"
 
 
 def program(name: str) -> Path:
-    return nvcc(name, SOURCES / f"{name}.cpp", f"-L{STAND_INS}", "-lcuda", "-ldl")
+    return build(SOURCES / f"{name}.cpp")
 
 
 def compiled(name: str) -> Path:
@@ -39,7 +34,7 @@ class Programs(ProgramTest):
         """The program prints its .out file, and Margay's messages match these, in order."""
         for engine in ENGINES:
             result = margay_run(program(name), engine=engine)
-            self.assertEqual(result.stdout, (SOURCES / f"{name}.out").read_text())
+            self.assertEqual(result.stdout, expected_output(SOURCES / f"{name}.cpp"))
             said = re.findall(r"^margay: .*", result.stderr, re.MULTILINE)
             self.assertEqual(len(said), len(messages), result.stderr)
             for line, pattern in zip(said, messages, strict=True):
@@ -76,10 +71,10 @@ class Programs(ProgramTest):
         self.check("mistakes", "link input a: .*bad size")
 
     def test_a_fault_outlasts_its_context(self) -> None:
-        for engine in ENGINES:
-            result = margay_run(program("mistakes"), "fault", engine=engine)
-            self.assertEqual(result.stdout, (SOURCES / "fault.out").read_text())
-            self.assertRegex(result.stderr, r"\Amargay: invalid 4-byte .* in add")
+        self.check("fault", "invalid 4-byte .* in add")
+
+    def test_null_pointers(self) -> None:
+        self.check("null_pointers")
 
 
 class Linking(ProgramTest):

@@ -1,21 +1,21 @@
 """However a program is linked and loaded, Margay reaches its runtime or says that it did not."""
 
-import os
 import re
 import sys
-import unittest
 from pathlib import Path
 
 from tests.support.harness import (
     ENGINES,
     LIBRARY,
     NVCC,
+    OTHER_NVCC,
     STAND_INS,
     ProgramTest,
     Result,
     Word,
     make,
     margay_run,
+    needs_other_nvcc,
     nvcc,
     run,
     stripped,
@@ -26,13 +26,12 @@ TRIANGLE = SOURCES / "triangle.cu"
 CALLER = SOURCES / "caller.c"
 PRELOAD = {"LD_PRELOAD": LIBRARY}
 NO_TOOLKITS = {"MARGAY_TOOLKITS": ""}
-OTHER_NVCC = os.environ.get("MARGAY_TEST_OTHER_NVCC", "")
 
 
 def kernel_object(function: str = "triangle", *flags: str) -> Path:
-    return nvcc(
-        f"{function}.o", "-c", "-Xcompiler=-fPIC", f"-DFUNCTION={function}", TRIANGLE, *flags
-    )
+    """For sm_75, as a plain `nvcc` of CUDA 13 makes it."""
+    common = ["-c", "-arch=sm_75", "-Xcompiler=-fPIC"]
+    return nvcc(f"{function}.o", *common, f"-DFUNCTION={function}", TRIANGLE, *flags)
 
 
 def program(*link_flags: str, code_flags: tuple[str, ...] = ()) -> Path:
@@ -134,7 +133,7 @@ class Libraries(ProgramTest):
         self.assert_prints(result, "55\n210\n")
         self.assertTrue(list(folder.glob("gmon.*")))
 
-    @unittest.skipUnless(OTHER_NVCC, "MARGAY_TEST_OTHER_NVCC names no second toolkit")
+    @needs_other_nvcc
     def test_two_toolkits_in_one_process(self) -> None:
         flags = ["-w", "-shared", "-Xcompiler=-fPIC", "-DFUNCTION=plugin"]
         plugin = make("libplugin.so", OTHER_NVCC, *flags, TRIANGLE)

@@ -1,7 +1,5 @@
-// nvcc: -arch=sm_90
 // Instructions whose result or machine code depends on what ptxas makes of their constants: bit
 // fields that reach past the top, cache policies, and texel fetches at level 0.
-// The recording is of an H100 with driver 580 and CUDA 13.0.
 #include <cstdio>
 
 using u64 = unsigned long long;

@@ -1,5 +1,6 @@
 // Half and bfloat16: conversions in each rounding mode, scalar and packed arithmetic, and
 // comparisons.
+// also: -arch=sm_75
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
 #include "tests/support/cuda/seeded_data.h"

@@ -1,5 +1,6 @@
 // Integer intrinsics on random and boundary operands: bit counts, permutes, funnel shifts, dot
 // products and SIMD.
+// also: -arch=sm_86
 #include "tests/support/cuda/seeded_data.h"
 
 constexpr int N = 400, OPS = 22;

@@ -1,5 +1,6 @@
 // Device math in float and double: correctly rounded operations are hashed, transcendentals printed
 // to four digits.
+// also: -arch=sm_75
 #include "tests/support/cuda/seeded_data.h"
 
 constexpr int FUNCTIONS = 16, POINTS = 4, N = 256;

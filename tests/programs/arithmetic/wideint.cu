@@ -1,4 +1,5 @@
 // 64- and 128-bit integer arithmetic, and 128x128-bit products built from inline-PTX carry chains.
+// also: -arch=sm_75
 #include "tests/support/cuda/seeded_data.h"
 
 using u128 = unsigned __int128;

@@ -1,7 +1,6 @@
 // Which lanes run together as they leave loops, branches and calls. CUDA promises none of these
 // masks, but ptxas relies on them when it merges a warp's atomics.
-// Recorded on an H100 (driver 580, CUDA 13.0).
-// also: -arch=sm_90
+// also: -arch=sm_75
 #include <cooperative_groups.h>
 
 #include <algorithm>

@@ -1,5 +1,6 @@
 // Dynamically indexed local arrays, recursion, a function-pointer table and virtual calls.
 // also: -G
+// also: -arch=sm_75
 #include "tests/support/cuda/seeded_data.h"
 
 __device__ __noinline__ int queens(int n, u32 cols, u32 left, u32 right) {

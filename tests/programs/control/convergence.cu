@@ -1,7 +1,7 @@
-// Well-defined votes, shuffles and warp barriers that lanes reach by different ways.
-// Recorded on an H200 (driver 580, CUDA 13.0), from the plain build for sm_90.
-// also: -arch=sm_90
-// also: -arch=sm_90 -rdc=true
+// Well-defined votes, shuffles and warp barriers that lanes reach by different ways. Run only the
+// plain build for sm_90 on a GPU: the others have stalled one.
+// also: -arch=sm_75
+// also: -rdc=true
 #include "tests/support/cuda/seeded_data.h"
 
 #define KERNEL(name) __global__ void name(const u32* __restrict__ in, u32* out)

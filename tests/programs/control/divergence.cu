@@ -1,5 +1,6 @@
 // Divergent control flow: a per-thread bytecode interpreter, nested branches, and loops with break
-// and continue. also: -G
+// and continue.
+// also: -G
 #include "tests/support/cuda/seeded_data.h"
 
 constexpr int CODE = 64;

@@ -1,5 +1,6 @@
 // Kernel parameters passed by value: mixed scalars, nested and over-aligned structs, and a 3 KB
 // table.
+// also: -arch=sm_100
 #include "tests/support/cuda/seeded_data.h"
 
 struct Affine {

@@ -1,4 +1,5 @@
 // Warp shuffles, votes and matches with full and partial masks, and the counting block barriers.
+// also: -arch=sm_75
 #include "tests/support/cuda/seeded_data.h"
 
 constexpr u32 FULL = 0xffffffffu;

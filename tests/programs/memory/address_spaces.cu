@@ -1,8 +1,6 @@
-// nvcc: -arch=sm_90
-// also: -G
 // Addresses of the 32-bit state spaces in 64-bit registers whose high half is not zero, as clang
 // leaves them, and the space of a __grid_constant__ parameter.
-// The recording is of an H100 with driver 580 and CUDA 13.0.
+// also: -G
 #include <cstdio>
 
 using u64 = unsigned long long;

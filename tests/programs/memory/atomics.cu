@@ -1,4 +1,5 @@
 // Global and shared atomics of 16, 32 and 64 bits whose final values do not depend on order.
+// also: -arch=sm_75
 #include "tests/support/cuda/seeded_data.h"
 
 struct Totals {

@@ -1,6 +1,6 @@
 // Races that a GPU wins, because its warps start an interval together: every warp loads an address
-// before any gets as far as overwriting it. Recorded on an H200 (driver 580, CUDA 13.0).
-// also: -arch=sm_90
+// before any gets as far as overwriting it.
+// also: -arch=sm_75
 #include <cstdio>
 
 namespace {

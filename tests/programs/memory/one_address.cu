@@ -1,5 +1,5 @@
 // A warp's load from one address gives all its lanes one value, while other blocks keep changing
-// it. The expected output is an H200's (driver 580, CUDA 13.0).
+// it.
 #include <cstdio>
 #include <initializer_list>
 

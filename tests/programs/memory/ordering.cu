@@ -1,7 +1,6 @@
 // What one thread may count on another having seen: a phase of an mbarrier, and the stores before
-// an atomic that changes nothing. Recorded on an H200 (driver 580, CUDA 13.0).
-// nvcc: -arch=sm_80
-// also: -arch=sm_90
+// an atomic that changes nothing.
+// also: -arch=sm_80
 #include <cuda/atomic>
 
 #include "tests/support/cuda/seeded_data.h"

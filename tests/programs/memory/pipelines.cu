@@ -1,7 +1,6 @@
 // libcu++'s pipelines, barriers and asynchronous copies, which are cp.async on sm_80 and bulk
 // copies on sm_90. Each kernel sums tiles of its input, reading them in reverse.
-// nvcc: -arch=sm_80
-// also: -arch=sm_90
+// also: -arch=sm_80
 #include <cooperative_groups.h>
 #include <cooperative_groups/memcpy_async.h>
 

@@ -1,5 +1,6 @@
 // Device printf with many formats, and linked lists built with device malloc and freed by a later
 // kernel.
+// also: -arch=sm_75
 #include "tests/support/cuda/seeded_data.h"
 
 struct Node {

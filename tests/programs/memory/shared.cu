@@ -1,5 +1,5 @@
 // Static and dynamic shared memory, barriers inside loops, and threads that exit before a barrier.
-// also: -G
+// also: -arch=sm_75 -G
 #include "tests/support/cuda/seeded_data.h"
 
 __global__ void bitonicSort(u32* data) {

@@ -1,4 +1,5 @@
 // Surface loads, stores, reductions and queries, inside and outside every geometry.
+// also: -arch=sm_75
 #include "tests/support/cuda/textures.h"
 
 enum Op { Byte, Word, Quad, Formatted, Reduce, ReduceLong, Size };

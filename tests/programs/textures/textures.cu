@@ -1,6 +1,5 @@
 // Every texture instruction, format, geometry and sampler setting, at ordinary and extreme points.
-// Gradients of 3-D textures and cubemaps are not supported in machine code.
-// isa: ptx
+// also: -arch=sm_75
 #include "tests/support/cuda/textures.h"
 
 enum Op { Sample, Offset, Level, Gradient, Fetch, FetchLevel, Gather, GatherOffset, Half, Size };
@@ -19,12 +18,14 @@ struct Point {
                  "r"(p.gradient), "r"(p.dx), "r"(p.dy), "r"(p.dz))
 #define TEX(name, geometry, type, at, more) \
   RUN(name "." geometry ".v4.f32." type " {%0, %1, %2, %3}, [%4, " at "]" more)
-#define FLOAT_OPS(geometry, at, dx, dy)                           \
-  if (op == Sample) TEX("tex", geometry, "f32", at, "");          \
-  if (op == Level) TEX("tex.level", geometry, "f32", at, ", %9"); \
+#define FLOAT_OPS(geometry, at)                          \
+  if (op == Sample) TEX("tex", geometry, "f32", at, ""); \
+  if (op == Level) TEX("tex.level", geometry, "f32", at, ", %9")
+// Gradients of 3-D textures and cubemaps are left out: Margay approximates them, and only from PTX.
+#define GRADIENT(geometry, at, dx, dy) \
   if (op == Gradient) TEX("tex.grad", geometry, "f32", at, ", " dx ", " dy)
-#define FLAT_OPS(geometry, at, offset, dx, dy)                    \
-  FLOAT_OPS(geometry, at, dx, dy);                                \
+#define FLAT_OPS(geometry, at, offset)                            \
+  FLOAT_OPS(geometry, at);                                        \
   if (op == Offset) TEX("tex", geometry, "f32", at, ", " offset); \
   if (op == Fetch) TEX("tex", geometry, "s32", at, ", " offset);  \
   if (op == FetchLevel) TEX("tex.level", geometry, "s32", at, ", %9")
@@ -41,23 +42,27 @@ __global__ void read(cudaTextureObject_t texture, Shape shape, Op op, const Poin
         "tex.2d.v4.f16.f32 {h0, h1, h2, h3}, [%4, {%7, %6}]; mov.b32 %2, {h0, h3};"
         "selp.b32 %3, 1, 0, p; } mov.b32 o, o");
   } else if (shape == Line) {
-    FLAT_OPS("1d", "{%6}", "{%11}", "{%10}", "{o}");
+    FLAT_OPS("1d", "{%6}", "{%11}");
+    GRADIENT("1d", "{%6}", "{%10}", "{o}");
   } else if (shape == LayeredLine) {
-    FLAT_OPS("a1d", "{%5, %6}", "{%11}", "{o}", "{%10}");
+    FLAT_OPS("a1d", "{%5, %6}", "{%11}");
+    GRADIENT("a1d", "{%5, %6}", "{o}", "{%10}");
   } else if (shape == Plane) {
-    FLAT_OPS("2d", "{%6, %7}", "{%11, %12}", "{%10, o}", "{o, o}");
+    FLAT_OPS("2d", "{%6, %7}", "{%11, %12}");
+    GRADIENT("2d", "{%6, %7}", "{%10, o}", "{o, o}");
     if (op == Gather) TEX("tld4.r", "2d", "f32", "{%6, %7}", "");
     if (op == GatherOffset) TEX("tld4.g", "2d", "f32", "{%6, %7}", ", {%11, %12}");
   } else if (shape == LayeredPlane) {
-    FLAT_OPS("a2d", "{%5, %6, %7, %7}", "{%11, %12}", "{%10, o}", "{o, %10}");
+    FLAT_OPS("a2d", "{%5, %6, %7, %7}", "{%11, %12}");
+    GRADIENT("a2d", "{%5, %6, %7, %7}", "{%10, o}", "{o, %10}");
     if (op == Gather) TEX("tld4.b", "a2d", "f32", "{%5, %6, %7, %7}", "");
   } else if (shape == Volume) {
-    FLAT_OPS("3d", "{%6, %7, %8, %8}", "{%11, %12, %13, o}", "{o, o, %10, o}", "{o, o, o, o}");
+    FLAT_OPS("3d", "{%6, %7, %8, %8}", "{%11, %12, %13, o}");
   } else if (shape == Cube) {
-    FLOAT_OPS("cube", "{%6, %7, %8, %8}", "{%10, o, o, o}", "{o, %10, o, o}");
+    FLOAT_OPS("cube", "{%6, %7, %8, %8}");
     if (op == Gather) TEX("tld4.a", "cube", "f32", "{%6, %7, %8, %8}", "");
   } else {
-    FLOAT_OPS("acube", "{%5, %6, %7, %8}", "{%10, o, o, o}", "{o, %10, o, o}");
+    FLOAT_OPS("acube", "{%5, %6, %7, %8}");
     if (op == Gather) TEX("tld4.r", "acube", "f32", "{%5, %6, %7, %8}", "");
   }
   out[threadIdx.x] = r;
@@ -231,8 +236,8 @@ void mipmaps() {
   }
 }
 
-// The larger an image, the more bits of a normalised coordinate count.
-void largeImages() {
+// The larger a texture, the more bits of a normalised coordinate count.
+void largeTextures() {
   const cudaChannelFormatDesc format = channels(cudaChannelFormatKindFloat, 32, 1);
   const struct {
     Shape shape;
@@ -277,6 +282,6 @@ int main() {
   geometries();
   formats();
   mipmaps();
-  largeImages();
+  largeTextures();
   plainMemory();
 }

@@ -2,9 +2,29 @@
 
 from pathlib import Path
 
-from tests.support.harness import NVCC, PROGRAMS, make, run
+from tests.support.harness import NVCC, PROGRAMS, make, need_nvcc, run
 
 FOLDER = PROGRAMS / "images"
+ALONE = """sm_80 sm_90 sm_90a sm_100 compute_75 compute_90a compute_100 compute_100f
+    compute_90@9.1 compute_90@10.0 compute_90@7.7 compute_91""".split()
+TOGETHER = [
+    "sm_75",
+    "compute_120",
+    "sm_75 compute_75",
+    "sm_90 compute_75",
+    "sm_90 compute_90",
+    "sm_90 sm_90a",
+    "sm_90a sm_90",
+    "sm_90a compute_90",
+    "sm_90 compute_90a",
+    "compute_90 compute_90a",
+    "compute_90a compute_90",
+    "compute_75 compute_80 compute_100",
+    "sm_80 sm_100f compute_100f",
+    "compute_90@9.1",
+    "compute_90@9.1 compute_80",
+    "sm_90 compute_90@9.1",
+]
 MISTAKES = {
     "operands": ".entry other() { add.u32 nothing; }",
     "in_unused_function": ".visible .func other() { mov.u32 %undeclared, 1; }",
@@ -40,12 +60,14 @@ def lone(name: str, *flags: str) -> Path:
     source = written(f"compute_{rest}.ptx", ptx(target, version or "9.0"))
     if kind == "compute":
         return source
+    need_nvcc()
     return make(
         f"{name}.cubin", str(Path(NVCC).with_name("ptxas")), f"-arch={name}", *flags, source
     )
 
 
 def fatbin(*names: str) -> Path:
+    need_nvcc()
     images = [
         f"--image3=kind={'elf' if name.startswith('sm') else 'ptx'},"
         f"sm={name.split('_')[1].split('@')[0]},file={lone(name)}"
@@ -59,29 +81,9 @@ def fatbin(*names: str) -> Path:
 
 def for_choice() -> list[Path]:
     """One of each case that the choice of an image has."""
-    alone = "sm_80 sm_90 sm_90a sm_100 compute_75 compute_90a compute_100 compute_100f"
-    versions = "compute_90@9.1 compute_90@10.0 compute_90@7.7 compute_91"
-    together = [
-        "sm_75",
-        "compute_120",
-        "sm_75 compute_75",
-        "sm_90 compute_75",
-        "sm_90 compute_90",
-        "sm_90 sm_90a",
-        "sm_90a sm_90",
-        "sm_90a compute_90",
-        "sm_90 compute_90a",
-        "compute_90 compute_90a",
-        "compute_90a compute_90",
-        "compute_75 compute_80 compute_100",
-        "sm_80 sm_100f compute_100f",
-        "compute_90@9.1",
-        "compute_90@9.1 compute_80",
-        "sm_90 compute_90@9.1",
-    ]
     return [
-        *(lone(name) for name in f"{alone} {versions}".split()),
-        *(fatbin(*names.split()) for names in together),
+        *(lone(name) for name in ALONE),
+        *(fatbin(*names.split()) for names in TOGETHER),
     ]
 
 

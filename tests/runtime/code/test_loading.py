@@ -1,43 +1,35 @@
 """Which code runs, what is refused, and what a cubin tells of its kernels.
 
-The files in code/ that end in .out are an H100's output. What concerns other devices, or a run
-without --arch, follows from the manual and from docs/sass.md.
+What concerns other devices than an H100, or a run without --arch, follows from the manual and
+from docs/sass.md.
 """
 
-import os
 import sys
 import unittest
 from itertools import product
 from pathlib import Path
 
-from tests.runtime.code import code_images
+from tests.recordings.head import body_of
+from tests.recordings.programs import build
+from tests.runtime.code import code_images, record
+from tests.runtime.code.record import REGISTERED, SOURCES, build_for, codes
 from tests.support.harness import (
+    DRIVER,
     ENGINES,
     MARGAY,
     NVCC,
-    STAND_INS,
+    OTHER_NVCC,
     ProgramTest,
     Result,
     Word,
     make,
+    needs_other_nvcc,
     run,
 )
 
-SOURCES = Path(__file__).resolve().with_name("programs")
 TOOLKIT = Path(NVCC).resolve().parent.parent
-OTHER_NVCC = os.environ.get("MARGAY_TEST_OTHER_NVCC", "")
 H100 = "--arch=sm_90"
-DRIVER = [f"-L{STAND_INS}", "-lcuda"]
 needs_linker = unittest.skipUnless(any(TOOLKIT.glob("lib*/libnvJitLink.so.*")), "no nvJitLink")
-
-
-def build(source: str, *flags: str) -> Path:
-    return make(Path(source).stem, NVCC, "-std=c++17", "-w", SOURCES / source, *flags)
-
-
-def codes(*pairs: str) -> list[str]:
-    """`75:sm_90` is machine code for sm_90, compiled from PTX for sm_75."""
-    return [f"-gencode=arch=compute_{pair.replace(':', ',code=')}" for pair in pairs]
 
 
 def margay(flags: str, *command: Word, **variables: str) -> Result:
@@ -46,28 +38,30 @@ def margay(flags: str, *command: Word, **variables: str) -> Result:
 
 
 def recorded(name: str) -> str:
-    return (SOURCES / f"{name}.out").read_text()
+    return body_of(SOURCES / f"{name}.out")
+
+
+def runner(flags: str) -> record.Runner:
+    return lambda command, variables: margay(flags, *command, **variables).stdout
 
 
 class Loading(ProgramTest):
     def load(self, flags: str, *images: Path, **variables: str) -> Result:
-        return margay(flags, build("loading.cpp", *DRIVER), *images, **variables)
+        return margay(flags, build(SOURCES / "loading.cpp"), *images, **variables)
 
     def as_module(self, flags: str, image: Path) -> str:
         return self.load(flags, image).stdout.splitlines()[1].split(": ")[1]
 
     def test_an_h100_takes_and_refuses_these(self) -> None:
-        images = code_images.for_choice() + code_images.with_mistakes()
         for arch in ("sm_90", "sm_90a"):
-            self.assertEqual(self.load(f"--arch={arch}", *images).stdout, recorded("loading"))
+            self.assertEqual(record.loading(runner(f"--arch={arch}")), recorded("loading"))
 
     @needs_linker
     def test_cuda_s_variables(self) -> None:
-        images = code_images.for_choice()
         for stem, names in [("forced", "FORCE_PTX FORCE"), ("disabled", "DISABLE_PTX DISABLE")]:
             for name in names.split():
-                result = self.load(H100, *images, **{f"CUDA_{name}_JIT": "1"})
-                self.assertEqual(result.stdout, recorded(f"loading_{stem}"))
+                printed = record.loading(runner(H100), f"CUDA_{name}_JIT")
+                self.assertEqual(printed, recorded(f"loading_{stem}"))
         self.assert_prints(self.load("", CUDA_MODULE_LOADING="EAGER"), "loading is eager\n")
 
     def test_other_devices(self) -> None:
@@ -112,28 +106,13 @@ class Loading(ProgramTest):
         self.assertEqual((result.stdout.count(": 901\n"), result.stderr), (3, ""))
 
 
-REGISTERED = {
-    "plain": [],
-    "older_ptx": codes("90:sm_90", "75:compute_75"),
-    "specific": ["-arch=sm_90a"],
-    "foreign": codes("75:sm_75", "120:compute_120"),
-    "linked": ["-rdc=true"],
-    "linked_older_ptx": ["-rdc=true", *codes("90:sm_90", "75:compute_75")],
-    "linked_foreign": ["-rdc=true", *codes("75:sm_75")],
-}
-
-
 class Registered(ProgramTest):
     def outcome(self, name: str, flags: str, **variables: str) -> tuple[str, str]:
-        result = margay(flags, build("registered.cu", *REGISTERED[name]), **variables)
+        result = margay(flags, build_for("registered.cu", *REGISTERED[name]), **variables)
         return result.stdout.splitlines()[-1], result.stderr
 
     def test_as_an_h100(self) -> None:
-        outputs = [
-            f"{name}\n{margay(H100, build('registered.cu', *flags)).stdout}"
-            for name, flags in REGISTERED.items()
-        ]
-        self.assertEqual("".join(outputs), recorded("registered"))
+        self.assertEqual(record.registered(runner(H100)), recorded("registered"))
 
     def test_what_an_h100_runs_is_silent_with_each_isa(self) -> None:
         for name, arch in product(["plain", "linked"], ["", H100]):
@@ -163,50 +142,49 @@ class Registered(ProgramTest):
 class Kernels(ProgramTest):
     @needs_linker
     def test_handles_and_compiler_options(self) -> None:
-        result = margay(H100, build("handles.cu", "-arch=sm_90", *DRIVER))
+        result = margay(H100, build(SOURCES / "handles.cu"))
         self.assertEqual(result.stdout, recorded("handles"))
 
     def test_a_node_keeps_its_host_function_through_the_driver_api(self) -> None:
-        self.assert_prints(margay("", build("node_function.cu", *DRIVER)), "same = 1\n")
+        self.assert_prints(margay("", build_for("node_function.cu", *DRIVER)), "same = 1\n")
 
     def test_registers_limit_launches(self) -> None:
-        program = build("resources.cu", "-arch=sm_90")
+        program = build(SOURCES / "resources.cu")
         for isa in ("auto", "ptx", "sass"):
             self.assert_prints(margay(f"--isa={isa}", program), recorded("resources"))
 
     def test_a_cubin_for_another_device_guides_its_ptx(self) -> None:
-        heavy = margay("", build("resources.cu")).stdout.split("heavy")[1].split("spills")[0]
+        heavy = margay("", build_for("resources.cu")).stdout.split("heavy")[1].split("spills")[0]
         self.assertIn("threads: cudaErrorLaunchOutOfResources", heavy)
 
     def test_it_refuses_no_launch_that_the_device_s_own_count_may_allow(self) -> None:
         for registers, expected in [(72, "cudaSuccess"), (80, "cudaErrorLaunchOutOfResources")]:
-            program = build("full_block.cu", f"-maxrregcount={registers}", "-arch=sm_75")
+            program = build_for("full_block.cu", f"-maxrregcount={registers}", "-arch=sm_75")
             self.assert_prints(margay("", program), f"{registers} registers: {expected}\n")
-        own = build("full_block.cu", "-maxrregcount=72", "-arch=sm_90")
+        own = build_for("full_block.cu", "-maxrregcount=72", "-arch=sm_90")
         self.assert_prints(margay("", own), "72 registers: cudaErrorLaunchOutOfResources\n")
 
     def test_a_frame_beside_a_recursion_does_not_count_against_it(self) -> None:
         for code in ("90:compute_90", "90:sm_90"):
-            program = build("beside_recursion.cu", "-rdc=true", *codes(code))
+            program = build_for("beside_recursion.cu", "-rdc=true", *codes(code))
             self.assert_prints(margay("", program), "cudaSuccess 684\n")
 
     def test_the_stack_ends_where_a_gpu_s_does(self) -> None:
-        program = build("stack.cu", "-arch=sm_90")
-        cases = [line.split(":")[0].split() for line in recorded("stack").splitlines()]
         for engine, isa in product(ENGINES, ["ptx", "sass"]):
             with self.subTest(engine=engine, isa=isa):
-                runs = [margay(f"--engine={engine} --isa={isa}", program, *case) for case in cases]
-                self.assertEqual("".join(each.stdout for each in runs), recorded("stack"))
-                self.assertIn("stack overflow", runs[0].stderr)
+                flags = f"--engine={engine} --isa={isa}"
+                self.assertEqual(record.stack(runner(flags)), recorded("stack"))
+                overflow = margay(flags, build(SOURCES / "stack.cu"), "small", "1024")
+                self.assertIn("stack overflow", overflow.stderr)
 
     def test_frames_of_ptx_alone_are_estimated_low(self) -> None:
-        program = build("stack.cu", *codes("90:compute_90"))
+        program = build_for("stack.cu", *codes("90:compute_90"))
         for kernel, on_gpu in [("small", 42), ("large", 8)]:
             depth = int(margay("", program, kernel, "1024").stdout.split()[7])
             self.assertIn(depth, range(on_gpu, on_gpu * 3 + 3))
 
     def test_vector_atomics_need_the_vector_s_alignment(self) -> None:
-        program = build("vector_atomics.cu", "-arch=sm_90")
+        program = build_for("vector_atomics.cu", "-arch=sm_90")
         for engine, isa, (form, size) in product(ENGINES, ["ptx", "sass"], enumerate([8, 16, 4])):
             with self.subTest(engine=engine, isa=isa, form=form):
                 flags = f"--engine={engine} --isa={isa}"
@@ -231,7 +209,7 @@ class Versions(ProgramTest):
     def test_a_runtime_tells_its_own_version(self) -> None:
         self.check(NVCC)
 
-    @unittest.skipUnless(OTHER_NVCC, "MARGAY_TEST_OTHER_NVCC names no second toolkit")
+    @needs_other_nvcc
     def test_so_does_that_of_another_toolkit(self) -> None:
         self.check(OTHER_NVCC)
 

@@ -55,6 +55,16 @@ inline CUcontext start() {
   return context;
 }
 
+inline CUcontext newContext(unsigned flags = 0) {
+  CUcontext context = nullptr;
+#if CUDA_VERSION >= 13000
+  MUST(cuCtxCreate(&context, nullptr, flags, 0));
+#else
+  MUST(cuCtxCreate(&context, flags, 0));
+#endif
+  return context;
+}
+
 inline CUfunction load(const char* name, const void* image = kModule) {
   CUmodule module = nullptr;
   CUfunction function = nullptr;

@@ -1,4 +1,4 @@
-// Error checking, seeded input data and hashed output for the programs in this folder.
+// Error checking, seeded input data and hashed output for whole programs.
 #pragma once
 #include <cuda_runtime.h>
 #include <cstdint>

@@ -55,7 +55,8 @@ struct Texels {
     cudaMemcpy3DParms p = {};
     const bool up = kind == cudaMemcpyHostToDevice;
     (up ? p.dstArray : p.srcArray) = array;
-    (up ? p.srcPtr : p.dstPtr) = {bytes.data(), rowBytes(), extent.width, extent.height};
+    (up ? p.srcPtr : p.dstPtr) =
+        cudaPitchedPtr{bytes.data(), rowBytes(), extent.width, extent.height};
     p.extent = extent;
     p.kind = kind;
     CHECK(cudaMemcpy3D(&p));

@@ -1,4 +1,4 @@
-"""The programs in planted/, and the faults that their comments mark."""
+"""The programs in programs/, and the faults that their comments mark."""
 
 import functools
 import re

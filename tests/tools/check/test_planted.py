@@ -82,7 +82,7 @@ class PlantedFaults(ToolTest):
 
     def test_each_fault_is_found_at_its_line(self) -> None:
         faults = [fault for source in PLANTED for fault in faults_of(source)]
-        self.assertGreaterEqual(len(faults), 60)
+        self.assertEqual(len(faults), 67, "the README and docs/checking.md give this number")
         for fault in faults:
             for isa in ["ptx"] if fault.only_in_ptx else ISAS:
                 with self.subTest(fault.name, isa=isa):

@@ -211,7 +211,7 @@ class Suppressions(ToolTest):
             "*",
             "# A comment.\r\n\r\nracecheck kernel=write  # Either access will do.",
             'global-race kernel="read(int const*, *)"',
-            f"racecheck file=planted/races.cu line={line}",
+            f"racecheck file=programs/races.cu line={line}",
             "racecheck file=r*.cu allocation=*128-byte*",
         ):
             self.assertEqual(self.status_with(rule), 0, rule)

@@ -116,7 +116,7 @@ class Debug(ToolTest):
         text = self.says(
             f"break *reverse+{address} if threadIdx.x == 37", "run", "explain", "x/2i $pc", "stepi",
             f"info registers {register}", f"set ${register} = 9", "info registers",
-            "explain add.cc.u32 %r1, %r2, %r3" if ptx else "explain MOV R1, c[0x0][0x168]",
+            "explain add.cc.u32 %r1, %r2, %r3" if ptx else "explain MOV R1, c[0x0][0x218]",
         )  # fmt: skip
         self.assert_in_order(
             text,
@@ -190,10 +190,9 @@ class Debug(ToolTest):
 
     @on_both
     def test_memory_and_constants(self) -> None:
-        tile = "0x400" if self.isa == "ptx" else "0"
         result = self.batch(
             "starti", "watch *(int*)$param0", "continue", "delete", "x/2dw $param0 + 136",
-            f"x/2d (@shared int*){tile} + 62", "x/4d weights", "x/1d @constant 12",
+            "x/2d (@shared int*)0x400 + 62", "x/4d weights", "x/1d @constant 12",
             "print counter", "info constants", "set counter = 100",
             "set ((int*)$param0)[192] = -104", "continue",
         )  # fmt: skip

@@ -1,5 +1,4 @@
-// Bad and borderline arguments to calls that are not copies. The output was recorded on an H100,
-// with driver 580.178.04 and CUDA 13.0.
+// Bad and borderline arguments to calls that are not copies.
 #include "tests/support/cuda/sweep.h"
 
 __global__ void nothing() {}

@@ -1,5 +1,4 @@
-// Copies and fills of every form, in both APIs, with good and bad arguments. The output was
-// recorded on an H100, with driver 580.178.04 and CUDA 13.0.
+// Copies and fills of every form, in both APIs, with good and bad arguments.
 #include <functional>
 #include <numeric>
 #include <vector>

@@ -1,4 +1,4 @@
-// Prints what the runtime API answers in its corners. The output was recorded on an H200.
+// Prints what the runtime API answers in its corners.
 #include <cuda_runtime.h>
 
 #include <cstdio>

@@ -1,5 +1,4 @@
-// Two devices, and mistakes that a GPU's driver need not survive. The expected output follows
-// CUDA's documentation and Margay's limits; it is not a recording.
+// Two devices, and mistakes that a GPU's driver need not survive.
 #include <thread>
 
 #include "tests/support/cuda/show.h"

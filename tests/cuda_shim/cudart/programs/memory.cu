@@ -1,5 +1,4 @@
-// Pools, advice, stream attributes and sharing between processes. The output was recorded on an
-// H200.
+// Pools, advice, stream attributes and sharing between processes.
 #include <sys/wait.h>
 #include <unistd.h>
 

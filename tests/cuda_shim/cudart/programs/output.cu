@@ -1,10 +1,14 @@
-// When device printf is written with no call that asks for it. The expected output is written from
-// docs/call-rules.md, and not recorded.
+// When device printf is written with no call that asks for it.
 #include <unistd.h>
 
+#include "tests/support/cuda/lines_of.h"
 #include "tests/support/cuda/show.h"
 
 __global__ void print() { printf("device\n"); }
+
+__global__ void printLines(int count) {
+  for (int i = 0; i < count; ++i) printf("line %d\n", i);
+}
 
 /// Stands for work that takes Margay far longer than a GPU.
 __global__ void work(long long cycles) {
@@ -56,10 +60,21 @@ void kernelWaitsForHost() {
   MUST(cudaDeviceSynchronize());
 }
 
+/// The buffer holds 2,048 calls. How many an H100 writes depends on when its driver next empties
+/// the buffer: mostly 2,048, but 52 and 2,100 have been seen.
+void oneThreadOverfills() {
+  MUST(cudaDeviceSetLimit(cudaLimitPrintfFifoSize, 512 << 10));
+  const int lines = linesOf([] {
+    printLines<<<1, 1>>>(2100);
+    MUST(cudaDeviceSynchronize());
+  });
+  VALUE(lines);
+}
+
 }  // namespace
 
 int main(int, char** arguments) {
-  return runSection(arguments,
-                    {SECTION(lockedAcrossSynchronising), SECTION(lockedAcrossHostFunction),
-                     SECTION(queryingSlowWork), SECTION(kernelWaitsForHost)});
+  return runSection(arguments, {SECTION(lockedAcrossSynchronising),
+                                SECTION(lockedAcrossHostFunction), SECTION(queryingSlowWork),
+                                SECTION(kernelWaitsForHost), SECTION(oneThreadOverfills)});
 }

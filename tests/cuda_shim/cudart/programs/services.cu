@@ -1,10 +1,11 @@
 // Limits, the device's heap and printf, registered memory, textures that are not there, and what a
-// fault leaves behind. The output was recorded on an H100, with driver 580.178.04 and CUDA 13.0.
+// fault leaves behind.
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include <cassert>
 
+#include "tests/support/cuda/lines_of.h"
 #include "tests/support/cuda/sweep.h"
 
 __global__ void nothing() {}
@@ -152,22 +153,6 @@ void registeringPartsOfPages() {
   }
 }
 
-/// How many lines reach standard output while `work` runs.
-template <class Work>
-int linesOf(Work work) {
-  const int saved = dup(STDOUT_FILENO);
-  std::FILE* file = std::tmpfile();
-  dup2(fileno(file), STDOUT_FILENO);
-  work();
-  std::fflush(stdout);
-  dup2(saved, STDOUT_FILENO);
-  std::rewind(file);
-  int count = 0;
-  for (int letter; (letter = std::fgetc(file)) != EOF;) count += letter == '\n';
-  std::fclose(file);
-  return count;
-}
-
 void fullPrintfBuffer() {
   MUST(cudaDeviceSetLimit(cudaLimitPrintfFifoSize, 512 << 10));
   const auto print = [](int blocks, int threads, int count) {
@@ -178,7 +163,7 @@ void fullPrintfBuffer() {
   };
   VALUE(print(16, 128, 1));
   VALUE(print(100, 128, 1) < 12800);
-  VALUE(print(1, 1, 2100));
+  VALUE(print(1, 1, 2000));
 }
 
 void printfWithoutWaiting() {

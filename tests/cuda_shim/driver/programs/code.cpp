@@ -1,4 +1,5 @@
 // Modules, libraries, linking, kernels' attributes, launches, and looking up entry points.
+// nvcc: -ldl
 #include <dlfcn.h>
 
 #include <string>

@@ -18,16 +18,6 @@ static int primaryIsActive() {
   return active;
 }
 
-static CUcontext create(unsigned flags = 0) {
-  CUcontext context = nullptr;
-#if CUDA_VERSION >= 13000
-  MUST(cuCtxCreate(&context, nullptr, flags, 0));
-#else
-  MUST(cuCtxCreate(&context, flags, 0));
-#endif
-  return context;
-}
-
 static void beforeAnyContext() {
   int number;
   CUcontext context;
@@ -99,7 +89,7 @@ static void primaryContext() {
 }
 
 static void createdContexts() {
-  const CUcontext first = create(CU_CTX_SCHED_BLOCKING_SYNC);
+  const CUcontext first = newContext(CU_CTX_SCHED_BLOCKING_SYNC);
   const CUfunction add = load("add");
   const CUdeviceptr kept = zeroed(16);
   CUstream stream;
@@ -111,7 +101,7 @@ static void createdContexts() {
   VALUE(flags);
   MUST(cuCtxSetLimit(CU_LIMIT_STACK_SIZE, 4096));
 
-  const CUcontext second = create();
+  const CUcontext second = newContext();
   VALUE(current() == second);
   VALUE(primaryIsActive());
   size_t size;
@@ -156,7 +146,7 @@ static void createdContexts() {
 static void sharedWithTheRuntime() {
   void* pointer;
   CUcontext primary, owner;
-  const CUcontext created = create();
+  const CUcontext created = newContext();
   MUST(cudaMalloc(&pointer, 16));
   VALUE(current() == created);
   MUST(cuPointerGetAttribute(&owner, CU_POINTER_ATTRIBUTE_CONTEXT, CUdeviceptr(pointer)));
@@ -188,7 +178,7 @@ static void sharedWithTheRuntime() {
   SHOW(cuCtxSynchronize());
   MUST(cudaFree(nullptr));
   SHOW(cuCtxSynchronize());
-  const CUcontext replaced = create();
+  const CUcontext replaced = newContext();
   MUST(cudaSetDevice(0));
   VALUE(current() == primary);
   MUST(cuCtxDestroy(replaced));

@@ -45,12 +45,7 @@ static void badArguments() {
   SHOW(cuMemsetD2D8(words, ~size_t{0}, 1, 1, 3));
   SHOW(cuMemAllocPitch(&pointer, &pitch, size_t{1} << 40, size_t{1} << 40, 4));
   SHOW(cuMemUnmap(words, ~size_t{0} << 21));
-  SHOW(cuMemcpy3D(nullptr));
-  SHOW(cuCtxGetCurrent(nullptr));
-  SHOW(cuModuleLoad(&module, nullptr));
   SHOW(cuModuleLoad(&module, "/"));
-  SHOW(cuModuleLoadDataEx(&module, kModule, 1, nullptr, nullptr));
-  SHOW(cuLaunchKernelEx(nullptr, load("count"), nullptr, nullptr));
   void* const file = reinterpret_cast<void*>(long{open("/dev/zero", O_RDWR)});
   SHOW(cuMemImportFromShareableHandle(&handle, file, CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR));
 
@@ -65,16 +60,6 @@ static void badArguments() {
   printWords("untouched", words, 2);
 }
 
-static CUcontext newContext() {
-  CUcontext context;
-#if CUDA_VERSION >= 13000
-  MUST(cuCtxCreate(&context, nullptr, 0, 0));
-#else
-  MUST(cuCtxCreate(&context, 0, 0));
-#endif
-  return context;
-}
-
 /// What a context has goes with it.
 static void functionOfADestroyedContext() {
   const CUcontext context = newContext();
@@ -84,35 +69,8 @@ static void functionOfADestroyedContext() {
   SHOW(cuCtxSynchronize());
 }
 
-/// A fault does not.
-static void faultInAContext(CUcontext primary) {
-  const CUcontext context = newContext();
-  CUmemAllocationProp properties = {CU_MEM_ALLOCATION_TYPE_PINNED};
-  properties.location = {CU_MEM_LOCATION_TYPE_DEVICE, 0};
-  const CUmemAccessDesc access = {properties.location, CU_MEM_ACCESS_FLAGS_PROT_READ};
-  const size_t page = 2 << 20;
-  CUdeviceptr base;
-  CUmemGenericAllocationHandle handle;
-  MUST(cuMemAddressReserve(&base, 2 * page, 0, 0, 0));
-  MUST(cuMemCreate(&handle, page, &properties, 0));
-  MUST(cuMemMap(base, page, 0, handle, 0));
-  MUST(cuMemSetAccess(base, page, &access, 1));
-  SHOW(cuMemcpyDtoH(&properties, base + page - 4, 8));
-  const CUfunction add = load("add");
-  MUST(launchAdd(add, base, 1, 1));
-  SHOW(cuCtxSynchronize());
-  SHOW(cuMemAlloc(&base, 4));
-  MUST(cuCtxPushCurrent(context));
-  MUST(cuCtxDestroy(context));
-  SHOW(cuCtxSynchronize());
-  SHOW(cuCtxDestroy(context));
-  MUST(cuCtxSetCurrent(primary));
-  SHOW(cuCtxSynchronize());
-}
-
-int main(int argc, char**) {
-  const CUcontext primary = start();
-  if (argc > 1) return faultInAContext(primary), 0;
+int main() {
+  start();
   staleHandles();
   badArguments();
   functionOfADestroyedContext();

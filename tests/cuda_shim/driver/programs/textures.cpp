@@ -1,7 +1,7 @@
 // Arrays, and texture and surface objects.
 #include "tests/support/cuda/driver_calls.h"
 
-static const char* const kImages = PTX_HEADER R"(
+static const char* const kKernels = PTX_HEADER R"(
 .visible .entry sample(.param .u64 out, .param .u64 texture, .param .f32 x) {
   .reg .u64 %p, %t;
   .reg .f32 %x, %r, %g, %b, %a;
@@ -31,7 +31,7 @@ static void sample(const char* label, const CUDA_RESOURCE_DESC& resource, CUfilt
   if (result != CUDA_SUCCESS) return void(std::printf("%s: %s\n", label, nameOf(result)));
   CUdeviceptr out = zeroed(4);
   void* arguments[] = {&out, &texture, &x};
-  MUST(cuLaunchKernel(load("sample", kImages), 1, 1, 1, 1, 1, 1, 0, nullptr, arguments, nullptr));
+  MUST(cuLaunchKernel(load("sample", kKernels), 1, 1, 1, 1, 1, 1, 0, nullptr, arguments, nullptr));
   printWords(label, out, 1);
   MUST(cuTexObjectGetTextureDesc(&read, texture));
   VALUE(read.flags);
@@ -73,7 +73,7 @@ int main() {
   CUsurfObject surface;
   MUST(cuSurfObjectCreate(&surface, &resource));
   void* arguments[] = {&surface};
-  MUST(cuLaunchKernel(load("paint", kImages), 1, 1, 1, 1, 1, 1, 0, nullptr, arguments, nullptr));
+  MUST(cuLaunchKernel(load("paint", kKernels), 1, 1, 1, 1, 1, 1, 0, nullptr, arguments, nullptr));
   const CUdeviceptr out = zeroed(1024);
   copy = {};
   copy.srcMemoryType = CU_MEMORYTYPE_ARRAY;

@@ -5,6 +5,7 @@
 #include <fstream>
 #include <map>
 
+#include "tests/support/recording.h"
 #include "tests/support/test_device.h"
 
 namespace margay::test {
@@ -28,7 +29,7 @@ bool read(std::istream& file, Case& into) {
 
 std::map<std::string, u32> recordings() {
   std::map<std::string, u32> checksums;
-  std::ifstream file(MARGAY_TESTS_DIR "/emulator/ptx/tensor/hopper.txt");
+  std::ifstream file = openRecording(MARGAY_TESTS_DIR "/emulator/ptx/tensor/hopper.txt");
   for (std::string name; file >> name;) file >> std::hex >> checksums[name];
   return checksums;
 }

@@ -1,4 +1,4 @@
-"""The cases of carry_chains.py give the host's results, from each architecture on both engines."""
+"""The cases of cases.py give the host's results, from each architecture on both engines."""
 
 import random
 import struct
@@ -6,16 +6,8 @@ import tarfile
 from functools import cache
 from pathlib import Path
 
-from tests.emulator.sass.carry_chains.carry_chains import (
-    ARCHIVE,
-    CONSTANTS,
-    INPUTS,
-    KEPT,
-    PTX_NAME,
-    THREADS,
-    kernels,
-    module_ptx,
-)
+from tests.emulator.sass.carry_chains.cases import CONSTANTS, INPUTS, THREADS, kernels
+from tests.emulator.sass.carry_chains.record import ARCHIVE, KEPT, PTX_NAME
 from tests.support.exec_harness import margay_exec
 from tests.support.harness import ENGINES, NVCC, ProgramTest, make
 
@@ -88,9 +80,6 @@ class CarryChains(ProgramTest):
             path.write_bytes(member.read())
         return path
 
-    def test_the_kept_cubins_are_of_these_cases(self) -> None:
-        self.assertTrue(self.kept(PTX_NAME).read_text() == module_ptx(), "run carry_chains.py")
-
     def test_ptx(self) -> None:
         self.check(self.kept(PTX_NAME))
 
@@ -99,8 +88,6 @@ class CarryChains(ProgramTest):
             self.check(self.kept(f"sm_{sm}.cubin"))
 
     def test_turing_and_later(self) -> None:
-        if not NVCC:
-            self.skipTest("there is no nvcc")
         ptx = self.kept(PTX_NAME)
         for sm in (75, 90, 120):
             self.check(make(f"sm_{sm}.cubin", NVCC, "-cubin", f"-arch=sm_{sm}", ptx))

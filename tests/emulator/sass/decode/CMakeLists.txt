@@ -1,4 +1,4 @@
-# Built only on request, for record.py and compare.py.
+# Built only on request, for new_words.py and compare.py.
 foreach(name draw print)
   add_executable(${name}_words EXCLUDE_FROM_ALL ${name}/main.cpp)
   target_link_libraries(${name}_words PRIVATE margay_emulator)

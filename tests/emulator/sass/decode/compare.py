@@ -25,7 +25,7 @@ def count_differences(args: argparse.Namespace, label: str, lines: list[Line]) -
 
 
 def main() -> None:
-    args = parse_arguments(__doc__, draws=0)
+    args = parse_arguments(__doc__)
     compiled, drawn = list(compiled_lines(args)), drawn_lines(args)
     if not compiled and not drawn:
         sys.exit("nothing to compare: name files that hold machine code, or give --draws")

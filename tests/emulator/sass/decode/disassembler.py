@@ -1,4 +1,4 @@
-"""Instruction words with the text that NVIDIA's tools give them, for record.py and compare.py."""
+"""Instruction words with the text that NVIDIA's tools give them."""
 
 import argparse
 import re
@@ -6,6 +6,7 @@ import struct
 import subprocess
 import tempfile
 from collections.abc import Iterator
+from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
@@ -66,6 +67,14 @@ def read_listing(listing: str, architecture: int) -> list[Line]:
     ]
 
 
+def positions(architecture: int) -> Iterator[int]:
+    """The addresses of instructions, which leave room for scheduling words before Volta."""
+    if architecture >= FIRST_VOLTA:
+        return count(0, 16)
+    group = 32 if architecture >= FIRST_MAXWELL else 64
+    return (address for address in count(0, 8) if address % group)
+
+
 def lay_out(words: list[tuple[int, int]], architecture: int) -> bytes:
     """Make code of the words. Those with no scheduling get one that suits any instruction."""
     if architecture >= FIRST_VOLTA:
@@ -77,9 +86,11 @@ def lay_out(words: list[tuple[int, int]], architecture: int) -> bytes:
         size, scheduling = 3, 0x001FBC00FDE007EF
     else:
         size, scheduling = 7, 0x0880808080808080
-    lows = [low for low, _ in words + words[: -len(words) % size]]
-    groups = (lows[start : start + size] for start in range(0, len(lows), size))
-    return b"".join(struct.pack(f"<{size + 1}Q", scheduling, *group) for group in groups)
+    words, code = words + words[:1] * (-len(words) % size), bytearray()
+    for group in (words[start : start + size] for start in range(0, len(words), size)):
+        reuse = sum(hints << 21 * slot + 17 for slot, (_, hints) in enumerate(group))
+        code += struct.pack(f"<{size + 1}Q", scheduling | reuse, *(low for low, _ in group))
+    return bytes(code)
 
 
 def list_words(tools: Path, words: list[tuple[int, int]], architecture: int) -> list[Line]:
@@ -101,15 +112,8 @@ def list_words(tools: Path, words: list[tuple[int, int]], architecture: int) -> 
 
 
 def compiled_lines(args: argparse.Namespace) -> Iterator[Line]:
-    """A file named *.txt is an earlier recording, whose words are disassembled again."""
     for file in args.files:
-        if file.suffix == ".txt":
-            fields = [line.split() for line in file.read_text().splitlines()]
-            words = [(int(low, 16), int(high, 16)) for _, low, high, *_ in fields]
-            yield from list_words(args.tools, words, args.architecture)
-        else:
-            listing = output(args.tools / "cuobjdump", "-sass", file)
-            yield from read_listing(listing, args.architecture)
+        yield from read_listing(output(args.tools / "cuobjdump", "-sass", file), args.architecture)
 
 
 def drawn_lines(args: argparse.Namespace) -> list[Line]:
@@ -118,7 +122,7 @@ def drawn_lines(args: argparse.Namespace) -> list[Line]:
     return list_words(args.tools, words, args.architecture) if words else []
 
 
-def parse_arguments(description: str | None, draws: int) -> argparse.Namespace:
+def parse_arguments(description: str | None) -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("architecture", type=int, help="52 for sm_52")
     parser.add_argument("files", type=Path, nargs="*", help="compiled for that architecture alone")
@@ -126,5 +130,5 @@ def parse_arguments(description: str | None, draws: int) -> argparse.Namespace:
     parser.add_argument(
         "--programs", type=Path, default=Path("build/bin"), help="the folder of draw_words"
     )
-    parser.add_argument("--draws", type=int, default=draws, help="random words for each table line")
+    parser.add_argument("--draws", type=int, default=0, help="random words for each table line")
     return parser.parse_args()

@@ -1,41 +1,49 @@
-"""Print a recording: instruction words, each with the text that NVIDIA's disassembler gives it."""
+"""recordings/sm_NN.txt: instruction words, each with the text that nvdisasm gives it."""
 
-import re
-from collections.abc import Iterable, Iterator
+from itertools import takewhile
+from pathlib import Path
 
-from tests.emulator.sass.decode.disassembler import (
-    Line,
-    compiled_lines,
-    drawn_lines,
-    parse_arguments,
-)
+from tests.emulator.sass.decode.disassembler import Line, list_words, positions
+from tests.recordings.head import body_of
+from tests.recordings.recording import Failure, Recorder, Recording
 
-NUMBERS = re.compile(
-    r"^@\S+ |(?<=R)(\d+|Z)\b|(?<=[PB])(\d+|T)\b|\+?-?0x\w+|(?<= )-?\d[\d.e+-]*(?!D)"
-)
+FOLDER = Path(__file__).resolve().with_name("recordings")
 
 
-def features(text: str) -> set[tuple[str, str]]:
-    """Each modifier and each shape of operand, with the mnemonic that has it."""
-    opcode, _, operands = NUMBERS.sub("", text).partition(" ")
-    mnemonic, *modifiers = opcode.split(".")
-    shapes = [f"{index} {shape}" for index, shape in enumerate(operands.split(","))]
-    return {(mnemonic, feature) for feature in modifiers + shapes}
+def recorded_lines(architecture: int) -> list[Line]:
+    rows = body_of(FOLDER / f"sm_{architecture}.txt").splitlines()
+    return [
+        Line(int(address, 16), int(low, 16), int(high, 16), text)
+        for address, low, high, text in (row.split(" ", 3) for row in rows)
+    ]
 
 
-def with_new_features(lines: Iterable[Line]) -> Iterator[Line]:
-    seen: set[tuple[str, str]] = set()
-    for line in lines:
-        if new := features(line.text) - seen:
-            seen |= new
-            yield line
+def disassemble(tools: Path, lines: list[Line], architecture: int) -> dict[Line, str]:
+    """A branch's text depends on its address, so each word is put at its own, in as many runs as
+    that takes. The first word fills the gaps."""
+    texts: dict[Line, str] = {}
+    while left := {line.address: line for line in lines if line not in texts}:
+        last = max(left)
+        code = (left.get(at, lines[0]) for at in takewhile(last.__ge__, positions(architecture)))
+        listed = list_words(tools, [(line.low, line.high) for line in code], architecture)
+        found = {(line.address, line.low): line.text for line in listed}
+        for line in left.values():
+            if (line.address, line.low) not in found:
+                raise Failure(f"nvdisasm refuses {line}")
+            texts[line] = found[line.address, line.low]
+    return texts
 
 
-def main() -> None:
-    args = parse_arguments(__doc__, draws=4)
-    for line in [*with_new_features(compiled_lines(args)), *drawn_lines(args)]:
-        print(line)
+def recording_of(path: Path) -> Recording:
+    architecture = int(path.stem.removeprefix("sm_"))
+
+    def make(recorder: Recorder) -> str:
+        release = "11" if architecture < 50 else "12" if architecture < 75 else "13"
+        lines = recorded_lines(architecture)
+        texts = disassemble(recorder.tool("nvdisasm", release).parent, lines, architecture)
+        return "".join(f"{line._replace(text=texts[line])}\n" for line in lines)
+
+    return Recording(path, lambda: [line[:3] for line in recorded_lines(architecture)], make)
 
 
-if __name__ == "__main__":
-    main()
+RECORDINGS = [recording_of(path) for path in sorted(FOLDER.glob("sm_*.txt"))]

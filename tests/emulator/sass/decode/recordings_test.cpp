@@ -1,4 +1,4 @@
-// Decodes the words that record.py kept, and compares with the text that nvdisasm gave them.
+// Decodes the words of the recordings, and compares with the text that nvdisasm gave them.
 #include <gtest/gtest.h>
 
 #include <filesystem>
@@ -8,6 +8,7 @@
 #include "emulator/sass/decode/printer.h"
 #include "emulator/sass/decode/table/table.h"
 #include "emulator/sass/listing/architecture.h"
+#include "tests/support/recording.h"
 
 namespace margay::sass {
 namespace {
@@ -29,7 +30,8 @@ TEST_P(Recording, PrintsAsNvdisasmDoesForEveryMnemonic) {
   const Words mnemonics = table.mnemonics();
   std::set<std::string_view> unrecorded(mnemonics.begin(), mnemonics.end());
 
-  std::ifstream file(kRecordings / ("sm_" + std::to_string(GetParam()) + ".txt"));
+  std::ifstream file =
+      test::openRecording(kRecordings / ("sm_" + std::to_string(GetParam()) + ".txt"));
   u64 address = 0;
   Word word;
   std::string text;

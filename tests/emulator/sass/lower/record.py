@@ -1,16 +1,19 @@
-"""Runs each instruction of hopper.txt on a GPU of sm_90, and prints the file with new checksums.
+"""hopper.txt: what single instructions do to the registers of a GPU of sm_90.
 
 A line is the CRC-32 of the registers afterwards, the instruction's word without its scheduling
 bits, and its text. To add one, take the last two from `margay dump --sass`.
 """
 
-import ctypes
 import struct
 import zlib
-from ctypes import byref, c_size_t, c_void_p
 from pathlib import Path
 
 from tests.emulator.sass.lower.states import THREADS, WORDS, states
+from tests.recordings.gpu import Gpu
+from tests.recordings.head import body_of
+from tests.recordings.recording import Recorder, Recording
+
+PATH = Path(__file__).resolve().with_name("hopper.txt")
 
 # Its code is replaced. It only has to take a pointer, and have enough room and registers.
 CARRIER = (
@@ -70,46 +73,24 @@ def code(word: int, text: str) -> bytes:
     return b"".join(word.to_bytes(16, "little") for word in words)
 
 
-class Gpu:
-    def __init__(self) -> None:
-        self.driver = ctypes.CDLL("libcuda.so.1")
-        self.states, self.memory = states(), c_void_p()
-        context, link, image, size = c_void_p(), c_void_p(), c_void_p(), c_size_t()
-        self.call("cuInit", 0)
-        self.call("cuDevicePrimaryCtxRetain", byref(context), 0)
-        self.call("cuCtxSetCurrent", context)
-        self.call("cuMemAlloc_v2", byref(self.memory), c_size_t(len(self.states)))
-        self.call("cuLinkCreate_v2", 0, None, None, byref(link))
-        ptx = CARRIER.encode()
-        self.call("cuLinkAddData_v2", link, 1, ptx, c_size_t(len(ptx) + 1), b"", 0, None, None)
-        self.call("cuLinkComplete", link, byref(image), byref(size))
-        self.carrier = ctypes.string_at(image, size.value)
-
-    def call(self, name: str, *arguments: object) -> None:
-        if error := getattr(self.driver, name)(*arguments):
-            raise RuntimeError(f"{name} failed with error {error}")
-
-    def run(self, word: int, text: str) -> bytes:
-        start, words = self.carrier.index(CARRIER_START), code(word, text)
-        cubin = self.carrier[:start] + words + self.carrier[start + len(words) :]
-        module, kernel = c_void_p(), c_void_p()
-        size, result = c_size_t(len(self.states)), ctypes.create_string_buffer(len(self.states))
-        self.call("cuModuleLoadData", byref(module), cubin)
-        self.call("cuModuleGetFunction", byref(kernel), module, b"probe")
-        self.call("cuMemcpyHtoD_v2", self.memory, self.states, size)
-        arguments = (c_void_p * 1)(ctypes.addressof(self.memory))
-        self.call("cuLaunchKernel", kernel, 1, 1, 1, THREADS, 1, 1, 0, None, arguments, None)
-        self.call("cuMemcpyDtoH_v2", result, self.memory, size)
-        self.call("cuModuleUnload", module)
-        return result.raw
+def instructions() -> list[tuple[str, str]]:
+    lines = (line.split(maxsplit=2) for line in body_of(PATH).splitlines())
+    return [(word, text) for _, word, text in lines]
 
 
-def main() -> None:
-    gpu = Gpu()
-    for line in Path(__file__).with_name("hopper.txt").read_text().splitlines():
-        _, word, text = line.split(maxsplit=2)
-        print(f"{zlib.crc32(gpu.run(int(word, 16), text)):08x} {word} {text}")
+def source() -> object:
+    return states(), [code(int(word, 16), text) for word, text in instructions()]
 
 
-if __name__ == "__main__":
-    main()
+def make(recorder: Recorder) -> str:
+    gpu, before, lines = Gpu(recorder), states(), []
+    carrier = gpu.assemble(CARRIER.encode())
+    start = carrier.index(CARRIER_START)
+    for word, text in instructions():
+        words = code(int(word, 16), text)
+        after = gpu.run(carrier[:start] + words + carrier[start + len(words) :], before, THREADS)
+        lines.append(f"{zlib.crc32(after):08x} {word} {text}\n")
+    return "".join(lines)
+
+
+RECORDINGS = [Recording(PATH, source, make)]

@@ -5,6 +5,7 @@
 #include <fstream>
 
 #include "tests/emulator/sass/lower/snippet.h"
+#include "tests/support/recording.h"
 
 namespace margay::test {
 namespace {
@@ -27,7 +28,7 @@ u32 checksumAfter(Engine engine, const std::string& text, const std::vector<Regi
 
 TEST(RecordedInstructions, GiveTheBitsOfTheGpu) {
   const std::vector<Registers> states = readStates();
-  std::ifstream file(MARGAY_TESTS_DIR "/emulator/sass/lower/hopper.txt");
+  std::ifstream file = openRecording(MARGAY_TESTS_DIR "/emulator/sass/lower/hopper.txt");
   size_t count = 0;
   u32 expected = 0;
   for (std::string word, text; std::getline(file >> std::hex >> expected >> word >> std::ws, text);

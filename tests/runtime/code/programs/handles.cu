@@ -1,5 +1,5 @@
 // Kernels, functions and modules: which handle is good where and for how long, whose attributes
-// win, and the compiler's options. The recording is of an H100 with driver 580 and CUDA 13.0.
+// win, and the compiler's options.
 #include <string>
 
 #include "tests/support/cuda/driver_calls.h"

@@ -1,6 +1,5 @@
 // Loads each file that it is given in each way that the driver API has, and runs its kernel
-// `which`. Prints the number that the kernel stores, or else the first call that fails. The
-// recordings are of an H100 with driver 580 and CUDA 13.0.
+// `which`. Prints the number that the kernel stores, or else the first call that fails.
 #include <fstream>
 #include <iterator>
 #include <string>

@@ -1,5 +1,4 @@
 // What the runtime API says of the code that nvcc registers, for whichever targets it is built.
-// The recordings are of an H100 with driver 580 and CUDA 13.0.
 #include <cstdio>
 
 #define SHOW(...) std::printf("%s: %s\n", #__VA_ARGS__, cudaGetErrorName(__VA_ARGS__))

@@ -1,5 +1,4 @@
 // A kernel's registers and stack, and the launches that they allow.
-// The recording is of an H100 with driver 580 and CUDA 13.0.
 #include <cstdio>
 
 template <int kValues>

@@ -1,5 +1,4 @@
 // Usage: stack KERNEL LIMIT. Finds the least depth that overflows that cudaLimitStackSize.
-// The recording is of an H100 with driver 580 and CUDA 13.0.
 #include <cstdio>
 #include <cstdlib>
 #include <string>

@@ -1,5 +1,5 @@
-// Kernels that launch kernels and call the device runtime. The output was recorded on an H100, with
-// driver 580.178.04 and CUDA 13.0.
+// Kernels that launch kernels and call the device runtime.
+// nvcc: -rdc=true
 #include "tests/support/cuda/show.h"
 
 #define REPORT(...) printf("%s: %s\n", #__VA_ARGS__, cudaGetErrorName(__VA_ARGS__))
@@ -72,6 +72,30 @@ __global__ void transfers(int* words) {
   REPORT(cudaMemcpyAsync(words + 2, words, 2, cudaMemcpyHostToDevice, nullptr));
 }
 
+/// In machine code, cudaLaunchDevice has its last argument, the stream, on the stack.
+__global__ void launchFromBuffers(int* numbers) {
+  struct Arguments {
+    int* number;
+    int digit;
+  };
+  const auto buffer = [&](int index, int digit) {
+    void* memory = cudaGetParameterBuffer(alignof(Arguments), sizeof(Arguments));
+    *static_cast<Arguments*>(memory) = {numbers + index, digit};
+    return memory;
+  };
+  cudaStream_t stream;
+  cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking);
+  REPORT(cudaLaunchDevice((void*)append, buffer(0, 1), 1, 1, 0, nullptr));
+  REPORT(cudaLaunchDevice((void*)append, buffer(0, 2), 1, 1, 0, nullptr));
+  REPORT(cudaLaunchDevice((void*)append, buffer(0, 3), 1, 2000, 0, nullptr));
+  REPORT(cudaLaunchDevice((void*)append, buffer(1, 4), 1, 1, 0, stream));
+  REPORT(cudaLaunchDevice((void*)append, buffer(2, 5), 1, 1, 0, cudaStreamTailLaunch));
+  REPORT(cudaLaunchDevice((void*)append, buffer(3, 6), 1, 1, 0, cudaStreamFireAndForget));
+  REPORT(cudaLaunchDevice((void*)append, buffer(3, 7), 1, 2000, 0, cudaStreamTailLaunch));
+  REPORT(cudaGetLastError());
+  cudaStreamDestroy(stream);
+}
+
 __global__ void launchGraph(cudaGraphExec_t exec, int* number) {
   cudaGraphLaunch(exec, cudaStreamGraphTailLaunch);
   *number = 1;
@@ -140,6 +164,12 @@ void runtime() {
   MUST(cudaDeviceSynchronize());
 }
 
+void parameterBuffers() {
+  int* numbers = zeros(4);
+  launchFromBuffers<<<1, 1>>>(numbers);
+  for (int i = 0; i < 4; ++i) VALUE(fetch(numbers + i));
+}
+
 void memory() {
   int* words = zeros(6);
   const int before[] = {0x11121314, 0x21222324, 0x31323334, 0x41424344, 0x51525354, 0x61626364};
@@ -171,5 +201,5 @@ void graphs() {
 
 int main(int, char** arguments) {
   return runSection(arguments, {SECTION(order), SECTION(depth), SECTION(runtime), SECTION(memory),
-                                SECTION(graphs), SECTION(gridGroups)});
+                                SECTION(graphs), SECTION(gridGroups), SECTION(parameterBuffers)});
 }

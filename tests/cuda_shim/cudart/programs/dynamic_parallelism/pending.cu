@@ -1,5 +1,5 @@
-// How many launches from the device may be unfinished. The output was recorded on an H100, with
-// driver 580.178.04 and CUDA 13.0.
+// How many launches from the device may be unfinished.
+// nvcc: -rdc=true
 #include "tests/support/cuda/show.h"
 
 struct Tally {

@@ -1,5 +1,5 @@
-// More threads launch a child than the limit allows at once, but far enough apart. An H100, with
-// driver 580.178.04 and CUDA 13.0, ran every child of such kernels in five runs of five.
+// More threads launch a child than the limit allows at once, but far enough apart.
+// nvcc: -rdc=true
 #include "tests/support/cuda/show.h"
 
 __global__ void count(int* ran) { atomicAdd(ran, 1); }

@@ -1,4 +1,4 @@
-// Graphs that are built, captured, updated and misused. The output was recorded on an H200.
+// Graphs that are built, captured, updated and misused.
 #include <unistd.h>
 
 #include <atomic>

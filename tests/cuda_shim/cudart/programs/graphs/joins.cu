@@ -1,5 +1,4 @@
-// The dependencies that a capture keeps when streams wait for each other. The output was recorded
-// on an H100, with driver 580.178.04 and CUDA 13.0.
+// The dependencies that a capture keeps when streams wait for each other.
 #include <map>
 #include <random>
 #include <vector>

@@ -1,5 +1,4 @@
-// What may take a node's place in an executable graph. The output was recorded on an H100, with
-// driver 580.178.04 and CUDA 13.0.
+// What may take a node's place in an executable graph.
 #include <functional>
 #include <vector>
 

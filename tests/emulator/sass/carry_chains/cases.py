@@ -1,25 +1,11 @@
-"""PTX that makes ptxas use the carry in every way, and what it should compute.
+"""PTX that makes ptxas use the carry in every way, and what it should compute."""
 
-CUDA 13 cannot assemble it for GPUs before sm_75, so their cubins are kept. To make them again:
-
-    carry_chains.py PTXAS_OF_CUDA_11.8 PTXAS_OF_CUDA_12
-"""
-
-import io
 import operator
 import re
-import subprocess
-import sys
-import tarfile
-import tempfile
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import product
-from pathlib import Path
 
-ARCHIVE = Path(__file__).resolve().with_suffix(".tar.xz")
-PTX_NAME = "carry_chains.ptx"
-KEPT = {35: 0, 50: 1, 52: 1, 60: 1, 61: 1}  # Each architecture, and which ptxas assembles for it.
 CASES_IN_KERNEL = 64
 THREADS = 96
 
@@ -220,21 +206,3 @@ def kernel_ptx(name: str, cases: list[Case]) -> Iterator[str]:
 def module_ptx() -> str:
     lines = [line for name, cases in kernels().items() for line in kernel_ptx(name, cases)]
     return "\n".join([".version 7.8", ".target sm_35", ".address_size 64", *lines, ""])
-
-
-def write_archive(assemblers: list[str]) -> None:
-    with tempfile.TemporaryDirectory() as folder, tarfile.open(ARCHIVE, "w:xz") as archive:
-        ptx = Path(folder) / PTX_NAME
-        ptx.write_text(module_ptx())
-        files = [ptx]
-        for sm, which in KEPT.items():
-            files.append(ptx.with_name(f"sm_{sm}.cubin"))
-            subprocess.run([assemblers[which], f"-arch=sm_{sm}", ptx, "-o", files[-1]], check=True)
-        for file in files:
-            member = tarfile.TarInfo(file.name)
-            member.size = file.stat().st_size
-            archive.addfile(member, io.BytesIO(file.read_bytes()))
-
-
-if __name__ == "__main__":
-    write_archive(sys.argv[1:])
