@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Checks that the product's includes point one way, as docs/internals/architecture.md says.
 
-Each top folder may include only those that LAYERS lists for it. Inside any folder, its subfolders
-and its own files, taken together, must not include each other in a cycle.
+Each top folder may include only the folders and headers that LAYERS lists for it. Inside any folder,
+its subfolders and its own files, taken together, must not include each other in a cycle.
 """
 
 import graphlib
@@ -19,9 +19,10 @@ LAYERS = {
     "emulator": "",
     "jit": "emulator",
     "runtime": "jit emulator thread_pool",
-    "cuda_shim": "runtime emulator",
+    "finders": "emulator",
+    "cuda_shim": "runtime finders emulator",
     "embed": "runtime emulator include",
-    "tools": "runtime jit emulator",
+    "tools": "runtime jit finders emulator cuda_shim/supported_calls.h",
 }
 X86 = re.compile(r"intrin\.h>|<cpuid\.h>|\b_mm\d*_|gnu::target|__builtin_(ia32|cpu)|\basm volatile")
 
@@ -38,7 +39,7 @@ def faults(files: dict[Path, str]) -> Iterator[str]:
             line = f"{file} includes {header}"
             if header not in files:
                 yield f"{line}, which is not the product's"
-            elif shared == 1 and header.parts[0] not in LAYERS[file.parts[0]].split():
+            elif shared == 1 and not any(map(header.is_relative_to, LAYERS[file.parts[0]].split())):
                 yield f"{line}, which is not below it"
             elif source != target:
                 user, used = (chain[: shared + 1][-1] for chain in (source, target))
