@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Checks that the product's includes point one way, as docs/internals/architecture.md says.
 
-Each top folder may include only the folders and headers that LAYERS lists for it. Inside any folder,
-its subfolders and its own files, taken together, must not include each other in a cycle.
+Each top folder may include only the folders and headers that LAYERS lists for it. Inside any
+folder, its subfolders and its own files, taken together, must not include each other in a cycle.
 """
 
 import graphlib
