@@ -2,8 +2,8 @@
 // has relocations. So a stripped object still holds it, and the archive's symbols describe it.
 #include <ar.h>
 
-#include <charconv>
-
+#include "emulator/base/numbers.h"
+#include "emulator/base/text.h"
 #include "finders/entry_sites.h"
 #include "finders/mapping.h"
 #include "finders/toolkits.h"
@@ -97,8 +97,7 @@ EntrySites findByMembers(const LoadedObject& object, Bytes archive) {
   if (!asText(archive).starts_with(ARMAG)) return {};
   for (u64 offset = SARMAG; offset + sizeof(ar_hdr) <= archive.size();) {
     const auto header = element<ar_hdr>(archive.subspan(offset), 0);
-    u64 size = 0;
-    std::from_chars(std::begin(header.ar_size), std::end(header.ar_size), size);
+    const u64 size = toNumber<u64>(trim({header.ar_size, sizeof header.ar_size})).value_or(0);
     offset += sizeof header;
     const EntrySites sites = findByMember(object, ElfFile(slice(archive, offset, size)));
     if (sites.usable()) return sites;

@@ -4,8 +4,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 
+#include "emulator/base/numbers.h"
+#include "emulator/base/text.h"
 #include "emulator/binary/elf.h"
 #include "emulator/binary/fatbin.h"
 
@@ -34,28 +35,34 @@ void addObject(Bytes object, Fatbins& fatbins) {
   }
 }
 
-void addArchive(Bytes archive, Fatbins& fatbins) {
-  for (Cursor cursor = Cursor(archive, "the archive").skip(SARMAG); !cursor.atEnd();) {
-    const auto header = cursor.read<ar_hdr>();
-    u64 size = 0;
-    if (std::from_chars(header.ar_size, std::end(header.ar_size), size).ec != std::errc{}) {
-      cursor.fail(fmt::format("the member at offset {:#x} has no size", cursor.position()));
-    }
-    if (const Bytes member = cursor.take(size); elf::hasMagic(member)) addObject(member, fatbins);
-    if (!cursor.atEnd()) cursor.skip(size % 2);
-  }
-}
-
 }  // namespace
 
 bool isArchive(Bytes bytes) {
   return bytes.size() >= SARMAG && std::memcmp(bytes.data(), ARMAG, SARMAG) == 0;
 }
 
+std::vector<Bytes> archiveMembers(Bytes archive) {
+  std::vector<Bytes> members;
+  Cursor cursor = Cursor(archive, "the archive").skip(SARMAG);
+  const auto rest = [&] { return archive.subspan(cursor.position()); };
+  // A program that embeds an archive may count a NUL after it.
+  while (std::ranges::any_of(rest(), [](std::byte each) { return each != std::byte{}; })) {
+    const auto header = cursor.read<ar_hdr>();
+    const std::optional<u64> size = toNumber<u64>(trim({header.ar_size, sizeof header.ar_size}));
+    if (!size || *size > rest().size())
+      cursor.fail(fmt::format("the member at offset {:#x} has a bad size", cursor.position()));
+    members.push_back(cursor.take(*size));
+    if (!cursor.atEnd()) cursor.skip(*size % 2);
+  }
+  return members;
+}
+
 Fatbins findFatbins(Bytes file) {
   Fatbins fatbins;
   if (isArchive(file)) {
-    addArchive(file, fatbins);
+    for (const Bytes member : archiveMembers(file)) {
+      if (elf::hasMagic(member)) addObject(member, fatbins);
+    }
   } else if (elf::hasMagic(file)) {
     addObject(file, fatbins);
   } else {

@@ -14,6 +14,8 @@ struct Fatbins {
 };
 
 bool isArchive(std::span<const std::byte> bytes);
+/// The contents of each member, with the tables of symbols and of long names. Throws CodeError.
+std::vector<std::span<const std::byte>> archiveMembers(std::span<const std::byte> archive);
 
 /// Takes one of those files, or a row of fatbins. Throws CodeError.
 Fatbins findFatbins(std::span<const std::byte> file);

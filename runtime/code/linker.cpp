@@ -3,11 +3,11 @@
 #include <ar.h>
 #include <fmt/format.h>
 
-#include <charconv>
 #include <cstring>
 
 #include "emulator/binary/cubin.h"
 #include "emulator/binary/fatbin.h"
+#include "emulator/binary/host_file.h"
 #include "emulator/ptx/load.h"
 #include "runtime/code/binary.h"
 #include "runtime/code/image_choice.h"
@@ -118,20 +118,10 @@ void Linker::scanObject(std::string_view bytes, const std::string& name, bool on
 }
 
 void Linker::scanArchive(std::string_view bytes, const std::string& name, Contents& into) const {
-  ar_hdr header{};
-  for (size_t at = SARMAG; at + sizeof header <= bytes.size();) {
-    std::memcpy(&header, bytes.data() + at, sizeof header);
-    at += sizeof header;
-    size_t size = 0;
-    if (std::from_chars(header.ar_size, std::end(header.ar_size), size).ec != std::errc() ||
-        size > bytes.size() - at) {
-      throw CodeError(CodeError::Kind::BadImage,
-                      fmt::format("the member at offset {:#x} has a bad size", at));
-    }
-    const std::string_view member = bytes.substr(at, size);
+  for (const std::span<const std::byte> contents : archiveMembers(bytesOf(bytes))) {
+    const std::string_view member(reinterpret_cast<const char*>(contents.data()), contents.size());
     if (member.starts_with(kDeviceRuntime)) return;  // In the table of long names.
-    if (elf::hasMagic(bytesOf(member))) scan(member, name, true, into);
-    at += alignUp<size_t>(size, 2);
+    if (elf::hasMagic(contents)) scan(member, name, true, into);
   }
 }
 
