@@ -65,11 +65,7 @@ std::vector<std::string> Module::kernels() const {
 
 Kernel Module::kernel(const std::string& name) const {
   const std::vector<std::string> all = kernels();
-  std::vector<std::string> fitting;
-  const bool exact = std::ranges::binary_search(all, name);
-  std::ranges::copy_if(all, std::back_inserter(fitting), [&](const std::string& kernel) {
-    return exact ? kernel == name : namesKernel(name, kernel);
-  });
+  const std::vector<std::string> fitting = kernelsNamed(name, all);
   if (fitting.size() != 1) {
     fail(Status::SymbolNotFound,
          fmt::format("{} has {} kernels named '{}'. Ask for one of:{}", state_->name,

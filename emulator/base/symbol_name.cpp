@@ -44,4 +44,12 @@ bool namesKernel(std::string_view name, std::string_view mangled) {
   return name == mangled || namesSignature(name, demangle(std::string(mangled)));
 }
 
+std::vector<std::string> kernelsNamed(std::string_view name,
+                                      const std::vector<std::string>& kernels) {
+  if (std::ranges::find(kernels, name) != kernels.end()) return {std::string(name)};
+  std::vector<std::string> named = kernels;
+  std::erase_if(named, [&](const std::string& kernel) { return !namesKernel(name, kernel); });
+  return named;
+}
+
 }  // namespace margay

@@ -107,8 +107,8 @@ void printListing(const dump::Code& a, const dump::Code& b) {
 void printComparison(const Build& a, const Build& b) {
   for (const Build* build : {&a, &b}) {
     fmt::print("{}: {} in {}, {} for sm_{}\n", build == &a ? 'A' : 'B',
-               displayName(build->code.name), printable(build->path),
-               build->format.isa == Isa::Ptx ? "PTX" : "SASS", build->format.architecture);
+               displayName(build->code.name), printable(build->path), isaName(build->format.isa),
+               build->format.architecture);
   }
   printResources(a, b);
   fmt::print("\nLoops\n");

@@ -22,8 +22,8 @@ std::string describe(const std::vector<Image>& images) {
   for (const Image& image : images) ++counts[{image.isa, image.architecture}];
   std::vector<std::string> parts;
   for (const auto& [kind, count] : counts) {
-    parts.push_back(fmt::format("{} for sm_{}{}", kind.first == Isa::Ptx ? "PTX" : "SASS",
-                                kind.second, count > 1 ? fmt::format(" ({} modules)", count) : ""));
+    parts.push_back(fmt::format("{} for sm_{}{}", isaName(kind.first), kind.second,
+                                count > 1 ? fmt::format(" ({} modules)", count) : ""));
   }
   return fmt::format("{}", fmt::join(parts, ", "));
 }
@@ -56,23 +56,23 @@ std::vector<Image> chooseImages(std::string_view file, runtime::LoadOptions opti
   return images;
 }
 
-struct Census {
+struct KernelSupport {
   std::set<std::string> kernels;
   std::map<std::string, std::string> failures;  ///< Why each kernel cannot run.
 };
 
-void lowerAll(const Image& image, Census& census) {
+void lowerAll(const Image& image, KernelSupport& support) {
   constexpr DevicePtr kAnyAddress = u64{1} << 32;
   const bool isPtx = image.isa == Isa::Ptx;
   const std::unique_ptr<Module> module = (isPtx ? ptx::load : sass::load)(
       image.unpack(), fmt::format("sm_{}.{}", image.architecture, isPtx ? "ptx" : "cubin"));
   const Placement placement{std::vector(module->variables().size(), kAnyAddress), kAnyAddress};
   for (const std::string& name : module->kernels()) {
-    if (!census.kernels.insert(name).second) continue;
+    if (!support.kernels.insert(name).second) continue;
     try {
       module->lower(name, placement);
     } catch (const CodeError& error) {
-      census.failures[name] = error.what();
+      support.failures[name] = error.what();
     }
   }
 }
@@ -97,21 +97,21 @@ void examineImages(std::string_view file, const runtime::Options& options, Findi
     return findings.problem("none of its images is of the kind that --isa asks for",
                             "To have both kinds, rebuild it with nvcc -arch=sm_90.");
   }
-  Census census;
+  KernelSupport support;
   for (const Image& image : chosen) {
     try {
-      lowerAll(image, census);
+      lowerAll(image, support);
     } catch (const CodeError& error) {
       findings.problem("a module cannot be loaded: " + onOneLine(error.what()));
     }
   }
-  findings.fact("runs:",
-                fmt::format("{}; {} of {} kernel(s) can run", describe(chosen),
-                            census.kernels.size() - census.failures.size(), census.kernels.size()));
-  for (size_t listed = 0; const auto& [name, why] : census.failures) {
+  findings.fact("runs:", fmt::format("{}; {} of {} kernel(s) can run", describe(chosen),
+                                     support.kernels.size() - support.failures.size(),
+                                     support.kernels.size()));
+  for (size_t listed = 0; const auto& [name, why] : support.failures) {
     if (listed++ == kMostKernelsListed) {
       return findings.problem(
-          fmt::format("{} more kernels cannot run", census.failures.size() - kMostKernelsListed),
+          fmt::format("{} more kernels cannot run", support.failures.size() - kMostKernelsListed),
           "margay dump --resources gives the reason for each.");
     }
     findings.problem(fmt::format("{} cannot run", displayName(name)), onOneLine(why));

@@ -2,6 +2,7 @@
 
 #include "emulator/binary/cubin.h"
 #include "emulator/binary/host_file.h"
+#include "emulator/binary/input_file.h"
 #include "emulator/ptx/load.h"
 #include "runtime/code/image_choice.h"
 
@@ -16,8 +17,7 @@ std::optional<Image> findLoneImage(std::string_view file) {
   const Bytes bytes = std::as_bytes(std::span(file));
   const auto copy = [file] { return std::string(file); };
   if (cubin::isCubin(bytes)) return Image{Isa::Sass, cubin::read(bytes).architecture, copy};
-  const bool isFatbin = bytes.size() >= sizeof(u32) && fatbin::hasMagic(bytes);
-  if (isFatbin || elf::hasMagic(bytes) || isArchive(bytes)) return std::nullopt;
+  if (isBinary(file)) return std::nullopt;
   if (file.find(".version") == std::string_view::npos) {
     throw CodeError(CodeError::Kind::BadImage,
                     "it is not an executable, a library, a fatbin, a cubin or PTX");

@@ -42,8 +42,8 @@ template <class Describe>
 void printPrepared(Session& session, const Image& image, Describe describe) {
   forEachLowered(session, image, [&](const Module&, std::string_view name, LoweredKernel lowered) {
     ir::Kernel kernel = ir::prepare(std::move(lowered.program));
-    fmt::print("// {}, from {} for sm_{}\n{}\n", displayName(name),
-               image.isa == Isa::Ptx ? "PTX" : "SASS", image.architecture, describe(kernel));
+    fmt::print("// {}, from {} for sm_{}\n{}\n", displayName(name), isaName(image.isa),
+               image.architecture, describe(kernel));
   });
 }
 

@@ -37,11 +37,8 @@ bool hasShortPointers(std::string_view bytes) {
 
 std::string chooseKernel(const std::vector<std::string>& kernels, const ExecRequest& request) {
   if (kernels.empty()) failUsage(request.file + " has no kernel");
-  if (request.kernel && std::ranges::count(kernels, *request.kernel) != 0) return *request.kernel;
-  std::vector<std::string> fitting;
-  std::ranges::copy_if(kernels, std::back_inserter(fitting), [&](const std::string& kernel) {
-    return !request.kernel || namesKernel(*request.kernel, kernel);
-  });
+  const std::vector<std::string> fitting =
+      request.kernel ? kernelsNamed(*request.kernel, kernels) : kernels;
   if (fitting.size() == 1) return fitting.front();
   std::string message =
       fitting.empty() ? fmt::format("{} has no kernel {}", request.file, quote(*request.kernel))

@@ -23,6 +23,12 @@ fs::path privateFolder() {
   return fs::read_symlink("/proc/self/exe").parent_path().parent_path() / "lib/margay";
 }
 
+fs::path required(const fs::path& library) {
+  if (fs::exists(library)) return library;
+  throw Failure(Failure::Status::Internal,
+                library.string() + " is missing\n  Keep the lib folder beside the bin folder.");
+}
+
 enum class End { First, Last };
 
 void addToList(const char* variable, const std::string& item, End end) {
@@ -55,12 +61,8 @@ void preload(const fs::path& library) {
 std::string findLibrary() {
   const fs::path usual = privateFolder().parent_path() / "libmargay.so";
   // Under /usr it has only its private name, which ldconfig does not see.
-  const fs::path library = fs::exists(usual) ? usual : privateFolder() / usual.filename();
-  if (!fs::exists(library)) {
-    throw Failure(
-        Failure::Status::Internal,
-        fmt::format("{} is missing\n  Keep the lib folder beside the bin folder.", usual.string()));
-  }
+  const fs::path hidden = privateFolder() / usual.filename();
+  const fs::path library = !fs::exists(usual) && fs::exists(hidden) ? hidden : required(usual);
   if (library.string().find_first_of(":;") != std::string::npos) {
     throw Failure(Failure::Status::Internal,
                   fmt::format("the loader cannot take a path with ':' or ';': {}\n"
@@ -69,6 +71,8 @@ std::string findLibrary() {
   }
   return library;
 }
+
+std::string findToolLibrary() { return required(privateFolder() / "libmargay_tools.so"); }
 
 void executeUnderMargay(std::span<const std::string> command) {
   preload(findLibrary());

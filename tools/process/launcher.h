@@ -9,6 +9,8 @@ namespace margay::tools {
 
 /// The path of libmargay.so. Throws Failure if the loader could not use it.
 std::string findLibrary();
+/// That of the library with the tools' parts in the program. Throws Failure if it is missing.
+std::string findToolLibrary();
 
 /// Replaces this process with the program, so the exit status and the signals are the program's
 /// own. `command` is the program and its arguments. Throws Failure.

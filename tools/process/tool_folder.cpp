@@ -7,6 +7,7 @@
 
 #include "runtime/plugin/plugin.h"
 #include "tools/process/failure.h"
+#include "tools/process/launcher.h"
 
 namespace margay::tools {
 
@@ -15,12 +16,7 @@ namespace fs = std::filesystem;
 ToolFolder::ToolFolder(const char* variable) {
   // A socket's whole path has to fit in about a hundred bytes.
   constexpr size_t kLongestParent = 70;
-  const fs::path library = fs::read_symlink("/proc/self/exe").parent_path().parent_path() /
-                           "lib/margay/libmargay_tools.so";
-  if (!fs::exists(library)) {
-    throw Failure(Failure::Status::Internal,
-                  library.string() + " is missing\n  Keep the lib folder beside the bin folder.");
-  }
+  const std::string library = findToolLibrary();
   const char* parent = std::getenv("TMPDIR");
   const bool usable = parent != nullptr && *parent == '/' && std::strlen(parent) <= kLongestParent;
   path_ = std::string(usable ? parent : "/tmp") + "/margay-XXXXXX";

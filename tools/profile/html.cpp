@@ -7,6 +7,7 @@
 
 #include "tools/profile/report.h"
 #include "tools/source/source_files.h"
+#include "tools/text/escapes.h"
 #include "tools/text/printable.h"
 
 namespace margay::tools::profile {
@@ -22,14 +23,7 @@ constexpr std::string_view kCountHeadings =
 /// The lines that are shown around those that have code.
 constexpr u32 kContext = 3;
 
-std::string escaped(std::string_view text) {
-  std::string html;
-  for (const char c : printable(text)) {
-    html += std::string_view("&<>\"'").find(c) != text.npos ? fmt::format("&#{};", int{c})
-                                                            : std::string(1, c);
-  }
-  return html;
-}
+std::string escaped(std::string_view text) { return xmlText(printable(text)); }
 
 u64 costOf(const Counts& counts) { return counts.executions + counts.waste(); }
 
@@ -80,7 +74,8 @@ class Section {
                                    escaped(displayName(kernel_.name)));
     for (const std::string& fact : kernel_.facts()) html += "<li>" + escaped(fact);
     const bool ptx = kernel_.format.isa == Isa::Ptx;
-    const std::string ran = pane(ptx ? "ptx" : "sass", kernel_.isaName(), true, siteRows());
+    const std::string ran =
+        pane(ptx ? "ptx" : "sass", isaName(kernel_.format.isa), true, siteRows());
     const std::string rest = pane(
         ptx ? "sass" : "ptx", ptx ? "SASS, coloured by its lines" : "PTX, coloured by its lines",
         false, otherRows(other));

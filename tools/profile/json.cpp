@@ -2,6 +2,7 @@
 #include "tools/text/json.h"
 #include "emulator/base/symbol_name.h"
 #include "tools/profile/report.h"
+#include "tools/text/printable.h"
 
 namespace margay::tools::profile {
 namespace {
@@ -56,7 +57,7 @@ Json describeKernel(const KernelReport& kernel) {
   };
   return {{"name", demangle(kernel.name)},
           {"mangled_name", kernel.name},
-          {"isa", kernel.isaName()},
+          {"isa", isaName(kernel.format.isa)},
           {"architecture", kernel.format.architecture},
           {"launches", kernel.launches()},
           {"registers", kernel.registers},

@@ -85,7 +85,7 @@ std::string KernelReport::placeOf(SourceLine line) const {
 
 std::vector<std::string> KernelReport::facts() const {
   std::vector<std::string> all{fmt::format(
-      "{} for sm_{}: {} registers{}, {} bytes of shared memory, {} of stack", isaName(),
+      "{} for sm_{}: {} registers{}, {} bytes of shared memory, {} of stack", isaName(format.isa),
       format.architecture, registers, estimated ? " (estimated)" : "", sharedBytes, stackBytes)};
   for (const Shape& shape : shapes) {
     all.push_back(fmt::format("{} launch{}, {} blocks of {}: occupancy {:.0f}%, {} blocks an SM",

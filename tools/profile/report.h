@@ -15,7 +15,6 @@ struct KernelReport : KernelRecord {
   std::map<LineKey, Counts> lines() const;
   /// The same, but what was inlined from another file also counts at its InstructionRecord::home.
   std::map<LineKey, Counts> inclusiveLines() const;
-  const char* isaName() const { return format.isa == Isa::Ptx ? "PTX" : "SASS"; }
   /// `app.cu:12`, or without a line table the instruction's address.
   std::string placeOf(u32 site) const;
   std::string placeOf(SourceLine line) const;

@@ -23,6 +23,10 @@ std::string displayName(std::string_view mangled) {
   return printable(demangle(std::string(mangled)));
 }
 
+std::string counted(u64 count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
 std::string addressText(Isa isa, u32 position) {
   return isa == Isa::Sass ? fmt::format("{:#06x}", position) : std::to_string(position);
 }

@@ -1,7 +1,6 @@
-// Small operations on the text of commands, instructions and names.
+// Names, counts and addresses, as the tools print them.
 #pragma once
 
-#include <optional>
 #include <string>
 #include <string_view>
 
@@ -17,6 +16,10 @@ std::string printable(std::string_view text);
 /// Demangled and printable.
 std::string displayName(std::string_view mangled);
 
+/// "1 byte", "0 bytes".
+std::string counted(u64 count, std::string_view noun);
+
+constexpr const char* isaName(Isa isa) { return isa == Isa::Ptx ? "PTX" : "SASS"; }
 /// An address as the tools print it: 0x0040 in machine code, and in PTX the line's number.
 std::string addressText(Isa isa, u32 position);
 

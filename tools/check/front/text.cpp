@@ -33,10 +33,6 @@ std::string shellWord(std::string_view word) {
   return quoted + '\'';
 }
 
-std::string counted(u64 count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
 }  // namespace
 
 std::string headlineOf(const Finding& finding) {

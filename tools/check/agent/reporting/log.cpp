@@ -73,7 +73,7 @@ std::string sized(u64 bytes) {
   return fmt::format("{} {}-byte", digits[0] == '8' || teen ? "an" : "a", digits);
 }
 
-std::string bytesText(u64 bytes) { return fmt::format("{} byte{}", bytes, bytes == 1 ? "" : "s"); }
+std::string bytesText(u64 bytes) { return counted(bytes, "byte"); }
 
 std::string relativeTo(const Subject& subject, u64 size) {
   const auto offset = static_cast<s64>(subject.address - subject.base);

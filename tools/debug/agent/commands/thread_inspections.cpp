@@ -69,8 +69,7 @@ void infoKernels(Stop& stop, std::string_view /*arguments*/) {
   const machine::Launch& launch = stop.replay.launch();
   stop.print("* launch {}: {}\n  grid {}, block {}, {} for sm_{}, {} bytes of shared memory\n",
              launch.gridId, displayName(kernel.ir.name), toString(launch.grid),
-             toString(launch.block), kernel.format.isa == Isa::Ptx ? "PTX" : "SASS",
-             kernel.format.architecture,
+             toString(launch.block), isaName(kernel.format.isa), kernel.format.architecture,
              kernel.traits.staticSharedBytes + launch.dynamicSharedBytes);
 }
 
