@@ -12,9 +12,11 @@
 namespace margay::tools {
 namespace {
 
+using namespace exec;
+
 constexpr size_t kMaxArguments = 4096;
 
-std::vector<Option> optionsFor(ExecRequest& request) {
+std::vector<Option> optionsFor(Request& request) {
   const auto setShared = [&](const std::string& value) {
     const std::optional<u32> bytes = toUnsigned<u32>(trim(value));
     if (!bytes) refuseValue("--shared", "BYTES", value);
@@ -23,7 +25,7 @@ std::vector<Option> optionsFor(ExecRequest& request) {
   const auto addArgument = [&](const std::string& spec) {
     if (request.arguments.size() == kMaxArguments)
       refuse(kExecCommand, fmt::format("a kernel may have at most {} arguments", kMaxArguments));
-    request.arguments.push_back(parseValue(spec));
+    request.arguments.push_back(parseArgument(spec));
   };
   const auto addSetting = [&](const std::string& value) {
     const size_t equals = value.find('=');
@@ -57,8 +59,8 @@ std::vector<Option> optionsFor(ExecRequest& request) {
                          request.architecture)};
 }
 
-void checkOutputs(const ExecRequest& request) {
-  for (const ExecRequest::Output& output : request.outputs) {
+void checkOutputs(const Request& request) {
+  for (const Request::Output& output : request.outputs) {
     if (!output.argument || *output.argument < request.arguments.size()) continue;
     failUsage(
         fmt::format("--print {}: there is no such argument; they count from 0, and {} were given\n"
@@ -68,7 +70,7 @@ void checkOutputs(const ExecRequest& request) {
 }
 
 /// A listing may be older than any device that can be presented.
-runtime::Options deviceFor(const ExecRequest& request) {
+runtime::Options deviceFor(const Request& request) {
   runtime::Options options = runtime::Options::fromEnvironment();
   for (const runtime::Architecture& known : runtime::kArchitectures) {
     if (known.number != request.architecture) continue;
@@ -78,7 +80,7 @@ runtime::Options deviceFor(const ExecRequest& request) {
   return options;
 }
 
-int execute(const ExecRequest& request) {
+int execute(const Request& request) {
   const runtime::Options options = deviceFor(request);
   try {
     Execution execution(request, options);
@@ -94,7 +96,7 @@ int execute(const ExecRequest& request) {
 }
 
 int run(Arguments arguments) {
-  ExecRequest request;
+  Request request;
   debug::Script script;
   bool debugs = false;
   Syntax syntax{.operands = Syntax::Operands::Files,

@@ -8,7 +8,7 @@
 #include "runtime/calls/launch.h"
 #include "tools/process/failure.h"
 
-namespace margay::tools {
+namespace margay::tools::exec {
 namespace {
 
 /// Another module, with probes in its kernels.
@@ -44,7 +44,7 @@ std::string describe(Dim3 shape) { return fmt::format("{},{},{}", shape.x, shape
 
 }  // namespace
 
-Execution::Execution(const ExecRequest& request, const runtime::Options& options)
+Execution::Execution(const Request& request, const runtime::Options& options)
     : request_(request), source_(request, options), system_(options) {
   const auto binary = std::make_shared<runtime::Binary>(
       std::make_unique<ProbedModule>(source_.module(), makeProbes()), request.file);
@@ -62,7 +62,7 @@ runtime::Allocation Execution::allocate(std::span<const std::byte> contents) {
 
 RegisterProbes Execution::makeProbes() {
   RegisterProbes probes{request_.registers};
-  for (const ExecRequest::Output& output : request_.outputs) {
+  for (const Request::Output& output : request_.outputs) {
     if (!output.argument) probes.watched.push_back(output.name);
   }
   if (probes.watched.empty()) return probes;
@@ -91,7 +91,7 @@ void Execution::bindArguments() {
 
 /// A buffer is passed by its address, unless the parameter is a structure of just its size.
 std::vector<std::byte> Execution::bind(size_t index, u32 size) {
-  const Value& value = request_.arguments[index];
+  const Argument& value = request_.arguments[index];
   const u32 pointerBytes = source_.pointerBytes();
   if (value.isBuffer && size == pointerBytes) {
     buffers_[index] = allocate(value.bytes);
@@ -123,9 +123,9 @@ void Execution::run() {
 
 void Execution::printOutputs() const {
   const std::byte* next = watched_.host;
-  for (const ExecRequest::Output& output : request_.outputs) {
+  for (const Request::Output& output : request_.outputs) {
     if (output.argument) {
-      const Value& value = request_.arguments[*output.argument];
+      const Argument& value = request_.arguments[*output.argument];
       const std::byte* contents = buffers_[*output.argument].host;
       printElements(value.type, {contents ? contents : value.bytes.data(), value.bytes.size()});
       continue;
@@ -137,4 +137,4 @@ void Execution::printOutputs() const {
   }
 }
 
-}  // namespace margay::tools
+}  // namespace margay::tools::exec

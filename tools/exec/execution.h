@@ -2,15 +2,15 @@
 #pragma once
 
 #include "runtime/device/system.h"
-#include "tools/exec/source.h"
+#include "tools/exec/code_file.h"
 
-namespace margay::tools {
+namespace margay::tools::exec {
 
 /// Members throw Failure, or runtime::Error once the runtime has reported why.
 class Execution {
  public:
   /// Loads and lowers the kernel, and fills its buffers. The request has to outlive this.
-  Execution(const ExecRequest& request, const runtime::Options& options);
+  Execution(const Request& request, const runtime::Options& options);
   ~Execution();
 
   runtime::Device& device() const { return system_.device(0); }
@@ -27,8 +27,8 @@ class Execution {
   void bindArguments();
   std::vector<std::byte> bind(size_t index, u32 size);
 
-  const ExecRequest& request_;
-  const ExecSource source_;
+  const Request& request_;
+  const CodeFile source_;
   runtime::System system_;
   runtime::Allocation watched_;
   std::shared_ptr<runtime::DeviceKernel> kernel_;
@@ -36,4 +36,4 @@ class Execution {
   std::vector<std::vector<std::byte>> parameters_;
 };
 
-}  // namespace margay::tools
+}  // namespace margay::tools::exec

@@ -7,10 +7,10 @@
 #include "emulator/sass/decode/printer.h"
 #include "emulator/sass/listing/instruction_text.h"
 #include "emulator/sass/lower/kernel_state.h"
-#include "tools/exec/value.h"
+#include "tools/exec/argument.h"
 #include "tools/process/failure.h"
 
-namespace margay::tools {
+namespace margay::tools::exec {
 namespace {
 
 using ir::Op;
@@ -104,4 +104,4 @@ void addProbes(ir::Program& program, Isa isa, const RegisterProbes& probes) {
   if (!probes.watched.empty()) saveAtExits(builder, isa, probes);
 }
 
-}  // namespace margay::tools
+}  // namespace margay::tools::exec

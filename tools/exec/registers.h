@@ -6,7 +6,7 @@
 
 #include "emulator/module.h"
 
-namespace margay::tools {
+namespace margay::tools::exec {
 
 struct RegisterSetting {
   std::string name;
@@ -28,4 +28,4 @@ struct RegisterProbes {
 /// Adds the code for that to a program. Throws Failure for a name that is no register of its.
 void addProbes(ir::Program& program, Isa isa, const RegisterProbes& probes);
 
-}  // namespace margay::tools
+}  // namespace margay::tools::exec

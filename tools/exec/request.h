@@ -3,12 +3,12 @@
 
 #include <optional>
 
+#include "tools/exec/argument.h"
 #include "tools/exec/registers.h"
-#include "tools/exec/value.h"
 
-namespace margay::tools {
+namespace margay::tools::exec {
 
-struct ExecRequest {
+struct Request {
   /// An argument's index, or else a register's name.
   struct Output {
     std::optional<size_t> argument;
@@ -20,10 +20,10 @@ struct ExecRequest {
   std::optional<u32> architecture;
   Dim3 grid, block;
   u32 dynamicSharedBytes = 0;
-  std::vector<Value> arguments;
+  std::vector<Argument> arguments;
   std::vector<RegisterSetting> registers;
   std::vector<RegisterSetting> constants;  ///< Named as c[0x2][0x10].
   std::vector<Output> outputs;
 };
 
-}  // namespace margay::tools
+}  // namespace margay::tools::exec

@@ -1,4 +1,4 @@
-#include "tools/exec/source.h"
+#include "tools/exec/code_file.h"
 
 #include <fmt/format.h>
 
@@ -10,7 +10,7 @@
 #include "emulator/sass/listing/load.h"
 #include "tools/process/failure.h"
 
-namespace margay::tools {
+namespace margay::tools::exec {
 namespace {
 
 using sass::Listing;
@@ -35,7 +35,7 @@ bool hasShortPointers(std::string_view bytes) {
   return take(bytes, ".address_size") && !bytes.starts_with("64");
 }
 
-std::string chooseKernel(const std::vector<std::string>& kernels, const ExecRequest& request) {
+std::string chooseKernel(const std::vector<std::string>& kernels, const Request& request) {
   if (kernels.empty()) failUsage(request.file + " has no kernel");
   const std::vector<std::string> fitting =
       request.kernel ? kernelsNamed(*request.kernel, kernels) : kernels;
@@ -55,7 +55,7 @@ std::string nameOf(const Listing::Function& function) {
 }
 
 /// A dump of a fatbin has each function once for every architecture.
-const Listing::Function& chooseFunction(const Listing& listing, const ExecRequest& request) {
+const Listing::Function& chooseFunction(const Listing& listing, const Request& request) {
   std::vector<std::string> names;
   for (const Listing::Function& function : listing.functions()) names.push_back(nameOf(function));
   std::ranges::sort(names);
@@ -91,7 +91,7 @@ void setConstant(const RegisterSetting& setting, sass::ListedFunction& function)
 
 }  // namespace
 
-ExecSource::ExecSource(const ExecRequest& request, const runtime::Options& options) try
+CodeFile::CodeFile(const Request& request, const runtime::Options& options) try
     : bytes_(readInputFile(request.file, kMaxFileBytes)) {
   if (!isBinary(bytes_)) {
     bytes_ = sass::cleanText(bytes_);
@@ -111,9 +111,9 @@ ExecSource::ExecSource(const ExecRequest& request, const runtime::Options& optio
   failUsage(fmt::format("{}: {}", request.file, error.what()));
 }
 
-ExecSource::~ExecSource() = default;
+CodeFile::~CodeFile() = default;
 
-void ExecSource::openListing(const ExecRequest& request) {
+void CodeFile::openListing(const Request& request) {
   listing_ = std::make_unique<Listing>(std::exchange(bytes_, {}));
   const Listing::Function& chosen = chooseFunction(*listing_, request);
   sass::ListedFunction function = listing_->read(chosen, request.architecture);
@@ -121,7 +121,7 @@ void ExecSource::openListing(const ExecRequest& request) {
   kernel_ = nameOf(chosen);
   sass::ListedKernel kernel{kernel_, request.file};
   pointerBytes_ = sass::pointerBytesOf(function);
-  for (const Value& argument : request.arguments) {
+  for (const Argument& argument : request.arguments) {
     kernel.parameterSizes.push_back(argument.isBuffer ? pointerBytes_
                                                       : static_cast<u32>(argument.bytes.size()));
   }
@@ -130,4 +130,4 @@ void ExecSource::openListing(const ExecRequest& request) {
     runtime::report(fmt::format("{}: {}", request.file, note));
 }
 
-}  // namespace margay::tools
+}  // namespace margay::tools::exec

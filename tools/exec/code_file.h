@@ -11,21 +11,21 @@ namespace margay::sass {
 class Listing;
 }
 
-namespace margay::tools {
+namespace margay::tools::exec {
 
 /// PTX, a cubin, a fatbin or a listing, told apart by their contents.
-class ExecSource {
+class CodeFile {
  public:
   /// Writes a listing's notes on stderr. Throws Failure, or runtime::Error after a report.
-  ExecSource(const ExecRequest& request, const runtime::Options& options);
-  ~ExecSource();
+  CodeFile(const Request& request, const runtime::Options& options);
+  ~CodeFile();
 
   const Module& module() const { return listed_ ? *listed_ : binary_->module(); }
   const std::string& kernel() const { return kernel_; }
   u32 pointerBytes() const { return pointerBytes_; }
 
  private:
-  void openListing(const ExecRequest& request);
+  void openListing(const Request& request);
 
   std::string bytes_;
   std::unique_ptr<runtime::Binary> binary_;
@@ -35,4 +35,4 @@ class ExecSource {
   u32 pointerBytes_ = 8;
 };
 
-}  // namespace margay::tools
+}  // namespace margay::tools::exec

@@ -1,4 +1,4 @@
-#include "tools/exec/value.h"
+#include "tools/exec/argument.h"
 
 #include <fmt/format.h>
 
@@ -10,7 +10,7 @@
 #include "emulator/semantics/float_format.h"
 #include "tools/process/failure.h"
 
-namespace margay::tools {
+namespace margay::tools::exec {
 namespace {
 
 using ir::Type;
@@ -47,11 +47,11 @@ std::optional<u64> toBits(std::string_view text, Type type) {
   return (negative ? 0 - *magnitude : *magnitude) & mask;
 }
 
-class ValueParser {
+class ArgumentParser {
  public:
-  explicit ValueParser(std::string_view spec) : value_{std::string(spec)}, rest_(trim(spec)) {}
+  explicit ArgumentParser(std::string_view spec) : value_{std::string(spec)}, rest_(trim(spec)) {}
 
-  Value run() && {
+  Argument run() && {
     const std::string_view name = takeWhile(rest_, isWordChar);
     const auto* type = std::ranges::find(kTypes, name, &TypeName::name);
     if (type == std::end(kTypes))
@@ -130,7 +130,7 @@ class ValueParser {
     std::memcpy(value_.bytes.data(), contents.data(), contents.size());
   }
 
-  Value value_;
+  Argument value_;
   std::string_view rest_;
   std::string_view typeName_;
 };
@@ -146,7 +146,7 @@ void appendElement(fmt::memory_buffer& out, Type type, u64 bits) {
 
 }  // namespace
 
-Value parseValue(std::string_view spec) { return ValueParser(spec).run(); }
+Argument parseArgument(std::string_view spec) { return ArgumentParser(spec).run(); }
 
 u64 parseRegisterValue(std::string_view text, ir::RegClass cls) {
   text = trim(text);
@@ -176,4 +176,4 @@ void printElements(Type type, std::span<const std::byte> bytes) {
   }
 }
 
-}  // namespace margay::tools
+}  // namespace margay::tools::exec
