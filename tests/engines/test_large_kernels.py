@@ -3,7 +3,6 @@
 import re
 import subprocess
 import sys
-import unittest
 from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
@@ -121,7 +120,6 @@ class LargeKernels(ExecTest):
     def test_ptx(self) -> None:
         self.assert_shapes_compute(10_000, lambda ptx: ptx)
 
-    @unittest.skipUnless(NVCC, "there is no nvcc")
     def test_machine_code(self) -> None:
         ptxas = str(Path(NVCC).with_name("ptxas"))
         self.assert_shapes_compute(700, lambda ptx: make("k.cubin", ptxas, "-arch=sm_90", ptx))
@@ -170,7 +168,6 @@ class LargeKernels(ExecTest):
         self.assert_refused(margay_exec(path, "--arch=sm_52"), "grows without end", status=1)
 
 
-@unittest.skipUnless(NVCC, "there is no nvcc")
 class ManyKernels(ProgramTest):
     def check(self, case: str, kernels: int, threads: int, most_mebibytes: int) -> None:
         source = SOURCES / "many_kernels.cpp"

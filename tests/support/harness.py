@@ -19,6 +19,7 @@ LIBRARY = BUILD / "lib" / "libmargay.so"
 STAND_INS = BUILD / "lib" / "margay"
 DRIVER = (f"-L{STAND_INS}", "-lcuda")  # The flags that link the driver API.
 NVCC = shutil.which(os.environ.get("MARGAY_TEST_NVCC", "nvcc")) or ""
+TOOLKIT = Path(NVCC).resolve().parent.parent
 OTHER_NVCC = shutil.which(os.environ.get("MARGAY_TEST_OTHER_NVCC", "")) or ""
 PROGRAMS = BUILD / "tests" / "built"
 
@@ -29,6 +30,9 @@ Word = str | Path
 Result = subprocess.CompletedProcess[str]
 
 
+needs_nvjitlink = unittest.skipUnless(
+    any(TOOLKIT.glob("lib*/libnvJitLink.so.*")), "there is no nvJitLink"
+)
 needs_other_nvcc = unittest.skipUnless(
     OTHER_NVCC, "MARGAY_TEST_OTHER_NVCC names no nvcc of CUDA 12"
 )

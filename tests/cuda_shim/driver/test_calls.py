@@ -10,14 +10,16 @@ from tests.recordings.programs import build, expected_output
 from tests.support.harness import (
     ENGINES,
     NVCC,
+    TOOLKIT,
     ProgramTest,
     make,
     margay_run,
+    needs_nvjitlink,
     nvcc,
 )
 
 SOURCES = Path(__file__).resolve().with_name("programs")
-TOOLKIT_LIBRARIES = Path(NVCC).parent.parent / "lib"
+TOOLKIT_LIBRARIES = TOOLKIT / "lib"
 LINKED = "linked: 10f\n"
 
 
@@ -87,7 +89,7 @@ class Linking(ProgramTest):
         inputs = [compiled("caller"), archive, TOOLKIT_LIBRARIES / "libcudadevrt.a"]
         self.assert_prints(margay_run(program("linking"), *inputs), LINKED)
 
-    @unittest.skipUnless(any(TOOLKIT_LIBRARIES.glob("libnvJitLink.so.*")), "no nvJitLink")
+    @needs_nvjitlink
     def test_machine_code(self) -> None:
         flags = ["-w", "-arch=sm_90", "-cubin", "-rdc=true"]
         inputs = [compiled("caller"), make("callee.cubin", NVCC, *flags, SOURCES / "callee.cu")]
@@ -96,7 +98,7 @@ class Linking(ProgramTest):
 
 
 class Libraries(ProgramTest):
-    @unittest.skipUnless(any(TOOLKIT_LIBRARIES.glob("libcublas.so.*")), "no cuBLAS")
+    @unittest.skipUnless(any(TOOLKIT_LIBRARIES.glob("libcublas.so.*")), "there is no cuBLAS")
     def test_cublas_is_named(self) -> None:
         script = (
             "import ctypes, sys; handle = ctypes.c_void_p();"

@@ -10,11 +10,13 @@ from tests.support.harness import (
     NVCC,
     OTHER_NVCC,
     STAND_INS,
+    TOOLKIT,
     ProgramTest,
     Result,
     Word,
     make,
     margay_run,
+    need_nvcc,
     needs_other_nvcc,
     nvcc,
     run,
@@ -48,8 +50,8 @@ def host_program(needed: Path, *flags: Word) -> Path:
 
 
 def toolkit_libraries() -> Path:
-    root = Path(NVCC).resolve().parent.parent
-    return next(root.glob("lib*/**/libcudart.so")).resolve().parent
+    need_nvcc()
+    return next(TOOLKIT.glob("lib*/**/libcudart.so")).resolve().parent
 
 
 def with_shared_runtime() -> Path:

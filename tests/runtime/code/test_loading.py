@@ -5,7 +5,6 @@ from docs/sass.md.
 """
 
 import sys
-import unittest
 from itertools import product
 from pathlib import Path
 
@@ -19,17 +18,17 @@ from tests.support.harness import (
     MARGAY,
     NVCC,
     OTHER_NVCC,
+    TOOLKIT,
     ProgramTest,
     Result,
     Word,
     make,
+    needs_nvjitlink,
     needs_other_nvcc,
     run,
 )
 
-TOOLKIT = Path(NVCC).resolve().parent.parent
 H100 = "--arch=sm_90"
-needs_linker = unittest.skipUnless(any(TOOLKIT.glob("lib*/libnvJitLink.so.*")), "no nvJitLink")
 
 
 def margay(flags: str, *command: Word, **variables: str) -> Result:
@@ -56,7 +55,7 @@ class Loading(ProgramTest):
         for arch in ("sm_90", "sm_90a"):
             self.assertEqual(record.loading(runner(f"--arch={arch}")), recorded("loading"))
 
-    @needs_linker
+    @needs_nvjitlink
     def test_cuda_s_variables(self) -> None:
         for stem, names in [("forced", "FORCE_PTX FORCE"), ("disabled", "DISABLE_PTX DISABLE")]:
             for name in names.split():
@@ -140,7 +139,7 @@ class Registered(ProgramTest):
 
 
 class Kernels(ProgramTest):
-    @needs_linker
+    @needs_nvjitlink
     def test_handles_and_compiler_options(self) -> None:
         result = margay(H100, build(SOURCES / "handles.cu"))
         self.assertEqual(result.stdout, recorded("handles"))

@@ -1,10 +1,9 @@
 """`margay diff` compares two builds, and `margay dump` shows their source lines and loops."""
 
 import struct
-import unittest
 from pathlib import Path
 
-from tests.support.harness import FIXTURES, MARGAY, NVCC, TESTS, ProgramTest, Word, nvcc, run
+from tests.support.harness import FIXTURES, MARGAY, TESTS, ProgramTest, Word, nvcc, run
 
 SOURCES = Path(__file__).resolve().with_name("programs")
 FATBIN = FIXTURES / "kernels.fatbin"
@@ -55,7 +54,6 @@ class InspectionTest(ProgramTest):
 
 
 class Diff(InspectionTest):
-    @unittest.skipUnless(NVCC, "there is no nvcc")
     def test_unrolling_shows_in_the_first_lines(self) -> None:
         for flag, load in [("--sass", "LDG"), ("--ptx", "ld")]:
             with self.subTest(flag):
@@ -146,7 +144,6 @@ class Remarks(InspectionTest):
         self.assertEqual(self.output("dump", self.write(NEST)).count("cannot read SOURCE"), 1)
         self.assertEqual(self.output("dump", "--arch=sm_80", FATBIN).count("nvcc -lineinfo"), 1)
 
-    @unittest.skipUnless(NVCC, "there is no nvcc")
     def test_machine_code_with_remarks_still_runs(self) -> None:
         listing = self.output("dump", unrolled(8))
         self.assertRegex(listing, r"// unroll.cu:8: total \+= in\[i\];")
