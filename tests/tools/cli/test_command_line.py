@@ -62,7 +62,7 @@ class CommandLine(ProgramTest):
     def test_gdbs_flags_are_taken_in_order(self) -> None:
         script = self.scratch() / "a script"
         script.write_text("echo b\n")
-        flags = ["-ex", "echo [a, a]", "-x", script, "-ex=", "-ex=echo c=", f"-x={script}"]
+        flags = ["-ex", "echo [a, a]", "-x", str(script), "-ex=", "-ex=echo c=", f"-x={script}"]
         result = run([MARGAY, "debug", "-batch", *flags, "-ex", "", "true"])
         self.assertEqual((result.returncode, result.stderr), (0, "[a, a]bc=b"))
 
