@@ -3,7 +3,6 @@
 
 #include "embed/state.h"
 #include "emulator/ir/marks.h"
-#include "emulator/machine/observer.h"
 #include "runtime/grid/grid_faults.h"
 #include "runtime/stepping/cluster_ring.h"
 #include "runtime/stepping/marked_kernel.h"
@@ -24,7 +23,7 @@ runtime::LoadedKernel withMarks(const Kernel::State& source) {
 
 }  // namespace
 
-struct Stepper::State final : machine::Observer, machine::Parking {
+struct Stepper::State final : runtime::Plugin, machine::Parking {
   /// What the interpreter said last. It holds while the cluster is paused.
   struct Stop {
     const machine::Warp* warp;

@@ -6,11 +6,25 @@
 #include "tools/process/tool_folder.h"
 #include "tools/profile/profiler.h"
 
-extern "C" [[gnu::visibility("default")]] margay::runtime::Tool* margay_make_tool() {
-  using namespace margay::tools;
-  if (const char* folder = std::getenv(kCheckFolderVariable)) return check::makeChecker(folder);
+namespace margay::tools {
+namespace {
+
+runtime::Plugin* makePlugin() {
+  if (const char* folder = std::getenv(kCheckFolderVariable)) return new check::Checker(folder);
   if (const char* folder = std::getenv(kDebugFolderVariable)) return debug::makeAgent(folder);
   if (const char* folder = std::getenv(kProfileFolderVariable))
     return profile::makeProfiler(folder);
   throw std::runtime_error("this library is for margay check, debug and profile to load");
+}
+
+}  // namespace
+}  // namespace margay::tools
+
+/// A process has one report and one debugger, so all its systems get the same plugin.
+extern "C" [[gnu::visibility("default")]] margay::runtime::Plugin* margay_plugin() {
+  static margay::runtime::Plugin* const plugin = [caller = __builtin_return_address(0)] {
+    margay::tools::check::hideLibraryAt(caller);
+    return margay::tools::makePlugin();
+  }();
+  return plugin;
 }

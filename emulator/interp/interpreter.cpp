@@ -27,13 +27,15 @@ struct DecodedBlock {
 };
 
 struct Decoded final : machine::Executable {
-  Decoded(const ir::Kernel& source, DeadRegisters dead, const Rebind& rebind)
+  Decoded(const ir::Kernel& source, DeadRegisters dead, machine::Observer* observer)
       : kernel(source), file(layOutRegisters(source, dead)) {
     const auto offsetOf = [&](size_t, const ir::Operand& reg) { return file.offsets[reg.id()]; };
     for (const ir::Block& block : kernel.blocks) {
       for (const ir::Inst& inst : block.insts) steps.push_back(pool.bind(inst, offsetOf));
     }
-    for (Step& step : steps) step.handler = rebind ? rebind(step) : step.handler;
+    if (observer != nullptr) {
+      for (Step& step : steps) step.handler = observer->handlerFor(step);
+    }
     const Step* next = steps.data();
     for (const ir::Block& block : kernel.blocks) {
       const ir::Operand& condition = block.end.condition;
@@ -244,8 +246,8 @@ std::unique_ptr<machine::Runner> Decoded::makeRunner() const {
 }  // namespace
 
 std::unique_ptr<machine::Executable> decode(const ir::Kernel& kernel, DeadRegisters dead,
-                                            const Rebind& rebind) {
-  return std::make_unique<Decoded>(kernel, dead, rebind);
+                                            machine::Observer* observer) {
+  return std::make_unique<Decoded>(kernel, dead, observer);
 }
 
 }  // namespace margay::interp

@@ -78,7 +78,7 @@ struct Launch {
   DevicePtr gridWorkspace = 0;
   std::array<std::span<const std::byte>, ir::kBankCount> banks;
   Environment* environment = nullptr;
-  Observer* observer = nullptr;  ///< Only the interpreter reports to it.
+  Observer* observer = nullptr;  ///< Compiled code reports only regions and services in full.
   /// Once this is set, running clusters return at their next loop or wait.
   const std::atomic<bool>* cancelled = nullptr;
   const Watchdog* watchdog = nullptr;    ///< Once it has expired, clusters throw Fault.

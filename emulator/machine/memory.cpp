@@ -84,6 +84,7 @@ const Region* Cluster::findOtherRegion(DevicePtr address) {
   if (found == regions.end()) {
     std::optional<Region> region = launch->environment->findRegion(address);
     if (!region) return nullptr;
+    if (launch->observer != nullptr) launch->observer->regionFound(*region);
     found = regions.insert(regions.end(), std::move(*region));
   }
   std::iter_swap(regions.begin(), found);

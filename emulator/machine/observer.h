@@ -1,4 +1,4 @@
-// How debuggers, checkers and profilers watch the interpreter. It knows of none of them.
+// The events of running blocks: the half of runtime::Plugin that the emulator calls.
 #pragma once
 
 #include "emulator/machine/state.h"
@@ -34,6 +34,10 @@ class Observer {
 
   bool detailed() const { return detailed_; }
 
+  /// Asked once for each step of a kernel that is decoded for it: the handler that is to run the
+  /// step, which may be one of its own around the step's.
+  virtual Handler handlerFor(const Step& step) { return step.handler; }
+
   virtual void blockStarts(const Block& /*block*/) {}
   virtual void blockEnds(const Block& /*block*/) {}
   /// These lanes are about to run a guest instruction.
@@ -47,6 +51,13 @@ class Observer {
   virtual void barrierReached(const WarpOp& /*op*/) {}
   virtual void barrierOpens(const Block& /*block*/, u32 /*barrier*/) {}
   virtual void clusterBarrierOpens(const Cluster& /*cluster*/) {}
+  /// A runner is about to use a region of global memory for the first time.
+  virtual void regionFound(const Region& /*region*/) {}
+  /// A thread calls a service. An observer may give the answer in the device's place.
+  virtual u64 call(Environment& device, ir::Service service, std::span<const u64> arguments,
+                   Caller& caller) {
+    return device.call(service, arguments, caller);
+  }
 
  private:
   bool detailed_;

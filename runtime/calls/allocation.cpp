@@ -1,8 +1,6 @@
 #include "runtime/calls/allocation.h"
 
-#include "runtime/device/system.h"
-#include "runtime/memory/watcher.h"
-#include "runtime/work/work.h"
+#include "runtime/device/enqueue.h"
 
 namespace margay::runtime {
 namespace {
@@ -41,13 +39,29 @@ Allocation claim(System& system, const Allocation& allocation, Release how = Rel
   return *std::move(claimed);
 }
 
-Allocation claimInStream(const DeviceStream& stream, const Allocation& allocation) {
-  Allocation claimed = claim(stream.device.system(), allocation, Release::InStream);
-  if (memoryWatcher != nullptr) {
-    stream.device.timeline().submit(
-        stream.stream, [claimed](Completion) { memoryWatcher->releaseReached(claimed); });
+/// Takes an allocation from the program now, and gives the starter that ends it. Throws Error.
+Starter freeStarter(const DeviceStream& stream, const Allocation& allocation, MemoryPool* pool) {
+  System& system = stream.device.system();
+  system.captures().forbidUnsafeCall();
+  if (allocation.origin == Origin::Graph) {
+    const auto memory = makerOf<GraphAllocation>(allocation);
+    memory->end();
+    return [memory](Completion) { memory->abandonPages(); };
   }
-  return claimed;
+  if (allocation.origin == Origin::ImportedPool) {
+    return
+        [held = system.contextOf(*allocation.home).imports().close(allocation.base)](Completion) {};
+  }
+  require(pool != nullptr || allocation.kind != MemoryKind::Managed, Status::NotSupported);
+  require(pool != nullptr || allocation.kind == MemoryKind::Device);
+  const Allocation claimed = claim(system, allocation, Release::Queued);
+  Starter end = pool != nullptr ? pool->free(claimed, stream)
+                                : [claimed](Completion) { claimed.home->reclaim(claimed); };
+  if (system.plugin() == nullptr) return end;
+  return [plugin = system.plugin(), claimed, end](Completion completion) {
+    plugin->released(claimed, Release::Reached);
+    end(std::move(completion));
+  };
 }
 
 }  // namespace
@@ -63,7 +77,7 @@ DevicePtr allocateAsync(const DeviceStream& stream, MemoryPool& pool, u64 size) 
   if (system.captures().pointOf(stream)) {
     if (pool.properties().kind != MemoryKind::Device)
       refuse("capturing from a pool of host memory");
-    const auto allocation = GraphAllocation::create(pool.home(), size);
+    const auto allocation = GraphAllocation::create(pool.home().graphMemory(), size);
     for (u32 ordinal = 0; ordinal < system.deviceCount(); ++ordinal)
       allocation->permissions().set(ordinal, pool.permissions()->of(ordinal));
     return system.captures().addAllocation(stream, {allocation});
@@ -91,32 +105,14 @@ void release(Device& current, const Allocation& allocation) {
 }
 
 void releaseAsync(const DeviceStream& stream, const Allocation& allocation) {
-  System& system = stream.device.system();
   checkFreeable(allocation);
-  if (system.captures().pointOf(stream)) {
-    require(allocation.origin == Origin::Graph);
-    system.captures().add(stream, FreeWork{makerOf<GraphAllocation>(allocation)});
-    return;
-  }
-  system.captures().forbidUnsafeCall();
-  if (allocation.origin == Origin::Pool)
-    return makerOf<MemoryPool>(allocation)->free(claimInStream(stream, allocation), stream);
-  Starter starter;
-  if (allocation.origin == Origin::Graph) {
-    const auto memory = makerOf<GraphAllocation>(allocation);
-    memory->end();
-    starter = [memory](Completion) { memory->abandonPages(); };
-  } else if (allocation.origin == Origin::ImportedPool) {
-    starter =
-        [held = system.contextOf(*allocation.home).imports().close(allocation.base)](Completion) {};
-  } else {
-    require(allocation.kind != MemoryKind::Managed, Status::NotSupported);
-    require(allocation.kind == MemoryKind::Device);
-    starter = [claimed = claimInStream(stream, allocation)](Completion) {
-      claimed.home->reclaim(claimed);
-    };
-  }
-  stream.device.timeline().submit(stream.stream, std::move(starter));
+  const auto pool = allocation.origin == Origin::Pool ? makerOf<MemoryPool>(allocation) : nullptr;
+  // A graph can free only what a graph has allocated.
+  const FreeWork work{allocation.origin == Origin::Graph ? makerOf<GraphAllocation>(allocation)
+                                                         : nullptr};
+  WorkRef queued =
+      enqueue(stream, work, [&] { return freeStarter(stream, allocation, pool.get()); });
+  if (pool) pool->noteQueued(stream, std::move(queued));
 }
 
 }  // namespace margay::runtime

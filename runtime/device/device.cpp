@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "runtime/device/system.h"
-#include "runtime/graph_exec/graph_exec.h"
 #include "runtime/host/isolation.h"
 #include "runtime/stream/seeded_worker.h"
 
@@ -14,11 +13,12 @@ Device::Device(System& system, u32 ordinal)
       specification_(system.options(), system.variables().visibleDevices.at(ordinal)),
       memory_(system.space(), system.budget(), ordinal),
       services_(memory_, !system.options().seed),
-      graphMemory_(memory_),
+      graphMemory_(memory_, specification_.totalMemory()),
       imports_(memory_),
       childGrids_(memory_),
       stickyError_(system.stickyErrorOf(ordinal)),
-      limits_(specification_, services_, system.variables().persistingL2Percentage) {}
+      limits_(specification_, services_, system.variables().persistingL2Percentage),
+      timeline_(system.plugin()) {}
 
 bool Device::launchesBlock() const { return system_.variables().launchBlocking; }
 LoadOptions Device::loadOptions() const { return LoadOptions::of(system_.options()); }
@@ -136,7 +136,7 @@ Starter Device::hostStarter(std::function<void(Status)> function) {
     Isolation::publish();
   };
   return [this, call = std::move(call)](Completion completion) {
-    if (const auto trail = completion.trail()) trail->reachesHost();
+    if (const QueuedWork* work = completion.work()) work->reachesHost();
     if (SeededWorker* seeded = workers().seeded())
       return seeded->addHostFunction(system_.callbacks(), call, std::move(completion));
     system_.callbacks().post(call, std::move(completion));
@@ -153,7 +153,8 @@ void Device::reset() {
   system_.captures().forget(*this);
   system_.streams().forget(*this);
   system_.events().removeIf([this](const Event& event) { return &event.device() == this; });
-  system_.graphExecs().removeIf([this](const GraphExec& exec) { return &exec.device() == this; });
+  system_.graphExecs().removeIf(
+      [this](const LaunchableGraph& exec) { return &exec.device() == this; });
   for (Device* other : system_.contexts()) {
     dropPeer(*other);
     other->dropPeer(*this);

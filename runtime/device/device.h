@@ -5,11 +5,11 @@
 
 #include "runtime/base/handles.h"
 #include "runtime/base/sticky_error.h"
-#include "runtime/calls/exports.h"
 #include "runtime/config/specification.h"
 #include "runtime/device/limits.h"
 #include "runtime/host/fiber.h"
 #include "runtime/host/spin_lock.h"
+#include "runtime/ipc/imports.h"
 #include "runtime/kernel/loaded_module.h"
 #include "runtime/memory/graph_memory.h"
 #include "runtime/services/child_grids.h"
@@ -56,6 +56,7 @@ class Device {
   ChildGrids& childGrids() { return childGrids_; }
   Preferences& preferences() { return preferences_; }
   // The system's.
+  Plugin* plugin() const { return memory_.plugin(); }
   Workers& workers();
   FiberPool& fibers();
   Statistics& statistics();

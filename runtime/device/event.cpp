@@ -1,34 +1,37 @@
 #include "runtime/device/event.h"
 
-#include "runtime/device/system.h"
+#include "runtime/device/enqueue.h"
 #include "runtime/ipc/shared_event.h"
 #include "runtime/stream/worker_tasks.h"
-#include "runtime/work/work.h"
 
 namespace margay::runtime {
+namespace {
+
+/// Only a capture has a use for the flag.
+[[noreturn]] Starter refuseExternal() { throw Error(Status::IllegalState); }
+Starter nothing() { return {}; }
+
+}  // namespace
 
 void Event::record(const DeviceStream& stream, bool external) {
   require(stream.device.ordinal() == device_.ordinal(), Status::InvalidResourceHandle);
-  Captures& captures = device_.system().captures();
   if (external) {
-    require(captures.add(stream, RecordWork{shared_from_this()}), Status::IllegalState);
-  } else if (std::optional<CapturePoint> point = captures.pointOf(stream)) {
+    enqueue(stream, RecordWork{shared_from_this()}, refuseExternal);
+  } else if (std::optional<CapturePoint> point = device_.system().captures().pointOf(stream)) {
     const std::lock_guard lock(mutex_);
     captured_ = std::move(point);
   } else {
-    recordAt(stream.device.timeline().submit(stream.stream, {}));
+    recordAt(enqueue(stream, Uncapturable{}, nothing));
   }
 }
 
 void Event::makeWait(const DeviceStream& stream, bool external) {
-  Captures& captures = device_.system().captures();
   if (external) {
-    require(captures.add(stream, WaitWork{shared_from_this()}), Status::IllegalState);
+    enqueue(stream, WaitWork{shared_from_this()}, refuseExternal);
   } else if (const std::optional<CapturePoint> point = capturePoint()) {
-    captures.join(stream, *point);
+    device_.system().captures().join(stream, *point);
   } else if (const WorkRef latest = recording()) {
-    captures.forbid(stream, Status::StreamCaptureIsolation);
-    stream.device.timeline().submit(stream.stream, {}, latest);
+    enqueue(stream, Uncapturable{Status::StreamCaptureIsolation}, nothing, latest);
   }
 }
 
@@ -38,8 +41,8 @@ void Event::recordAt(const WorkRef& work) {
   latest_ = work;
   if (!shared_) return;
   sharedRecording_ = shared_->begin();
-  latest_ = Timeline::after({&work, 1}, [shared = shared_, recording = sharedRecording_](
-                                            Completion) { shared->complete(recording); });
+  latest_ = device_.timeline().after({&work, 1}, [shared = shared_, recording = sharedRecording_](
+                                                     Completion) { shared->complete(recording); });
 }
 
 WorkRef Event::recording() {
@@ -47,10 +50,11 @@ WorkRef Event::recording() {
   if (shared_ && shared_->latest() != sharedRecording_) {
     sharedRecording_ = shared_->latest();
     System& system = device_.system();
-    latest_ = Timeline::after({}, pollStarter(system.workers(), system.exiting(),
-                                              [shared = shared_, recording = sharedRecording_] {
-                                                return shared->isOver(recording);
-                                              }));
+    latest_ =
+        device_.timeline().after({}, pollStarter(system.workers(), system.exiting(),
+                                                 [shared = shared_, recording = sharedRecording_] {
+                                                   return shared->isOver(recording);
+                                                 }));
   }
   return latest_;
 }

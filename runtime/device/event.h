@@ -3,17 +3,12 @@
 
 #include <optional>
 
+#include "runtime/graph/capture.h"
 #include "runtime/stream/streams.h"
 
 namespace margay::runtime {
 
 class SharedEvent;
-
-/// Where in a capture an event was recorded.
-struct CapturePoint {
-  u64 capture = 0;
-  std::vector<Handle> nodes;
-};
 
 /// Any thread may call any member. Members that fail throw Error.
 class Event : public std::enable_shared_from_this<Event> {
@@ -31,7 +26,7 @@ class Event : public std::enable_shared_from_this<Event> {
   void record(const DeviceStream& stream, bool external = false);
   void makeWait(const DeviceStream& stream, bool external = false);
 
-  /// Makes the end of an operation its latest recording.
+  /// Makes the end of some work its latest recording.
   void recordAt(const WorkRef& work);
   /// The latest recording outside captures, or null if there has been none.
   WorkRef recording();

@@ -1,7 +1,6 @@
 #include "runtime/device/pool.h"
 
 #include "runtime/device/system.h"
-#include "runtime/memory/watcher.h"
 
 namespace margay::runtime {
 namespace {
@@ -43,11 +42,12 @@ DevicePtr MemoryPool::allocate(const DeviceStream& stream, u64 size) {
 
 /// A pool with a limit has no room to spare.
 u64 MemoryPool::roomFor(u64 size) const {
-  return alignUp(size + (properties_.maxBytes == 0 ? marginAfter(size) : 0), Memory::kAlignment);
+  return alignUp(size + (properties_.maxBytes == 0 ? home_.memory().space().marginAfter(size) : 0),
+                 Memory::kAlignment);
 }
 
 DevicePtr MemoryPool::take(const DeviceStream& stream, u64 size) {
-  const bool watched = memoryWatcher != nullptr;
+  const bool watched = home_.memory().space().isChecked();
   if (const auto base = watched ? room_.takeNext(size, cursor_) : std::nullopt) return *base;
   if (const auto own = deferred_.find(stream.key()); own != deferred_.end()) {
     if (const auto base = own->second.room.take(size)) return *base;
@@ -70,19 +70,20 @@ void MemoryPool::addSlab(u64 size) {
   reserved_.add(size);
 }
 
-void MemoryPool::free(const Allocation& allocation, const DeviceStream& stream) {
+Starter MemoryPool::free(const Allocation& allocation, const DeviceStream& stream) {
   const std::shared_ptr<MemoryPool> self = shared_from_this();
-  std::unique_lock lock(mutex_);
+  const std::lock_guard lock(mutex_);
   Deferred& deferred = deferred_[stream.key()];
   deferred.room.give(allocation.base, roomFor(allocation.size));
   ++deferred.frees;
   forget(allocation);
-  lock.unlock();
-  WorkRef work = stream.device.timeline().submit(
-      stream.stream, [self, key = stream.key()](Completion) { self->settle(key); });
-  lock.lock();
+  return [self, key = stream.key()](Completion) { self->settle(key); };
+}
+
+void MemoryPool::noteQueued(const DeviceStream& stream, WorkRef free) {
+  const std::lock_guard lock(mutex_);
   if (const auto pending = deferred_.find(stream.key()); pending != deferred_.end())
-    pending->second.last = std::move(work);
+    pending->second.last = std::move(free);
 }
 
 void MemoryPool::freeNow(const Allocation& allocation) {

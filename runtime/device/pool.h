@@ -1,6 +1,7 @@
 // A pool for the stream-ordered allocator.
 #pragma once
 
+#include "runtime/memory/gauge.h"
 #include "runtime/memory/memory.h"
 #include "runtime/stream/streams.h"
 
@@ -18,21 +19,10 @@ enum class PoolAttribute : int {
   UsedHigh,
 };
 
-/// A count of bytes, with the most that it has been.
-struct Gauge {
-  u64 current = 0;
-  u64 high = 0;
-
-  void add(u64 bytes) { high = std::max(high, current += bytes); }
-};
-
 /// It takes slabs from its device. What a stream frees, that stream can have again at once, and the
 /// others when it has got that far. Any thread may call any member; those that fail throw Error.
 class MemoryPool : public std::enable_shared_from_this<MemoryPool> {
  public:
-  /// Slabs are multiples of this, as on a GPU.
-  static constexpr u64 kSlabBytes = u64{32} << 20;
-
   enum class Sharing : u8 { Private, Exportable, Imported };
   struct Properties {
     MemoryKind kind = MemoryKind::Device;
@@ -54,9 +44,12 @@ class MemoryPool : public std::enable_shared_from_this<MemoryPool> {
   std::atomic<bool>& exported() { return exported_; }
 
   DevicePtr allocate(const DeviceStream& stream, u64 size);
-  /// Both take one of its allocations that has been unlisted.
-  void free(const Allocation& allocation, const DeviceStream& stream);
+  // These take one of its allocations that has been unlisted.
   void freeNow(const Allocation& allocation);
+  /// The result must be queued in that stream, and then be told to `noteQueued`.
+  Starter free(const Allocation& allocation, const DeviceStream& stream);
+  void noteQueued(const DeviceStream& stream, WorkRef free);
+
   /// Gives back unused slabs, while that leaves it at least `bytes`.
   void trimTo(u64 bytes);
   /// Gives back unused slabs until it is within its release threshold.
@@ -96,7 +89,7 @@ class MemoryPool : public std::enable_shared_from_this<MemoryPool> {
   mutable std::mutex mutex_;
   std::map<DevicePtr, machine::Region> slabs_;
   RangeAllocator room_;
-  u64 cursor_ = 0;  ///< Into `room_`, while a MemoryWatcher looks on.
+  u64 cursor_ = 0;  ///< Into `room_`, while a plugin checks memory.
   std::map<DeviceStream::Key, Deferred> deferred_;
   std::shared_ptr<MemoryPool> self_;  ///< Set while it has allocations, which outlive its handle.
   Gauge used_, reserved_;

@@ -8,7 +8,6 @@
 #include "runtime/graph/graphs.h"
 #include "runtime/host/resources.h"
 #include "runtime/kernel/perf_map.h"
-#include "runtime/plugin/plugin.h"
 
 namespace margay::runtime {
 namespace {
@@ -43,17 +42,17 @@ CudaVariables resolve(CudaVariables variables, const Options& options) {
 
 }  // namespace
 
-System::System(const Options& options, HangHandler onHang, CudaVariables variables)
+System::System(const Options& options, HangHandler onHang, CudaVariables variables, Plugin* plugin)
     : options_(resolve(options)),
       variables_(resolve(std::move(variables), options)),
       onHang_(onHang),
-      space_(options_.memory),
+      plugin_(plugin),
+      space_(options_.memory, plugin),
       budget_(space_, options_.memory),
       pools_(*this),
-      graphs_(std::make_unique<Graphs>(*this)),
+      graphs_(std::make_unique<Graphs>(callbacks_)),
       captures_(*graphs_),
       workers_(options_.threads, options_.seed) {
-  attachedTool();
   if (options_.perfMap) openPerfMap();
   for (u32 ordinal = 0; ordinal < deviceCount(); ++ordinal)
     devices_.push_back(std::make_unique<Device>(*this, ordinal));
@@ -130,15 +129,15 @@ void System::unload(const Binary& binary) {
 void System::shutDown() {
   PrintfBuffer::Hold::forGood();
   for (Device* context : contexts()) {
-    // A tool is to see every kernel, even one that the program does not wait for.
-    if (std::getenv(kToolVariable) != nullptr) context->drain();
+    // A plugin is to see every kernel, even one that the program does not wait for.
+    if (plugin_ != nullptr) context->drain();
     // An idle device stays usable, for the destructors that have yet to run.
     if (!std::ranges::all_of(context->timeline().pending(), &QueuedWork::finished))
       context->stickyError().raise(Status::CudartUnloading);
   }
   exiting_ = true;
   workers_.waitUntilIdle(kExitPatience);
-  if (Tool* tool = attachedTool()) tool->programEnds();
+  if (plugin_ != nullptr) plugin_->programEnds();
   if (options_.stats) statistics_.print();
 }
 

@@ -6,13 +6,13 @@
 #include "runtime/device/event.h"
 #include "runtime/device/pools.h"
 #include "runtime/graph/capture.h"
+#include "runtime/graph/launchable_graph.h"
 #include "runtime/memory/virtual_memory.h"
 #include "runtime/stream/callback_thread.h"
 #include "runtime/stream/streams.h"
 
 namespace margay::runtime {
 
-class GraphExec;
 class Graphs;
 
 /// Any thread may call any member. Members that fail throw Error.
@@ -22,10 +22,12 @@ class System {
   using HangHandler = void (*)(Device&);
 
   explicit System(const Options& options, HangHandler onHang = nullptr,
-                  CudaVariables variables = {});
+                  CudaVariables variables = {}, Plugin* plugin = loadPlugin());
   /// Cancels the work in flight.
   ~System();
 
+  /// Null if nothing watches this system.
+  Plugin* plugin() const { return plugin_; }
   const Options& options() const { return options_; }
   const CudaVariables& variables() const { return variables_; }
   /// Of those that are visible.
@@ -56,7 +58,7 @@ class System {
   Captures& captures() { return captures_; }
   /// Its own mutex must be held while it, or any graph or node, is used.
   Graphs& graphs() { return *graphs_; }
-  HandleTable<GraphExec>& graphExecs() { return graphExecs_; }
+  HandleTable<LaunchableGraph>& graphExecs() { return graphExecs_; }
   /// Held while a module is loaded, so that devices agree on its managed variables.
   std::mutex& loadMutex() { return loadMutex_; }
 
@@ -73,6 +75,7 @@ class System {
   const Options options_;
   const CudaVariables variables_;
   const HangHandler onHang_;
+  Plugin* const plugin_;
   AddressSpace space_;
   MemoryBudget budget_;
   Statistics statistics_;
@@ -90,7 +93,7 @@ class System {
   VirtualMemory virtualMemory_{space_};
   std::unique_ptr<Graphs> graphs_;
   Captures captures_;
-  HandleTable<GraphExec> graphExecs_;
+  HandleTable<LaunchableGraph> graphExecs_;
   // These two come last: their destructors wait for threads that use the rest.
   Workers workers_;
   CallbackThread callbacks_;

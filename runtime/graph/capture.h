@@ -21,6 +21,17 @@ struct Frontier {
   void add(Handle node, const EdgeData& edge = {});
 };
 
+/// Where in a capture an event was recorded.
+struct CapturePoint {
+  u64 capture = 0;
+  std::vector<Handle> nodes;
+};
+
+/// Stands for work that fails, and ends the capture, in a stream that is being captured.
+struct Uncapturable {
+  Status status = Status::StreamCaptureUnsupported;
+};
+
 struct CaptureInfo {
   CaptureStatus status = CaptureStatus::None;
   u64 id = 0;
@@ -47,6 +58,10 @@ class Captures {
 
   /// Makes a node of the work, or returns false if the stream is not being captured.
   bool add(const DeviceStream& stream, Work work);
+  bool add(const DeviceStream& stream, Uncapturable work) {
+    forbid(stream, work.status);
+    return false;
+  }
   /// The same for an allocation, in a stream that is being captured. Returns its address.
   DevicePtr addAllocation(const DeviceStream& stream, AllocWork work);
   /// What an event recorded now stands for; nothing if the stream is not being captured.

@@ -7,8 +7,8 @@ namespace margay::runtime {
 namespace {
 
 constexpr std::array<std::string_view, 14> kTypeNames{
-    "KERNEL",       "MEMCPY", "MEMSET", "HOST",      "GRAPH",    "EMPTY", "EVENT_WAIT",
-    "EVENT_RECORD", "",       "",       "MEM_ALLOC", "MEM_FREE", "",      "CONDITIONAL"};
+    "KERNEL",       "MEMCPY", "MEMSET", "HOST",      "GRAPH",    "EMPTY",        "EVENT_WAIT",
+    "EVENT_RECORD", "",       "",       "MEM_ALLOC", "MEM_FREE", "BATCH_MEM_OP", "CONDITIONAL"};
 
 /// Kernels' names come from the program, and must stay text.
 std::string escaped(std::string_view text) {
@@ -50,6 +50,8 @@ std::string labelOf(const Node& node, bool details) {
   std::string label(kTypeNames.at(static_cast<size_t>(typeOf(node.params.work))));
   if (const auto* kernel = std::get_if<KernelWork>(&node.params.work))
     label += "\\n" + escaped(kernel->kernel->name());
+  if (const auto* routine = std::get_if<RoutineWork>(&node.params.work))
+    label += "\\n" + escaped(routine->name);
   if (const std::string more = details ? detailsOf(node.params.work) : ""; !more.empty())
     label += "\\n" + more;
   return label;

@@ -76,6 +76,7 @@ void Graph::checkRoom(u64 nodes, u32 height) const {
 }
 
 void Graph::checkFree(const FreeWork& work) const {
+  require(work.allocation != nullptr);
   const GraphAllocation::Users& users = work.allocation->users();
   require(!users.freers.contains(handle_) && !users.freers.contains(users.allocator) &&
           (users.allocator != handle_ || users.freers.empty()));

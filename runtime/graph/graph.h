@@ -3,6 +3,7 @@
 
 #include <list>
 
+#include "runtime/graph/conditions.h"
 #include "runtime/work/work.h"
 
 namespace margay::runtime {
@@ -47,13 +48,6 @@ struct Node {
     require(work != nullptr);
     return *work;
   }
-};
-
-/// A value that kernels set and a conditional node reads.
-struct Condition {
-  u32 initial = 0;
-  bool resets = false;  ///< At every launch.
-  bool used = false;
 };
 
 /// A graph's references to a user object.

@@ -1,8 +1,7 @@
 #include "runtime/graph/graphs.h"
 
 #include <climits>
-
-#include "runtime/device/system.h"
+#include "runtime/stream/callback_thread.h"
 
 namespace margay::runtime {
 namespace {
@@ -54,7 +53,7 @@ Handle Graphs::createUserObject(HostWork destroy, u32 references) {
   require(destroy.function != nullptr);
   checkCount(references);
   const Handle handle = newHandle();
-  const auto end = [&callbacks = system_.callbacks(), table = std::weak_ptr(userObjects_), handle,
+  const auto end = [&callbacks = callbacks_, table = std::weak_ptr(userObjects_), handle,
                     destroy](const void*) {
     const auto objects = table.lock();
     if (!objects) return;

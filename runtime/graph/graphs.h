@@ -5,13 +5,13 @@
 
 namespace margay::runtime {
 
-class System;
+class CallbackThread;
 
 /// The caller holds `mutex()` while it uses this or anything found through it. An unknown handle
 /// throws Status::InvalidValue.
 class Graphs {
  public:
-  explicit Graphs(System& system) : system_(system) {}
+  explicit Graphs(CallbackThread& callbacks) : callbacks_(callbacks) {}
 
   std::mutex& mutex() { return mutex_; }
 
@@ -48,7 +48,7 @@ class Graphs {
   /// Also gives a reference that keeps it alive.
   std::pair<std::shared_ptr<UserObject>, std::shared_ptr<const void>> userObject(Handle handle);
 
-  System& system_;
+  CallbackThread& callbacks_;
   std::mutex mutex_;
   /// An object removes itself, on whichever thread lets go of it last.
   const std::shared_ptr<HandleTable<UserObject>> userObjects_ =

@@ -1,6 +1,6 @@
 #include "runtime/graph_exec/graph_exec.h"
 
-#include "runtime/device/system.h"
+#include "runtime/device/enqueue.h"
 
 namespace margay::runtime {
 namespace {
@@ -81,11 +81,14 @@ Launcher GraphExec::launcher() const {
 }
 
 void GraphExec::launch(const DeviceStream& stream) {
-  device_.system().captures().forbid(stream);
   const std::lock_guard lock(launchMutex_);
-  const GraphRun run = prepare(stream.stream.priority);
-  const WorkRef previous = inFlight_.empty() ? nullptr : inFlight_.back();
-  inFlight_.push_back(stream.device.timeline().submit(stream.stream, run.starter, previous));
+  GraphRun run;
+  const auto makeStarter = [&] {
+    run = prepare(stream.stream.priority);
+    return std::move(run.starter);
+  };
+  inFlight_.push_back(
+      enqueue(stream, Uncapturable{}, makeStarter, inFlight_.empty() ? nullptr : inFlight_.back()));
   for (const auto& [event, recording] : run.recordings) event->recordAt(recording);
   if (device_.launchesBlock()) stream.device.synchronize({inFlight_.back()});
 
@@ -106,7 +109,8 @@ GraphRun GraphExec::prepare(int priority, std::shared_ptr<Deadline> deadline) {
   accountMemory();
   const bool byNode =
       device_.system().variables().graphsUseNodePriority.value_or(usesNodePriority());
-  GraphRun run = prepareRun(plan_, {resources_, priority, byNode, std::move(deadline)});
+  GraphRun run =
+      prepareRun(plan_, {device_.timeline(), resources_, priority, byNode, std::move(deadline)});
   run.starter = [resources = resources_, start = std::move(run.starter)](Completion completion) {
     for (auto& [handle, entry] : resources->conditions.values) {
       if (entry.condition.resets) entry.value = entry.condition.initial;

@@ -3,6 +3,7 @@
 
 #include <deque>
 
+#include "runtime/graph/launchable_graph.h"
 #include "runtime/graph_exec/run.h"
 #include "runtime/graph_exec/update.h"
 
@@ -10,7 +11,7 @@ namespace margay::runtime {
 
 /// Any thread may call any member. Those that take a Graph need the lock of Graphs, and those that
 /// launch must not have it. Members that fail throw Error.
-class GraphExec {
+class GraphExec final : public LaunchableGraph {
  public:
   // The flags of both APIs.
   static constexpr u64 kAutoFree = 1;
@@ -21,14 +22,12 @@ class GraphExec {
   /// Throws PlanError too.
   GraphExec(Device& device, Graph& graph, u64 flags);
 
-  Device& device() const { return device_; }
+  Device& device() const override { return device_; }
   u64 flags() const { return flags_; }
 
   /// It waits for the stream's earlier work and for this graph's earlier launches.
   void launch(const DeviceStream& stream);
-  /// The starter of a launch by a kernel.
-  Starter launchFromDevice(std::shared_ptr<Deadline> deadline);
-
+  Starter launchFromDevice(std::shared_ptr<Deadline> deadline) override;
   /// Takes all the parameters of a graph of the same shape, or else changes nothing.
   UpdateResult update(const Graph& graph);
   // These name nodes of the graph that was instantiated. Launches in flight are not affected.

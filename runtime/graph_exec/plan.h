@@ -37,15 +37,6 @@ struct Plan {
   std::unordered_map<Handle, u32> places;
 };
 
-/// The values of an executable graph's conditions.
-struct Conditions {
-  struct Value {
-    Condition condition;
-    std::atomic<u32> value;
-  };
-  std::map<Handle, Value> values;
-};
-
 /// What a whole plan has, in all its nested ones.
 struct PlanResources {
   Conditions conditions;

@@ -1,7 +1,10 @@
 #include "runtime/graph_exec/run.h"
 
+#include "runtime/calls/launch.h"
 #include "runtime/device/deadline.h"
 #include "runtime/device/system.h"
+#include "runtime/routine/transfer.h"
+#include "runtime/routine/values.h"
 #include "runtime/stream/worker_tasks.h"
 
 namespace margay::runtime {
@@ -9,13 +12,17 @@ namespace {
 
 using ExecNodePtr = std::shared_ptr<const ExecNode>;
 
-/// The starter of a kernel, a copy or a fill. Throws Error.
+/// The starter of work that the device does. Throws Error.
 Starter deviceStarter(const NodeParams& params, const RunSettings& settings) {
   Device& device = *params.device;
   if (const auto* copy = std::get_if<CopyWork>(&params.work))
     return copyStarter(device, *copy, settings.priority);
   if (const auto* fill = std::get_if<FillWork>(&params.work))
     return fillStarter(device, *fill, settings.priority);
+  if (const auto* routine = std::get_if<RoutineWork>(&params.work))
+    return routine->makeStarter(device, settings.priority);
+  if (const auto* values = std::get_if<ValueWork>(&params.work))
+    return valueStarter(device, *values);
   KernelWork kernel = std::get<KernelWork>(params.work);
   kernel.deadline = settings.deadline;
   const int priority =
@@ -33,7 +40,9 @@ void startOnDevice(const NodeParams& params, const RunSettings& settings, Comple
     if (typeOf(params.work) == NodeType::Kernel) {
       sticky.raise(error.status());
     } else if (sticky.raise(Status::IllegalAddress)) {
-      report("a graph copies or fills memory that has been freed");
+      report(typeOf(params.work) == NodeType::Values
+                 ? "a graph waits for or writes a value in memory that has been freed"
+                 : "a graph copies or fills memory that has been freed");
     }
   }
 }
@@ -59,7 +68,7 @@ void startConditional(const ExecNodePtr& node, RunSettings settings, Completion 
   const Starter again = [node, settings, late](Completion next) {
     startConditional(node, settings, std::move(next), late);
   };
-  Timeline::after({&body.end, 1}, [&device, again, held](Completion) {
+  settings.timeline.after({&body.end, 1}, [&device, again, held](Completion) {
     runOnWorker(device.workers(), again, std::move(*held));
   });
   body.starter({});
@@ -71,6 +80,7 @@ Starter starterOf(const ExecNodePtr& node, const RunSettings& settings) {
     case NodeType::Kernel:
     case NodeType::Copy:
     case NodeType::Fill:
+    case NodeType::Values:
       return [node, settings](Completion done) {
         startOnDevice(node->params, settings, std::move(done));
       };
@@ -85,7 +95,7 @@ Starter starterOf(const ExecNodePtr& node, const RunSettings& settings) {
   }
 }
 
-/// Makes the operations of a plan that starts after `start`, and returns those that end it.
+/// Queues the nodes of a plan that starts after `start`, and returns the work that ends it.
 std::vector<WorkRef> schedule(const Plan& plan, const WorkRef& start, const RunSettings& settings,
                               GraphRun& run) {
   std::vector<WorkRef> queued(plan.nodes.size());
@@ -99,8 +109,8 @@ std::vector<WorkRef> schedule(const Plan& plan, const WorkRef& start, const RunS
     if (before.empty()) before.push_back(start);
     if (const auto* wait = std::get_if<WaitWork>(&work)) before.push_back(wait->event->recording());
     if (typeOf(work) == NodeType::Child)
-      before = schedule(*node->bodies.front(), Timeline::after(before, {}), settings, run);
-    queued[place] = Timeline::after(before, starterOf(node, settings));
+      before = schedule(*node->bodies.front(), settings.timeline.after(before, {}), settings, run);
+    queued[place] = settings.timeline.after(before, starterOf(node, settings));
     if (const auto* record = std::get_if<RecordWork>(&work))
       run.recordings.emplace_back(record->event, queued[place]);
   }
@@ -118,10 +128,10 @@ GraphRun prepareRun(const Plan& plan, const RunSettings& settings) {
   };
   const auto ends = std::make_shared<Ends>();
   const WorkRef gate =
-      Timeline::after({}, [&ends](Completion held) { ends->gate = std::move(held); });
+      settings.timeline.after({}, [&ends](Completion held) { ends->gate = std::move(held); });
   GraphRun run;
-  run.end = Timeline::after(schedule(plan, gate, settings, run),
-                            [ends, settings](Completion) { ends->whole = {}; });
+  run.end = settings.timeline.after(schedule(plan, gate, settings, run),
+                                    [ends, settings](Completion) { ends->whole = {}; });
   run.starter = [ends](Completion whole) {
     ends->whole = std::move(whole);
     ends->gate = {};

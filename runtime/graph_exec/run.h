@@ -1,12 +1,15 @@
-// One launch of a plan: its nodes as operations that wait for each other.
+// One launch of a plan: its nodes as work that waits in the order of the edges.
 #pragma once
 
 #include "runtime/graph_exec/plan.h"
+
+#include "runtime/device/event.h"
 
 namespace margay::runtime {
 
 /// What the nodes of one launch share.
 struct RunSettings {
+  const Timeline& timeline;
   std::shared_ptr<PlanResources> resources;
   int priority = 0;
   bool useNodePriority = false;

@@ -12,7 +12,7 @@
 #include "runtime/grid/grid_faults.h"
 #include "runtime/grid/shuffled_grid.h"
 #include "runtime/grid/sm_slots.h"
-#include "runtime/plugin/plugin.h"
+#include "runtime/grid/watched_code.h"
 #include "runtime/services/printf_buffer.h"
 #include "runtime/stream/deadlock_watch.h"
 
@@ -47,10 +47,9 @@ class Grid : public std::enable_shared_from_this<Grid> {
     const bool alone = plan_.kernel->wasBrief();
     alone_.store(alone, std::memory_order_relaxed);
     guarded([&] {
-      Tool* tool = attachedTool();
-      if (tool != nullptr) toolState_ = tool->gridStarts(device_, plan_);
+      watched_ = watchGrid(device_, plan_);
       code_.store(plan_.code, std::memory_order_relaxed);
-      if (alone && tool == nullptr && plan_.launcher == std::this_thread::get_id())
+      if (alone && !watched_ && plan_.launcher == std::this_thread::get_id())
         return startOnLauncher();
       addTasks(alone ? 1 : device_.workers().count());
     });
@@ -147,7 +146,7 @@ class Grid : public std::enable_shared_from_this<Grid> {
   Device& device_;
   GridPlan plan_;
   GridFaults faults_{device_, plan_};
-  std::shared_ptr<void> toolState_;
+  std::unique_ptr<KernelCode> watched_;
   Clock::time_point started_;
   std::atomic<Clock::rep> elapsed_ = 0;
   std::atomic<Clock::rep> worked_ = 0;  ///< By all tasks, less their waits for a worker.
@@ -183,7 +182,8 @@ class GridTask final : public Task, machine::Parking {
   bool hasParked() const { return parked_; }
 
   bool giveWay() {
-    if (!fiber_) return false;
+    // A plugin may keep the state of a service's call in thread-locals.
+    if (!fiber_ || grid_->device().plugin() != nullptr) return false;
     suspend(Outcome::Polling);
     return true;
   }
@@ -345,7 +345,7 @@ Fiber::Stack stackFor(const Device& device, const GridPlan& plan) {
   const bool mayCompile =
       plan.kernel->callsDeviceRuntime() ||
       (plan.code->interpreted() && device.system().options().engine == Engine::Auto);
-  return mayCompile || attachedTool() != nullptr ? Fiber::Stack::Usual : Fiber::Stack::Small;
+  return mayCompile || device.plugin() != nullptr ? Fiber::Stack::Usual : Fiber::Stack::Small;
 }
 
 // A fiber can come back on another thread, so a caller must not keep the variable's address.
@@ -353,10 +353,7 @@ Fiber::Stack stackFor(const Device& device, const GridPlan& plan) {
   return runningTask != nullptr && !runningTask->hasParked();
 }
 
-[[gnu::noinline]] bool giveWay() {
-  // A tool keeps the state of a service's call in thread-locals.
-  return attachedTool() == nullptr && runningTask != nullptr && runningTask->giveWay();
-}
+[[gnu::noinline]] bool giveWay() { return runningTask != nullptr && runningTask->giveWay(); }
 
 Starter gridStarter(Device& device, GridPlan&& plan) {
   if (device.workers().seeded() != nullptr) return shuffledGridStarter(device, std::move(plan));

@@ -7,7 +7,7 @@
 #include "runtime/device/system.h"
 #include "runtime/grid/grid_faults.h"
 #include "runtime/grid/sm_slots.h"
-#include "runtime/plugin/plugin.h"
+#include "runtime/grid/watched_code.h"
 #include "runtime/stream/deadlock_watch.h"
 #include "runtime/stream/seeded_worker.h"
 
@@ -39,7 +39,7 @@ struct Seat final : machine::Parking {
   std::unique_ptr<machine::Runner> runner;
   bool polled = false;
   std::optional<std::string> spinsAt;
-  std::exception_ptr deadlock;  ///< To be thrown through the runner, whose tool may describe it.
+  std::exception_ptr deadlock;  ///< To be thrown through the runner, whose plugin may describe it.
 };
 
 class ShuffledGrid final : public Task {
@@ -55,9 +55,7 @@ class ShuffledGrid final : public Task {
                    device.workers().seeded()->clock()},
         width_(kLeastWidth + random_.below(kMostWidth - kLeastWidth + 1)) {
     plan_.launch.shuffling = &shuffling_;
-    faults_.guarded([&] {
-      if (Tool* tool = attachedTool()) toolState_ = tool->gridStarts(device_, plan_);
-    });
+    faults_.guarded([&] { watched_ = watchGrid(device_, plan_); });
   }
 
   ~ShuffledGrid() override {
@@ -171,7 +169,7 @@ class ShuffledGrid final : public Task {
   Device& device_;
   GridPlan plan_;
   GridFaults faults_{device_, plan_};
-  std::shared_ptr<void> toolState_;
+  std::unique_ptr<KernelCode> watched_;
   machine::Random random_;
   const machine::Shuffling shuffling_;
   const u64 width_;  ///< How many clusters take turns, unless they wait.

@@ -33,39 +33,39 @@ struct KernelCode::Pool {
   size_t bytes = 0;
 };
 
+KernelCode::KernelCode(std::unique_ptr<machine::Executable> executable, bool interpreted)
+    : pool_(Pool::get()), executable_(std::move(executable)), interpreted_(interpreted) {}
+
 KernelCode::~KernelCode() {
-  Pool& pool = Pool::get();
   std::list<Idle> dropped;
-  const std::lock_guard lock(pool.mutex);
-  for (const auto entry : idle_) pool.remove(entry, dropped);
+  const std::lock_guard lock(pool_.mutex);
+  for (const auto entry : idle_) pool_.remove(entry, dropped);
 }
 
 std::unique_ptr<machine::Runner> KernelCode::takeRunner() {
-  Pool& pool = Pool::get();
-  std::unique_lock lock(pool.mutex);
+  std::unique_lock lock(pool_.mutex);
   if (idle_.empty()) {
     lock.unlock();
     return executable_->makeRunner();
   }
-  pool.remove(idle_.back(), pool.spare);
+  pool_.remove(idle_.back(), pool_.spare);
   idle_.pop_back();
-  return std::move(pool.spare.front().runner);
+  return std::move(pool_.spare.front().runner);
 }
 
 void KernelCode::giveRunner(std::unique_ptr<machine::Runner> runner) {
-  Pool& pool = Pool::get();
   const size_t bytes = runner->heldBytes();
   std::list<Idle> dropped;  // They are destroyed outside the lock.
-  const std::lock_guard lock(pool.mutex);
-  if (pool.spare.empty()) pool.spare.emplace_back();
-  *idle_.emplace_back(pool.spare.begin()) = {this, std::move(runner), bytes};
-  pool.idle.splice(pool.idle.end(), pool.spare, idle_.back());
-  pool.bytes += bytes;
+  const std::lock_guard lock(pool_.mutex);
+  if (pool_.spare.empty()) pool_.spare.emplace_back();
+  *idle_.emplace_back(pool_.spare.begin()) = {this, std::move(runner), bytes};
+  pool_.idle.splice(pool_.idle.end(), pool_.spare, idle_.back());
+  pool_.bytes += bytes;
   // A kernel that is launched again and again keeps all that it needs.
-  while (pool.overflows() && pool.idle.front().code != this) {
-    auto& others = pool.idle.front().code->idle_;
+  while (pool_.overflows() && pool_.idle.front().code != this) {
+    auto& others = pool_.idle.front().code->idle_;
     others.erase(others.begin());
-    pool.remove(pool.idle.begin(), dropped);
+    pool_.remove(pool_.idle.begin(), dropped);
   }
 }
 

@@ -13,8 +13,7 @@ namespace margay::runtime {
 /// longest are destroyed. Any thread may call any member.
 class KernelCode {
  public:
-  KernelCode(std::unique_ptr<machine::Executable> executable, bool interpreted)
-      : executable_(std::move(executable)), interpreted_(interpreted) {}
+  KernelCode(std::unique_ptr<machine::Executable> executable, bool interpreted);
   KernelCode(const KernelCode&) = delete;
   ~KernelCode();
 
@@ -31,6 +30,7 @@ class KernelCode {
   };
   struct Pool;
 
+  Pool& pool_;  ///< Its maker's: a plugin's library has a pool of its own.
   const std::unique_ptr<machine::Executable> executable_;
   const bool interpreted_;
   std::vector<std::list<Idle>::iterator> idle_;  ///< The oldest first. The pool's lock guards it.

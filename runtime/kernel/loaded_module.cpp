@@ -1,6 +1,8 @@
 #include "runtime/kernel/loaded_module.h"
 
 #include "emulator/base/symbol_name.h"
+#include "emulator/ir/marks.h"
+#include "emulator/ir/passes/preemption.h"
 #include "emulator/kernel_addresses.h"
 #include "runtime/plugin/plugin.h"
 
@@ -11,6 +13,7 @@ LoadedModule::LoadedModule(std::shared_ptr<Binary> binary, Memory& memory, const
     : binary_(std::move(binary)),
       module_(binary_->module()),
       device_(memory.ordinal()),
+      plugin_(memory.plugin()),
       options_(options),
       statistics_(statistics) {
   for (const std::string& name : module_.kernels()) kernels_.try_emplace(name);
@@ -53,13 +56,21 @@ std::optional<Symbol> LoadedModule::findSymbol(const std::string& name) const {
   return found != symbols_.end() ? std::optional(found->second) : std::nullopt;
 }
 
+void LoadedModule::announce(const DeviceKernel& kernel) const {
+  const ir::Marking marking;
+  LoweredKernel marked = module_.lower(kernel.name(), placement_);
+  if (kernel.preemptible()) ir::addPreemptionPoints(marked.program);
+  LoadedKernel loaded{kernel, *binary_, module_, placement_, std::move(marked)};
+  plugin_->kernelLoaded(loaded);
+}
+
 void LoadedModule::lower(const std::string& name, Slot& slot) {
   const std::lock_guard lock(slot.mutex);
   if (!slot.kernel && slot.failure == Status::Success) {
     try {
       auto kernel = std::make_unique<DeviceKernel>(*this, *binary_, name, device_, placement_,
                                                    constants_, options_, statistics_);
-      announceKernel(*kernel, *binary_, module_, placement_);
+      if (plugin_ != nullptr) announce(*kernel);
       slot.kernel = std::move(kernel);
     } catch (const CodeError& error) {
       slot.failure = report(error, "kernel " + demangle(name));

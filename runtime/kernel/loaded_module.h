@@ -46,12 +46,14 @@ class LoadedModule : public std::enable_shared_from_this<LoadedModule> {
     using is_transparent = void;  // NOLINT(readability-identifier-naming)
   };
 
+  void announce(const DeviceKernel& kernel) const;
   void lower(const std::string& name, Slot& slot);
   void placeVariables(Memory& memory, const LoadedModule* sibling);
 
   const std::shared_ptr<Binary> binary_;
   const Module& module_;
   const u32 device_;
+  Plugin* const plugin_;
   const Options options_;
   Statistics& statistics_;
   std::optional<InternalMemory> constantStorage_;

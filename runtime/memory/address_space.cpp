@@ -2,9 +2,10 @@
 
 #include <mutex>
 
+#include <algorithm>
+#include "runtime/base/status.h"
 #include "runtime/host/resources.h"
 #include "runtime/memory/advice.h"
-#include "runtime/memory/watcher.h"
 
 namespace margay::runtime {
 namespace {
@@ -37,13 +38,21 @@ std::unique_ptr<const Mapping> tryToReserve(u64 size) {
 
 }  // namespace
 
-AddressSpace::AddressSpace(u64 capacity)
-    : size_(alignUp(std::max(capacity, hostMemoryLimit()), kHugePageBytes) * kAddressesPerByte +
+AddressSpace::AddressSpace(u64 capacity, Plugin* plugin)
+    : plugin_(plugin),
+      checked_(plugin != nullptr && plugin->checksMemory()),
+      size_(alignUp(std::max(capacity, hostMemoryLimit()), kHugePageBytes) * kAddressesPerByte +
             (u64{1} << 32)),
       reservation_(tryToReserve(size_)),
       base_(reservation_ ? reservation_->address() : kUnreservedBase) {
   const DevicePtr start = narrowBase() + kGapBytes;
   freeAddresses_.give(start, base_ + size_ - start);
+}
+
+u64 AddressSpace::marginAfter(u64 size) const {
+  // With the skew, a stride of a power of two does not step over the margin.
+  constexpr u64 kLeast = u64{8} << 10, kMost = u64{1} << 20, kSkew = 512;
+  return checked_ ? std::clamp(size, kLeast, kMost) + kSkew : 0;
 }
 
 DevicePtr AddressSpace::reserve(u64 size, u64 alignment) {
@@ -144,7 +153,7 @@ Allocation AddressSpace::list(Allocation allocation) {
   const std::unique_lock lock(mutex_);
   allocation.id = ++lastId_;
   allocations_.emplace(allocation.base, allocation);
-  if (memoryWatcher != nullptr) memoryWatcher->allocated(allocation);
+  if (plugin_ != nullptr) plugin_->allocated(allocation);
   return allocation;
 }
 
@@ -152,7 +161,7 @@ std::optional<Allocation> AddressSpace::unlist(DevicePtr base, Release how) {
   const std::unique_lock lock(mutex_);
   auto node = allocations_.extract(base);
   if (node.empty()) return std::nullopt;
-  if (memoryWatcher != nullptr) memoryWatcher->released(node.mapped(), how);
+  if (plugin_ != nullptr) plugin_->released(node.mapped(), how);
   return std::move(node.mapped());
 }
 

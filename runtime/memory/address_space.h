@@ -9,6 +9,7 @@
 #include "runtime/config/options.h"
 #include "runtime/host/mapping.h"
 #include "runtime/memory/range_allocator.h"
+#include "runtime/plugin/plugin.h"
 
 namespace margay::runtime {
 
@@ -20,10 +21,6 @@ enum class MemoryKind : u8 { Device, Pinned, Managed, Registered };
 
 /// What made an allocation, and so must take it back.
 enum class Origin : u8 { Memory, Pool, Graph, Imported, ImportedPool, Mapped, Heap };
-
-/// When an allocation that is given back ends: at the call, once a stream has got that far, or with
-/// its whole context.
-enum class Release : u8 { Now, InStream, WithContext };
 
 /// Numbered as in both APIs.
 enum class Permission : int { None = 0, Read = 1, ReadWrite = 3 };
@@ -69,7 +66,13 @@ struct Allocation {
 class AddressSpace {
  public:
   /// `capacity` is the size of a device's memory.
-  explicit AddressSpace(u64 capacity);
+  explicit AddressSpace(u64 capacity, Plugin* plugin = nullptr);
+
+  Plugin* plugin() const { return plugin_; }
+  /// See Plugin::checksMemory.
+  bool isChecked() const { return checked_; }
+  /// The unused bytes that are to follow an allocation.
+  u64 marginAfter(u64 size) const;
 
   /// Device addresses with unused ones after them, so that running off the end faults. `size` is a
   /// multiple of kHugePageBytes. Throws Status::MemoryAllocation.
@@ -110,6 +113,8 @@ class AddressSpace {
 
   std::optional<machine::Region> findRegisteredPages(DevicePtr address) const;
 
+  Plugin* const plugin_;
+  const bool checked_;
   const u64 size_;
   const std::unique_ptr<const Mapping> reservation_;  ///< Null if the host would not grant it.
   const DevicePtr base_;

@@ -1,13 +1,11 @@
 #include "runtime/memory/graph_memory.h"
 
-#include "runtime/device/device.h"
-
 namespace margay::runtime {
 namespace {
 
-std::shared_ptr<const Mapping> pagesFor(const Device& home, u64 size) {
+std::shared_ptr<const Mapping> pagesFor(u64 size, u64 capacity) {
   require(size != 0);
-  require(size <= home.specification().totalMemory(), Status::MemoryAllocation);
+  require(size <= capacity, Status::MemoryAllocation);
   return std::make_shared<const Mapping>(alignUp(size, kHugePageBytes), size < kHugePageBytes
                                                                             ? Mapping::Use::Sparse
                                                                             : Mapping::Use::Data);
@@ -15,29 +13,32 @@ std::shared_ptr<const Mapping> pagesFor(const Device& home, u64 size) {
 
 }  // namespace
 
-GraphAllocation::GraphAllocation(Device& home, u64 size)
+GraphAllocation::GraphAllocation(GraphMemory& home, u64 size)
     : home_(home),
       size_(size),
-      region_(home.memory().space().map(pagesFor(home, size), MemoryKind::Device, permissions_)) {
-  permissions_->set(home.ordinal(), Permission::ReadWrite);
+      region_(home.memory_.space().map(pagesFor(size, home.capacity_), MemoryKind::Device,
+                                       permissions_)) {
+  permissions_->set(ordinal(), Permission::ReadWrite);
 }
 
-std::shared_ptr<GraphAllocation> GraphAllocation::create(Device& home, u64 size) {
+std::shared_ptr<GraphAllocation> GraphAllocation::create(GraphMemory& home, u64 size) {
   std::shared_ptr<GraphAllocation> allocation(new GraphAllocation(home, size));
-  home.memory().space().list({.base = allocation->address(),
-                              .size = size,
-                              .host = allocation->region_.host,
-                              .owner = allocation->region_.owner,
-                              .home = &home.memory(),
-                              .origin = Origin::Graph,
-                              .maker = allocation});
+  home.memory_.space().list({.base = allocation->address(),
+                             .size = size,
+                             .host = allocation->region_.host,
+                             .owner = allocation->region_.owner,
+                             .home = &home.memory_,
+                             .origin = Origin::Graph,
+                             .maker = allocation});
   return allocation;
 }
 
 GraphAllocation::~GraphAllocation() {
-  home_.memory().space().unlist(address());
-  home_.memory().space().unmap(address());
+  home_.memory_.space().unlist(address());
+  home_.memory_.space().unmap(address());
 }
+
+u32 GraphAllocation::ordinal() const { return home_.memory_.ordinal(); }
 
 bool GraphAllocation::canStandFor(const GraphAllocation& other) const {
   for (u32 ordinal = 0; ordinal < Options::kMaxDevices; ++ordinal) {
@@ -47,25 +48,22 @@ bool GraphAllocation::canStandFor(const GraphAllocation& other) const {
 }
 
 bool GraphAllocation::live() const {
-  const GraphMemory& books = home_.graphMemory();
-  const std::lock_guard lock(books.mutex_);
-  return books.live_.contains(address());
+  const std::lock_guard lock(home_.mutex_);
+  return home_.live_.contains(address());
 }
 
 void GraphAllocation::begin() {
-  GraphMemory& books = home_.graphMemory();
-  const std::lock_guard lock(books.mutex_);
-  require(!books.live_.contains(address()));
-  books.reserveFor(books.liveBytes_ + size_);
-  books.liveBytes_ += size_;
-  books.live_.emplace(address(), shared_from_this());
+  const std::lock_guard lock(home_.mutex_);
+  require(!home_.live_.contains(address()));
+  home_.reserveFor(home_.liveBytes_ + size_);
+  home_.liveBytes_ += size_;
+  home_.live_.emplace(address(), shared_from_this());
 }
 
 void GraphAllocation::end() {
-  GraphMemory& books = home_.graphMemory();
-  const std::lock_guard lock(books.mutex_);
-  require(books.live_.erase(address()) != 0);
-  books.liveBytes_ -= size_;
+  const std::lock_guard lock(home_.mutex_);
+  require(home_.live_.erase(address()) != 0);
+  home_.liveBytes_ -= size_;
 }
 
 void GraphAllocation::abandonPages() const {
@@ -73,7 +71,7 @@ void GraphAllocation::abandonPages() const {
 }
 
 void GraphMemory::reserveFor(u64 liveBytes) {
-  const u64 needed = alignUp(liveBytes, MemoryPool::kSlabBytes);
+  const u64 needed = alignUp(liveBytes, kSlabBytes);
   if (needed > reserved_.current) {
     memory_.charge(MemoryKind::Device, needed - reserved_.current);
     reserved_.add(needed - reserved_.current);
@@ -102,7 +100,7 @@ void GraphMemory::setAttribute(GraphMemoryAttribute attribute, u64 value) {
 
 void GraphMemory::trim() {
   const std::lock_guard lock(mutex_);
-  const u64 needed = alignUp(liveBytes_, MemoryPool::kSlabBytes);
+  const u64 needed = alignUp(liveBytes_, kSlabBytes);
   memory_.refund(MemoryKind::Device, reserved_.current - needed);
   used_.current = reserved_.current = needed;
 }

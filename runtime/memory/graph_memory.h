@@ -3,19 +3,23 @@
 
 #include <set>
 
-#include "runtime/device/pool.h"
+#include "runtime/base/handles.h"
+#include "runtime/memory/gauge.h"
+#include "runtime/memory/memory.h"
 
 namespace margay::runtime {
+
+class GraphMemory;
 
 /// Its address is valid for as long as it lasts; it is live from the launch that allocates it to
 /// the call or launch that frees it. Any thread may call any member.
 class GraphAllocation : public std::enable_shared_from_this<GraphAllocation> {
  public:
   /// Throws Error.
-  static std::shared_ptr<GraphAllocation> create(Device& home, u64 size);
+  static std::shared_ptr<GraphAllocation> create(GraphMemory& home, u64 size);
   ~GraphAllocation();
 
-  Device& home() const { return home_; }
+  u32 ordinal() const;
   DevicePtr address() const { return region_.base; }
   u64 size() const { return size_; }
   Permissions& permissions() const { return *permissions_; }
@@ -37,9 +41,9 @@ class GraphAllocation : public std::enable_shared_from_this<GraphAllocation> {
   void abandonPages() const;
 
  private:
-  GraphAllocation(Device& home, u64 size);
+  GraphAllocation(GraphMemory& home, u64 size);
 
-  Device& home_;
+  GraphMemory& home_;
   const u64 size_;
   const std::shared_ptr<Permissions> permissions_ = std::make_shared<Permissions>();
   const machine::Region region_;
@@ -53,7 +57,8 @@ enum class GraphMemoryAttribute : int { UsedCurrent, UsedHigh, ReservedCurrent, 
 /// reserved until it is trimmed. Any thread may call any member.
 class GraphMemory {
  public:
-  explicit GraphMemory(Memory& memory) : memory_(memory) {}
+  /// `capacity` is the size of the device's memory.
+  GraphMemory(Memory& memory, u64 capacity) : memory_(memory), capacity_(capacity) {}
 
   u64 attribute(GraphMemoryAttribute attribute) const;
   /// Only the high-water marks can be set, and only to 0.
@@ -68,6 +73,7 @@ class GraphMemory {
   void reserveFor(u64 liveBytes);
 
   Memory& memory_;
+  const u64 capacity_;
   mutable std::mutex mutex_;
   std::map<DevicePtr, std::shared_ptr<GraphAllocation>> live_;
   u64 liveBytes_ = 0;

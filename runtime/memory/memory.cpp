@@ -3,23 +3,15 @@
 #include <algorithm>
 #include <cstring>
 
+#include "runtime/base/status.h"
 #include "runtime/host/protection.h"
-#include "runtime/memory/watcher.h"
 
 namespace margay::runtime {
 namespace {
 
 constexpr u64 kQuarantineBytes = u64{256} << 20;
 
-u64 roomFor(u64 size) { return alignUp(size + marginAfter(size), Memory::kAlignment); }
 bool sharesChunk(u64 room) { return room <= Memory::kChunkBytes / 2; }
-
-/// What the device gets back once an allocation has left the quarantine.
-u64 ownRegionBytes(const Allocation& allocation) {
-  const u64 room = roomFor(allocation.size);
-  if (allocation.kind != MemoryKind::Device || sharesChunk(room)) return 0;
-  return alignUp(room, Memory::kChunkBytes);
-}
 
 }  // namespace
 
@@ -120,13 +112,19 @@ bool Memory::release(DevicePtr base, Release how) {
   return allocation.has_value();
 }
 
+u64 Memory::ownRegionBytes(const Allocation& allocation) const {
+  const u64 room = roomFor(allocation.size);
+  if (allocation.kind != MemoryKind::Device || sharesChunk(room)) return 0;
+  return alignUp(room, Memory::kChunkBytes);
+}
+
 void Memory::reclaim(const Allocation& allocation) {
   if (allocation.kind == MemoryKind::Registered) {
     space_.removeRegion(allocation.base);
     return;
   }
   const std::lock_guard lock(mutex_);
-  if (memoryWatcher == nullptr || allocation.internal) return giveRoom(allocation);
+  if (!space_.isChecked() || allocation.internal) return giveRoom(allocation);
   const u64 room = roomFor(allocation.size);
   const auto* pages = static_cast<const Mapping*>(allocation.owner.get());
   if (!sharesChunk(room) && !pages->isShared()) pages->abandon();

@@ -26,6 +26,7 @@ class Memory {
   Memory(AddressSpace& space, MemoryBudget& budget, u32 ordinal = 0);
 
   AddressSpace& space() const { return space_; }
+  Plugin* plugin() const { return space_.plugin(); }
   u32 ordinal() const { return ordinal_; }
   /// Which devices may use its device memory. Enabling peer access adds to them.
   const std::shared_ptr<Permissions>& permissions() const { return permissions_; }
@@ -68,6 +69,9 @@ class Memory {
     std::shared_ptr<const Mapping> spare;  ///< The last one that fell empty.
   };
 
+  u64 roomFor(u64 size) const { return alignUp(size + space_.marginAfter(size), kAlignment); }
+  /// What the device gets back once an allocation has left the quarantine.
+  u64 ownRegionBytes(const Allocation& allocation) const;
   machine::Region addRegion(const Request& request, u64 size);
   /// Gives up the quarantine before it fails.
   machine::Region addRegionSomehow(const Request& request, u64 size);
@@ -85,7 +89,7 @@ class Memory {
   const std::shared_ptr<Permissions> permissions_ = std::make_shared<Permissions>();
   std::mutex mutex_;
   std::array<std::array<Chunks, 2>, 3> chunks_;
-  /// Freed while a MemoryWatcher looks on, and not to be used again yet. The oldest is first.
+  /// Freed while a plugin checks memory, and not to be used again yet. The oldest is first.
   std::deque<Allocation> quarantine_;
   u64 quarantinedBytes_ = 0;
   std::atomic<u64> quarantinedRegionBytes_ = 0;  ///< Of those that share no chunk.

@@ -5,9 +5,9 @@
 #include "emulator/ir/device_calls.h"
 #include "emulator/machine/fault.h"
 #include "runtime/device/system.h"
-#include "runtime/graph_exec/graph_exec.h"
 #include "runtime/kernel/occupancy.h"
 #include "runtime/nested/parent_grid.h"
+#include "runtime/routine/transfer.h"
 
 namespace margay::runtime {
 namespace {

@@ -21,7 +21,7 @@ constexpr u64 kBufferStorageBytes = 8192;
 /// The most that a kernel's parameters can take.
 constexpr u64 kMaxBufferBytes = 32768;
 
-/// One operation then stands for them all, so that those that have finished can go.
+/// One item of work then stands for them all, so that those that have finished can go.
 constexpr size_t kChildrenToJoin = 64;
 
 bool isTail(u64 stream) { return stream == kTail || stream == kGraphTail; }
@@ -32,12 +32,12 @@ bool isUnordered(u64 stream) {
 
 u64 newNumber() { return static_cast<u64>(newHandle()); }
 
-/// Runs `starter` on a worker after some operations, and gives it a Completion of the caller's.
-void continueAfter(Workers& workers, std::span<const WorkRef> earlier, Starter starter,
+/// Runs `starter` on a worker after some work, and gives it a Completion of the caller's.
+void continueAfter(Device& device, std::span<const WorkRef> earlier, Starter starter,
                    Completion completion) {
   const auto held = std::make_shared<Completion>(std::move(completion));
-  Timeline::after(earlier, [&workers, starter = std::move(starter), held](Completion) {
-    runOnWorker(workers, starter, std::move(*held));
+  device.timeline().after(earlier, [&device, starter = std::move(starter), held](Completion) {
+    runOnWorker(device.workers(), starter, std::move(*held));
   });
 }
 
@@ -51,9 +51,10 @@ Starter ParentGrid::starter(Device& device, GridPlan plan, std::shared_ptr<Condi
   // The grid ends when its starter has been dropped too, so nothing else may keep a copy.
   const auto grid = std::make_shared<Starter>(gridStarter(device, std::move(plan)));
   return [parent, grid](Completion whole) {
-    const WorkRef threads = parent->device_.childGrids().run(std::exchange(*grid, nullptr));
+    const WorkRef threads =
+        parent->device_.childGrids().run(parent->device_.timeline(), std::exchange(*grid, nullptr));
     continueAfter(
-        parent->device_.workers(), {&threads, 1},
+        parent->device_, {&threads, 1},
         [parent](Completion held) { parent->finish(std::move(held)); }, std::move(whole));
   };
 }
@@ -83,8 +84,8 @@ void ParentGrid::finish(Completion whole) {
     last = std::move(tails.back());
     tails.pop_back();
   }
-  for (Starter& tail : tails) before = {Timeline::after(before, std::move(tail))};
-  continueAfter(device_.workers(), before, std::move(last), std::move(whole));
+  for (Starter& tail : tails) before = {device_.timeline().after(before, std::move(tail))};
+  continueAfter(device_, before, std::move(last), std::move(whole));
 }
 
 std::optional<machine::Region> ParentGrid::findRegion(DevicePtr address) {
@@ -150,7 +151,7 @@ void ParentGrid::wait(const Target& target, u64 event) {
   const std::lock_guard lock(mutex_);
   WorkRef* queue = queueOf(target);
   require(queue != nullptr);
-  *queue = Timeline::after(std::array{*queue, eventAt(event)}, {});
+  *queue = device_.timeline().after(std::array{*queue, eventAt(event)}, {});
 }
 
 void ParentGrid::checkTarget(const Target& target) {
@@ -163,8 +164,8 @@ void ParentGrid::submit(const Target& target, Starter starter) {
   if (isTail(target.stream)) return tails_.push_back(std::move(starter));
   WorkRef* queue = queueOf(target);
   const WorkRef last = queue != nullptr ? *queue : nullptr;
-  if (children_.size() == kChildrenToJoin) children_ = {Timeline::after(children_, {})};
-  children_.push_back(Timeline::after({&last, 1}, std::move(starter)));
+  if (children_.size() == kChildrenToJoin) children_ = {device_.timeline().after(children_, {})};
+  children_.push_back(device_.timeline().after({&last, 1}, std::move(starter)));
   if (queue != nullptr) *queue = children_.back();
 }
 

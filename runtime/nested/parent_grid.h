@@ -4,7 +4,7 @@
 
 #include <list>
 
-#include "runtime/calls/launch.h"
+#include "runtime/graph/conditions.h"
 #include "runtime/nested/pending_launches.h"
 
 namespace margay::runtime {
@@ -82,7 +82,7 @@ class ParentGrid final : public machine::Environment {
   const Admission admission_;
   PendingLaunches pending_{*kernel_, admission_.depth};
   std::mutex mutex_;
-  std::map<GridIndex, WorkRef> blockStreams_;  ///< Each stream is its last operation.
+  std::map<GridIndex, WorkRef> blockStreams_;  ///< Each stream is its last work.
   std::unordered_map<u64, WorkRef> streams_, events_;
   std::vector<WorkRef> children_;
   std::vector<Starter> tails_;

@@ -1,49 +1,29 @@
 #include "runtime/plugin/plugin.h"
 
 #include <dlfcn.h>
-#include <fmt/core.h>
-
+#include <fmt/format.h>
 #include <cstdlib>
-
-#include "emulator/ir/marks.h"
-#include "emulator/ir/passes/preemption.h"
-#include "runtime/memory/watcher.h"
+#include <stdexcept>
+#include "runtime/base/status.h"
 
 namespace margay::runtime {
-namespace {
 
-Tool* loadTool() {
-  const char* path = secure_getenv(kToolVariable);
+Plugin::RunnerPlugins Plugin::gridStarts(const Device& /*device*/, GridPlan& /*plan*/) {
+  return [this] { return std::shared_ptr<Plugin>(std::shared_ptr<void>(), this); };
+}
+
+Plugin* loadPlugin() {
+  const char* path = secure_getenv(kPluginVariable);
   if (path == nullptr || *path == '\0') return nullptr;
   void* library = dlopen(path, RTLD_NOW | RTLD_NODELETE);
-  void* make = library != nullptr ? dlsym(library, "margay_make_tool") : nullptr;
+  void* entry = library != nullptr ? dlsym(library, "margay_plugin") : nullptr;
   try {
-    if (make == nullptr) throw std::runtime_error(dlerror());
-    Tool* tool = reinterpret_cast<Tool* (*)()>(make)();
-    memoryWatcher = tool->memoryWatcher();
-    makeTrail = tool->trailMaker();
-    return tool;
+    if (entry == nullptr) throw std::runtime_error(dlerror());
+    return reinterpret_cast<Plugin* (*)()>(entry)();
   } catch (const std::exception& error) {
-    report(fmt::format("{}: {}", kToolVariable, error.what()));
+    report(fmt::format("{}: {}", kPluginVariable, error.what()));
     throw Error(Status::InitializationError);
   }
-}
-
-}  // namespace
-
-Tool* attachedTool() {
-  static Tool* const tool = loadTool();
-  return tool;
-}
-
-void announceKernel(const DeviceKernel& kernel, const Binary& binary, const Module& module,
-                    const Placement& placement) {
-  Tool* tool = attachedTool();
-  if (tool == nullptr) return;
-  const ir::Marking marking;
-  LoweredKernel marked = module.lower(kernel.name(), placement);
-  if (kernel.preemptible()) ir::addPreemptionPoints(marked.program);
-  tool->kernelLoaded({kernel, binary, module, placement, std::move(marked)});
 }
 
 }  // namespace margay::runtime

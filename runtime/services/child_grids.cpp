@@ -23,13 +23,13 @@ void ChildGrids::reportIgnoredValue() {
       "  To fill with another value, launch a kernel.");
 }
 
-WorkRef ChildGrids::run(Starter grid) {
+WorkRef ChildGrids::run(const Timeline& timeline, Starter grid) {
   // The gate keeps the starter from running under the lock.
   Completion gate;
-  const WorkRef opened = Timeline::after({}, [&](Completion held) { gate = std::move(held); });
+  const WorkRef opened = timeline.after({}, [&](Completion held) { gate = std::move(held); });
   const std::lock_guard lock(mutex_);
   WorkRef& place = places_[nextPlace_++ % kConcurrentGrids];
-  return place = Timeline::after(std::array{opened, place}, std::move(grid));
+  return place = timeline.after(std::array{opened, place}, std::move(grid));
 }
 
 DevicePtr ChildGrids::deviceString(const char* text) {

@@ -20,7 +20,7 @@ class ChildGrids {
   /// A GPU's cudaMemsetAsync in device code writes zeros, whatever the value. This says so once.
   void reportIgnoredValue();
   /// Runs a grid's starter when one of the places for running grids is free.
-  WorkRef run(Starter grid);
+  WorkRef run(const Timeline& timeline, Starter grid);
   /// The address of a copy in device memory, for text that never changes.
   DevicePtr deviceString(const char* text);
   void clear();

@@ -1,23 +1,23 @@
 #include "runtime/services/heap.h"
 
 #include <algorithm>
-
-#include "runtime/memory/watcher.h"
+#include "runtime/base/status.h"
 
 namespace margay::runtime {
 namespace {
 constexpr u64 kBlockAlignment = 16;
 /// An H100 has no block for all but this much of its heap.
 constexpr u64 kBookkeepingBytes = 512 << 10;
-/// For a MemoryWatcher, blocks have margins, and the heap has this many times the addresses.
+/// For a plugin that checks memory, blocks have margins, and the heap has this many times the
+/// addresses.
 constexpr u64 kWatchedSpread = 5;
 
 u64 costOf(u64 size) { return alignUp(std::max<u64>(size, 1), kBlockAlignment); }
 
-u64 roomFor(u64 size) {
+u64 roomFor(u64 size, bool checked) {
   constexpr u64 kMostMargin = 4096;
   const u64 cost = costOf(size);
-  return cost + (memoryWatcher != nullptr ? std::min(cost * 3, kMostMargin) : 0);
+  return cost + (checked ? std::min(cost * 3, kMostMargin) : 0);
 }
 
 }  // namespace
@@ -44,7 +44,7 @@ DevicePtr Heap::allocate(u64 size) {
   const std::lock_guard lock(mutex_);
   fixCapacity();
   if (size >= capacity_ - kBookkeepingBytes || costOf(size) > capacity_ - used_) return 0;
-  const bool watched = memoryWatcher != nullptr;
+  const bool watched = memory_.space().isChecked();
   if (!storage_) {
     const u64 bytes =
         watched ? std::max(capacity_, std::min(capacity_ * kWatchedSpread, memory_.freeBytes() / 2))
@@ -56,15 +56,16 @@ DevicePtr Heap::allocate(u64 size) {
     }
     room_.give(storage_->address(), bytes);
     // Only its blocks are the program's to use.
-    if (watched) memoryWatcher->released(describe(storage_->address(), bytes), Release::Now);
+    if (Plugin* plugin = memory_.plugin())
+      plugin->released(describe(storage_->address(), bytes), Release::Now);
   }
-  const u64 room = roomFor(size);
+  const u64 room = roomFor(size, watched);
   const DevicePtr address =
       (watched ? room_.takeNext(room, cursor_) : room_.take(room)).value_or(0);
   if (address == 0) return 0;
   blocks_.emplace(address, size);
   used_ += costOf(size);
-  if (watched) memoryWatcher->allocated(describe(address, size));
+  if (Plugin* plugin = memory_.plugin()) plugin->allocated(describe(address, size));
   return address;
 }
 
@@ -80,12 +81,12 @@ bool Heap::release(DevicePtr address) {
   const std::lock_guard lock(mutex_);
   const auto block = blocks_.extract(address);
   if (block.empty()) {
-    if (memoryWatcher != nullptr) memoryWatcher->refused(MemoryWatcher::Misuse::Free, address, 0);
+    if (Plugin* plugin = memory_.plugin()) plugin->refused(Misuse::Free, address, 0);
     return false;
   }
-  if (memoryWatcher != nullptr)
-    memoryWatcher->released(describe(address, block.mapped()), Release::Now);
-  room_.give(address, roomFor(block.mapped()));
+  if (Plugin* plugin = memory_.plugin())
+    plugin->released(describe(address, block.mapped()), Release::Now);
+  room_.give(address, roomFor(block.mapped(), memory_.space().isChecked()));
   used_ -= costOf(block.mapped());
   return true;
 }
@@ -93,8 +94,8 @@ bool Heap::release(DevicePtr address) {
 void Heap::reset() {
   const std::lock_guard lock(mutex_);
   for (const auto& [address, size] : blocks_) {
-    if (memoryWatcher != nullptr)
-      memoryWatcher->released(describe(address, size), Release::WithContext);
+    if (Plugin* plugin = memory_.plugin())
+      plugin->released(describe(address, size), Release::WithContext);
   }
   capacity_ = kDefaultBytes;
   fixed_ = false;

@@ -35,7 +35,7 @@ class Heap {
   u64 capacity_ = kDefaultBytes;
   std::optional<InternalMemory> storage_;
   RangeAllocator room_;
-  u64 cursor_ = 0;  ///< Into `room_`, while a MemoryWatcher looks on.
+  u64 cursor_ = 0;  ///< Into `room_`, while a plugin checks memory.
   u64 used_ = 0;
   std::unordered_map<DevicePtr, u64> blocks_;  ///< Their sizes, as asked for.
 };

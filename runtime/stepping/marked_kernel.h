@@ -3,6 +3,8 @@
 
 #include "runtime/plugin/plugin.h"
 
+#include "runtime/kernel/kernel.h"
+
 namespace margay::runtime {
 
 class MarkedKernel {

@@ -13,7 +13,7 @@ constexpr std::chrono::microseconds kSpinBeforeSleep{50};
 /// The queue of fences, which no Stream names.
 constexpr u64 kFences = 0;
 
-/// Guards every timeline's queues and the links between work, which cross timelines.
+/// Guards every timeline's queues and the links between items of work, which cross timelines.
 constinit std::mutex mutex;
 
 /// Never destroyed: threads may wait while the program exits.
@@ -38,14 +38,12 @@ Completion& Completion::operator=(Completion&& other) noexcept {
 
 Completion::~Completion() {
   if (!work_) return;
-  if (work_->trail_) work_->trail_->continuesHere();
+  work_->continuesHere();
   if (!work_->letGo()) return;
   std::vector<WorkRef> ready;
   Timeline::retire(*work_, ready);
   Timeline::startAll(ready);
 }
-
-std::shared_ptr<Trail> Completion::trail() const { return work_ ? work_->trail_ : nullptr; }
 
 template <class Visit>
 void Timeline::forEachPredecessor(const Stream& stream, Visit visit) const {
@@ -63,19 +61,20 @@ void Timeline::forEachPredecessor(const Stream& stream, Visit visit) const {
   }
 }
 
-WorkRef Timeline::makeWork(Starter starter, Timeline* timeline, u64 stream) {
+WorkRef Timeline::makeWork(Starter starter, Timeline* timeline, u64 stream) const {
   auto work = std::make_shared<QueuedWork>();
   work->timed_ = timeline == nullptr || !starter;
   work->starter_ = std::move(starter);
   work->timeline_ = timeline;
   work->stream_ = stream;
-  if (makeTrail != nullptr) work->trail_ = makeTrail();
+  work->plugin_ = plugin_;
+  if (plugin_ != nullptr) work->node_ = plugin_->workQueued();
   return work;
 }
 
 void Timeline::follow(const WorkRef& work, const WorkRef& predecessor) {
   if (!predecessor) return;
-  if (work->trail_) work->trail_->follows(predecessor->trail_);
+  if (work->node_) work->plugin_->workFollows(*work->node_, predecessor->node_);
   if (predecessor->finished()) return;
   predecessor->successors_.push_back(work);
   ++work->unfinishedPredecessors_;
@@ -117,7 +116,7 @@ WorkRef Timeline::submitFence(Starter starter) {
   return work;
 }
 
-WorkRef Timeline::after(std::span<const WorkRef> predecessors, Starter starter) {
+WorkRef Timeline::after(std::span<const WorkRef> predecessors, Starter starter) const {
   WorkRef work = makeWork(std::move(starter), nullptr, 0);
   std::unique_lock lock(mutex);
   for (const WorkRef& predecessor : predecessors) follow(work, predecessor);
@@ -128,7 +127,7 @@ WorkRef Timeline::after(std::span<const WorkRef> predecessors, Starter starter) 
 }
 
 void Timeline::start(const WorkRef& work, std::vector<WorkRef>& ready) {
-  const Trail::Scope scope(work->trail_);
+  const QueuedWork::Scope scope(work.get());
   if (work->starter_) {
     std::exchange(work->starter_, nullptr)(Completion(work));
     if (!work->letGo()) return;
@@ -152,7 +151,7 @@ void Timeline::retire(QueuedWork& work, std::vector<WorkRef>& ready) {
   for (WorkRef& successor : std::exchange(work.successors_, {})) {
     if (--successor->unfinishedPredecessors_ == 0) ready.push_back(std::move(successor));
   }
-  if (work.timeline_ != nullptr && !work.trail_) {
+  if (work.timeline_ != nullptr && !work.node_) {
     auto& queues = work.timeline_->queues_;
     if (const auto queue = queues.find(work.stream_); queue->second.last.get() == &work)
       (work.timeline_->spare_ = queues.extract(queue)).mapped() = {};
@@ -172,9 +171,8 @@ void Timeline::wait(const WorkRef& work) {
 
 void Timeline::synchronize(const WorkRef& work) {
   wait(work);
-  if (!work->trail_) return;
-  work->trail_->reachesHost();
-  if (work->timeline_ == nullptr) return;
+  work->reachesHost();
+  if (!work->node_ || work->timeline_ == nullptr) return;
   const std::lock_guard lock(mutex);
   auto& queues = work->timeline_->queues_;
   const auto queue = queues.find(work->stream_);

@@ -11,7 +11,7 @@
 
 #include "emulator/base/scalars.h"
 #include "runtime/host/clock.h"
-#include "runtime/stream/trail.h"
+#include "runtime/plugin/plugin.h"
 
 namespace margay::runtime {
 
@@ -31,7 +31,7 @@ struct Stream {
 class QueuedWork;
 class Timeline;
 
-/// Work is finished when its Completion is destroyed.
+/// Queued work is finished when its Completion is destroyed.
 class Completion {
  public:
   Completion() = default;
@@ -40,8 +40,8 @@ class Completion {
   Completion& operator=(Completion&& other) noexcept;
   ~Completion();
 
-  /// Null unless a tool follows the order of work.
-  std::shared_ptr<Trail> trail() const;
+  /// Null for a Completion that stands for no work.
+  const QueuedWork* work() const { return work_.get(); }
 
  private:
   std::shared_ptr<QueuedWork> work_;
@@ -51,11 +51,39 @@ class Completion {
 /// keeps the Completion and goes on elsewhere.
 using Starter = std::function<void(Completion)>;
 
-/// One item of work.
+/// One item of work, from when it is queued.
 class QueuedWork {
  public:
+  /// While one lasts, the plugin takes its thread to act for the work, which may be null.
+  class Scope {
+   public:
+    explicit Scope(const QueuedWork* work) {
+      if (work == nullptr || !work->node_) return;
+      plugin_ = work->plugin_;
+      node_ = work->node_;
+      outer_ = plugin_->actFor(node_.get());
+    }
+    ~Scope() {
+      if (node_) plugin_->actFor(outer_);
+    }
+    Scope(const Scope&) = delete;
+
+   private:
+    Plugin* plugin_ = nullptr;
+    std::shared_ptr<HappensBeforeNode> node_;
+    HappensBeforeNode* outer_ = nullptr;
+  };
+
+  // These tell the plugin, if it follows the order of work.
+  void continuesHere() const {
+    if (node_) plugin_->workContinues(*node_);
+  }
+  void reachesHost() const {
+    if (node_) plugin_->workReachesHost(*node_);
+  }
+
   bool finished() const { return finished_.load(std::memory_order_acquire); }
-  /// Valid once it has finished, unless it is a starter in a stream.
+  /// Valid once it has finished, unless it is in a stream and has a starter.
   Clock::time_point finishTime() const { return finishTime_; }
 
  private:
@@ -70,7 +98,8 @@ class QueuedWork {
   }
 
   Starter starter_;
-  std::shared_ptr<Trail> trail_;
+  Plugin* plugin_ = nullptr;
+  std::shared_ptr<HappensBeforeNode> node_;
   Timeline* timeline_ = nullptr;  ///< Null if it is in no stream.
   u64 stream_ = 0;
   u32 unfinishedPredecessors_ = 0;
@@ -84,24 +113,27 @@ class QueuedWork {
 
 using WorkRef = std::shared_ptr<QueuedWork>;
 
-/// One device's streams. Operations may wait for those of any device. Any thread may call any
+/// One device's streams. Work may wait for that of any device. Any thread may call any
 /// member.
 class Timeline {
  public:
   /// `submit` blocks when a stream is between one and two times this far ahead of the device.
   static constexpr u32 kBacklog = 2048;
 
-  /// Queues a starter, which may be empty, behind the stream's work and behind `after`.
+  explicit Timeline(Plugin* plugin = nullptr) : plugin_(plugin) {}
+
+  /// Queues work behind the stream's, and behind `after`. The starter may be empty. Calls come here
+  /// through `enqueue`, which knows of captures.
   WorkRef submit(const Stream& stream, Starter starter, const WorkRef& after = nullptr);
-  /// Queues a starter behind all streams' work, and all later work behind it.
+  /// Queues work behind all streams' work, and all later work behind it.
   WorkRef submitFence(Starter starter);
-  /// Runs a starter, in no stream, once some work have finished. It never blocks.
-  static WorkRef after(std::span<const WorkRef> predecessors, Starter starter);
+  /// Starts work, in no stream, once its predecessors have finished. It never blocks.
+  WorkRef after(std::span<const WorkRef> predecessors, Starter starter) const;
   static void wait(const WorkRef& work);
   /// Waits on the program's behalf, which may then rely on the work having finished.
   static void synchronize(const WorkRef& work);
 
-  // Where there are trails, work is pending until the program has synchronised with it.
+  // Under a plugin that follows its order, work is pending until the program has waited for it.
 
   /// The unfinished work that new work in a stream would wait for.
   std::vector<WorkRef> pending(const Stream& stream) const;
@@ -117,19 +149,20 @@ class Timeline {
   struct Queue {
     WorkRef last;
     bool blocking = true;
-    WorkRef checkpoint;  ///< Every kBacklog-th work.
+    WorkRef checkpoint;  ///< Every kBacklog-th item.
     u32 sinceCheckpoint = 0;
   };
 
   template <class Visit>
   void forEachPredecessor(const Stream& stream, Visit visit) const;
-  static WorkRef makeWork(Starter starter, Timeline* timeline, u64 stream);
+  WorkRef makeWork(Starter starter, Timeline* timeline, u64 stream) const;
   static void follow(const WorkRef& work, const WorkRef& predecessor);
   static void start(const WorkRef& work, std::vector<WorkRef>& ready);
   static void start(const WorkRef& work);
   static void startAll(std::vector<WorkRef>& ready);
   static void retire(QueuedWork& work, std::vector<WorkRef>& ready);
 
+  Plugin* const plugin_;
   std::unordered_map<u64, Queue> queues_;
   decltype(queues_)::node_type spare_;  ///< The last queue to have emptied, for the next to use.
 };

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "emulator/texture/object.h"
-#include "runtime/calls/transfer.h"
 #include "runtime/config/specification.h"
+#include "runtime/memory/box.h"
 #include "runtime/memory/memory.h"
 
 namespace margay::runtime {

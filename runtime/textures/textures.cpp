@@ -5,8 +5,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "runtime/memory/watcher.h"
-
 namespace margay::runtime {
 namespace {
 
@@ -14,9 +12,6 @@ namespace {
 constexpr u64 kTableEntries = u64{1} << 20;
 /// On a GPU a destroyed object works until another takes its entry.
 constexpr size_t kDestroyedKept = 1024;
-
-/// Under a checker, every use of an object that is gone is a fault, so that it is reported.
-bool isStrict() { return memoryWatcher != nullptr; }
 
 }  // namespace
 
@@ -70,14 +65,16 @@ std::shared_ptr<const texture::Object> Textures::find(u64 handle) {
   dropFinishedLocked();
   const TextureObject* object = findLocked(handle);
   std::optional<texture::Storage> image =
-      object != nullptr ? object->resource.resolve(memory_, !isStrict()) : std::nullopt;
+      object != nullptr ? object->resource.resolve(memory_, !memory_.space().isChecked())
+                        : std::nullopt;
   if (!image) return blankLocked(handle);
   return std::make_shared<texture::Object>(
       texture::Object{object->kind, *std::move(image), object->sampler});
 }
 
 std::shared_ptr<const texture::Object> Textures::blankLocked(u64 handle) {
-  if (isStrict() || (handle >= kTableEntries && handle > lastObject_)) return nullptr;
+  if (memory_.space().isChecked() || (handle >= kTableEntries && handle > lastObject_))
+    return nullptr;
   if (!std::exchange(reportedBlank_, true)) {
     report(
         fmt::format("a kernel uses handle {:#x}, which names no texture or surface that has "
@@ -98,7 +95,7 @@ void Textures::clear() {
 
 /// What was pending at one destruction is pending or finished at the next, so the oldest go first.
 void Textures::dropFinishedLocked() {
-  while (destroyed_.size() > (isStrict() ? 0 : kDestroyedKept) &&
+  while (destroyed_.size() > (memory_.space().isChecked() ? 0 : kDestroyedKept) &&
          std::ranges::all_of(destroyed_.front().work, &QueuedWork::finished))
     destroyed_.pop_front();
 }

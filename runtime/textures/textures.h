@@ -5,6 +5,7 @@
 #include <list>
 
 #include "runtime/base/handles.h"
+#include "runtime/stream/timeline.h"
 #include "runtime/textures/resource.h"
 
 namespace margay::runtime {

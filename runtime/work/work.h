@@ -1,16 +1,55 @@
-// What a node of a graph does.
+// What a program can put in a stream, or in a node of a graph.
 #pragma once
 
 #include <variant>
 
-#include "runtime/calls/launch.h"
-#include "runtime/calls/transfer.h"
-#include "runtime/device/event.h"
+#include <any>
+#include <functional>
+#include "runtime/memory/box.h"
 #include "runtime/memory/graph_memory.h"
+#include "runtime/work/kernel_work.h"
 
 namespace margay::runtime {
 
+class Event;
+
 struct EmptyWork {};
+
+struct CopyWork {
+  Pitched to, from;
+  ByteExtent extent;
+  std::any description;  ///< What the API that made it was given, for that API's getters.
+};
+
+struct FillWork {
+  Pitched to;
+  u32 value = 0;
+  u32 elementBytes = 1;  ///< 1, 2 or 4, which divides the address, the pitch and the width.
+  ByteExtent extent;
+};
+
+/// A Routine, which a graph takes for a kernel.
+struct RoutineWork {
+  const char* name = "";
+  /// Each call gives the starter of a fresh copy.
+  std::function<Starter(Device&, int priority)> makeStarter;
+};
+
+/// A stream's wait for a word of memory, or its write of one.
+struct ValueAccess {
+  /// The conditions are numbered as in the driver API.
+  enum class Kind : u8 { AtLeast, Equal, And, Nor, Write };
+
+  Kind kind = Kind::Write;
+  u32 bytes = 4;  ///< 4 or 8.
+  DevicePtr address = 0;
+  u64 value = 0;
+};
+
+/// Each access follows the one before it.
+struct ValueWork {
+  std::vector<ValueAccess> accesses;
+};
 
 struct HostWork {
   void (*function)(void*) = nullptr;
@@ -50,8 +89,9 @@ struct ConditionalWork {
   Kind kind = Kind::If;
 };
 
-using Work = std::variant<EmptyWork, KernelWork, CopyWork, FillWork, HostWork, RecordWork, WaitWork,
-                          AllocWork, FreeWork, ChildWork, ConditionalWork>;
+using Work =
+    std::variant<EmptyWork, KernelWork, CopyWork, FillWork, RoutineWork, ValueWork, HostWork,
+                 RecordWork, WaitWork, AllocWork, FreeWork, ChildWork, ConditionalWork>;
 
 /// Numbered as in both APIs.
 enum class NodeType : int {
@@ -67,17 +107,19 @@ enum class NodeType : int {
   SemaphoreWait,
   Alloc,
   Free,
-  Conditional = 13,
+  Values,  ///< Only in the driver API.
+  Conditional,
 };
 
 inline NodeType typeOf(const Work& work) {
   using enum NodeType;
   constexpr std::array<NodeType, std::variant_size_v<Work>> kTypes{
-      Empty, Kernel, Copy, Fill, Host, Record, Wait, Alloc, Free, Child, Conditional};
+      Empty,  Kernel, Copy,  Fill, Kernel, Values,     Host,
+      Record, Wait,   Alloc, Free, Child,  Conditional};
   return kTypes[work.index()];
 }
 
-/// Work with the device that does it.
+/// A node's work, with the device that does it.
 struct NodeParams {
   Device* device = nullptr;
   Work work;

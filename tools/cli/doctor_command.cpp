@@ -22,7 +22,7 @@ int run(Arguments arguments) {
     program = word;
   }
   if (!program && arguments.end() - mark > 1) program = mark[1];
-  unsetenv(runtime::kToolVariable);
+  unsetenv(runtime::kPluginVariable);
   const runtime::Options options = runtime::Options::fromEnvironment();
   doctor::Findings findings;
   doctor::examineMachine(options, findings);

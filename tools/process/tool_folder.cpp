@@ -26,7 +26,7 @@ ToolFolder::ToolFolder(const char* variable) {
   unsetenv(kDebugFolderVariable);
   unsetenv(kProfileFolderVariable);
   setenv(variable, path_.c_str(), 1);
-  setenv(runtime::kToolVariable, library.c_str(), 1);
+  setenv(runtime::kPluginVariable, library.c_str(), 1);
 }
 
 ToolFolder::~ToolFolder() {

@@ -1,7 +1,6 @@
-// The observer that counts, for the clusters that one runner runs.
+// The plugin that counts, for the clusters that one runner runs.
 #pragma once
 
-#include "emulator/machine/observer.h"
 #include "runtime/stepping/marked_kernel.h"
 #include "tools/profile/record.h"
 
@@ -26,7 +25,7 @@ class ProfiledKernel : public runtime::MarkedKernel {
   void markLoop(const ir::Loop& loop);
 };
 
-class Counter final : public machine::Observer {
+class Counter final : public runtime::Plugin {
  public:
   explicit Counter(const ProfiledKernel& kernel)
       : kernel_(kernel), counts_(kernel.sites.size()), loops_(kernel.loops) {}

@@ -7,6 +7,7 @@
 #include <fstream>
 
 #include "runtime/device/device.h"
+#include "runtime/grid/grid.h"
 #include "runtime/kernel/occupancy.h"
 #include "tools/process/wire.h"
 #include "tools/profile/counter.h"
@@ -15,12 +16,12 @@
 namespace margay::tools::profile {
 namespace {
 
-/// A kernel's code, whose runners count, and the sum of what they have counted.
+/// A kernel's code, and the sum of what its runners have counted.
 class Profiled {
  public:
   Profiled(runtime::LoadedKernel& loaded, std::string path);
 
-  runtime::KernelCode& code() { return code_; }
+  runtime::KernelCode& code() { return kernel_.code.value(); }
 
   void addLaunch(const runtime::Device& device, const runtime::GridPlan& plan) {
     const runtime::Occupancy occupancy(device.specification(), *plan.kernel);
@@ -36,9 +37,13 @@ class Profiled {
                       1, launch.grid.volume()});
   }
 
-  void collect(Counter& counter) {
-    const std::lock_guard lock(mutex_);
-    counter.moveTo(record_);
+  /// What it counts is added to the sum when it goes.
+  std::shared_ptr<Counter> makeCounter() {
+    return {new Counter(kernel_), [this](Counter* counter) {
+              const std::unique_ptr<Counter> owned(counter);
+              const std::lock_guard lock(mutex_);
+              counter->moveTo(record_);
+            }};
   }
 
   void save() {
@@ -51,55 +56,10 @@ class Profiled {
   }
 
  private:
-  class Runner;
-  struct Executable;
-
   ProfiledKernel kernel_;
   const std::string path_;
   std::mutex mutex_;
   KernelRecord record_;
-  runtime::KernelCode code_;
-};
-
-/// Each has its own observer, so counting takes no lock.
-class Profiled::Runner final : public machine::Runner {
- public:
-  explicit Runner(Profiled& owner)
-      : owner_(owner), counter_(owner.kernel_), inner_(owner.kernel_.code->takeRunner()) {}
-
-  void bind(const machine::Launch& launch, machine::Parking& parking, u32 slot) override {
-    launch_ = launch;
-    launch_.observer = &counter_;
-    inner_->bind(launch_, parking, slot);
-  }
-  void run(u64 first, u64 count) override {
-    try {
-      inner_->run(first, count);
-    } catch (const machine::Fault&) {
-      owner_.collect(counter_);
-      throw;
-    }
-  }
-  void unbind() override {
-    owner_.collect(counter_);
-    inner_->unbind();
-  }
-  size_t heldBytes() const override { return inner_->heldBytes(); }
-
- private:
-  Profiled& owner_;
-  Counter counter_;
-  machine::Launch launch_;
-  const std::unique_ptr<machine::Runner> inner_;
-};
-
-struct Profiled::Executable final : machine::Executable {
-  explicit Executable(Profiled& profiled) : owner(profiled) {}
-  std::unique_ptr<machine::Runner> makeRunner() const override {
-    return std::make_unique<Runner>(owner);
-  }
-
-  Profiled& owner;
 };
 
 /// A program is known by the name that it was started with, which may be on the PATH.
@@ -122,7 +82,7 @@ std::vector<SourceLine> inlinedCalls(std::span<const SourceFrame> frames,
 }
 
 Profiled::Profiled(runtime::LoadedKernel& loaded, std::string path)
-    : kernel_(loaded), path_(std::move(path)), code_(std::make_unique<Executable>(*this), false) {
+    : kernel_(loaded), path_(std::move(path)) {
   const ir::Kernel& ir = kernel_.ir;
   record_ = {.name = ir.name,
              .binary = pathOf(loaded.binary.name()),
@@ -141,23 +101,23 @@ Profiled::Profiled(runtime::LoadedKernel& loaded, std::string path)
   }
 }
 
-class Profiler final : public runtime::Tool {
+class Profiler final : public runtime::Plugin {
  public:
   explicit Profiler(const std::string& folder)
       : prefix_(fmt::format("{}/{:020}-{}", folder,
                             runtime::Clock::now().time_since_epoch().count(), getpid())) {}
 
-  void kernelLoaded(runtime::LoadedKernel loaded) override {
+  void kernelLoaded(runtime::LoadedKernel& loaded) override {
     kernels_.add(loaded.kernel,
                  std::make_shared<Profiled>(loaded, fmt::format("{}-{:010}", prefix_, count_++)));
   }
 
-  std::shared_ptr<void> gridStarts(const runtime::Device& device,
-                                   runtime::GridPlan& plan) override {
+  RunnerPlugins gridStarts(const runtime::Device& device, runtime::GridPlan& plan) override {
     const std::shared_ptr<Profiled> profiled = kernels_.of(*plan.kernel);
     profiled->addLaunch(device, plan);
     plan.code = &profiled->code();
-    return {nullptr, [profiled](void*) { profiled->save(); }};
+    const std::shared_ptr<void> saveAtEnd(nullptr, [profiled](void*) { profiled->save(); });
+    return [profiled, saveAtEnd] { return profiled->makeCounter(); };
   }
 
  private:
@@ -168,6 +128,6 @@ class Profiler final : public runtime::Tool {
 
 }  // namespace
 
-runtime::Tool* makeProfiler(const std::string& folder) { return new Profiler(folder); }
+runtime::Plugin* makeProfiler(const std::string& folder) { return new Profiler(folder); }
 
 }  // namespace margay::tools::profile

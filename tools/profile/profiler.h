@@ -8,6 +8,6 @@ namespace margay::tools::profile {
 inline constexpr std::string_view kRecordSuffix = ".record";
 
 /// As each launch ends, it rewrites that kernel's record in the folder. So a crash loses none.
-runtime::Tool* makeProfiler(const std::string& folder);
+runtime::Plugin* makeProfiler(const std::string& folder);
 
 }  // namespace margay::tools::profile

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "cuda_shim/common/device/api.h"
+#include "runtime/device/enqueue.h"
 #include "runtime/ipc/shared_event.h"
 
 namespace margay::shim {
@@ -23,10 +24,6 @@ std::vector<WorkRef> recordingsOf(Event& event) {
 
 /// "Not ready" is no error, and so is returned and not thrown.
 Status readiness(bool ready) { return ready ? Status::Success : Status::NotReady; }
-
-void callOnHost(const DeviceStream& stream, std::function<void(Status)> function) {
-  stream.device.timeline().submit(stream.stream, stream.device.hostStarter(std::move(function)));
-}
 
 }  // namespace
 
@@ -87,15 +84,15 @@ void streamAddCallback(Device& device, StreamHandle stream,
                        void (*callback)(StreamHandle, Status, void*), void* data, u32 flags) {
   require(callback != nullptr && flags == 0);
   const DeviceStream found = streamOf(device, stream);
-  device.system().captures().forbid(found);
-  callOnHost(found, [=](Status status) { callback(stream, status, data); });
+  const auto call = [=](Status status) { callback(stream, status, data); };
+  enqueue(found, runtime::Uncapturable{}, [&] { return found.device.hostStarter(call); });
 }
 
 void launchHostFunc(Device& device, StreamHandle stream, void (*function)(void*), void* data) {
   require(function != nullptr);
   const DeviceStream found = streamOf(device, stream);
   const runtime::HostWork work{function, data};
-  if (!device.system().captures().add(found, work)) callOnHost(found, work);
+  enqueue(found, work, [&] { return found.device.hostStarter(work); });
 }
 
 // The mode only says whether the thread that calls the function sleeps or spins until then.

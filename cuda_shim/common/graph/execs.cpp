@@ -8,7 +8,7 @@ namespace {
 using runtime::GraphExec;
 
 std::shared_ptr<GraphExec> execOf(Device& device, Handle exec) {
-  std::shared_ptr<GraphExec> found = device.system().graphExecs().find(exec);
+  auto found = std::static_pointer_cast<GraphExec>(device.system().graphExecs().find(exec));
   require(found != nullptr);
   return found;
 }

@@ -57,7 +57,7 @@ NodeParams allocNode(Device& device, const MemAllocNodeParams* parameters) {
           p.poolProps.handleTypes == ShareableType::None &&
           p.poolProps.location.type == LocationType::Device);
   Device& home = device.system().device(p.poolProps.location.id);
-  const auto allocation = GraphAllocation::create(home, p.bytesize);
+  const auto allocation = GraphAllocation::create(home.graphMemory(), p.bytesize);
   for (const MemAccessDesc& access : listOf(p.accessDescs, p.accessDescCount)) {
     require(access.location.type == LocationType::Device &&
             access.flags == runtime::Permission::ReadWrite);

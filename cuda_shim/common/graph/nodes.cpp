@@ -166,17 +166,16 @@ void graphEventWaitNodeGetEvent(Device& device, Handle node, Handle* event) {
 void graphMemAllocNodeGetParams(Device& device, Handle handle, MemAllocNodeParams* parameters) {
   readNode<runtime::AllocWork>(device, handle, parameters, [](Node& node, const auto& work) {
     const runtime::GraphAllocation& memory = *work.allocation;
-    const Device& home = memory.home();
     if (!node.lent.has_value()) {
       auto& peers = node.lent.emplace<std::vector<MemAccessDesc>>();
-      for (u32 ordinal = 0; ordinal < home.system().deviceCount(); ++ordinal) {
+      for (u32 ordinal = 0; ordinal < node.params.device->system().deviceCount(); ++ordinal) {
         const runtime::Permission allowed = memory.permissions().of(ordinal);
-        if (ordinal != home.ordinal() && allowed != runtime::Permission::None)
+        if (ordinal != memory.ordinal() && allowed != runtime::Permission::None)
           peers.push_back({{LocationType::Device, static_cast<int>(ordinal)}, allowed});
       }
     }
     const auto& peers = std::any_cast<const std::vector<MemAccessDesc>&>(node.lent);
-    const MemLocation location{LocationType::Device, static_cast<int>(home.ordinal())};
+    const MemLocation location{LocationType::Device, static_cast<int>(memory.ordinal())};
     return MemAllocNodeParams{{AllocationType::Pinned, ShareableType::None, location},
                               peers.data(),
                               peers.size(),

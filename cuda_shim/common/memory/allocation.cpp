@@ -3,7 +3,6 @@
 
 #include "cuda_shim/common/memory/api.h"
 #include "runtime/calls/allocation.h"
-#include "runtime/memory/watcher.h"
 
 namespace margay::shim {
 namespace {
@@ -19,7 +18,7 @@ void allocate(Device& device, void*& pointer, u64 size, MemoryKind kind, u32 fla
 }
 
 void release(Device& device, const void* pointer, std::initializer_list<MemoryKind> kinds) {
-  runtime::watchedFree(addressOf(pointer), [&] {
+  runtime::watchedFree(device, addressOf(pointer), [&] {
     const Allocation allocation = allocationAt(device, pointer, kinds);
     require(allocation.base == addressOf(pointer));
     runtime::release(device, allocation);
@@ -49,7 +48,7 @@ void mallocDevice(Device& device, void** pointer, size_t size) {
 
 void freeDevice(Device& device, void* pointer) {
   if (pointer == nullptr) return device.system().captures().forbidUnsafeCall();
-  runtime::watchedFree(addressOf(pointer), [&] {
+  runtime::watchedFree(device, addressOf(pointer), [&] {
     // Of pinned memory, only a pool's is freed this way.
     const Allocation allocation = allocationFrom(device, pointer);
     require(allocation.kind == MemoryKind::Device || allocation.kind == MemoryKind::Managed ||

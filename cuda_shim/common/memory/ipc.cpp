@@ -2,6 +2,7 @@
 #include <bit>
 
 #include "cuda_shim/common/memory/api.h"
+#include "runtime/calls/exports.h"
 #include "runtime/ipc/shared_event.h"
 
 namespace margay::shim {

@@ -3,7 +3,6 @@
 
 #include "cuda_shim/common/memory/api.h"
 #include "runtime/calls/allocation.h"
-#include "runtime/memory/watcher.h"
 
 namespace margay::shim {
 namespace {
@@ -57,7 +56,7 @@ void mallocFromPoolAsync(Device& device, void** pointer, size_t size, Handle poo
 void freeAsync(Device& device, void* pointer, StreamHandle stream) {
   const DeviceStream queue = streamOf(device, stream);
   if (pointer == nullptr) return;
-  runtime::watchedFree(addressOf(pointer),
+  runtime::watchedFree(device, addressOf(pointer),
                        [&] { runtime::releaseAsync(queue, allocationFrom(device, pointer)); });
 }
 

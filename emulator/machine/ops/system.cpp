@@ -1,6 +1,7 @@
 // Special registers, clocks, traps and the driver's services.
 #include <chrono>
 
+#include "emulator/machine/observer.h"
 #include "emulator/machine/ops/handlers.h"
 #include "emulator/machine/rows.h"
 #include "emulator/machine/shuffling.h"
@@ -114,13 +115,16 @@ void readLane(const WarpOp& op) {
 void doNothing(const WarpOp& /*op*/) {}
 
 void callService(const WarpOp& op) {
+  Environment& device = *op.launch().environment;
+  Observer* observer = op.launch().observer;
+  const auto service = op.mods().as<ir::Service>();
   std::vector<u64> arguments(op.srcCount());
   for (u32 lane : op.lanes()) {
     for (u32 i = 0; i < op.srcCount(); ++i) arguments[i] = op.src(i, lane);
     LaneCaller caller(op, lane);
     try {
-      const u64 result =
-          op.launch().environment->call(op.mods().as<ir::Service>(), arguments, caller);
+      const u64 result = observer != nullptr ? observer->call(device, service, arguments, caller)
+                                             : device.call(service, arguments, caller);
       if (op.dstCount() != 0) op.setDst(0, lane, result);
     } catch (const Fault& fault) {
       if (caller.faulted()) throw;

@@ -1,14 +1,19 @@
-#include "tools/check/agent/host_checks.h"
+// The checks of what calls do to memory: allocations, frees, copies, fills and other routines.
+#include "tools/check/agent/checker.h"
 
 #include <fmt/core.h>
 
 #include "runtime/calls/transfer.h"
+#include "runtime/memory/box.h"
 #include "tools/check/agent/checks/races.h"
 
 namespace margay::tools::check {
 namespace {
 
+using runtime::Misuse;
+using runtime::Operand;
 using runtime::Origin;
+using runtime::Release;
 
 /// A copy or a fill of no more than this may be a flag for a kernel or a stream that waits.
 constexpr u64 kFlagBytes = 8;
@@ -43,10 +48,34 @@ void touch(CheckerState& checker, RaceFinder& races, TrackedAllocation* tracked,
   }
 }
 
+bool holds(const TrackedAllocation* tracked, DevicePtr address, u64 bytes) {
+  return tracked != nullptr && address - tracked->base <= tracked->size &&
+         bytes <= tracked->base + tracked->size - address;
+}
+
+/// Notes the accesses to an operand, and to the one that is `copied` to it, if any. Returns its
+/// allocation.
+std::shared_ptr<TrackedAllocation> checkOperand(CheckerState& checker, RaceFinder& races,
+                                                const Operand& operand, const Operand* copied) {
+  const runtime::Pitched& from = (copied != nullptr ? *copied : operand).box;
+  std::shared_ptr<TrackedAllocation> target = checker.allocations.find(operand.box.address);
+  const auto source = copied != nullptr ? checker.allocations.find(from.address) : nullptr;
+  forEachRun(operand.box, from, operand.extent, [&](DevicePtr into, DevicePtr outOf, u64 bytes) {
+    const bool reads = holds(source.get(), outOf, bytes);
+    if (reads) touch(checker, races, source.get(), outOf, bytes, false);
+    if (!holds(target.get(), into, bytes)) return;
+    touch(checker, races, target.get(), into, bytes, operand.writes());
+    if (!operand.writes()) return;
+    reads ? target->copyWritten(into, *source, outOf, bytes)
+          : target->markRangeWritten(into, bytes);
+  });
+  return target;
+}
+
 }  // namespace
 
 /// The host writes pinned, managed and registered memory unseen, so that counts as written.
-void HostChecks::allocated(const runtime::Allocation& allocation) {
+void Checker::allocated(const runtime::Allocation& allocation) {
   auto tracked = std::make_shared<TrackedAllocation>(allocation);
   const bool blank = !allocation.internal && !tracked->hostSees &&
                      (isProgramsOwn(allocation.origin) || allocation.origin == Origin::Graph);
@@ -63,34 +92,29 @@ void HostChecks::allocated(const runtime::Allocation& allocation) {
   checker_.allocations.add(std::move(tracked));
 }
 
-void HostChecks::released(const runtime::Allocation& allocation, runtime::Release how) {
-  const std::shared_ptr<TrackedAllocation> tracked = checker_.allocations.beginFree(
-      allocation, allocation.internal ? Accessor{} : Accessor::current());
-  if (!tracked || how == runtime::Release::InStream) return;
-  if (how == runtime::Release::WithContext) reportLeak(checker_.allocations.infoOf(*tracked));
-  finishFree(*tracked);
-}
-
-/// To the work of other streams, a free is a write.
-void HostChecks::releaseReached(const runtime::Allocation& allocation) {
-  const std::shared_ptr<TrackedAllocation> tracked = checker_.allocations.beginFree(allocation, {});
-  if (!tracked) return;
-  if (checker_.wants(kRacecheck)) {
+void Checker::released(const runtime::Allocation& allocation, Release how) {
+  const bool byCall = !allocation.internal && how != Release::Reached;
+  const std::shared_ptr<TrackedAllocation> tracked =
+      checker_.allocations.beginFree(allocation, byCall ? Accessor::current() : Accessor{});
+  if (!tracked || how == Release::Queued) return;
+  if (how == Release::WithContext) reportLeak(checker_.allocations.infoOf(*tracked));
+  // To the work of other streams, a free is a write.
+  if (how == Release::Reached && checker_.wants(kRacecheck)) {
     const StartedWork started = checker_.workLog.start({Work::Kind::Free});
     RaceFinder races(checker_, started);
     touch(checker_, races, tracked.get(), tracked->base, tracked->size, true);
   }
-  finishFree(*tracked);
+  checker_.signals.forget(tracked->base, tracked->size);
+  checker_.allocations.finishFree(*tracked);
 }
 
-void HostChecks::finishFree(const TrackedAllocation& tracked) {
-  checker_.signals.forget(tracked.base, tracked.size);
-  checker_.allocations.finishFree(tracked);
+void Checker::refused(Misuse misuse, DevicePtr address, u64 bytes) {
+  reportBadAddress(Accessor::current(), misuse, address, bytes, "copy or fill");
 }
 
-void HostChecks::refused(Misuse misuse, DevicePtr address, u64 bytes) {
+void Checker::reportBadAddress(const Accessor& accessor, Misuse misuse, DevicePtr address,
+                               u64 bytes, const char* user) {
   if (!checker_.wants(kMemcheck)) return;
-  const Accessor accessor = Accessor::current();
   const std::optional<AllocationInfo> info = checker_.allocations.nearest(address);
   const bool inside = info && address - info->base < std::max<u64>(info->size, 1);
   const bool frees = misuse == Misuse::Free, freed = inside && info->freer;
@@ -99,7 +123,7 @@ void HostChecks::refused(Misuse misuse, DevicePtr address, u64 bytes) {
                     : info  ? Kind::OutOfBounds
                             : Kind::InvalidAddress;
   checker_.log.add(kind, accessor.key(), 1, [&](Finding& finding) {
-    finding.title = frees ? "invalid free" : fmt::format("invalid {}-byte copy or fill", bytes);
+    finding.title = frees ? "invalid free" : fmt::format("invalid {}-byte {}", bytes, user);
     finding.events = {accessor.did("")};
     std::string where = fmt::format("address {:#x}, which is in no allocation", address);
     if (info && (inside || !frees)) {
@@ -112,43 +136,43 @@ void HostChecks::refused(Misuse misuse, DevicePtr address, u64 bytes) {
                          : "";
     }
     finding.events[0].action = fmt::format("{} {}",
-                                           frees                      ? "freed"
-                                           : misuse == Misuse::CopyTo ? "wrote"
-                                                                      : "read",
+                                           frees                     ? "freed"
+                                           : misuse == Misuse::Write ? "wrote"
+                                                                     : "read",
                                            where);
   });
 }
 
-void HostChecks::transfers(const runtime::Pitched& to, const runtime::Pitched* from,
-                           const runtime::ByteExtent& extent) {
+void Checker::routineUses(const char* name, std::span<const Operand> operands) {
+  // An operand that has its host address has been checked by its call.
+  for (const Operand& operand : operands) {
+    const DevicePtr address = operand.box.address;
+    if (operand.host != nullptr || operand.extent.empty()) continue;
+    const u64 bytes = runtime::reachOf(operand.box, operand.extent);
+    if (holds(checker_.allocations.find(address).get(), address, bytes)) continue;
+    const Accessor caller{.calls = WorkNode::current != nullptr ? WorkNode::current->calls
+                                                                : HostCalls{}};
+    reportBadAddress(caller, operand.writes() ? Misuse::Write : Misuse::Read, address, bytes, name);
+  }
   if (!checker_.wants(kInitcheck) && !checker_.wants(kRacecheck)) return;
-  const std::shared_ptr<TrackedAllocation> target = checker_.allocations.find(to.address),
-                                           source = checker_.allocations.find(
-                                               from != nullptr ? from->address : 0);
-  const auto holds = [](const std::shared_ptr<TrackedAllocation>& tracked, DevicePtr address,
-                        u64 bytes) {
-    return tracked && address - tracked->base <= tracked->size &&
-           bytes <= tracked->base + tracked->size - address;
-  };
   const StartedWork started =
-      checker_.workLog.start({from != nullptr ? Work::Kind::Copy : Work::Kind::Fill});
+      checker_.workLog.start({.kind = Work::Kind::Routine, .routine = name});
   RaceFinder races(checker_, started);
-  forEachRun(to, from != nullptr ? *from : to, extent,
-             [&](DevicePtr into, DevicePtr outOf, u64 bytes) {
-               const bool reads = holds(source, outOf, bytes);
-               if (reads) touch(checker_, races, source.get(), outOf, bytes, false);
-               if (!holds(target, into, bytes)) return;
-               touch(checker_, races, target.get(), into, bytes, true);
-               reads ? target->copyWritten(into, *source, outOf, bytes)
-                     : target->markRangeWritten(into, bytes);
-             });
-  if (target && checker_.wants(kRacecheck) && extent.width <= kFlagBytes)
-    checker_.signals.release(to.address, started.after, started);
+  for (size_t index = 0; index < operands.size(); ++index) {
+    const Operand* source =
+        operands[index].use == Operand::Use::CopyToNext ? &operands[index++] : nullptr;
+    const Operand& operand = operands[index];
+    const std::shared_ptr<TrackedAllocation> tracked =
+        checkOperand(checker_, races, operand, source);
+    if (tracked && operand.writes() && operand.extent.width <= kFlagBytes &&
+        checker_.wants(kRacecheck))
+      checker_.signals.release(operand.box.address, started.after, started);
+  }
 }
 
-void HostChecks::valueSeen(DevicePtr address) { followHere(checker_.signals.releasedAt(address)); }
+void Checker::valueSeen(DevicePtr address) { followHere(checker_.signals.releasedAt(address)); }
 
-void HostChecks::reportLeak(const AllocationInfo& info) {
+void Checker::reportLeak(const AllocationInfo& info) {
   if (!checker_.wants(kLeaks) || info.internal || !isProgramsOwn(info.origin) ||
       info.kind == runtime::MemoryKind::Registered)
     return;
@@ -159,7 +183,7 @@ void HostChecks::reportLeak(const AllocationInfo& info) {
   });
 }
 
-void HostChecks::findLeaks() {
+void Checker::findLeaks() {
   for (const AllocationInfo& info : checker_.allocations.live()) {
     if (!info.freer) reportLeak(info);
   }

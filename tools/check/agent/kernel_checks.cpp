@@ -60,16 +60,11 @@ class WatchedCaller final : public machine::Caller {
 
 KernelChecks::KernelChecks(CheckerState& checker, const CheckedKernel& kernel,
                            const StartedWork& started, const machine::Launch& launch)
-    : Observer(false),
-      launch_(launch),
-      environment_(*launch.environment),
-      context_{checker, kernel, started, launch_},
+    : Plugin(false),
+      context_{checker, kernel, started, launch},
       sites_(kernel.sites.data()),
       races_(checker.wants(kRacecheck)),
-      syncs_(checker.wants(kSynccheck)) {
-  launch_.observer = this;
-  launch_.environment = this;
-}
+      syncs_(checker.wants(kSynccheck)) {}
 
 template <void (KernelChecks::*kCheck)(const WarpOp&, const Site&)>
 void KernelChecks::handle(const WarpOp& op) {
@@ -82,7 +77,7 @@ void KernelChecks::handle(const WarpOp& op) {
   (self.*kCheck)(op, site);
 }
 
-machine::Handler KernelChecks::handlerFor(const Site& site, u32 tools) {
+machine::Handler KernelChecks::handlerAt(const Site& site, u32 tools) {
   const bool boundsOnly = (tools & (kInitcheck | kRacecheck | kSynccheck)) == 0;
   switch (site.role) {
     case Role::None:
@@ -325,23 +320,26 @@ void KernelChecks::clusterBarrierOpens(const machine::Cluster& cluster) {
 }
 
 /// Work that the thread queues follows what the thread has seen.
-u64 KernelChecks::call(ir::Service service, std::span<const u64> arguments,
-                       machine::Caller& caller) {
-  const Dim3 thread = caller.threadId(), size = launch_.block;
+u64 KernelChecks::call(machine::Environment& device, ir::Service service,
+                       std::span<const u64> arguments, machine::Caller& caller) {
+  const Dim3 thread = caller.threadId(), size = context_.launch.block;
   const u32 lane = ((thread.z * size.y + thread.y) * size.x + thread.x) % kWarpSize;
   const Accessor accessor = context_.accessor(*warp_, lane, *site_);
-  std::shared_ptr<runtime::Trail> trail;
-  if (races_ && service == ir::Service::DeviceRuntime) {
-    VectorClock seen = order_.snapshot(*warp_, LaneMask{1} << lane);
-    seen.join(context_.started.after);
-    trail = trailAfter(std::move(seen));
+  WorkNode node;
+  const bool queues = races_ && service == ir::Service::DeviceRuntime;
+  if (queues) {
+    node.clock = order_.snapshot(*warp_, LaneMask{1} << lane);
+    node.clock.join(context_.started.after);
   }
-  const runtime::Trail::Scope scope(std::move(trail));
+  const auto leave = [outer = WorkNode::current](const Accessor*) {
+    Accessor::served = nullptr;
+    WorkNode::current = outer;
+  };
+  if (queues) WorkNode::current = &node;
   Accessor::served = &accessor;
-  const std::unique_ptr<const Accessor, void (*)(const Accessor*)> serving(
-      &accessor, [](const Accessor*) { Accessor::served = nullptr; });
+  const std::unique_ptr<const Accessor, decltype(leave)> serving(&accessor, leave);
   WatchedCaller watched(caller, accesses_, *warp_->block);
-  return environment_.call(service, arguments, watched);
+  return device.call(service, arguments, watched);
 }
 
 /// The machine's text has a line for each warp. The first that spins, or else waits, is the event.
@@ -371,6 +369,12 @@ Finding KernelChecks::describeDeadlock(std::string_view text) const {
     text.remove_prefix(end);
   }
   return finding;
+}
+
+void KernelChecks::runnerFails(const std::exception& error) {
+  if (const auto* fault = dynamic_cast<const Fault*>(&error)) fail(*fault);
+  if (dynamic_cast<const std::bad_alloc*>(&error) != nullptr)
+    context_.checker.log.addIncomplete("a kernel was ended because the checker ran out of memory");
 }
 
 void KernelChecks::fail(const Fault& fault) {

@@ -1,24 +1,19 @@
-// The observer of one runner. It hands each instruction that has a role to the checks that need it.
+// The plugin of one runner. It hands each instruction that has a role to the checks that need it.
 #pragma once
 
-#include "emulator/machine/observer.h"
+#include "runtime/plugin/plugin.h"
 #include "tools/check/agent/checks/accesses.h"
 #include "tools/check/agent/checks/sync_checks.h"
 
 namespace margay::tools::check {
 
-class KernelChecks final : public machine::Observer, machine::Environment {
+class KernelChecks final : public runtime::Plugin {
  public:
   KernelChecks(CheckerState& checker, const CheckedKernel& kernel, const StartedWork& started,
                const machine::Launch& launch);
 
-  /// The launch, with this as its observer.
-  const machine::Launch& launch() const { return launch_; }
   /// The handler that takes the place of a site's own.
-  static machine::Handler handlerFor(const Site& site, u32 tools);
-  /// Makes a finding of a fault that ends the launch, unless it is the program's own way to stop.
-  /// Throws it on, with no text if there is a finding.
-  [[noreturn]] void fail(const machine::Fault& fault);
+  static machine::Handler handlerAt(const Site& site, u32 tools);
 
  private:
   template <void (KernelChecks::*kCheck)(const machine::WarpOp&, const Site&)>
@@ -35,6 +30,9 @@ class KernelChecks final : public machine::Observer, machine::Environment {
   void branch(const machine::WarpOp& op, const Site& site);
   void mark(const machine::WarpOp& op, const Site& site);
 
+  /// Makes a finding of a fault that ends the launch, unless it is the program's own way to stop.
+  /// Throws it on, with no text if there is a finding.
+  [[noreturn]] void fail(const machine::Fault& fault);
   void checkAll(const WarpAccess& access);
   void copySide(const machine::WarpOp& op, const Site& site, bool source);
   void release(const WarpAccess& access, const Target& target);
@@ -46,17 +44,10 @@ class KernelChecks final : public machine::Observer, machine::Environment {
   void barrierReached(const machine::WarpOp& op) override;
   void barrierOpens(const machine::Block& block, u32 barrier) override;
   void clusterBarrierOpens(const machine::Cluster& cluster) override;
+  u64 call(machine::Environment& device, ir::Service service, std::span<const u64> arguments,
+           machine::Caller& caller) override;
+  void runnerFails(const std::exception& error) override;
 
-  std::optional<machine::Region> findRegion(DevicePtr address) override {
-    return environment_.findRegion(address);
-  }
-  std::shared_ptr<const texture::Object> findImage(u64 handle) override {
-    return environment_.findImage(handle);
-  }
-  u64 call(ir::Service service, std::span<const u64> arguments, machine::Caller& caller) override;
-
-  machine::Launch launch_;
-  machine::Environment& environment_;
   const LaunchContext context_;
   const Site* const sites_;
   const bool races_, syncs_;

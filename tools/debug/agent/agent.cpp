@@ -6,6 +6,7 @@
 
 #include <utility>
 
+#include "runtime/grid/grid.h"
 #include "tools/debug/agent/replay/triggers.h"
 #include "tools/debug/agent/session.h"
 #include "tools/process/wire.h"
@@ -24,12 +25,8 @@ class GridDriver {
  public:
   GridDriver(PromptLink& link, DebuggedKernel& kernel, runtime::KernelCode& compiled,
              const runtime::SteppedGrid& grid)
-      : link_(link),
-        kernel_(kernel),
-        compiled_(compiled),
-        grid_(grid),
-        log_(*grid.launch.environment) {
-    grid_.launch.environment = &log_;
+      : link_(link), kernel_(kernel), compiled_(compiled), grid_(grid) {
+    grid_.launch.observer = &log_;
   }
 
   void run() {
@@ -138,16 +135,15 @@ class WholeGrid final : public machine::Executable {
   const Body body_;
 };
 
-class Agent final : public runtime::Tool {
+class Agent final : public runtime::Plugin {
  public:
   explicit Agent(const std::string& folder) : link_(folder) {}
 
-  void kernelLoaded(runtime::LoadedKernel loaded) override {
+  void kernelLoaded(runtime::LoadedKernel& loaded) override {
     kernels_.add(loaded.kernel, std::make_shared<DebuggedKernel>(loaded));
   }
 
-  std::shared_ptr<void> gridStarts(const runtime::Device& /*device*/,
-                                   runtime::GridPlan& plan) override {
+  RunnerPlugins gridStarts(const runtime::Device& /*device*/, runtime::GridPlan& plan) override {
     const auto drive = [this, kernel = kernels_.of(*plan.kernel), compiled = plan.code,
                         resident = std::exchange(plan.residentClusters, 1)](
                            const machine::Launch& launch, machine::Parking& parking) {
@@ -155,7 +151,8 @@ class Agent final : public runtime::Tool {
     };
     auto code = std::make_shared<runtime::KernelCode>(std::make_unique<WholeGrid>(drive), false);
     plan.code = code.get();
-    return code;
+    // The driver gives the runners that it makes plugins of their own.
+    return [code] { return nullptr; };
   }
 
  private:
@@ -165,6 +162,6 @@ class Agent final : public runtime::Tool {
 
 }  // namespace
 
-runtime::Tool* makeAgent(const std::string& folder) { return new Agent(folder); }
+runtime::Plugin* makeAgent(const std::string& folder) { return new Agent(folder); }
 
 }  // namespace margay::tools::debug

@@ -6,6 +6,6 @@
 namespace margay::tools::debug {
 
 /// Connects to the prompt whose folder this is. Throws std::system_error.
-runtime::Tool* makeAgent(const std::string& folder);
+runtime::Plugin* makeAgent(const std::string& folder);
 
 }  // namespace margay::tools::debug

@@ -80,11 +80,11 @@ ByteMask unchangedBytes(const AccessRecord& mine, const CurrentAccess& current) 
   return same;
 }
 
-std::string_view verbOf(const AccessRecord& record, const Work& work) {
+std::string verbOf(const AccessRecord& record, const Work& work) {
   const bool writes = (record.kind & AccessRecord::kWrites) != 0;
   switch (work.kind) {
-    case Work::Kind::Copy: return writes ? "had a copy write" : "had a copy read";
-    case Work::Kind::Fill: return "had a fill write";
+    case Work::Kind::Routine:
+      return fmt::format("had a {} {}", work.routine, writes ? "write" : "read");
     case Work::Kind::Free: return "had a stream free";
     case Work::Kind::Kernel: break;
   }

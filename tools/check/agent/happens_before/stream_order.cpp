@@ -11,7 +11,7 @@ constexpr u64 kChainKeys = u64{1} << 63;
 constexpr BlockSerial kSerialLimit = u64{1} << 52;
 constexpr size_t kRecentChains = 256;
 
-/// Guards the clocks of the host and of every trail.
+/// Guards the clocks of the host and of every node.
 constinit std::mutex clocksMutex;
 
 /// Never destroyed: work goes on while the program exits.
@@ -20,48 +20,16 @@ VectorClock& host() {
   return clock;
 }
 
-class OrderTrail final : public runtime::Trail {
- public:
-  static inline constinit thread_local OrderTrail* current = nullptr;
-
-  OrderTrail(VectorClock seen, HostCalls queuedAt) : clock(std::move(seen)), calls(queuedAt) {}
-
-  void follows(const std::shared_ptr<Trail>& earlier) override { earlier_.push_back(earlier); }
-  void continuesHere() override {
-    if (current == nullptr || current == this) return;
-    const std::lock_guard lock(clocksMutex);
-    clock.join(current->clock);
-  }
-  void reachesHost() override {
-    const std::lock_guard lock(clocksMutex);
-    host().join(clock);
-  }
-
-  VectorClock clock;
-  const HostCalls calls;
-
- private:
-  Trail* enter() override {
-    const std::lock_guard lock(clocksMutex);
-    for (const std::shared_ptr<Trail>& earlier : std::exchange(earlier_, {}))
-      clock.join(static_cast<const OrderTrail&>(*earlier).clock);
-    return std::exchange(current, this);
-  }
-  void leave(Trail* outer) override { current = static_cast<OrderTrail*>(outer); }
-
-  std::vector<std::shared_ptr<Trail>> earlier_;  ///< Until it starts.
-};
-
 VectorClock currentClock() {
   const std::lock_guard lock(clocksMutex);
-  return OrderTrail::current != nullptr ? OrderTrail::current->clock : host();
+  return WorkNode::current != nullptr ? WorkNode::current->clock : host();
 }
 
 }  // namespace
 
 StartedWork WorkLog::start(Work work) {
   VectorClock after = currentClock();
-  if (OrderTrail::current != nullptr) work.calls = OrderTrail::current->calls;
+  if (WorkNode::current != nullptr) work.calls = WorkNode::current->calls;
   const std::lock_guard lock(mutex_);
   if (work.grid.volume() > kSerialLimit - nextSerial_)
     throw std::length_error("a process can be checked for at most 2^52 blocks");
@@ -81,7 +49,7 @@ StartedWork WorkLog::start(Work work) {
   recentChains_.push_back(chain);
   work.chain = kChainKeys | chain;
   work.link = ++lastLinks_[chain];
-  // Nothing looks at the operation's clock again until this work has ended.
+  // Nothing looks at the node's clock again until this work has ended.
   VectorClock end;
   end.raise(work.chain, work.link);
   followHere(end);
@@ -93,19 +61,28 @@ const Work& WorkLog::holding(BlockSerial serial) {
   return *std::prev(std::ranges::upper_bound(works_, serial, {}, &Work::first));
 }
 
-std::shared_ptr<runtime::Trail> makeTrail() {
-  const OrderTrail* maker = OrderTrail::current;
-  return std::make_shared<OrderTrail>(currentClock(),
-                                      maker != nullptr ? maker->calls : currentHostCalls());
+std::shared_ptr<WorkNode> WorkNode::queuedHere() {
+  return std::make_shared<WorkNode>(WorkNode{
+      .clock = currentClock(), .calls = current != nullptr ? current->calls : currentHostCalls()});
 }
 
-std::shared_ptr<runtime::Trail> trailAfter(VectorClock seen) {
-  return std::make_shared<OrderTrail>(std::move(seen), HostCalls{});
+WorkNode* WorkNode::actFor(WorkNode* node) {
+  if (node != nullptr) {
+    const std::lock_guard lock(clocksMutex);
+    for (const auto& before : std::exchange(node->earlier, {})) node->clock.join(before->clock);
+  }
+  return std::exchange(current, node);
+}
+
+void WorkNode::followCurrent() {
+  if (current == nullptr || current == this) return;
+  const std::lock_guard lock(clocksMutex);
+  clock.join(current->clock);
 }
 
 void followHere(const VectorClock& clock) {
   const std::lock_guard lock(clocksMutex);
-  if (OrderTrail::current != nullptr) OrderTrail::current->clock.join(clock);
+  if (WorkNode::current != nullptr) WorkNode::current->clock.join(clock);
 }
 
 VectorClock hostClock() {

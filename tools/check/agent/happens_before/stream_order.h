@@ -1,10 +1,10 @@
-// The kernels, copies, fills and frees that have started, and the order that streams give them.
+// The kernels, routines and frees that have started, and the order that streams give them.
 #pragma once
 
 #include <deque>
 #include <mutex>
 
-#include "runtime/stream/trail.h"
+#include "runtime/plugin/plugin.h"
 #include "tools/check/agent/happens_before/vector_clock.h"
 #include "tools/check/agent/reporting/accessor.h"
 
@@ -23,12 +23,13 @@ constexpr u64 blockKey(BlockSerial block) { return threadKey(block, kWarpSize + 
 /// Work lies in chains, in which each item is ordered after the last. So a clock needs only one
 /// time for a whole stream.
 struct Work {
-  enum class Kind : u8 { Kernel, Copy, Fill, Free };
+  enum class Kind : u8 { Kernel, Routine, Free };
 
   Kind kind = Kind::Kernel;
   const CheckedKernel* kernel = nullptr;
   Dim3 grid, block;
-  HostCalls calls{};  ///< Where it was queued.
+  const char* routine = nullptr;  ///< Its name, such as "copy".
+  HostCalls calls{};              ///< Where it was queued.
   BlockSerial first = 0;
   u64 chain = 0;  ///< A key of clocks.
   u32 link = 0;
@@ -45,7 +46,7 @@ struct StartedWork {
 /// Any thread may call it.
 class WorkLog {
  public:
-  /// Adds work to the operation that this thread acts for. Throws std::length_error if the
+  /// Adds work to the node that this thread acts for. Throws std::length_error if the
   /// process's blocks can no longer be numbered.
   StartedWork start(Work work);
   const Work& holding(BlockSerial serial);
@@ -58,10 +59,22 @@ class WorkLog {
   BlockSerial nextSerial_ = 1;
 };
 
-std::shared_ptr<runtime::Trail> makeTrail();
-/// A trail for a thread that launches work itself.
-std::shared_ptr<runtime::Trail> trailAfter(VectorClock seen);
-/// Orders something before what is left of the operation that this thread acts for.
+/// What is ordered before an item of the runtime's queued work.
+struct WorkNode : runtime::HappensBeforeNode {
+  /// The one that this thread acts for.
+  static inline constinit thread_local WorkNode* current = nullptr;
+
+  static std::shared_ptr<WorkNode> queuedHere();
+  /// Makes a node the current one, and returns the last.
+  static WorkNode* actFor(WorkNode* node);
+  void followCurrent();
+
+  VectorClock clock;
+  HostCalls calls{};
+  std::vector<std::shared_ptr<WorkNode>> earlier;  ///< Until it starts.
+};
+
+/// Orders something before what is left of the work that this thread acts for.
 void followHere(const VectorClock& clock);
 
 /// The host's threads count as one, since the order between them cannot be seen.

@@ -45,16 +45,15 @@ class ServiceLog::Recorder final : public machine::Caller {
   Call& call_;
 };
 
-std::optional<machine::Region> ServiceLog::findRegion(DevicePtr address) {
-  std::optional<machine::Region> region = device_.findRegion(address);
-  if (copying_ && region && region->writable && !copies_.contains(region->base) &&
-      (copiedBytes_ += region->size) <= kMaxCopiedBytes) {
-    copies_[region->base] = {*region, {region->host, region->host + region->size}};
+void ServiceLog::regionFound(const machine::Region& region) {
+  if (copying_ && region.writable && !copies_.contains(region.base) &&
+      (copiedBytes_ += region.size) <= kMaxCopiedBytes) {
+    copies_[region.base] = {region, {region.host, region.host + region.size}};
   }
-  return region;
 }
 
-u64 ServiceLog::call(ir::Service service, std::span<const u64> arguments, machine::Caller& caller) {
+u64 ServiceLog::call(machine::Environment& device, ir::Service service,
+                     std::span<const u64> arguments, machine::Caller& caller) {
   const Dim3 block = caller.blockId(), thread = caller.threadId();
   Calls& calls = calls_[{block.x, block.y, block.z, thread.x, thread.y, thread.z}];
   if (std::exchange(calls.pass, pass_) != pass_) calls.done = 0;
@@ -64,7 +63,7 @@ u64 ServiceLog::call(ir::Service service, std::span<const u64> arguments, machin
     Call call;
     Recorder recorder(caller, call);
     try {
-      call.result = device_.call(service, arguments, recorder);
+      call.result = device.call(service, arguments, recorder);
     } catch (const machine::Fault& fault) {
       // Only an assertion has had an effect: it has printed its message.
       if (fault.kind() != machine::Fault::Kind::Assert) throw;

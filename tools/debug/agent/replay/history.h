@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "emulator/machine/launch.h"
+#include "runtime/plugin/plugin.h"
 
 namespace margay::tools::debug {
 
@@ -29,20 +30,18 @@ class Journal {
   std::set<std::shared_ptr<const void>> owners_;
 };
 
-/// An environment in which a thread that runs again gets the results that it got before, so that it
-/// neither prints nor allocates twice.
-class ServiceLog final : public machine::Environment {
+/// Gives a thread that runs again the results that it got before, so that it neither prints nor
+/// allocates twice.
+class ServiceLog final : public runtime::Plugin {
  public:
   /// The most memory that `restoreRegions` can put back.
   static constexpr u64 kMaxCopiedBytes = u64{1} << 30;
 
-  explicit ServiceLog(machine::Environment& device) : device_(device) {}
+  ServiceLog() : Plugin(false) {}
 
-  std::optional<machine::Region> findRegion(DevicePtr address) override;
-  u64 call(ir::Service service, std::span<const u64> arguments, machine::Caller& caller) override;
-  std::shared_ptr<const texture::Object> findImage(u64 handle) override {
-    return device_.findImage(handle);
-  }
+  void regionFound(const machine::Region& region) override;
+  u64 call(machine::Environment& device, ir::Service service, std::span<const u64> arguments,
+           machine::Caller& caller) override;
 
   /// Threads will now start afresh.
   void rewind() { ++pass_; }
@@ -67,7 +66,6 @@ class ServiceLog final : public machine::Environment {
   };
   class Recorder;
 
-  machine::Environment& device_;
   std::map<std::array<u32, 6>, Calls> calls_;  ///< By block and thread.
   u64 pass_ = 0;
   bool copying_ = false;

@@ -34,7 +34,6 @@ Replay::Replay(DebuggedKernel& kernel, const runtime::SteppedGrid& grid, Service
 
 runtime::SteppedGrid Replay::observed(runtime::SteppedGrid grid) {
   grid.launch.observer = this;
-  grid.launch.environment = this;
   for (const auto& [bank, bytes] : kernel_.traits.banks) grid.launch.banks[bank] = bytes;
   launch_ = grid.launch;
   return grid;
@@ -131,13 +130,14 @@ void Replay::access(const machine::Warp& warp, const machine::MemoryAccess& acce
   if (region != nullptr && region->writable) saveOld(*region, access.address, access.size);
 }
 
-u64 Replay::call(ir::Service service, std::span<const u64> arguments, machine::Caller& caller) {
+u64 Replay::call(machine::Environment& device, ir::Service service, std::span<const u64> arguments,
+                 machine::Caller& caller) {
   if (service == kClockService) {
     const u64 elapsed = now_.time * kStepNanoseconds;
     return arguments[0] != 0 ? startNanoseconds_ + elapsed : elapsed * kCyclesPerNanosecond;
   }
   suspect_ = static_cast<u32>(numberIn(launch_.block, caller.threadId()) % kWarpSize);
-  return log_.call(service, arguments, caller);
+  return log_.call(device, service, arguments, caller);
 }
 
 Replay::Outcome Replay::advance(const std::function<bool()>& stop, bool leaveWhenIdle) {

@@ -3,7 +3,6 @@
 
 #include <functional>
 
-#include "emulator/machine/observer.h"
 #include "runtime/stepping/cluster_ring.h"
 #include "tools/debug/agent/replay/debugged_kernel.h"
 #include "tools/debug/agent/replay/history.h"
@@ -42,7 +41,7 @@ struct WarpState {
 
 /// A launch does the same each time that it runs from the same memory. So going back is undoing the
 /// writes since a checkpoint, where no cluster was under way, and running on from there.
-class Replay final : machine::Observer, machine::Environment {
+class Replay final : runtime::Plugin {
  public:
   enum class Outcome : u8 { Paused, Idle, Ended, Faulted };
   struct Write {
@@ -109,13 +108,8 @@ class Replay final : machine::Observer, machine::Environment {
   void instruction(const machine::Warp& warp, LaneMask lanes, ir::OriginId announced,
                    machine::Registers& registers) override;
   void access(const machine::Warp& warp, const machine::MemoryAccess& access) override;
-  std::optional<machine::Region> findRegion(DevicePtr address) override {
-    return log_.findRegion(address);
-  }
-  u64 call(ir::Service service, std::span<const u64> arguments, machine::Caller& caller) override;
-  std::shared_ptr<const texture::Object> findImage(u64 handle) override {
-    return log_.findImage(handle);
-  }
+  u64 call(machine::Environment& device, ir::Service service, std::span<const u64> arguments,
+           machine::Caller& caller) override;
 
   runtime::SteppedGrid observed(runtime::SteppedGrid grid);
   void followCalls(WarpState& warp, const machine::Registers& registers) const;

@@ -1,0 +1,104 @@
+#include "runtime/routine/routine.h"
+
+#include <fmt/format.h>
+#include <algorithm>
+#include <atomic>
+#include <stdexcept>
+
+namespace margay::runtime {
+namespace {
+
+struct BadOperand : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+/// A range of virtual memory has a region for each mapping. Those of one reservation follow each
+/// other on the host too, and reservations never touch.
+void findOnHost(const Memory& memory, Operand& operand) {
+  const DevicePtr start = operand.box.address;
+  const u64 bytes = reachOf(operand.box, operand.extent);
+  for (u64 done = 0; done < bytes;) {
+    const DevicePtr address = start + done;
+    const std::optional<machine::Region> region = memory.findRegion(address);
+    if (region && done == 0) {
+      operand.host = region->host + (address - region->base);
+      operand.owner = region->owner;
+    }
+    if (!region || (operand.writes() && !region->writable) ||
+        region->host + (address - region->base) != operand.host + done) {
+      throw BadOperand(fmt::format("it {} {} bytes at {:#x}, but may not at {:#x}",
+                                   operand.writes() ? "writes" : "reads", bytes, start, address));
+    }
+    done = region->base + region->size - start;
+  }
+}
+
+/// Runs `body` unless the device has failed, and turns what it throws into the sticky error.
+template <class Body>
+void guarded(Device& device, const Routine& routine, Body body) noexcept {
+  StickyError& sticky = device.stickyError();
+  try {
+    if (!sticky.cancelled()) body();
+  } catch (const std::exception& error) {
+    const bool address = dynamic_cast<const BadOperand*>(&error) != nullptr;
+    if (sticky.raise(address ? Status::IllegalAddress : Status::LaunchFailure))
+      report(fmt::format("cannot run {}: {}", routine.name(), error.what()));
+  }
+}
+
+/// A routine that several workers take pieces of. It finishes when the last of them lets go.
+struct SharedRoutine {
+  PrintfBuffer::Hold hold;
+  Completion completion;
+  std::unique_ptr<const Routine> routine;
+  u64 pieces = 0;
+  std::atomic<u64> next = 0;
+};
+
+class RoutineTask final : public Task {
+ public:
+  RoutineTask(Device& device, std::shared_ptr<SharedRoutine> shared)
+      : device_(device), shared_(std::move(shared)) {}
+
+  Outcome resume() noexcept override {
+    const u64 piece = shared_->next.fetch_add(1, std::memory_order_relaxed);
+    if (piece >= shared_->pieces || device_.stickyError().cancelled()) return Outcome::Done;
+    guarded(device_, *shared_->routine, [&] { shared_->routine->run(piece); });
+    return Outcome::Yielded;
+  }
+
+ private:
+  Device& device_;
+  const std::shared_ptr<SharedRoutine> shared_;
+};
+
+}  // namespace
+
+void Resolver::resolve(std::span<Operand> operands) const {
+  if (Plugin* plugin = device_.plugin()) plugin->routineUses(routine_, operands);
+  for (Operand& operand : operands) {
+    if (operand.host == nullptr && !operand.extent.empty()) findOnHost(device_.memory(), operand);
+  }
+}
+
+u64 startRoutine(Device& device, Routine& routine) noexcept {
+  u64 left = 0;
+  guarded(device, routine, [&] {
+    const u64 pieces = routine.prepare({device, routine.name()});
+    if (!routine.isBrief()) left = pieces;
+    for (u64 piece = left; piece < pieces; ++piece) routine.run(piece);
+  });
+  return left;
+}
+
+void spreadRoutine(Device& device, std::unique_ptr<const Routine> routine, u64 pieces, int priority,
+                   Completion completion) {
+  const auto shared = std::make_shared<SharedRoutine>();
+  shared->completion = std::move(completion);
+  shared->routine = std::move(routine);
+  shared->pieces = pieces;
+  for (u64 left = std::min<u64>(device.workers().count(), pieces); left != 0; --left)
+    device.workers().add(std::make_unique<RoutineTask>(device, shared), priority);
+}
+
+}  // namespace margay::runtime
