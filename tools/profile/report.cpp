@@ -12,6 +12,7 @@
 #include "tools/process/wire.h"
 #include "tools/profile/profiler.h"
 #include "tools/text/printable.h"
+#include "runtime/base/status.h"
 
 namespace margay::tools::profile {
 namespace {

@@ -1,5 +1,7 @@
 #include "tools/source/source_map.h"
 
+#include "runtime/kernel/kernel.h"
+
 namespace margay::tools {
 
 SourceMap::SourceMap(const runtime::LoadedKernel& loaded, const ir::Program& program)
