@@ -6,14 +6,9 @@
 #include <utility>
 
 #include "emulator/ir/program.h"
+#include "emulator/ir/signature.h"
 
 namespace margay::ir {
-
-/// The class of a pure op's result.
-constexpr RegClass resultClass(Op op, const Mods& mods) {
-  if (op == Op::Compare) return RegClass::Pred;
-  return op == Op::Popc || op == Op::Clz ? RegClass::B32 : classOf(mods.type);
-}
 
 class Builder {
  public:

@@ -8,12 +8,11 @@
 namespace margay::ir {
 
 enum class Op : u8 {
-#define MARGAY_OP(name, kind, traits) name,
+#define MARGAY_OP(name, ...) name,
 #include "emulator/ir/ops.inc"
-#undef MARGAY_OP
 };
 
-enum class OpKind : u8 { Pure, Local, Collective, Barrier, Call };
+enum class OpKind : u8 { Pure, Annotation, Local, Collective, Barrier, Call };
 
 inline constexpr u32 kCommutative = 1;
 inline constexpr u32 kReads = 2;     ///< Its result depends on memory.
@@ -27,12 +26,14 @@ struct OpInfo {
 };
 
 inline constexpr OpInfo kOps[] = {
-#define MARGAY_OP(name, kind, traits) {#name, OpKind::kind, traits},
+#define MARGAY_OP(name, kind, traits, ...) {#name, OpKind::kind, traits},
 #include "emulator/ir/ops.inc"
-#undef MARGAY_OP
 };
 
 constexpr const OpInfo& info(Op op) { return kOps[static_cast<u8>(op)]; }
+
+/// Whether an op neither reads nor changes anything but its operands.
+constexpr bool isInert(Op op) { return info(op).kind <= OpKind::Annotation; }
 
 /// What a register holds. A predicate is 0 or 1.
 enum class RegClass : u8 { Pred, B32, B64 };

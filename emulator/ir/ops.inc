@@ -1,100 +1,168 @@
-// Every IR op, once: MARGAY_OP(name, kind, traits). docs/internals/architecture.md says how to add one.
+// Every IR op, once. The enum, the verifier, the printer and both dispatches expand from this.
 //
-// A comment reads `results = sources`. T is the op's `mods.type`. Integer ops take U32, S32, U64
-// and S64 only: a narrower guest value lives zero-extended in a 32-bit register, and lowering
-// extends and masks around the op.
+//   MARGAY_PURE_OP(name, traits, types, result, (sources), its function in semantics/evaluate.cpp)
+//   MARGAY_OP(name, kind, traits, types, (results), (sources), how, its function in machine/ops/)
+//
+// ir/signature.h has the words for types and operands: T is of the op's `mods.type`. `how` is Run
+// if the function is the handler, and Choose if it returns one that suits the instruction.
+// An includer that does not define MARGAY_PURE_OP gets those ops through MARGAY_OP too.
+#ifndef MARGAY_PURE_OP
+#define MARGAY_PURE_OP(name, traits, types, result, sources, function) \
+  MARGAY_OP(name, Pure, traits, types, (result), sources, Choose, pureHandler)
+#endif
 
-// ---- Pure: one result from at most three sources of the same lane (semantics/evaluate.h) ----
-MARGAY_OP(Mov, Pure, 0)              // T = T, for any register class
-MARGAY_OP(Select, Pure, 0)           // T = Pred ? T : T, for any register class
-MARGAY_OP(Compare, Pure, 0)          // Pred = T T by mods.compare; integers or floats
-MARGAY_OP(And, Pure, kCommutative)   // T = T T; And, Or and Xor also take Pred
-MARGAY_OP(Or, Pure, kCommutative)    //
-MARGAY_OP(Xor, Pure, kCommutative)   //
-MARGAY_OP(Add, Pure, kCommutative)   // T = T T
-MARGAY_OP(Sub, Pure, 0)              //
-MARGAY_OP(Mul, Pure, kCommutative)   // the low half of the product
-MARGAY_OP(MulHi, Pure, kCommutative) // the high half
-MARGAY_OP(Div, Pure, 0)              //
-MARGAY_OP(Rem, Pure, 0)              //
-MARGAY_OP(Min, Pure, kCommutative)   //
-MARGAY_OP(Max, Pure, kCommutative)   //
-MARGAY_OP(Shl, Pure, 0)              // T = T U32; a count past the width shifts everything out
-MARGAY_OP(Shr, Pure, 0)              // likewise; arithmetic if T is signed
-MARGAY_OP(Popc, Pure, 0)             // U32 = T
-MARGAY_OP(Clz, Pure, 0)              // U32 = T
-MARGAY_OP(Brev, Pure, 0)             // T = T
-MARGAY_OP(Permute, Pure, 0)          // U32 = low high selector: prmt's default mode
-MARGAY_OP(NthSetBit, Pure, 0)        // U32 = mask base offset:S32
-MARGAY_OP(Extend, Pure, 0)           // T = the low mods.from bits, extended by their sign, or cut to T
-MARGAY_OP(Pack, Pure, 0)             // U64 = low:U32 high:U32
-MARGAY_OP(FAdd, Pure, 0)             // T = T T, for a float T, with mods.round and mods.flags
-MARGAY_OP(FSub, Pure, 0)             //
-MARGAY_OP(FMul, Pure, 0)             //
-MARGAY_OP(FFma, Pure, 0)             // T = T T T
-MARGAY_OP(FDiv, Pure, 0)             //
-MARGAY_OP(FSqrt, Pure, 0)            // T = T
-MARGAY_OP(FNeg, Pure, 0)             //
-MARGAY_OP(FAbs, Pure, 0)             //
-MARGAY_OP(FMin, Pure, 0)             // T = T T
-MARGAY_OP(FMax, Pure, 0)             //
-MARGAY_OP(FRound, Pure, 0)           // T = T, to an integral value by mods.round
-MARGAY_OP(Convert, Pure, 0)          // T = mods.from, where either is a float; signed results of
-                                     // under 32 bits are sign-extended to 32
+// ---- Pure: one result from at most three sources of the same lane ----
+// A guest integer of under 32 bits lives zero-extended in a 32-bit register, and lowering extends
+// and masks around the op. Where only the register's class matters, any type will do.
+MARGAY_PURE_OP(Mov,       0,            kAnyType,  T,    (T),             move)
+MARGAY_PURE_OP(Select,    0,            kAnyType,  T,    (Pred, T, T),    select)
+MARGAY_PURE_OP(Compare,   0,            kAnyType,  Pred, (T, T),          compare)
+MARGAY_PURE_OP(And,       kCommutative, kAnyType,  T,    (T, T),          bitAnd)
+MARGAY_PURE_OP(Or,        kCommutative, kAnyType,  T,    (T, T),          bitOr)
+MARGAY_PURE_OP(Xor,       kCommutative, kAnyType,  T,    (T, T),          bitXor)
+MARGAY_PURE_OP(Add,       kCommutative, kAnyType,  T,    (T, T),          add)
+MARGAY_PURE_OP(Sub,       0,            kAnyType,  T,    (T, T),          subtract)
+MARGAY_PURE_OP(Mul,       kCommutative, kAnyType,  T,    (T, T),          lowProduct)
+MARGAY_PURE_OP(MulHi,     kCommutative, kIntegers, T,    (T, T),          highProduct)
+MARGAY_PURE_OP(Div,       0,            kIntegers, T,    (T, T),          quotient)
+MARGAY_PURE_OP(Rem,       0,            kIntegers, T,    (T, T),          remainder)
+MARGAY_PURE_OP(Min,       kCommutative, kIntegers, T,    (T, T),          minimum)
+MARGAY_PURE_OP(Max,       kCommutative, kIntegers, T,    (T, T),          maximum)
+// A count past the width shifts everything out. Shr is arithmetic if T is signed.
+MARGAY_PURE_OP(Shl,       0,            kAnyType,  T,    (T, B32),        shiftLeft)
+MARGAY_PURE_OP(Shr,       0,            kIntegers, T,    (T, B32),        shiftRight)
+MARGAY_PURE_OP(Popc,      0,            kIntegers, B32,  (T),             countOnes)
+MARGAY_PURE_OP(Clz,       0,            kIntegers, B32,  (T),             countLeadingZeros)
+MARGAY_PURE_OP(Brev,      0,            kIntegers, T,    (T),             reverseBits)
+// Permute takes `low high selector`, as prmt's default mode does, and NthSetBit `mask base offset`.
+MARGAY_PURE_OP(Permute,   0,            kAnyType,  B32,  (B32, B32, B32), permute)
+MARGAY_PURE_OP(NthSetBit, 0,            kAnyType,  B32,  (B32, B32, B32), nthSetBit)
+// The low mods.from bits, extended by their sign, or cut to T.
+MARGAY_PURE_OP(Extend,    0,            kAnyType,  T,    (HoldsFrom),     extend)
+MARGAY_PURE_OP(Pack,      0,            kAnyType,  B64,  (B32, B32),      pack)  // low high
+// These heed mods.round and mods.flags. FRound gives an integral value.
+MARGAY_PURE_OP(FAdd,      0,            kFloats,   T,    (T, T),          floatArithmetic)
+MARGAY_PURE_OP(FSub,      0,            kFloats,   T,    (T, T),          floatArithmetic)
+MARGAY_PURE_OP(FMul,      0,            kFloats,   T,    (T, T),          floatArithmetic)
+MARGAY_PURE_OP(FFma,      0,            kFloats,   T,    (T, T, T),       floatArithmetic)
+MARGAY_PURE_OP(FDiv,      0,            kFloats,   T,    (T, T),          floatArithmetic)
+MARGAY_PURE_OP(FSqrt,     0,            kFloats,   T,    (T),             floatArithmetic)
+MARGAY_PURE_OP(FNeg,      0,            kFloats,   T,    (T),             floatArithmetic)
+MARGAY_PURE_OP(FAbs,      0,            kFloats,   T,    (T),             floatArithmetic)
+MARGAY_PURE_OP(FMin,      0,            kFloats,   T,    (T, T),          floatArithmetic)
+MARGAY_PURE_OP(FMax,      0,            kFloats,   T,    (T, T),          floatArithmetic)
+MARGAY_PURE_OP(FRound,    0,            kFloats,   T,    (T),             floatArithmetic)
+// Either type is a float. A signed result of under 32 bits is sign-extended to 32.
+MARGAY_PURE_OP(Convert,   0,            kAnyType,  T,    (From),          convert)
 
-// ---- Local: each active lane acts alone, but on or from the machine's state (machine/ops/) ----
-MARGAY_OP(Special, Local, 0)                      // U32 or U64 = ; mods.aux is a Special
-MARGAY_OP(Clock, Local, kObserves)                // U64 = ; nanoseconds if mods.aux, else cycles
-MARGAY_OP(ActiveMask, Local, 0)                   // U32 =
-MARGAY_OP(ReadLane, Local, 0)  // T = T lane; each names an active lane
-// Memory ops address `base + offset`: a B32 or B64 operand, then an immediate. A vector is 1, 2, 4
-// or 8 elements of T, aligned as a whole. A narrow load extends by T's sign to its register's width.
-MARGAY_OP(Load, Local, kReads)                    // T... = base offset; mods.aux is a Const's bank
-MARGAY_OP(Store, Local, kWrites)                  //      = base offset T...
-// With no result it is a reduction. Cas takes `compare value`; with two U64 results, Cas and
-// Exchange act on 128 bits, low word first. Other vectors are lowered element by element.
-MARGAY_OP(Atomic, Local, kReads | kWrites | kObserves)  // [T] = base offset T...; aux: AtomicOp
-// Copies `bytes`, in aligned pieces of an immediate size, to mods.space from the Space in mods.aux.
-// The source has `present` bytes, and zeros follow them.
-MARGAY_OP(Copy, Local, kReads | kWrites)  // = base offset base offset bytes present piece
-// Gives the barrier's word as it was. `bytes` is S32; mods.aux is an MBarrierMode.
-MARGAY_OP(MBarrier, Local, kReads | kWrites | kObserves)  // U64 = base offset count bytes
-// Textures and surfaces: ir/image_mods.h gives the sources and mods.aux. A handle is B64.
-MARGAY_OP(TextureSample, Local, kReads)  // U32 U32 U32 U32 = ...; float coordinates and level
-MARGAY_OP(TextureGather, Local, kReads)  // likewise
-MARGAY_OP(TextureFetch, Local, kReads)   // likewise, with integer coordinates and level
-MARGAY_OP(TextureSize, Local, 0)         // width height depth = handle level
-MARGAY_OP(SurfaceSize, Local, 0)         // likewise
-MARGAY_OP(SurfaceLoad, Local, kReads)    // T... = ...; at most 16 bytes
-MARGAY_OP(SurfaceStore, Local, kWrites)  //      = ... T...
-MARGAY_OP(SurfaceReduce, Local, kReads | kWrites)  // = ... T; if formatted, with the surface's sign
-MARGAY_OP(Fence, Local, kWrites)                  //  = ; mods.aux is a Scope
-MARGAY_OP(Sleep, Local, kWrites | kObserves)      //  = nanoseconds
-MARGAY_OP(Service, Local, kReads | kWrites)       // [result] = arguments; mods.aux is a Service
-MARGAY_OP(Trap, Local, kWrites)                   //  = ; ends the launch; mods.aux is a TrapKind
+// ---- Annotation: it changes nothing, and tells tools what the guest meant ----
+// A guest instruction begins, even a NOP. The source says whether its guard holds.
+MARGAY_OP(Mark, Annotation, 0, kAnyType, (), (Pred), Run, doNothing)
+// The asynchronous copies since the last commit become a group. With kBulk, the bulk ones do.
+MARGAY_OP(AsyncCommit, Annotation, 0, kAnyType, (), (), Run, doNothing)
+// Waits until at most so many groups are pending. With no source it waits for every copy.
+MARGAY_OP(AsyncWait, Annotation, 0, kAnyType, (), (maybe(Immediate)), Run, doNothing)
+// The compiler has left out a __syncwarp(), since it knew that these lanes are together.
+MARGAY_OP(ElidedWarpSync, Annotation, 0, kAnyType, (), (), Run, doNothing)
+// A tool adds it, and gives it a handler of its own.
+MARGAY_OP(Probe, Annotation, 0, kAnyType, (), (any(Any)), Run, doNothing)
+
+// ---- Local: each active lane acts alone, but on or from the machine's state ----
+// mods.aux is a Special.
+MARGAY_OP(Special, Local, 0, kIntegers, (T), (), Choose, specialHandler)
+// Nanoseconds if mods.aux, else cycles.
+MARGAY_OP(Clock, Local, kObserves, kAnyType, (B64), (), Run, readClock)
+MARGAY_OP(ActiveMask, Local, 0, kAnyType, (B32), (), Run, readActiveMask)
+// value lane; each names an active lane.
+MARGAY_OP(ReadLane, Local, 0, kAnyType, (T), (T, B32), Run, readLane)
+// Only the JIT's graph has these, for a register that it keeps out of SSA. mods.aux is that
+// register.
+MARGAY_OP(ReadVariable, Local, 0, kNoType, (Any), (), Run, doNothing)
+MARGAY_OP(WriteVariable, Local, 0, kNoType, (), (Any), Run, doNothing)
+
+// Memory ops address `base + offset`, and have mods.space and mods.ordering. A vector is 1, 2, 4 or
+// 8 elements of T, aligned as a whole. A narrow load extends by T's sign to its register's width.
+// mods.aux is a Const's bank.
+MARGAY_OP(Load, Local, kReads, kStorable, (some(HoldsT)), (Word, Immediate), Choose, loadHandler)
+MARGAY_OP(Store, Local, kWrites, kStorable,
+          (), (Word, Immediate, some(HoldsT)), Choose, storeHandler)
+// mods.aux is an AtomicOp. With no result it is a reduction. Cas takes `compare value`; with two
+// U64 results, Cas and Exchange act on 128 bits, low word first. Other vectors are lowered by
+// elements.
+MARGAY_OP(Atomic, Local, kReads | kWrites | kObserves, kStorable,
+          (any(HoldsT)), (Word, Immediate, some(HoldsT)), Choose, atomicHandler)
+// to from bytes present piece: an asynchronous copy, in aligned pieces, to mods.space from the
+// Space in mods.aux. The source has `present` bytes, and zeros follow them.
+MARGAY_OP(Copy, Local, kReads | kWrites, kAnyType,
+          (), (Word, Immediate, Word, Immediate, B32, B32, Immediate), Choose, copyHandler)
+// barrier count bytes: gives the barrier's word as it was. `bytes` is signed; mods.aux is an
+// MBarrierMode.
+MARGAY_OP(MBarrier, Local, kReads | kWrites | kObserves, kAnyType,
+          (B64), (Word, Immediate, B32, B32), Run, mbarrier)
+// It has mods.ordering and mods.proxy.
+MARGAY_OP(Fence, Local, kWrites, kAnyType, (), (), Run, fence)
+
+// ir/texture_mods.h gives the sources and mods.aux of these. A fetch has integer coordinates.
+MARGAY_OP(TextureSample, Local, kReads, kAnyType,
+          (times(4, B32)), (times(TextureSources::kCount, Word)), Choose, textureUnitHandler)
+MARGAY_OP(TextureGather, Local, kReads, kAnyType,
+          (times(4, B32)), (times(TextureSources::kCount, Word)), Choose, textureUnitHandler)
+MARGAY_OP(TextureFetch, Local, kReads, kAnyType,
+          (times(4, B32)), (times(TextureSources::kCount, Word)), Choose, textureUnitHandler)
+// width height depth = handle level
+MARGAY_OP(TextureSize, Local, 0, kAnyType, (times(3, B32)), (Word, Word), Run, queryTexture)
+MARGAY_OP(SurfaceSize, Local, 0, kAnyType, (times(3, B32)), (Word, Word), Run, querySurface)
+// At most 16 bytes. A formatted reduction has the surface's sign.
+MARGAY_OP(SurfaceLoad, Local, kReads, kStorable,
+          (some(Word)), (times(SurfaceSources::kCount, Word)), Choose, textureUnitHandler)
+MARGAY_OP(SurfaceStore, Local, kWrites, kStorable,
+          (), (times(SurfaceSources::kCount, Word), some(Word)), Choose, textureUnitHandler)
+MARGAY_OP(SurfaceReduce, Local, kReads | kWrites, kStorable,
+          (), (times(SurfaceSources::kCount, Word), Word), Run, reduceSurface)
+
+// For so many nanoseconds.
+MARGAY_OP(Sleep, Local, kWrites | kObserves, kAnyType, (), (B32), Run, doNothing)
+// mods.aux is a Service.
+MARGAY_OP(Service, Local, kReads | kWrites, kAnyType, (maybe(Any)), (any(Any)), Run, callService)
+// Ends the launch. mods.aux is a TrapKind.
+MARGAY_OP(Trap, Local, kWrites, kAnyType, (), (), Run, trap)
 
 // ---- Collective: source 0 is each lane's member mask; the op waits for its live members ----
 // These two give the lanes that go on together from the same guest instruction. A WarpSync meets
 // any other. A Reconverge meets those of its convergence barrier, mods.aux, and gives up on members
 // that are blocked elsewhere; kMayYield and kMayLeave widen that.
-MARGAY_OP(WarpSync, Collective, kReads | kWrites)    // [U32] = members
-MARGAY_OP(Reconverge, Collective, kReads | kWrites)  // [U32] = members
-MARGAY_OP(Shuffle, Collective, 0)  // U32 Pred = members value lane clamp; mods.aux is a ShuffleMode
-MARGAY_OP(Ballot, Collective, 0)   // U32 = members Pred: the live members whose Pred holds
-MARGAY_OP(Match, Collective, 0)    // U32 = members T: the live members that hold the same value
-MARGAY_OP(Redux, Collective, 0)    // T = members T; mods.aux is an AtomicOp
-// D has mods.type and C mods.from; mods.round is for F64, kSatFinite for S32; mods.aux: ir/mma.h.
-MARGAY_OP(Mma, Collective, 0)  // D... = members A... B... C... [metadata]
-// Up to four 8×8 matrices of 16 bits in shared memory, one a register, transposed if mods.aux.
-MARGAY_OP(LoadMatrix, Collective, kReads)    // U32... = members base offset
-MARGAY_OP(StoreMatrix, Collective, kWrites)  //        = members base offset U32...
+MARGAY_OP(WarpSync, Collective, kReads | kWrites, kAnyType,
+          (maybe(B32)), (B32), Choose, syncHandler)
+MARGAY_OP(Reconverge, Collective, kReads | kWrites, kAnyType,
+          (maybe(B32)), (B32), Choose, syncHandler)
+// value inRange = members value lane clamp; mods.aux is a ShuffleMode.
+MARGAY_OP(Shuffle, Collective, 0, kAnyType, (B32, Pred), (B32, B32, B32, B32), Run, shuffle)
+// The live members whose predicate holds, and those that hold the same value.
+MARGAY_OP(Ballot, Collective, 0, kAnyType, (B32), (B32, Pred), Choose, ballotHandler)
+MARGAY_OP(Match, Collective, 0, kAnyType, (B32), (B32, T), Choose, matchHandler)
+// mods.aux is an AtomicOp.
+MARGAY_OP(Redux, Collective, 0, kIntegers, (T), (B32, T), Choose, reduxHandler)
+// D = members A B C [metadata]. D has mods.type and C mods.from; mods.round is for F64, and
+// kSatFinite for S32. ir/mma.h gives mods.aux and the counts.
+MARGAY_OP(Mma, Collective, 0, kAnyType, (some(T)), (B32, some(T)), Choose, mmaHandler)
+// 8×8 matrices of 16 bits in shared memory, one a register, transposed if mods.aux.
+MARGAY_OP(LoadMatrix, Collective, kReads, kAnyType,
+          (upTo(4, B32)), (B32, Word, Immediate), Run, loadMatrix)
+MARGAY_OP(StoreMatrix, Collective, kWrites, kAnyType,
+          (), (B32, Word, Immediate, upTo(4, B32)), Run, storeMatrix)
 
 // ---- Barrier: the scheduler carries these out ----
-// [U32 or Pred] = id threads [Pred]; 0 threads means the whole block; mods.aux is a BarrierMode
-MARGAY_OP(Barrier, Barrier, kReads | kWrites)
-MARGAY_OP(ClusterArrive, Barrier, kReads | kWrites)
-MARGAY_OP(ClusterWait, Barrier, kReads | kWrites)
-MARGAY_OP(YieldPoint, Barrier, kReads | kWrites)  // Other warps may run; mods.aux is a YieldReason
+// id threads, where 0 threads means the whole block. mods.aux is a BarrierMode; one that reduces
+// has a vote and a result.
+MARGAY_OP(Barrier, Barrier, kReads | kWrites, kAnyType,
+          (maybe(Any)), (B32, B32, maybe(Pred)), Run, doNothing)
+MARGAY_OP(ClusterArrive, Barrier, kReads | kWrites, kAnyType, (), (), Run, doNothing)
+MARGAY_OP(ClusterWait, Barrier, kReads | kWrites, kAnyType, (), (), Run, doNothing)
+// Other warps may run, if the source holds for any lane. mods.aux is a YieldReason.
+MARGAY_OP(YieldPoint, Barrier, kReads | kWrites, kAnyType, (), (maybe(Pred)), Run, doNothing)
 
-// ---- Call: only between lowering and linking; no engine meets one ----
-MARGAY_OP(Call, Call, kReads | kWrites)  // results = arguments; mods.aux names the callee
+// ---- Call: only between lowering and linking; no engine meets one. mods.aux names the callee ----
+MARGAY_OP(Call, Call, kReads | kWrites, kNoType, (any(Any)), (any(Any)), Run, doNothing)
+
+#undef MARGAY_PURE_OP
+#undef MARGAY_OP

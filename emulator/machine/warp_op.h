@@ -47,8 +47,8 @@ struct Step {
   ir::Mods mods;
   u16 dstCount = 0;
   u16 srcCount = 0;
-  const ir::Inst* inst = nullptr;
   ir::OpKind kind = ir::OpKind::Pure;
+  const ir::Inst* inst = nullptr;
 };
 
 enum class Access : u8 { Read, Write, Update };

@@ -1,7 +1,10 @@
 #include "emulator/semantics/evaluate.h"
 
+#include <algorithm>
+#include <bit>
 #include <stdexcept>
 #include <string>
+#include <type_traits>
 
 #include "emulator/semantics/convert.h"
 #include "emulator/semantics/float_ops.h"
@@ -24,42 +27,85 @@ Compare integerOrder(Type type, u64 a, u64 b) {
   return less ? Compare::Lt : Compare::Gt;
 }
 
-bool compare(const Mods& mods, u64 a, u64 b) {
+/// One lane's use of a pure op.
+struct Call {
+  u64 mask() const { return lowBits(bitsOf(classOf(mods.type))); }
+
+  /// Applies a function to the first two sources as integers of the op's type.
+  template <class Function>
+  u64 onIntegers(Function function) const {
+    const auto as = [&]<class T>(T /*type*/) -> u64 {
+      return static_cast<std::make_unsigned_t<T>>(function(static_cast<T>(a), static_cast<T>(b)));
+    };
+    if (bitsOf(mods.type) == 64) return isSigned(mods.type) ? as(s64{}) : as(u64{});
+    return isSigned(mods.type) ? as(s32{}) : as(u32{});
+  }
+
+  Op op;
+  const Mods& mods;
+  u64 a, b, c;
+};
+
+constexpr u32 word(u64 bits) { return static_cast<u32>(bits); }
+
+/// The functions that ops.inc names.
+namespace ops {
+
+u64 move(const Call& x) { return x.a; }
+u64 select(const Call& x) { return x.a != 0 ? x.b : x.c; }
+u64 bitAnd(const Call& x) { return x.a & x.b; }
+u64 bitOr(const Call& x) { return x.a | x.b; }
+u64 bitXor(const Call& x) { return x.a ^ x.b; }
+u64 add(const Call& x) { return (x.a + x.b) & x.mask(); }
+u64 subtract(const Call& x) { return (x.a - x.b) & x.mask(); }
+u64 lowProduct(const Call& x) { return x.a * x.b & x.mask(); }
+u64 shiftLeft(const Call& x) { return semantics::shiftLeft(x.a, word(x.b)) & x.mask(); }
+u64 countOnes(const Call& x) { return static_cast<u64>(std::popcount(x.a & x.mask())); }
+u64 permute(const Call& x) { return semantics::permute(word(x.a), word(x.b), word(x.c)); }
+u64 pack(const Call& x) { return x.a | x.b << 32; }
+u64 convert(const Call& x) { return semantics::convert(x.mods, x.a); }
+
+u64 compare(const Call& x) {
+  const Type type = x.mods.type;
   const Compare outcome =
-      isFloat(mods.type) ? floatOrder(mods, a, b) : integerOrder(mods.type, a, b);
-  return (static_cast<u8>(mods.compare) & static_cast<u8>(outcome)) != 0;
+      isFloat(type) ? floatOrder(x.mods, x.a, x.b) : integerOrder(type, x.a, x.b);
+  return u64{(static_cast<u8>(x.mods.compare) & static_cast<u8>(outcome)) != 0};
+}
+u64 highProduct(const Call& x) {
+  return x.onIntegers([](auto a, auto b) { return mulHi(a, b); });
+}
+u64 quotient(const Call& x) {
+  return x.onIntegers([](auto a, auto b) { return divide(a, b); });
+}
+u64 remainder(const Call& x) {
+  return x.onIntegers([](auto a, auto b) { return semantics::remainder(a, b); });
+}
+u64 minimum(const Call& x) {
+  return x.onIntegers([](auto a, auto b) { return std::min(a, b); });
+}
+u64 maximum(const Call& x) {
+  return x.onIntegers([](auto a, auto b) { return std::max(a, b); });
+}
+u64 shiftRight(const Call& x) {
+  return x.onIntegers([&](auto a, auto) { return semantics::shiftRight(a, word(x.b)); });
+}
+u64 reverseBits(const Call& x) {
+  return x.onIntegers([](auto a, auto) { return semantics::reverseBits(a); });
+}
+u64 countLeadingZeros(const Call& x) {
+  return bitsOf(x.mods.type) - static_cast<u64>(std::bit_width(x.a & x.mask()));
+}
+u64 nthSetBit(const Call& x) {
+  return semantics::nthSetBit(word(x.a), word(x.b), static_cast<s32>(x.c));
+}
+u64 extend(const Call& x) {
+  return extendBits(x.a, bitsOf(x.mods.from), isSigned(x.mods.from)) & x.mask();
+}
+u64 floatArithmetic(const Call& x) {
+  return semantics::floatArithmetic(x.op, x.mods, x.a, x.b, x.c);
 }
 
-/// The integer ops that depend on their type's width or sign.
-template <class T>
-T typedInteger(Op op, T a, T b) {
-  const auto bits = static_cast<std::make_unsigned_t<T>>(a);
-  switch (op) {
-    case Op::MulHi: return mulHi(a, b);
-    case Op::Div: return divide(a, b);
-    case Op::Rem: return remainder(a, b);
-    case Op::Min: return std::min(a, b);
-    case Op::Max: return std::max(a, b);
-    case Op::Shl: return shiftLeft(a, static_cast<u32>(b));
-    case Op::Shr: return shiftRight(a, static_cast<u32>(b));
-    case Op::Popc: return static_cast<T>(std::popcount(bits));
-    case Op::Clz: return static_cast<T>(std::countl_zero(bits));
-    case Op::Brev: return reverseBits(a);
-    default: throw std::logic_error(std::string(info(op).name) + " is not a pure integer op");
-  }
-}
-
-u64 integerArithmetic(Op op, Type type, u64 a, u64 b) {
-  switch (type) {
-    case Type::U32: return typedInteger(op, static_cast<u32>(a), static_cast<u32>(b));
-    case Type::S32:
-      return static_cast<u32>(typedInteger(op, static_cast<s32>(a), static_cast<s32>(b)));
-    case Type::U64: return typedInteger(op, a, b);
-    case Type::S64:
-      return static_cast<u64>(typedInteger(op, static_cast<s64>(a), static_cast<s64>(b)));
-    default: throw std::logic_error(std::string(info(op).name) + " needs 32 or 64-bit integers");
-  }
-}
+}  // namespace ops
 
 /// Global memory has adders of its own. They flush F32 subnormals, and pass an F64 NaN through
 /// without making it quiet, the new operand's first. In shared memory the addition is an ordinary
@@ -81,26 +127,13 @@ u64 atomicExtremum(Type type, bool least, u64 old, u64 a) {
 }  // namespace
 
 u64 evaluate(Op op, const Mods& mods, u64 a, u64 b, u64 c) {
-  const u64 mask = lowBits(bitsOf(classOf(mods.type)));
   switch (op) {
-    case Op::Mov: return a;
-    case Op::Select: return a != 0 ? b : c;
-    case Op::Compare: return u64{compare(mods, a, b)};
-    case Op::And: return a & b;
-    case Op::Or: return a | b;
-    case Op::Xor: return a ^ b;
-    case Op::Add: return (a + b) & mask;
-    case Op::Sub: return (a - b) & mask;
-    case Op::Mul: return a * b & mask;
-    case Op::Permute: return permute(static_cast<u32>(a), static_cast<u32>(b), static_cast<u32>(c));
-    case Op::NthSetBit:
-      return nthSetBit(static_cast<u32>(a), static_cast<u32>(b), static_cast<s32>(c));
-    case Op::Extend: return extendBits(a, bitsOf(mods.from), isSigned(mods.from)) & mask;
-    case Op::Pack: return a | b << 32;
-    case Op::Convert: return convert(mods, a);
-    default:
-      return isFloat(mods.type) ? floatArithmetic(op, mods, a, b, c)
-                                : integerArithmetic(op, mods.type, a, b);
+#define MARGAY_PURE_OP(name, traits, types, result, sources, function) \
+  case Op::name:                                                       \
+    return ops::function({op, mods, a, b, c});
+#define MARGAY_OP(...)
+#include "emulator/ir/ops.inc"
+    default: throw std::logic_error(std::string(info(op).name) + " is not a pure op");
   }
 }
 

@@ -101,6 +101,8 @@ bool lowerEffect(Lowering& l, ValueId id) {
       l.values.defineBases(id + 1, {copy});
       return true;
     }
+    case Op::ReadVariable:
+    case Op::WriteVariable: lowerVariable(l, id); return true;
     case Op::ReadLane: return lowerReadLane(l, id);
     case Op::Fence:
       if (node.mods.as<ir::Scope>() >= ir::Scope::Device) l.b.emit({.code = Code::Fence});
@@ -207,7 +209,6 @@ void lowerNode(Lowering& l, ValueId id) {
   const Node& node = l.graph[id];
   if (node.kind == Node::Kind::Bank) return lowerLaunchValue(l, id);
   if (node.is(Op::Special)) return lowerSpecial(l, id);
-  if (node.usesVariable()) return lowerVariable(l, id);
   if (node.kind == Node::Kind::Pure && hasEmitter(node)) return lowerPure(l, id);
   if (node.mods.has(ir::kReentrant) && !l.shapes[node.args[0]].isUniform())
     return HandlerCall(l, id).always();

@@ -126,11 +126,11 @@ std::vector<ValueId> Folder::instruction(const ir::Inst& inst, std::vector<Value
 }
 
 ValueId Folder::readVariable(const ir::Operand& reg) {
-  return effect({Op::Mov, {.aux = reg.id()}, {reg}}, {})[0];
+  return effect({Op::ReadVariable, {.aux = reg.id()}, {reg}}, {})[0];
 }
 
 void Folder::writeVariable(ir::RegId reg, ValueId value) {
-  effect({Op::Mov, {.aux = reg}}, {value});
+  effect({Op::WriteVariable, {.aux = reg}}, {value});
 }
 
 std::vector<ValueId> Folder::effect(const ir::Inst& inst, std::vector<ValueId> args) {

@@ -24,8 +24,6 @@ struct Node {
 
   bool is(ir::Op which) const { return kind == Kind::Pure && op == which; }
   bool isConstant() const { return kind == Kind::Constant; }
-  /// Whether it reads the variable `mods.aux`, or if it has an argument, writes that to it.
-  bool usesVariable() const { return kind == Kind::Effect && op == ir::Op::Mov; }
   bool isFloatOp() const {
     return kind == Kind::Pure && (ir::isFloat(mods.type) || op == ir::Op::Convert);
   }

@@ -11,7 +11,7 @@ Kernel restructure(Program program);
 /// The same for what a front end has made, which also gains the ops that schedule it as a GPU does.
 Kernel prepare(Program program);
 
-/// Checks operand counts and classes, and jump targets. Throws CodeError.
+/// Checks each instruction against its op's signature, and the jump targets. Throws CodeError.
 void verify(const Program& program);
 
 /// Removes copies out of temporaries, unused temporaries and needless jumps. Keeps every write to a

@@ -108,7 +108,9 @@ void shuffle(const WarpOp& op) {
   commit(op.dstRow<u32>(1), valid, op.mask());
 }
 
-Handler ballotHandler() { return vectorised<ballot>(); }
+Handler syncHandler(const ir::Inst& inst) { return inst.dsts.empty() ? doNothing : readActiveMask; }
+
+Handler ballotHandler(const ir::Inst& /*inst*/) { return vectorised<ballot>(); }
 
 Handler matchHandler(const ir::Inst& inst) {
   if (!hostHasAvx2()) return match;

@@ -7,42 +7,14 @@
 namespace margay::machine {
 namespace {
 
-Handler handlerFor(const ir::Inst& inst) {
-  switch (inst.op) {
-    case ir::Op::Special: return specialHandler();
-    case ir::Op::Clock: return readClock;
-    case ir::Op::ActiveMask: return readActiveMask;
-    case ir::Op::ReadLane: return readLane;
-    case ir::Op::Load: return loadHandler(inst);
-    case ir::Op::Store: return storeHandler(inst);
-    case ir::Op::Atomic: return atomicHandler(inst);
-    case ir::Op::Copy: return copyHandler(inst);
-    case ir::Op::MBarrier: return mbarrier;
-    case ir::Op::TextureSample:
-    case ir::Op::TextureGather:
-    case ir::Op::TextureFetch:
-    case ir::Op::SurfaceLoad:
-    case ir::Op::SurfaceStore: return textureUnitHandler(inst);
-    case ir::Op::TextureSize: return queryTexture;
-    case ir::Op::SurfaceSize: return querySurface;
-    case ir::Op::SurfaceReduce: return reduceSurface;
-    case ir::Op::Fence: return fence;
-    case ir::Op::Sleep:
-    case ir::Op::YieldPoint: return doNothing;
-    case ir::Op::WarpSync:
-    case ir::Op::Reconverge: return inst.dsts.empty() ? doNothing : readActiveMask;
-    case ir::Op::Service: return callService;
-    case ir::Op::Trap: return trap;
-    case ir::Op::Shuffle: return shuffle;
-    case ir::Op::Ballot: return ballotHandler();
-    case ir::Op::Match: return matchHandler(inst);
-    case ir::Op::Redux: return reduxHandler(inst);
-    case ir::Op::Mma: return mmaHandler(inst);
-    case ir::Op::LoadMatrix: return loadMatrix;
-    case ir::Op::StoreMatrix: return storeMatrix;
-    default: return ir::info(inst.op).kind == ir::OpKind::Pure ? pureHandler(inst) : nullptr;
-  }
-}
+Handler handlerFrom(Run* handler, const ir::Inst& /*inst*/) { return handler; }
+Handler handlerFrom(Choose* choose, const ir::Inst& inst) { return choose(inst); }
+
+constexpr Choose* kChoosers[] = {
+#define MARGAY_OP(name, kind, traits, types, results, sources, how, function) \
+  [](const ir::Inst& inst) { return handlerFrom(function, inst); },
+#include "emulator/ir/ops.inc"
+};
 
 }  // namespace
 
@@ -57,13 +29,13 @@ Step StepPool::bind(const ir::Inst& inst,
                                    : constantRow(operand));
     }
   }
-  return {handlerFor(inst),
+  return {kChoosers[static_cast<u8>(inst.op)](inst),
           rows.data(),
           inst.mods,
           static_cast<u16>(inst.dsts.size()),
           static_cast<u16>(inst.srcs.size()),
-          &inst,
-          ir::info(inst.op).kind};
+          ir::info(inst.op).kind,
+          &inst};
 }
 
 Row StepPool::constantRow(const ir::Operand& immediate) {

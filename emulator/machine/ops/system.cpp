@@ -90,7 +90,7 @@ void readSpecial(const WarpOp& op) {
 
 }  // namespace
 
-Handler specialHandler() { return vectorised<readSpecial>(); }
+Handler specialHandler(const ir::Inst& /*inst*/) { return vectorised<readSpecial>(); }
 
 void readClock(const WarpOp& op) {
   const Shuffling* shuffling = op.launch().shuffling;
