@@ -1,4 +1,4 @@
-// Conversions on one slice, for the types that analysis/emitters.cpp admits.
+// Conversions on one slice.
 #include "jit/lower/lowering.h"
 
 namespace margay::jit {
@@ -72,11 +72,28 @@ Reg singleToBrain(Builder& b, Reg x) {
   return b.blend(4, b.vector(Code::vcmpps, x, x, kUnordered), b.splat(0x7fff), rounded);
 }
 
-Slice fromSingle(Lowering& l, const ir::Mods& mods, Reg x) {
-  Builder& b = l.b;
+Slice fromHalf(const SliceOp& o) {
+  if (o.node.mods.from == Type::BF16) return {o.b.vectorImm(Code::vpslld, o.x.low, 16)};
+  return {o.b.vector(Code::vcvtph2ps, lowShorts(o.b, o.x.low))};
+}
+
+Slice fromDouble(const SliceOp& o) {
+  const ir::Mods& mods = o.node.mods;
+  if (mods.type != Type::F32) {
+    o.l.needFloatMode(std::nullopt, false);
+    return {doubleToWord(o.b, mods, o.x)};
+  }
+  o.l.needFloatMode(mods.round, mods.has(ir::kFtz));
+  return {narrowDoubles(o.b, Code::vcvtpd2ps, o.x)};
+}
+
+Slice fromSingle(const SliceOp& o) {
+  Builder& b = o.b;
+  const ir::Mods& mods = o.node.mods;
+  Reg x = o.x.low;
   const bool ftz = mods.has(ir::kFtz);
   if (mods.type == Type::BF16) return {singleToBrain(b, x)};
-  l.needFloatMode(std::nullopt, ftz);
+  o.l.needFloatMode(std::nullopt, ftz);
   switch (mods.type) {
     case Type::F16:
       return {b.vector(Code::vpmovzxwd, b.vectorImm(Code::ToHalves, canonicalNans(b, x),
@@ -97,21 +114,26 @@ Slice wordsToDoubles(Builder& b, Reg words, bool isSigned) {
   return eachHalf([&](Reg x) { return b.vector(Code::vaddpd, x, doubles(b, 0x1p31)); }, centred);
 }
 
-Slice emitConvert(Lowering& l, const Node& node, Slice source) {
-  Builder& b = l.b;
-  const ir::Mods& mods = node.mods;
+Emitter conversionEmitter(const ir::Mods& mods) {
+  const Type to = mods.type;
+  const bool toWord = to == Type::S32 || to == Type::U32;
+  const bool plain = mods.flags == 0, saturates = mods.has(ir::kSat);
+  if (mods.round == Round::NearestAway || (mods.flags & ~(ir::kFtz | ir::kSat)) != 0)
+    return nullptr;
   switch (mods.from) {
-    case Type::F32: return fromSingle(l, mods, source.low);
-    case Type::F16: return {b.vector(Code::vcvtph2ps, lowShorts(b, source.low))};
-    case Type::BF16: return {b.vectorImm(Code::vpslld, source.low, 16)};
-    case Type::F64:
-      if (mods.type != Type::F32) {
-        l.needFloatMode(std::nullopt, false);
-        return {doubleToWord(b, mods, source)};
-      }
-      l.needFloatMode(mods.round, mods.has(ir::kFtz));
-      return {narrowDoubles(b, Code::vcvtpd2ps, source)};
-    default: return fromInteger(l, node, source.low);
+    case Type::F32: {
+      const bool toHalf = to == Type::F16 || (to == Type::BF16 && mods.round == Round::Nearest);
+      const bool known =
+          toWord || to == Type::F32 || (to == Type::F64 && !saturates) || (toHalf && plain);
+      return known ? fromSingle : nullptr;
+    }
+    case Type::F64: return toWord || (to == Type::F32 && !saturates) ? fromDouble : nullptr;
+    case Type::F16:
+    case Type::BF16: return to == Type::F32 && plain ? fromHalf : nullptr;
+    default:
+      if (ir::isFloat(mods.from) || ir::bitsOf(mods.from) > 32 || saturates) return nullptr;
+      if (to != Type::F32 && to != Type::F64) return nullptr;
+      return [](const SliceOp& o) { return fromInteger(o.l, o.node, o.x.low); };
   }
 }
 

@@ -28,110 +28,190 @@ Reg extremum(Builder& b, u8 size, bool least, Reg x, Reg y) {
   return b.vector(least ? Code::vpor : Code::vpand, oneWay, b.vector(pick, y, x));
 }
 
-/// Whether a result is never a subnormal that rounding could lift to a normal number. Machine code
-/// has such ops with kFtz among others without, and a change of MXCSR for each would cost more.
-bool flushesCheaply(const Graph& graph, const Node& node) {
-  const Node& first = graph.arg(node, 0);
-  const bool reciprocal =
-      node.op == Op::FDiv && first.isConstant() && first.bits == std::bit_cast<u32>(1.0F);
-  return node.op == Op::Compare || (reciprocal && node.mods.round == ir::Round::Nearest);
+/// One vector of a float op: eight floats, or four doubles.
+struct VectorOp {
+  bool flushes() const { return node.mods.has(ir::kFtz); }
+  Reg flushed(Reg floats) const { return flushes() ? flushSubnormals(b, floats) : floats; }
+  // Each makes MXCSR suit the op, and gives the builder.
+  Builder& rounded() const { return inMode(node.mods.round); }
+  Builder& exact() const { return inMode(std::nullopt); }
+  Builder& inMode(std::optional<ir::Round> round) const {
+    l.needFloatMode(round, flushes());
+    return b;
+  }
+  /// Machine code has ops with kFtz among others without, and a change of MXCSR for each would
+  /// cost more than flushing by hand. That serves where no rounding lifts a subnormal to a normal.
+  bool prefersFlushingByHand() const { return flushes() && !l.restingFlush; }
+  s64 predicate() const { return kPredicates[static_cast<u8>(node.mods.compare)]; }
+
+  Lowering& l;
+  Builder& b;
+  const Node& node;
+  Reg x, y, z;
+};
+using VectorEmitter = Reg (*)(const VectorOp&);
+
+template <Code kCode>
+Reg arithmetic(const VectorOp& o) {
+  return o.rounded().vector(kCode, o.x, o.y);
 }
 
-Reg flushedByHand(Lowering& l, const Node& node, Reg x, Reg y) {
-  Builder& b = l.b;
-  if (node.op == Op::Compare) {
-    x = flushSubnormals(b, x);
-    return b.vector(Code::vcmpps, x, flushSubnormals(b, y),
-                    kPredicates[static_cast<u8>(node.mods.compare)]);
-  }
-  l.needFloatMode(node.mods.round, std::nullopt);
-  return flushSubnormals(b, b.vector(Code::vdivps, x, flushSubnormals(b, y)));
+template <Code kCode>
+Reg roundToIntegral(const VectorOp& o) {
+  return o.exact().vectorImm(kCode, o.x, roundingImm(o.node.mods.round));
 }
 
-Reg single(Lowering& l, const Node& node, Reg x, Reg y, Reg z) {
-  Builder& b = l.b;
-  const bool ftz = node.mods.has(ir::kFtz);
-  const auto flushed = [&](Reg v) { return ftz ? flushSubnormals(b, v) : v; };
-  if (node.op == Op::FNeg) return b.vector(Code::vpxor, flushed(x), b.splat(1U << 31));
-  if (node.op == Op::FAbs) return b.vector(Code::vpand, flushed(x), b.splat(~0U >> 1));
-  if (node.op == Op::FSqrt && ftz) {  // No root is subnormal, so the mode need not change.
-    l.needFloatMode(node.mods.round, std::nullopt);
-    return b.vector(Code::vsqrtps, l.flush ? x : flushed(x));
-  }
-  const bool rounds =
-      node.op != Op::Compare && node.op != Op::FRound && node.op != Op::FMin && node.op != Op::FMax;
-  if (ftz && !l.restingFlush && flushesCheaply(l.graph, node)) return flushedByHand(l, node, x, y);
-  l.needFloatMode(rounds ? std::optional(node.mods.round) : std::nullopt, ftz);
-  switch (node.op) {
-    case Op::Compare:
-      return b.vector(Code::vcmpps, x, y, kPredicates[static_cast<u8>(node.mods.compare)]);
-    case Op::FAdd: return b.vector(Code::vaddps, x, y);
-    case Op::FSub: return b.vector(Code::vsubps, x, y);
-    case Op::FMul: return b.vector(Code::vmulps, x, y);
-    case Op::FDiv: return b.vector(Code::vdivps, x, y);
-    case Op::FFma: return b.fma(4, x, y, z);
-    case Op::FSqrt: return b.vector(Code::vsqrtps, x);
-    case Op::FRound: return b.vectorImm(Code::vroundps, x, roundingImm(node.mods.round));
-    default: break;
-  }
-  // x86 gives its second operand on a NaN or a tie, which is right if that is a normal constant.
-  const Node& second = l.graph.arg(node, 1);
+Reg compareSingles(const VectorOp& o) {
+  if (!o.prefersFlushingByHand()) return o.exact().vector(Code::vcmpps, o.x, o.y, o.predicate());
+  const Reg x = o.flushed(o.x);
+  return o.b.vector(Code::vcmpps, x, o.flushed(o.y), o.predicate());
+}
+
+Reg divideSingles(const VectorOp& o) {
+  const Node& dividend = o.l.graph.arg(o.node, 0);
+  const bool reciprocal = dividend.isConstant() && dividend.bits == std::bit_cast<u32>(1.0F);
+  if (!reciprocal || o.node.mods.round != ir::Round::Nearest || !o.prefersFlushingByHand())
+    return arithmetic<Code::vdivps>(o);
+  o.l.needFloatMode(o.node.mods.round, std::nullopt);
+  return o.flushed(o.b.vector(Code::vdivps, o.x, o.flushed(o.y)));
+}
+
+Reg rootOfSingles(const VectorOp& o) {
+  if (!o.flushes()) return o.rounded().vector(Code::vsqrtps, o.x);
+  // No root is subnormal, so the mode need not change.
+  o.l.needFloatMode(o.node.mods.round, std::nullopt);
+  return o.b.vector(Code::vsqrtps, o.l.flush ? o.x : o.flushed(o.x));
+}
+
+/// x86 gives its second operand on a NaN or a tie, which is right if that is a normal constant.
+Reg extremumOfSingles(const VectorOp& o) {
+  Builder& b = o.exact();
+  const Node& second = o.l.graph.arg(o.node, 1);
   const u64 exponent = second.bits >> 23 & 0xff;
-  x = flushed(x);
+  const bool least = o.node.op == Op::FMin;
+  const Reg x = o.flushed(o.x);
   if (second.isConstant() && exponent != 0 && exponent != 0xff)
-    return b.vector(node.op == Op::FMin ? Code::vminps : Code::vmaxps, x, y);
-  return extremum(b, 4, node.op == Op::FMin, x, flushed(y));
+    return b.vector(least ? Code::vminps : Code::vmaxps, x, o.y);
+  return extremum(b, 4, least, x, o.flushed(o.y));
 }
 
-Reg doubleOp(Lowering& l, const Node& node, Reg x, Reg y, Reg z) {
-  Builder& b = l.b;
-  const auto unlessNan = [&](Reg value, Reg source) {
-    const Reg quiet = b.vector(Code::vpor, source, b.splat64(semantics::kQuietBitF64));
-    return b.blend(8, isNan(b, 8, source), quiet, value);
-  };
-  // x must lose to a NaN in the given source. If either is a constant number, it cannot matter.
-  const auto yieldingTo = [&](size_t index, Reg other) {
-    const auto isNumber = [&](size_t i) {
-      return l.graph.arg(node, i).isConstant() &&
-             !__builtin_isnan(std::bit_cast<double>(l.graph.arg(node, i).bits));
-    };
-    return isNumber(0) || isNumber(index) ? x : b.vector(Code::vpandn, isNan(b, 8, other), x);
-  };
-  const bool rounds = node.op >= Op::FAdd && node.op <= Op::FSqrt;
-  l.needFloatMode(rounds ? std::optional(node.mods.round) : std::nullopt, false);
-  switch (node.op) {
-    case Op::Compare:
-      return b.vector(Code::vcmppd, x, y, kPredicates[static_cast<u8>(node.mods.compare)]);
-    case Op::FAdd: return b.vector(Code::vaddpd, y, x);
-    case Op::FSub: return b.vector(Code::vsubpd, yieldingTo(1, y), y);
-    case Op::FMul: return b.vector(Code::vmulpd, y, x);
-    case Op::FDiv: return b.vector(Code::vdivpd, x, y);
-    case Op::FFma: return b.fma(8, y, yieldingTo(2, z), z);
-    case Op::FSqrt: return b.vector(Code::vsqrtpd, x);
-    case Op::FRound: return b.vectorImm(Code::vroundpd, x, roundingImm(node.mods.round));
-    case Op::FNeg: return unlessNan(b.vector(Code::vpxor, x, b.splat64(u64{1} << 63)), x);
-    case Op::FAbs: return unlessNan(b.vector(Code::vpand, x, b.splat64(lowBits(63))), x);
-    default: {
-      const Reg result = extremum(b, 8, node.op == Op::FMin, x, y);
-      return unlessNan(result, result);
-    }
+VectorEmitter singleEmitter(Op op) {
+  switch (op) {
+    case Op::Compare: return compareSingles;
+    case Op::FAdd: return arithmetic<Code::vaddps>;
+    case Op::FSub: return arithmetic<Code::vsubps>;
+    case Op::FMul: return arithmetic<Code::vmulps>;
+    case Op::FDiv: return divideSingles;
+    case Op::FFma: return [](const VectorOp& o) { return o.rounded().fma(4, o.x, o.y, o.z); };
+    case Op::FSqrt: return rootOfSingles;
+    case Op::FRound: return roundToIntegral<Code::vroundps>;
+    case Op::FNeg:
+      return [](const VectorOp& o) {
+        return o.b.vector(Code::vpxor, o.flushed(o.x), o.b.splat(1U << 31));
+      };
+    case Op::FAbs:
+      return [](const VectorOp& o) {
+        return o.b.vector(Code::vpand, o.flushed(o.x), o.b.splat(~0U >> 1));
+      };
+    case Op::FMin:
+    case Op::FMax: return extremumOfSingles;
+    default: return nullptr;
   }
 }
 
-Reg halves(Lowering& l, const Node& node, Reg x, Reg y) {
-  Builder& b = l.b;
-  l.needFloatMode(ir::Round::Nearest, std::nullopt);
-  const Code code = node.op == Op::FAdd   ? Code::vaddps
-                    : node.op == Op::FSub ? Code::vsubps
-                                          : Code::vmulps;
-  const Slice left = widen(b, Code::vcvtph2ps, x), right = widen(b, Code::vcvtph2ps, y);
+/// `value`, or where `source` is a NaN, that made quiet.
+Reg unlessNan(Builder& b, Reg value, Reg source) {
+  const Reg quiet = b.vector(Code::vpor, source, b.splat64(semantics::kQuietBitF64));
+  return b.blend(8, isNan(b, 8, source), quiet, value);
+}
+
+/// x, which must lose to a NaN in source `index`. If either is a constant number, it cannot matter.
+Reg yieldingTo(const VectorOp& o, size_t index, Reg source) {
+  const auto isNumber = [&](size_t i) {
+    const Node& arg = o.l.graph.arg(o.node, i);
+    return arg.isConstant() && !__builtin_isnan(std::bit_cast<double>(arg.bits));
+  };
+  return isNumber(0) || isNumber(index) ? o.x
+                                        : o.b.vector(Code::vpandn, isNan(o.b, 8, source), o.x);
+}
+
+template <Code kCode, u64 kMask>
+Reg changeSign(const VectorOp& o) {
+  Builder& b = o.exact();
+  return unlessNan(b, b.vector(kCode, o.x, b.splat64(kMask)), o.x);
+}
+
+Reg extremumOfDoubles(const VectorOp& o) {
+  const Reg result = extremum(o.exact(), 8, o.node.op == Op::FMin, o.x, o.y);
+  return unlessNan(o.b, result, result);
+}
+
+VectorEmitter doubleEmitter(Op op) {
+  switch (op) {
+    case Op::Compare:
+      return
+          [](const VectorOp& o) { return o.exact().vector(Code::vcmppd, o.x, o.y, o.predicate()); };
+    case Op::FAdd:
+      return [](const VectorOp& o) { return o.rounded().vector(Code::vaddpd, o.y, o.x); };
+    case Op::FSub:
+      return [](const VectorOp& o) {
+        return o.rounded().vector(Code::vsubpd, yieldingTo(o, 1, o.y), o.y);
+      };
+    case Op::FMul:
+      return [](const VectorOp& o) { return o.rounded().vector(Code::vmulpd, o.y, o.x); };
+    case Op::FDiv: return arithmetic<Code::vdivpd>;
+    case Op::FFma:
+      return [](const VectorOp& o) { return o.rounded().fma(8, o.y, yieldingTo(o, 2, o.z), o.z); };
+    case Op::FSqrt: return [](const VectorOp& o) { return o.rounded().vector(Code::vsqrtpd, o.x); };
+    case Op::FRound: return roundToIntegral<Code::vroundpd>;
+    case Op::FNeg: return changeSign<Code::vpxor, u64{1} << 63>;
+    case Op::FAbs: return changeSign<Code::vpand, lowBits(63)>;
+    case Op::FMin:
+    case Op::FMax: return extremumOfDoubles;
+    default: return nullptr;
+  }
+}
+
+Slice emitSingles(const SliceOp& o) {
+  const ir::Mods& mods = o.node.mods;
+  const Reg result = singleEmitter(o.node.op)({o.l, o.b, o.node, o.x.low, o.y.low, o.z.low});
+  if (!mods.has(ir::kSat)) return {result};
+  o.l.needFloatMode(std::nullopt, mods.has(ir::kFtz));
+  return {saturate(o.b, result)};
+}
+
+Slice emitDoubles(const SliceOp& o) {
+  const VectorEmitter emit = doubleEmitter(o.node.op);
+  const Slice result = eachHalf(
+      [&](Reg x, Reg y, Reg z) {
+        return emit({o.l, o.b, o.node, x, y, z});
+      },
+      o.x, o.y, o.z);
+  return o.node.cls == ir::RegClass::Pred ? Slice{lowWords(o.b, result)} : result;
+}
+
+/// A float holds a sum or a product of halves closely enough that rounding twice does no harm.
+template <Code kCode>
+Slice emitHalves(const SliceOp& o) {
+  Builder& b = o.b;
+  o.l.needFloatMode(ir::Round::Nearest, std::nullopt);
+  const Slice left = widen(b, Code::vcvtph2ps, o.x.low), right = widen(b, Code::vcvtph2ps, o.y.low);
   const Slice rounded = eachHalf(
       [&](Reg p, Reg q) {
-        return b.vectorImm(Code::ToHalves, canonicalNans(b, b.vector(code, p, q)), 0);
+        return b.vectorImm(Code::ToHalves, canonicalNans(b, b.vector(kCode, p, q)), 0);
       },
       left, right);
-  return extendWords(b, b.vector(Code::JoinHalves, rounded.low, rounded.high),
-                     ir::bitsOf(node.mods.type), false);
+  return {extendWords(b, b.vector(Code::JoinHalves, rounded.low, rounded.high),
+                      ir::bitsOf(o.node.mods.type), false)};
+}
+
+Emitter halfEmitter(Op op) {
+  switch (op) {
+    case Op::FAdd: return emitHalves<Code::vaddps>;
+    case Op::FSub: return emitHalves<Code::vsubps>;
+    case Op::FMul: return emitHalves<Code::vmulps>;
+    default: return nullptr;
+  }
 }
 
 }  // namespace
@@ -147,17 +227,15 @@ Reg saturate(Builder& b, Reg floats) {
                   b.splat(std::bit_cast<u32>(1.0F)));
 }
 
-Slice emitFloat(Lowering& l, const Node& node, std::span<const Slice> args) {
-  if (node.mods.type == Type::F64) {
-    const Slice result = eachHalf([&](Reg x, Reg y, Reg z) { return doubleOp(l, node, x, y, z); },
-                                  args[0], args[1], args[2]);
-    return node.op == Op::Compare ? Slice{lowWords(l.b, result)} : result;
-  }
-  if (node.mods.type != Type::F32) return {halves(l, node, args[0].low, args[1].low)};
-  const Reg result = single(l, node, args[0].low, args[1].low, args[2].low);
-  if (!node.mods.has(ir::kSat)) return {result};
-  l.needFloatMode(std::nullopt, node.mods.has(ir::kFtz));
-  return {saturate(l.b, result)};
+Emitter floatEmitter(const Node& node) {
+  const ir::Mods& mods = node.mods;
+  if (mods.round == ir::Round::NearestAway) return nullptr;
+  if (mods.type == Type::F32 && (mods.flags & ~(ir::kFtz | ir::kSat)) == 0)
+    return singleEmitter(node.op) != nullptr ? emitSingles : nullptr;
+  if (mods.flags != 0) return nullptr;
+  if (mods.type == Type::F64) return doubleEmitter(node.op) != nullptr ? emitDoubles : nullptr;
+  const bool half = mods.type == Type::F16 || mods.type == Type::F16x2;
+  return half && mods.round == ir::Round::Nearest ? halfEmitter(node.op) : nullptr;
 }
 
 }  // namespace margay::jit

@@ -9,6 +9,16 @@ using ir::Op;
 
 constexpr u64 kSign64 = u64{1} << 63;
 
+bool allBelow(const SliceOp& o, u32 bits) {
+  return std::ranges::all_of(o.node.args,
+                             [&](ValueId arg) { return o.l.graph[arg].bound <= lowBits(bits); });
+}
+
+/// Signed instructions are the better provided, and serve wherever no top bit is set.
+bool signedServes(const SliceOp& o) {
+  return ir::isSigned(o.node.mods.type) || allBelow(o, o.x.isWide() ? 63 : 31);
+}
+
 Slice both(Builder& b, Code narrow, Code wide, Slice x, Slice y) {
   return eachHalf([&](Reg p, Reg q) { return b.vector(x.isWide() ? wide : narrow, p, q); }, x, y);
 }
@@ -40,7 +50,14 @@ Reg compare(Builder& b, Compare how, bool isSigned, Slice x, Slice y) {
   return inverted ? invert(b, signs) : signs;
 }
 
-Slice extremum(Builder& b, bool least, bool isSigned, Slice x, Slice y) {
+Slice comparison(const SliceOp& o) {
+  return {compare(o.b, o.node.mods.compare, signedServes(o), o.x, o.y)};
+}
+
+Slice extremum(const SliceOp& o) {
+  Builder& b = o.b;
+  const Slice x = o.x, y = o.y;
+  const bool least = o.node.op == Op::Min, isSigned = signedServes(o);
   if (!x.isWide())
     return {b.vector(least ? (isSigned ? Code::vpminsd : Code::vpminud)
                            : (isSigned ? Code::vpmaxsd : Code::vpmaxud),
@@ -74,7 +91,10 @@ Reg mulHi64(Builder& b, bool isSigned, Reg x, Reg y) {
 }
 
 /// A double holds a 32-bit quotient closely enough to truncate, in any rounding mode.
-Reg divide32(Builder& b, bool remainder, bool isSigned, Reg x, Reg y) {
+Slice divide32(const SliceOp& o) {
+  Builder& b = o.b;
+  const Reg x = o.x.low, y = o.y.low;
+  const bool isSigned = signedServes(o);
   const Reg toLowWord = b.splat64(std::bit_cast<u64>(0x1.8p52));
   const Slice dividends = wordsToDoubles(b, x, isSigned), divisors = wordsToDoubles(b, y, isSigned);
   Reg result =
@@ -86,11 +106,14 @@ Reg divide32(Builder& b, bool remainder, bool isSigned, Reg x, Reg y) {
                                         toLowWord);
                       },
                       dividends, divisors));
-  if (remainder) result = b.vector(Code::vpsubd, x, b.vector(Code::vpmulld, result, y));
-  return b.vector(Code::vpor, result, b.vector(Code::vpcmpeqd, y, b.splat(0)));
+  if (o.node.op == Op::Rem) result = b.vector(Code::vpsubd, x, b.vector(Code::vpmulld, result, y));
+  return {b.vector(Code::vpor, result, b.vector(Code::vpcmpeqd, y, b.splat(0)))};
 }
 
-Slice shift(Builder& b, const Node& node, const Node& amount, Slice x, Slice counts) {
+Slice shift(const SliceOp& o) {
+  Builder& b = o.b;
+  const Node &node = o.node, &amount = o.l.graph.arg(node, 1);
+  const Slice x = o.x, counts = o.y;
   const bool wide = x.isWide(), left = node.op == Op::Shl,
              isSigned = !left && ir::isSigned(node.mods.type);
   const Code byConstant = left       ? (wide ? Code::vpsllq : Code::vpslld)
@@ -161,11 +184,12 @@ Reg leadingZeros(Builder& b, Slice x) {
                   b.vector(Code::vpand, low, b.vector(Code::vpcmpeqd, high, b.splat(32))));
 }
 
-Reg reverseBits(Builder& b, Reg x) {
+Slice reverseBits(const SliceOp& o) {
+  Builder& b = o.b;
   const auto reversed = [](u32 n) { return (n & 1) << 3 | (n & 2) << 1 | (n & 4) >> 1 | n >> 3; };
   const Reg lowTable = byteTable(b, [&](u32 n) { return reversed(n) << 4; });
-  const Reg bytes = mapNibbles(b, x, lowTable, byteTable(b, reversed));
-  return b.vector(Code::vpshufb, bytes, byteTable(b, [](u32 n) { return n ^ 3; }));
+  const Reg bytes = mapNibbles(b, o.x.low, lowTable, byteTable(b, reversed));
+  return {b.vector(Code::vpshufb, bytes, byteTable(b, [](u32 n) { return n ^ 3; }))};
 }
 
 Reg permute(Builder& b, const Node& selector, Reg low, Reg high, Reg selectors) {
@@ -201,45 +225,52 @@ Slice extend(Builder& b, const Node& node, Slice x) {
   return node.cls == ir::RegClass::B64 ? widenWords(b, words, isSigned) : Slice{words};
 }
 
+template <Code kNarrow, Code kWide = kNarrow>
+Slice elementwise(const SliceOp& o) {
+  return both(o.b, kNarrow, kWide, o.x, o.y);
+}
+
+Slice lowProduct(const SliceOp& o) {
+  if (!o.x.isWide() || allBelow(o, 32)) return elementwise<Code::vpmulld, Code::vpmuludq>(o);
+  return eachHalf([&](Reg p, Reg q) { return multiply64(o.b, p, q); }, o.x, o.y);
+}
+
+Slice highProduct(const SliceOp& o) {
+  const auto multiply = o.x.isWide() ? mulHi64 : mulHi32;
+  return eachHalf([&](Reg p, Reg q) { return multiply(o.b, ir::isSigned(o.node.mods.type), p, q); },
+                  o.x, o.y);
+}
+
 }  // namespace
 
-Slice emitInteger(Lowering& l, const Node& node, std::span<const Slice> args) {
-  Builder& b = l.b;
-  const Slice x = args[0], y = args[1];
-  const auto allBelow = [&](u32 bits) {
-    return std::ranges::all_of(node.args,
-                               [&](ValueId arg) { return l.graph[arg].bound <= lowBits(bits); });
-  };
-  // Signed instructions are the better provided, and serve wherever no top bit is set.
-  const bool isSigned = ir::isSigned(node.mods.type),
-             signedServes = isSigned || allBelow(x.isWide() ? 63 : 31);
+Emitter integerEmitter(const Node& node) {
+  const bool wide = ir::bitsOf(node.mods.type) == 64;
   switch (node.op) {
-    case Op::Select: return select(b, x.low, y, args[2]);
-    case Op::Compare: return {compare(b, node.mods.compare, signedServes, x, y)};
-    case Op::And: return both(b, Code::vpand, Code::vpand, x, y);
-    case Op::Or: return both(b, Code::vpor, Code::vpor, x, y);
-    case Op::Xor: return both(b, Code::vpxor, Code::vpxor, x, y);
-    case Op::Add: return both(b, Code::vpaddd, Code::vpaddq, x, y);
-    case Op::Sub: return both(b, Code::vpsubd, Code::vpsubq, x, y);
-    case Op::Mul:
-      if (x.isWide() && !allBelow(32))
-        return eachHalf([&](Reg p, Reg q) { return multiply64(b, p, q); }, x, y);
-      return both(b, Code::vpmulld, Code::vpmuludq, x, y);
-    case Op::MulHi:
-      return eachHalf(
-          [&](Reg p, Reg q) { return (x.isWide() ? mulHi64 : mulHi32)(b, isSigned, p, q); }, x, y);
+    case Op::Select: return [](const SliceOp& o) { return select(o.b, o.x.low, o.y, o.z); };
+    case Op::Compare: return comparison;
+    case Op::And: return elementwise<Code::vpand>;
+    case Op::Or: return elementwise<Code::vpor>;
+    case Op::Xor: return elementwise<Code::vpxor>;
+    case Op::Add: return elementwise<Code::vpaddd, Code::vpaddq>;
+    case Op::Sub: return elementwise<Code::vpsubd, Code::vpsubq>;
+    case Op::Mul: return lowProduct;
+    case Op::MulHi: return highProduct;
     case Op::Div:
-    case Op::Rem: return {divide32(b, node.op == Op::Rem, signedServes, x.low, y.low)};
+    case Op::Rem: return wide ? nullptr : divide32;
     case Op::Min:
-    case Op::Max: return extremum(b, node.op == Op::Min, signedServes, x, y);
+    case Op::Max: return extremum;
     case Op::Shl:
-    case Op::Shr: return shift(b, node, l.graph.arg(node, 1), x, y);
-    case Op::Popc: return {countOnes(b, x)};
-    case Op::Clz: return {leadingZeros(b, x)};
-    case Op::Brev: return {reverseBits(b, x.low)};
-    case Op::Permute: return {permute(b, l.graph.arg(node, 2), x.low, y.low, args[2].low)};
-    case Op::Pack: return interleave(b, x.low, y.low);
-    default: return extend(b, node, x);
+    case Op::Shr: return shift;
+    case Op::Popc: return [](const SliceOp& o) { return Slice{countOnes(o.b, o.x)}; };
+    case Op::Clz: return [](const SliceOp& o) { return Slice{leadingZeros(o.b, o.x)}; };
+    case Op::Brev: return wide ? nullptr : reverseBits;
+    case Op::Permute:
+      return [](const SliceOp& o) {
+        return Slice{permute(o.b, o.l.graph.arg(o.node, 2), o.x.low, o.y.low, o.z.low)};
+      };
+    case Op::Pack: return [](const SliceOp& o) { return interleave(o.b, o.x.low, o.y.low); };
+    case Op::Extend: return [](const SliceOp& o) { return extend(o.b, o.node, o.x); };
+    default: return nullptr;
   }
 }
 

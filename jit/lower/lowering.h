@@ -96,10 +96,20 @@ bool lowerCollective(Lowering& lowering, ValueId id);
 bool isScalarCompare(const Lowering& lowering, ValueId id);
 Condition conditionOf(ir::Compare compare, bool isSigned);
 
-/// One slice of a pure op that has an emitter.
-Slice emitInteger(Lowering& lowering, const Node& node, std::span<const Slice> args);
-Slice emitFloat(Lowering& lowering, const Node& node, std::span<const Slice> args);
-Slice emitConvert(Lowering& lowering, const Node& node, Slice source);
+/// One slice of a pure op, as its emitter gets it.
+struct SliceOp {
+  Lowering& l;
+  Builder& b;
+  const Node& node;
+  Slice x, y, z;
+};
+using Emitter = Slice (*)(const SliceOp&);
+
+// Each of these is null if it has no code for that form of the op.
+Emitter integerEmitter(const Node& node);
+Emitter floatEmitter(const Node& node);
+Emitter conversionEmitter(const ir::Mods& mods);
+
 Slice wordsToDoubles(Builder& b, Reg words, bool isSigned);
 Reg flushSubnormals(Builder& b, Reg floats);
 Reg saturate(Builder& b, Reg floats);

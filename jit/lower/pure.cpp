@@ -1,4 +1,5 @@
 // Chooses the form in which a pure op is computed.
+#include "jit/analysis/emitters.h"
 #include "jit/lower/lowering.h"
 
 namespace margay::jit {
@@ -10,7 +11,9 @@ using ir::Op;
 /// Logic on lane masks is one instruction, unless its operands must first be gathered from vectors.
 bool lowerMaskLogic(Lowering& l, ValueId id) {
   const Node& node = l.graph[id];
-  if (node.cls != ir::RegClass::Pred || node.op == Op::Compare) return false;
+  const bool isLogic =
+      node.op == Op::Select || node.op == Op::And || node.op == Op::Or || node.op == Op::Xor;
+  if (node.cls != ir::RegClass::Pred || !isLogic) return false;
   const auto all = [&](auto has) {
     return std::ranges::all_of(node.args, [&](ValueId arg) { return (l.values.*has)(arg); });
   };
@@ -74,6 +77,11 @@ bool widensSigned(const Node& node) {
   return node.bound <= lowBits(31) || (node.is(Op::Extend) && node.mods.from == ir::Type::S32);
 }
 
+Emitter emitterOf(const Node& node) {
+  if (node.op == Op::Convert) return conversionEmitter(node.mods);
+  return ir::isFloat(node.mods.type) ? floatEmitter(node) : integerEmitter(node);
+}
+
 void lowerVector(Lowering& l, ValueId id) {
   const Node& node = l.graph[id];
   // x86 negates a product for free. For f64 that would change which NaN comes out.
@@ -92,6 +100,7 @@ void lowerVector(Lowering& l, ValueId id) {
   for (size_t i = 0; i < node.args.size(); ++i) {
     sources[i] = l.values.slicesFor(id, i == negated ? l.graph.arg(node, i).args[0] : node.args[i]);
   }
+  const Emitter emit = emitterOf(node);
   std::array<Slice, 3> previousArgs;
   Slice previous;
   l.values.defineSlices(id, l.eachSlice([&](u32 s) {
@@ -104,13 +113,13 @@ void lowerVector(Lowering& l, ValueId id) {
     if (signedProduct)
       return previous = eachHalf([&](Reg x, Reg y) { return l.b.vector(Code::vpmuldq, x, y); },
                                  args[0], args[1]);
-    if (node.op == Op::Convert) return previous = emitConvert(l, node, args[0]);
-    return previous =
-               ir::isFloat(node.mods.type) ? emitFloat(l, node, args) : emitInteger(l, node, args);
+    return previous = emit({l, l.b, node, args[0], args[1], args[2]});
   }));
 }
 
 }  // namespace
+
+bool hasEmitter(const Node& pure) { return emitterOf(pure) != nullptr; }
 
 void lowerPure(Lowering& l, ValueId id) {
   if (lowerMaskLogic(l, id) || lowerRangeTest(l, id) || lowerScalar(l, id)) return;

@@ -33,13 +33,30 @@ bool lowerCompare(Lowering& l, ValueId id) {
   return true;
 }
 
-Reg shift(Lowering& l, const Node& node, u8 size, Reg value, Reg count) {
-  Builder& b = l.b;
+/// One base of a pure op, as its emitter gets it.
+struct BaseOp {
+  Reg base(size_t index) const { return l.values.base(node.args[index], row); }
+  std::array<Reg, 2> bases() const { return {base(0), base(1)}; }
+  bool isSigned() const { return ir::isSigned(node.mods.type); }
+
+  Lowering& l;
+  ValueId id;
+  u32 row;
+  const Node& node = l.graph[id];
+  u8 size = l.values.sizeOf(id);
+};
+using BaseEmitter = Reg (*)(const BaseOp&);
+
+Reg shift(const BaseOp& o) {
+  Builder& b = o.l.b;
+  const Node& node = o.node;
+  const u8 size = o.size;
+  const auto [value, count] = o.bases();
   const u32 width = size * 8U;
-  const Code code = node.op == Op::Shl             ? Code::ShiftLeft
-                    : ir::isSigned(node.mods.type) ? Code::ShiftRightSigned
-                                                   : Code::ShiftRight;
-  if (l.graph.arg(node, 1).bound < width) return b.scalar(code, size, value, count);
+  const Code code = node.op == Op::Shl ? Code::ShiftLeft
+                    : o.isSigned()     ? Code::ShiftRightSigned
+                                       : Code::ShiftRight;
+  if (o.l.graph.arg(node, 1).bound < width) return b.scalar(code, size, value, count);
   const Reg last = b.constant(width - 1);
   if (code == Code::ShiftRightSigned)
     return b.scalar(code, size, value, b.choose(Condition::Above, 4, count, last, last, count));
@@ -47,52 +64,68 @@ Reg shift(Lowering& l, const Node& node, u8 size, Reg value, Reg count) {
                   b.scalar(code, size, value, count));
 }
 
-bool hasScalarForm(const Node& node) {
-  switch (node.op) {
-    case Op::Div:
-    case Op::Rem:
-    case Op::Brev:
-    case Op::Permute:
-    case Op::Convert: return false;
-    case Op::MulHi: return node.cls == ir::RegClass::B32;
-    default: return !ir::isFloat(node.mods.type);
-  }
+template <Code kCode>
+Reg binary(const BaseOp& o) {
+  const auto [x, y] = o.bases();
+  return o.l.b.scalar(kCode, o.size, x, y);
 }
 
-Reg baseOfRow(Lowering& l, ValueId id, u32 row) {
-  Builder& b = l.b;
-  const Node& node = l.graph[id];
-  const u8 size = l.values.sizeOf(id);
-  const bool isSigned = ir::isSigned(node.mods.type);
-  if (node.op == Op::Select) {
-    const Reg bits = l.values.bits(node.args[0]), ifTrue = l.values.base(node.args[1], row);
-    return b.choose(Condition::Overlap, 4, bits, bits, ifTrue, l.values.base(node.args[2], row));
-  }
-  if (node.op == Op::Extend && l.shapes[id].term != kNone) return b.constant(0);
-  const Reg x = l.values.base(node.args[0], row),
-            y = node.args.size() > 1 ? l.values.base(node.args[1], row) : kNone;
+template <Code kCode>
+Reg count(const BaseOp& o) {
+  return o.l.b.scalar(kCode, o.l.values.sizeOf(o.node.args[0]), o.base(0));
+}
+
+template <Compare kKeepsFirst>
+Reg extremum(const BaseOp& o) {
+  const auto [x, y] = o.bases();
+  return o.l.b.choose(conditionOf(kKeepsFirst, o.isSigned()), o.size, x, y, x, y);
+}
+
+Reg select(const BaseOp& o) {
+  const Reg bits = o.l.values.bits(o.node.args[0]), ifTrue = o.base(1);
+  return o.l.b.choose(Condition::Overlap, 4, bits, bits, ifTrue, o.base(2));
+}
+
+Reg pack(const BaseOp& o) {
+  const auto [low, high] = o.bases();
+  return o.l.b.scalar(Code::Or, 8, o.l.b.scalarImm(Code::ShiftLeft, 8, high, 32), low);
+}
+
+Reg mulHi32(const BaseOp& o) {
+  Builder& b = o.l.b;
+  const auto [x, y] = o.bases();
+  const Reg left = b.extend(8, x, 4, o.isSigned());
+  return b.scalarImm(Code::ShiftRight, 8,
+                     b.scalar(Code::Mul, 8, left, b.extend(8, y, 4, o.isSigned())), 32);
+}
+
+Reg extend(const BaseOp& o) {
+  const ir::Type from = o.node.mods.from;
+  if (o.l.shapes[o.id].term != kNone) return o.l.b.constant(0);
+  if (o.size == 8 && from == ir::Type::U32) return o.base(0);
+  return o.l.b.extend(o.size, o.base(0), ir::bitsOf(from) / 8, ir::isSigned(from));
+}
+
+/// Null for an op that only vectors compute.
+BaseEmitter baseEmitter(const Node& node) {
   switch (node.op) {
-    case Op::Add: return b.scalar(Code::Add, size, x, y);
-    case Op::Sub: return b.scalar(Code::Sub, size, x, y);
-    case Op::Mul: return b.scalar(Code::Mul, size, x, y);
-    case Op::And: return b.scalar(Code::And, size, x, y);
-    case Op::Or: return b.scalar(Code::Or, size, x, y);
-    case Op::Xor: return b.scalar(Code::Xor, size, x, y);
+    case Op::Select: return select;
+    case Op::Add: return binary<Code::Add>;
+    case Op::Sub: return binary<Code::Sub>;
+    case Op::Mul: return binary<Code::Mul>;
+    case Op::And: return binary<Code::And>;
+    case Op::Or: return binary<Code::Or>;
+    case Op::Xor: return binary<Code::Xor>;
     case Op::Shl:
-    case Op::Shr: return shift(l, node, size, x, y);
-    case Op::Min: return b.choose(conditionOf(Compare::Lt, isSigned), size, x, y, x, y);
-    case Op::Max: return b.choose(conditionOf(Compare::Gt, isSigned), size, x, y, x, y);
-    case Op::Popc: return b.scalar(Code::CountOnes, l.values.sizeOf(node.args[0]), x);
-    case Op::Clz: return b.scalar(Code::CountLeadingZeros, l.values.sizeOf(node.args[0]), x);
-    case Op::Pack: return b.scalar(Code::Or, 8, b.scalarImm(Code::ShiftLeft, 8, y, 32), x);
-    case Op::MulHi: {
-      const Reg left = b.extend(8, x, 4, isSigned);
-      return b.scalarImm(Code::ShiftRight, 8,
-                         b.scalar(Code::Mul, 8, left, b.extend(8, y, 4, isSigned)), 32);
-    }
-    default:
-      if (size == 8 && node.mods.from == ir::Type::U32) return x;
-      return b.extend(size, x, ir::bitsOf(node.mods.from) / 8, ir::isSigned(node.mods.from));
+    case Op::Shr: return shift;
+    case Op::Min: return extremum<Compare::Lt>;
+    case Op::Max: return extremum<Compare::Gt>;
+    case Op::Popc: return count<Code::CountOnes>;
+    case Op::Clz: return count<Code::CountLeadingZeros>;
+    case Op::Pack: return pack;
+    case Op::MulHi: return node.cls == ir::RegClass::B32 ? mulHi32 : nullptr;
+    case Op::Extend: return extend;
+    default: return nullptr;
   }
 }
 
@@ -116,7 +149,8 @@ bool isScalarCompare(const Lowering& l, ValueId id) {
 bool lowerScalar(Lowering& l, ValueId id) {
   const Node& node = l.graph[id];
   if (node.cls == ir::RegClass::Pred) return lowerCompare(l, id);
-  if (!l.shapes[id].isLinear() || !hasScalarForm(node)) return false;
+  const BaseEmitter emit = baseEmitter(node);
+  if (!l.shapes[id].isLinear() || emit == nullptr) return false;
   // Bit tricks on a flat float stay in the vector registers that hold it.
   const auto inScalars = [&](ValueId arg) {
     return l.graph[arg].cls == ir::RegClass::Pred || l.values.hasBases(arg);
@@ -124,7 +158,7 @@ bool lowerScalar(Lowering& l, ValueId id) {
   if (l.shapes[id].isFlat() && !l.wantsScalar[id] && !std::ranges::all_of(node.args, inScalars))
     return false;
   Bases bases{};
-  for (u32 row = 0; row < l.values.baseCount(id); ++row) bases[row] = baseOfRow(l, id, row);
+  for (u32 row = 0; row < l.values.baseCount(id); ++row) bases[row] = emit({l, id, row});
   l.values.defineBases(id, bases);
   return true;
 }
