@@ -2,7 +2,6 @@
 #include <fmt/core.h>
 
 #include "embed/state.h"
-#include "emulator/ir/marks.h"
 #include "runtime/grid/grid_faults.h"
 #include "runtime/stepping/cluster_ring.h"
 #include "runtime/stepping/marked_kernel.h"
@@ -16,9 +15,8 @@ using runtime::Status;
 runtime::LoadedKernel withMarks(const Kernel::State& source) {
   const margay::Module& module = source.binary->module();
   const Placement& placement = source.kernel->owner().placement();
-  const ir::Marking marking;
   return {*source.kernel, *source.binary, module, placement,
-          module.lower(source.kernel->name(), placement)};
+          module.lower(source.kernel->name(), placement, {.marks = true})};
 }
 
 }  // namespace
@@ -47,10 +45,10 @@ struct Stepper::State final : runtime::Plugin, machine::Parking {
                  marked.code.value(), 0);
   }
 
-  void instruction(const machine::Warp& warp, LaneMask lanes, ir::OriginId announced,
+  void instruction(const machine::Warp& warp, LaneMask lanes, ir::OriginId origin,
                    machine::Registers& registers) override {
-    if (finishing || marked.started(announced) == ir::kNone) return;
-    stop = Stop{&warp, lanes, marked.started(announced), &registers};
+    if (finishing) return;
+    stop = Stop{&warp, lanes, origin, &registers};
     ring->pause();
   }
 

@@ -62,6 +62,12 @@ struct LoweredKernel : LaunchBounds {
 using GpuFrames =
     std::function<std::optional<u32>(std::string_view kernel, std::string_view function)>;
 
+struct LowerOptions {
+  /// For tools: an ir::Op::Mark before each guest instruction, all that an ir::Origin can hold, and
+  /// no value carried from one instruction to the next but in the guest's registers.
+  bool marks = false;
+};
+
 enum class Isa : u8 { Ptx, Sass };
 
 /// What a module's code is written in.
@@ -89,7 +95,8 @@ class Module {
   virtual void initialiseConstants(const Placement& placement, std::span<std::byte> bank) const = 0;
 
   /// Throws CodeError, which concerns this kernel alone.
-  virtual LoweredKernel lower(std::string_view kernel, const Placement& placement) const = 0;
+  virtual LoweredKernel lower(std::string_view kernel, const Placement& placement,
+                              const LowerOptions& options = {}) const = 0;
 };
 
 }  // namespace margay

@@ -180,19 +180,14 @@ class Interpreter final : public machine::Scheduler {
     Position& at = positionOf(strand);
     LaneMask lanes = strand.lanes;
     const LaneMask elsewhere = warp.live & ~lanes;
-    ir::OriginId announced =
-        at.step != code_.blocks[at.block].begin ? at.step[-1].inst->origin : ir::kNone;
-    const auto announce = [&](ir::OriginId origin) {
-      if (!observed || origin == ir::kNone || origin == announced) return;
-      GuestRegisters registers(code_, strand.registers);
-      cluster_.launch->observer->instruction(warp, at.active, announced = origin, registers);
-    };
-
     while (true) {
       const DecodedBlock& block = code_.blocks[at.block];
       const LaneMask active = at.active;
       for (const Step* step = at.step; step != block.end; ++step) {
-        announce(step->inst->origin);
+        if (observed && step->inst->op == ir::Op::Mark) {
+          GuestRegisters registers(code_, strand.registers);
+          cluster_.launch->observer->instruction(warp, active, step->inst->origin, registers);
+        }
         const machine::WarpOp op(*step, warp, strand.registers, active);
         if (step->kind >= ir::OpKind::Collective) {
           if (machine::mustStop(op, lanes, lanes | elsewhere)) {
@@ -206,7 +201,6 @@ class Interpreter final : public machine::Scheduler {
       }
 
       const ir::Terminator& end = *block.terminator;
-      if (block.loop == nullptr) announce(end.origin);
       if (end.kind == ir::Terminator::Kind::Exit) {
         lanes &= ~active;
         if (lanes == 0) return {};
@@ -221,7 +215,6 @@ class Interpreter final : public machine::Scheduler {
       }
       at.advance(code_);
       if (block.loop == nullptr) continue;
-      announced = ir::kNone;
       if (block.loop->polling == ir::Polling::No) {
         if (--budget_.loops < 0)
           return {Stop::Kind::Yield, lanes, active, nullptr,

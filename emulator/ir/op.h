@@ -126,6 +126,24 @@ inline constexpr u32 kParamBank = 0;
 inline constexpr u32 kUserBank = 3;
 inline constexpr u32 kBankCount = 18;
 
+/// Volatile is relaxed, but is also how code keeps plain data in memory. Machine code spells a
+/// relaxed access of the system's scope alike, and has fences in place of the stronger orders.
+enum class MemoryOrder : u8 { Weak, Volatile, Relaxed, Acquire, Release, AcqRel, SeqCst };
+enum class Scope : u8 { Block, Cluster, Device, System };
+/// The way to memory, other than the generic one, whose accesses a fence orders.
+enum class Proxy : u8 { Generic, Alias, Async };
+
+/// How an access or a fence is ordered with those of other threads, and of which.
+struct Ordering {
+  MemoryOrder order = MemoryOrder::Weak;
+  Scope scope = Scope::Device;
+
+  /// Whether other threads may race with it, by intent.
+  constexpr bool isStrong() const { return order != MemoryOrder::Weak; }
+  constexpr bool releases() const { return order >= MemoryOrder::Release; }
+  friend constexpr bool operator==(const Ordering&, const Ordering&) = default;
+};
+
 // Bits of Mods::flags.
 inline constexpr u16 kFtz = 1;
 inline constexpr u16 kSat = 2;
@@ -133,21 +151,23 @@ inline constexpr u16 kRelu = 4;
 inline constexpr u16 kSatFinite = 8;
 inline constexpr u16 kPropagateNan = 16;
 inline constexpr u16 kXorSignAbs = 32;
-inline constexpr u16 kVolatile = 64;  ///< An access that other threads may race with, by intent.
+/// A weak access that the guest keeps out of the L1 cache, as code did before there were orders.
+inline constexpr u16 kUncached = 64;
 inline constexpr u16 kNoFlush = 128;  ///< An atomic F32 addition that keeps subnormals anywhere.
 // PTX lowering leaves these two for ptx::fuseMultiplyAdds, which clears them.
 inline constexpr u16 kMayFuse = 256;     ///< The guest named no rounding mode.
 inline constexpr u16 kSubroutine = 512;  ///< The GPU calls a routine for it; nothing fuses across.
-inline constexpr u16 kRelease = 1024;  ///< An atomic that must follow the thread's earlier stores.
+inline constexpr u16 kAligned = 1024;  ///< A barrier that all must reach at this very instruction.
 /// A collective that only keeps a warp's lanes together. The guest did not ask to synchronise.
 inline constexpr u16 kImplicit = 2048;
 inline constexpr u16 kMayYield = 4096;  ///< A Reconverge does not wait for members that poll.
 inline constexpr u16 kMayLeave = 8192;  ///< Nor for those that have branched past it.
 /// A collective that lanes may reach at different depths of a recursion. Only their masks tell.
 inline constexpr u16 kReentrant = 16384;
+inline constexpr u16 kBulk =
+    32768;  ///< A copy that one thread makes for many, or a group of those.
 
 enum class AtomicOp : u8 { Add, Min, Max, And, Or, Xor, Inc, Dec, Exchange, Cas };
-enum class Scope : u8 { Block, Cluster, Device, System };
 enum class ShuffleMode : u8 { Index, Up, Down, Butterfly };
 enum class BarrierMode : u8 { Sync, Arrive, Popc, And, Or };
 /// Arrive with a count of 0 only changes the bytes awaited. Drop also lowers later phases' count.
@@ -202,6 +222,8 @@ struct Mods {
   Round round = Round::Nearest;
   Compare compare = Compare::Never;
   Space space = Space::Generic;
+  Ordering ordering;
+  Proxy proxy = Proxy::Generic;
   u16 flags = 0;
   u32 aux = 0;  ///< See the op's line in ops.inc.
 

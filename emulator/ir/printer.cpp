@@ -13,10 +13,14 @@ constexpr std::string_view kCompares[] = {"",    "lt",  "eq",  "le",    "gt",  "
                                           "ge",  "num", "nan", "ltu",   "equ", "leu",
                                           "gtu", "neu", "geu", "always"};
 constexpr std::string_view kSpaces[] = {"", "global", "shared", "local", "const"};
-constexpr std::string_view kFlags[] = {"ftz",      "sat",        "relu",     "satfinite",
-                                       "nan",      "xorsignabs", "volatile", "noflush",
-                                       "mayfuse",  "subroutine", "release",  "implicit",
-                                       "mayyield", "mayleave",   "reentrant"};
+constexpr std::string_view kOrders[] = {"",        "volatile", "relaxed", "acquire",
+                                        "release", "acq_rel",  "sc"};
+constexpr std::string_view kScopes[] = {"cta", "cluster", "gpu", "sys"};
+constexpr std::string_view kProxies[] = {"", "alias", "async"};
+constexpr std::string_view kFlags[] = {"ftz",      "sat",        "relu",      "satfinite",
+                                       "nan",      "xorsignabs", "uncached",  "noflush",
+                                       "mayfuse",  "subroutine", "aligned",   "implicit",
+                                       "mayyield", "mayleave",   "reentrant", "bulk"};
 
 std::string operand(const Body& body, const Operand& value) {
   if (!value.isReg) return fmt::format("{:#x}", value.bits);
@@ -50,6 +54,9 @@ std::string mnemonic(Op op, const Mods& mods) {
   const auto append = [&](std::string_view part) {
     if (!part.empty()) text.append(".").append(part);
   };
+  append(kProxies[static_cast<u8>(mods.proxy)]);
+  append(kOrders[static_cast<u8>(mods.ordering.order)]);
+  if (mods.ordering.isStrong()) append(kScopes[static_cast<u8>(mods.ordering.scope)]);
   append(kSpaces[static_cast<u8>(mods.space)]);
   append(kCompares[static_cast<u8>(mods.compare)]);
   append(name(mods.type));

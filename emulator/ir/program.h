@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -40,6 +41,7 @@ struct Inst {
   std::vector<Operand> dsts;
   std::vector<Operand> srcs;
   OriginId origin = kNone;
+  u32 site = 0;  ///< The number that a tool has given it, if it has.
 };
 
 /// How a block ends. There are no guards and no indirect jumps: a guarded instruction is a branch
@@ -86,16 +88,43 @@ struct NamedVariable {
   u64 size = 0;     ///< 0 for dynamic shared memory.
 };
 
+/// An operand in brackets, by its parts. Instructions that spell an address alike have equal ones.
+struct AddressOperand {
+  std::string name;                 ///< In PTX, the register or the variable.
+  std::optional<u8> base, uniform;  ///< In machine code, the registers.
+  std::optional<u32> bank;          ///< Likewise, of a constant.
+  s64 offset = 0;
+
+  friend auto operator<=>(const AddressOperand&, const AddressOperand&) = default;
+};
+
+/// What a guest instruction is, where its ops no longer tell.
+enum class InstructionKind : u8 {
+  Other,
+  Move,      ///< One of those with which a function puts its parameters in place.
+  Addition,  ///< Of integers, in PTX. One of 0 lowers to a Mov.
+  // The rest transfer control.
+  Jump,
+  IndirectJump,  ///< Through a register, a table, or the older machines' stack.
+  Call,
+  Return,
+  Exit,
+};
+
 /// The guest instruction that some IR came from.
 struct Origin {
-  std::string text;
+  bool transfersControl() const { return kind >= InstructionKind::Jump; }
+
+  std::string text;  ///< Only for people to read.
   u32 position = 0;  ///< Its line in the PTX, or its address in machine code.
   u32 function = 0;  ///< Index into Program::functions.
   u32 file = kNone;  ///< Index into Program::files, if there is line information.
   u32 line = 0;
   OriginId caller = kNone;  ///< The call that this copy of it was inlined at.
 
-  // Only code that is lowered with marks has these.
+  // Only code that is lowered with marks is sure to have these.
+  InstructionKind kind = InstructionKind::Other;
+  std::vector<AddressOperand> addresses;
   std::vector<SourceLine> inlinedAt;  ///< The calls that the compiler inlined, innermost first.
   std::vector<NamedVariable> variables;
 };
@@ -117,6 +146,8 @@ struct Program : Body {
   bool usesStack = false;  ///< Whether it needs the device's stack limit on top of that.
   /// Whether the code leaves it to a compiler to choose where lanes reconverge, as PTX does.
   bool reconvergesImplicitly = false;
+  bool asksForReservedShared = false;  ///< Whether PTX reads where the reserved shared memory is.
+  bool isListing = false;  ///< Whether its source file holds the instructions themselves.
 };
 
 }  // namespace margay::ir

@@ -40,7 +40,7 @@ class Observer {
 
   virtual void blockStarts(const Block& /*block*/) {}
   virtual void blockEnds(const Block& /*block*/) {}
-  /// These lanes are about to run a guest instruction.
+  /// These lanes are at a Mark, and so about to run a guest instruction.
   virtual void instruction(const Warp& /*warp*/, LaneMask /*lanes*/, ir::OriginId /*origin*/,
                            Registers& /*registers*/) {}
   /// A thread is about to touch memory; the address has not been checked yet.

@@ -59,13 +59,14 @@ class PtxModule final : public Module, public KernelAddresses, public debug_info
     }
   }
 
-  LoweredKernel lower(std::string_view kernel, const Placement& placement) const override {
+  LoweredKernel lower(std::string_view kernel, const Placement& placement,
+                      const LowerOptions& options) const override {
     const FunctionEntry* entry = index_.findFunction(kernel);
     if (!entry || !entry->kernel || !entry->body) {
       throw CodeError(CodeError::Kind::BadPtx,
                       index_.source().name + ": there is no kernel " + quoted(kernel));
     }
-    return KernelState(index_, placement, *entry).lower(frames_);
+    return KernelState(index_, placement, *entry, options).lower(frames_);
   }
 
   debug_info::KernelInfo describe(std::string_view kernel,

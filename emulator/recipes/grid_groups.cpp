@@ -47,9 +47,12 @@ Operand errorUnless(Builder& builder, const Expr& valid) {
 
 /// One thread of each block does this.
 void meetOtherBlocks(Builder& builder, Operand handle) {
-  const Mods fence{.aux = static_cast<u32>(Scope::Device)};
-  const Mods add{.type = Type::U32, .space = Space::Global, .aux = static_cast<u32>(AtomicOp::Add)};
-  const Mods poll{.type = Type::U32, .space = Space::Global, .flags = kVolatile};
+  const Mods fence{.ordering = {MemoryOrder::SeqCst}};
+  const Mods add{.type = Type::U32,
+                 .space = Space::Global,
+                 .ordering = {MemoryOrder::Relaxed},
+                 .aux = static_cast<u32>(AtomicOp::Add)};
+  const Mods poll{.type = Type::U32, .space = Space::Global, .ordering = {MemoryOrder::Relaxed}};
   const Expr blocks = volume(builder, Special::GridDimX);
   const Expr share = equal(blockRank(builder), 0).select(blocks.like(kPhaseBit + 1) - blocks, 1);
   builder.emit(Op::Fence, fence, {}, {});

@@ -21,11 +21,11 @@ Expr ballot(Builder& builder, Operand members, Operand vote, u16 flags) {
           builder.value(Op::Ballot, {.type = Type::U32, .flags = flags}, {members, vote})};
 }
 
-Expr outcome(Builder& builder, Operand members, Vote mode, Operand vote, Operand ayes) {
+Expr outcome(Builder& builder, Operand members, Vote mode, Operand vote, Operand ayes, u16 flags) {
   const Expr those(builder, Type::U32, ayes);
   if (mode == Vote::Any) return those.compare(Compare::Ne, 0);
   const Expr unopposed =
-      equal(ballot(builder, members, (~Expr(builder, Type::Pred, vote)).operand()), 0);
+      equal(ballot(builder, members, (~Expr(builder, Type::Pred, vote)).operand(), flags), 0);
   return mode == Vote::All ? unopposed : unopposed | equal(those, 0);
 }
 

@@ -17,7 +17,8 @@ inline Expr lowestLane(const Expr& mask) { return mask.apply(Op::Brev).apply(Op:
 
 enum class Vote : u8 { Any, All, Same };
 /// `ayes` is the vote's ballot, which All does not need.
-Expr outcome(Builder& builder, Operand members, Vote mode, Operand vote, Operand ayes);
+Expr outcome(Builder& builder, Operand members, Vote mode, Operand vote, Operand ayes,
+             u16 flags = 0);
 
 /// The members that hold the lane's value.
 Expr matchAny(Builder& builder, Operand members, Operand value);

@@ -54,8 +54,11 @@ void requireAlignment(Builder& builder, const MemoryOperand& place, u32 bytes) {
 }
 
 Operand updateBarrier(Builder& builder, MBarrierMode mode, const MemoryOperand& barrier,
-                      Operand count, Operand bytes) {
-  const Mods mods{.type = Type::U64, .space = barrier.space, .aux = static_cast<u32>(mode)};
+                      Operand count, Operand bytes, Ordering ordering) {
+  const Mods mods{.type = Type::U64,
+                  .space = barrier.space,
+                  .ordering = ordering,
+                  .aux = static_cast<u32>(mode)};
   return builder.value(Op::MBarrier, mods, {barrier.base, barrier.offset, count, bytes});
 }
 
@@ -65,37 +68,43 @@ void completeBytes(Builder& builder, const MemoryOperand& barrier, Operand bytes
 }
 
 void copy(Builder& builder, const MemoryOperand& to, const MemoryOperand& from, Operand bytes,
-          Operand present, u32 piece) {
-  builder.emit(Op::Copy, {.space = to.space, .aux = static_cast<u32>(from.space)}, {},
-               {to.base, to.offset, from.base, from.offset, bytes, present, imm32(piece)});
+          Operand present, u32 piece, u16 flags) {
+  builder.emit(Op::Copy, {.space = to.space, .flags = flags, .aux = static_cast<u32>(from.space)},
+               {}, {to.base, to.offset, from.base, from.offset, bytes, present, imm32(piece)});
+}
+
+void bulkCopy(Builder& builder, const MemoryOperand& to, const MemoryOperand& from, Operand bytes) {
+  copy(builder, to, from, bytes, bytes, kBulkPiece, kBulk);
 }
 
 void multicast(Builder& builder, const MemoryOperand& to, const MemoryOperand& from, Operand bytes,
                const MemoryOperand& barrier, Operand blocks) {
   emitLoop(builder, imm32(kMostBlocks), 1, [&](const Expr& rank) {
     emitIf(builder, equal(rank.like(blocks) >> rank & 1, 1).operand(), [&] {
-      copy(builder, inBlock(builder, to, rank), from, bytes, bytes, kBulkPiece);
+      bulkCopy(builder, inBlock(builder, to, rank), from, bytes);
       completeBytes(builder, inBlock(builder, barrier, rank), bytes);
     });
   });
 }
 
-void reduce(Builder& builder, AtomicOp op, Type type, const MemoryOperand& to, Operand value) {
+void reduce(Builder& builder, AtomicOp op, Type type, const MemoryOperand& to, Operand value,
+            Scope scope) {
   const Mods mods{.type = type,
                   .space = to.space,
+                  .ordering = {MemoryOrder::Relaxed, scope},
                   .flags = type == Type::F32 ? kNoFlush : u16{0},
                   .aux = static_cast<u32>(op)};
   builder.emit(Op::Atomic, mods, {}, {to.base, to.offset, value});
 }
 
 void reduceArray(Builder& builder, AtomicOp op, Type type, const MemoryOperand& to,
-                 const MemoryOperand& from, Operand bytes) {
+                 const MemoryOperand& from, Operand bytes, Scope scope) {
   const Mods load{.type = bitsOf(type) == 16 ? Type::U16 : typeOf(classOf(type)),
                   .space = from.space};
   emitLoop(builder, bytes, bitsOf(type) / 8, [&](const Expr& done) {
     const MemoryOperand source = advanced(builder, from, done);
     const Operand value = builder.value(Op::Load, load, {source.base, source.offset});
-    reduce(builder, op, type, advanced(builder, to, done), value);
+    reduce(builder, op, type, advanced(builder, to, done), value, scope);
   });
 }
 

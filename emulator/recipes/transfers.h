@@ -30,16 +30,20 @@ void emitIf(Builder& builder, Operand condition, Body body) {
 /// Faults unless the address is a multiple of `bytes`, for a vector that is updated by elements.
 void requireAlignment(Builder& builder, const MemoryOperand& place, u32 bytes);
 
+inline constexpr Ordering kRelaxedInCluster{MemoryOrder::Relaxed, Scope::Cluster};
+
 /// Returns the barrier's word as it was.
 Operand updateBarrier(Builder& builder, MBarrierMode mode, const MemoryOperand& barrier,
-                      Operand count = imm32(0), Operand bytes = imm32(0));
+                      Operand count = imm32(0), Operand bytes = imm32(0),
+                      Ordering ordering = kRelaxedInCluster);
 
 /// Tells a barrier that this many of the bytes that it awaits have come.
 void completeBytes(Builder& builder, const MemoryOperand& barrier, Operand bytes);
 
 /// The source has `present` bytes, and zeros follow them.
 void copy(Builder& builder, const MemoryOperand& to, const MemoryOperand& from, Operand bytes,
-          Operand present, u32 piece);
+          Operand present, u32 piece, u16 flags = 0);
+void bulkCopy(Builder& builder, const MemoryOperand& to, const MemoryOperand& from, Operand bytes);
 
 /// A bulk copy to the same place in each block whose bit is set in `blocks`, and its completion
 /// at that block's barrier.
@@ -47,9 +51,10 @@ void multicast(Builder& builder, const MemoryOperand& to, const MemoryOperand& f
                const MemoryOperand& barrier, Operand blocks);
 
 /// A reduction that keeps subnormals, as the asynchronous ones do.
-void reduce(Builder& builder, AtomicOp op, Type type, const MemoryOperand& to, Operand value);
+void reduce(Builder& builder, AtomicOp op, Type type, const MemoryOperand& to, Operand value,
+            Scope scope = Scope::Device);
 /// The same for each element of an array.
 void reduceArray(Builder& builder, AtomicOp op, Type type, const MemoryOperand& to,
-                 const MemoryOperand& from, Operand bytes);
+                 const MemoryOperand& from, Operand bytes, Scope scope = Scope::Device);
 
 }  // namespace margay::ir::recipes

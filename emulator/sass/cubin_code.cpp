@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "emulator/base/address_map.h"
-#include "emulator/ir/marks.h"
 
 namespace margay::sass {
 namespace {
@@ -119,7 +118,10 @@ void CubinCode::findSource(const Fetched& fetched, ir::Origin& origin) const {
   const cubin::LineTable::Line line = lines_.find(locate(fetched));
   origin.file = line.file;
   origin.line = line.number;
-  if (ir::Marking::active()) origin.inlinedAt = lines_.callsAround(line);
+}
+
+std::vector<ir::SourceLine> CubinCode::inlinedCalls(const Fetched& fetched) const {
+  return lines_.callsAround(lines_.find(locate(fetched)));
 }
 
 }  // namespace margay::sass

@@ -21,6 +21,7 @@ class CubinCode final : public Code {
   bool holdsTarget(const Fetched& jump, u64 address) const override;
   std::optional<std::vector<std::byte>> readBank(u32 bank) const override;
   void findSource(const Fetched& fetched, ir::Origin& origin) const override;
+  std::vector<ir::SourceLine> inlinedCalls(const Fetched& fetched) const override;
   std::vector<std::string> files() const override { return lines_.files(); }
 
  private:

@@ -49,9 +49,10 @@ class CubinModule final : public Module, public KernelAddresses, public debug_in
     if (const auto section = cubin_.userConstants()) layout_.copy(*section, 0, bank, placement);
   }
 
-  LoweredKernel lower(std::string_view name, const Placement& placement) const override {
+  LoweredKernel lower(std::string_view name, const Placement& placement,
+                      const LowerOptions& options) const override {
     try {
-      return lowerKernel(findKernel(name), placement);
+      return lowerKernel(findKernel(name), placement, options);
     } catch (const CodeError& error) {
       throw CodeError(error.kind(), fmt::format("{}: {}", name_, error.what()));
     }
@@ -92,14 +93,15 @@ class CubinModule final : public Module, public KernelAddresses, public debug_in
     }
   }
 
-  LoweredKernel lowerKernel(const cubin::Function& kernel, const Placement& placement) const {
+  LoweredKernel lowerKernel(const cubin::Function& kernel, const Placement& placement,
+                            const LowerOptions& options) const {
     if (!cubin_.linked) {
       throw CodeError(CodeError::Kind::Unsupported,
                       "it is relocatable code, which has to be linked first: nvcc -dlink");
     }
     CubinCode code(layout_, lines_, kernel, placement);
     checkAttributes(kernel);
-    LoweredKernel result = translate(code, code.entry());
+    LoweredKernel result = translate(code, code.entry(), options);
     static_cast<LaunchBounds&>(result) = kernel.bounds;
     result.parameters = kernel.parameters;
     result.parameterBytes = kernel.parameterBytes();

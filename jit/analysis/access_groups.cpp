@@ -69,7 +69,7 @@ AccessGroups::AccessGroups(const Graph& graph, const Shapes& shapes, const Specu
   const auto add = [&](ValueId id) {
     const Node& node = graph[id];
     const s64 offset = accessOffset(graph, node);
-    if (likelySpace(graph, node) == ir::Space::Local || node.mods.has(ir::kVolatile) ||
+    if (likelySpace(graph, node) == ir::Space::Local || node.mods.ordering.isStrong() ||
         !isSmallStride(offset) || speculation.of(id) != nullptr) {
       return;
     }
@@ -89,7 +89,7 @@ AccessGroups::AccessGroups(const Graph& graph, const Shapes& shapes, const Specu
       const bool maySuspend = ir::info(node.op).kind >= ir::OpKind::Collective;
       if (maySuspend) close(false);
       const bool writes = maySuspend || (ir::info(node.op).traits & ir::kWrites) != 0 ||
-                          node.mods.has(ir::kVolatile);
+                          node.mods.ordering.isStrong();
       writes_.push_back(writes_.back() + (writes ? 1 : 0));
       if (writes) close(true);
       if (node.op == Op::Load || node.op == Op::Store) add(id);

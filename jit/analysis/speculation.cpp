@@ -119,7 +119,7 @@ void Speculation::consider(ValueId access) {
   const ValueId address = node.args[0];
   const Shape& shape = shapes_[address];
   if (shape.isAffine() || (shape.isLinear() && shapes_[shape.term].isAffine()) ||
-      likelySpace(graph_, node) == ir::Space::Local || node.mods.has(ir::kVolatile)) {
+      likelySpace(graph_, node) == ir::Space::Local || node.isStrongLoadOrStore()) {
     return;
   }
   const double stride = settled(address);

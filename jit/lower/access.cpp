@@ -108,7 +108,7 @@ bool lowerAccess(Lowering& l, ValueId id) {
   const Space space = likelySpace(l.graph, node);
   if (node.op == Op::Atomic && !hasAtomicRoutine(l, node)) return false;
   // Threads may rely on a volatile vector not tearing, which the handler sees to.
-  if (node.mods.has(ir::kVolatile) && elementCount(node) > 1 && space != Space::Shared &&
+  if (node.isStrongLoadOrStore() && elementCount(node) > 1 && space != Space::Shared &&
       space != Space::Local) {
     return false;
   }

@@ -36,7 +36,7 @@ void lowerAtomic(MemoryAccess& a) {
   a.eachLane({.kind = LaneRoutine::Kind::Atomic,
               .size = a.size,
               .returnsOld = returnsOld,
-              .releases = mods.has(ir::kRelease),
+              .releases = mods.ordering.releases(),
               .op = mods.as<AtomicOp>(),
               .type = mods.type});
   if (returnsOld) a.call.give(0, loadRow(a.l, a.routineRow(LaneRoutine::kOldRow), a.element == 8));

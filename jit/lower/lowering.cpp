@@ -105,7 +105,7 @@ bool lowerEffect(Lowering& l, ValueId id) {
     case Op::WriteVariable: lowerVariable(l, id); return true;
     case Op::ReadLane: return lowerReadLane(l, id);
     case Op::Fence:
-      if (node.mods.as<ir::Scope>() >= ir::Scope::Device) l.b.emit({.code = Code::Fence});
+      if (node.mods.ordering.scope >= ir::Scope::Device) l.b.emit({.code = Code::Fence});
       return true;
     case Op::Sleep: return true;
     default: break;

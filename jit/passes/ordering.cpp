@@ -7,7 +7,7 @@ namespace {
 
 bool isAnchor(const Node& node) {
   return node.kind == Node::Kind::Effect &&
-         (node.op != ir::Op::Load || node.mods.has(ir::kVolatile));
+         (node.op != ir::Op::Load || node.mods.ordering.isStrong());
 }
 
 class Orderer {

@@ -15,7 +15,7 @@ bool mayRunAlone(const Node& node) {
   const Space space = node.mods.space;
   const bool loads = node.op == Op::Load && space != Space::Generic && space != Space::Local;
   return (loads || (node.op == Op::Store && space == Space::Global)) &&
-         !node.mods.has(ir::kVolatile);
+         !node.mods.ordering.isStrong();
 }
 
 /// Looks only at the nearest few of the values that it is made of.

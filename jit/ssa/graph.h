@@ -24,6 +24,7 @@ struct Node {
 
   bool is(ir::Op which) const { return kind == Kind::Pure && op == which; }
   bool isConstant() const { return kind == Kind::Constant; }
+  bool isStrongLoadOrStore() const { return op != ir::Op::Atomic && mods.ordering.isStrong(); }
   bool isFloatOp() const {
     return kind == Kind::Pure && (ir::isFloat(mods.type) || op == ir::Op::Convert);
   }

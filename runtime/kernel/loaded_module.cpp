@@ -1,7 +1,6 @@
 #include "runtime/kernel/loaded_module.h"
 
 #include "emulator/base/symbol_name.h"
-#include "emulator/ir/marks.h"
 #include "emulator/ir/passes/preemption.h"
 #include "emulator/kernel_addresses.h"
 #include "runtime/plugin/plugin.h"
@@ -57,8 +56,7 @@ std::optional<Symbol> LoadedModule::findSymbol(const std::string& name) const {
 }
 
 void LoadedModule::announce(const DeviceKernel& kernel) const {
-  const ir::Marking marking;
-  LoweredKernel marked = module_.lower(kernel.name(), placement_);
+  LoweredKernel marked = module_.lower(kernel.name(), placement_, {.marks = true});
   if (kernel.preemptible()) ir::addPreemptionPoints(marked.program);
   LoadedKernel loaded{kernel, *binary_, module_, placement_, std::move(marked)};
   plugin_->kernelLoaded(loaded);

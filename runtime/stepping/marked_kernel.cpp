@@ -1,30 +1,19 @@
-// The interpreter announces each change of origin. A mark has an origin that nothing else has: that
-// of its instruction, plus the number of origins.
 #include "runtime/stepping/marked_kernel.h"
 
-#include "emulator/interp/interpreter.h"
-#include "emulator/ir/marks.h"
 #include "emulator/ir/passes/passes.h"
 
 namespace margay::runtime {
 
-MarkedKernel::MarkedKernel(LoadedKernel& loaded) : format(loaded.kernel.format()) {
-  ir::Program& program = loaded.marked.program;
-  pc = ir::Builder(program).reg(ir::RegClass::B32, std::string(kPcName));
-  for (ir::Block& block : program.blocks) {
-    for (ir::Inst& inst : block.insts) {
-      if (!ir::isMark(inst)) continue;
-      inst.dsts = {pc};
-      inst.srcs = {ir::imm32(inst.origin)};
-    }
-  }
-  ir = ir::prepare(std::move(program));
-  siteOf.assign(originCount(), ir::kNone);
-  for (ir::Block& block : ir.blocks) {
-    for (ir::Inst& inst : block.insts) {
-      if (!ir::isMark(inst)) continue;
+MarkedKernel::MarkedKernel(LoadedKernel& loaded)
+    : ir(ir::prepare(std::move(loaded.marked.program), ir::Annotations::Keep)),
+      format(loaded.kernel.format()),
+      siteOf(originCount(), ir::kNone),
+      guards_(originCount()) {
+  for (const ir::Block& block : ir.blocks) {
+    for (const ir::Inst& inst : block.insts) {
+      if (inst.op != ir::Op::Mark) continue;
       siteOf[inst.origin] = 0;
-      inst.origin += originCount();
+      guards_[inst.origin] = inst.srcs[0];
     }
   }
   findSites();
@@ -58,9 +47,18 @@ ir::OriginId MarkedKernel::firstFrom(ir::BlockId block) const {
   return ir::kNone;
 }
 
-void MarkedKernel::decode() {
-  // Code that counts as interpreted would be replaced by the JIT's.
-  code.emplace(interp::decode(ir, interp::DeadRegisters::Kept), false);
+LaneMask MarkedKernel::enabledLanes(ir::OriginId origin, LaneMask lanes,
+                                    const machine::Registers& registers) const {
+  const ir::Operand& guard = guards_[origin];
+  if (!guard.isReg) return guard.bits != 0 ? lanes : 0;
+  LaneMask enabled = 0;
+  for (const u32 lane : machine::Lanes(lanes))
+    enabled |= LaneMask{registers.read(guard.id(), lane) != 0} << lane;
+  return enabled;
+}
+
+void MarkedKernel::decode(const interp::Rebind& rebind) {
+  code.emplace(interp::decode(ir, interp::DeadRegisters::Kept, rebind), false);
 }
 
 }  // namespace margay::runtime

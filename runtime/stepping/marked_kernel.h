@@ -1,6 +1,8 @@
 // A kernel whose every guest instruction tells an observer of itself, exactly once.
 #pragma once
 
+#include "emulator/interp/interpreter.h"
+#include "emulator/machine/observer.h"
 #include "runtime/plugin/plugin.h"
 
 #include "runtime/kernel/kernel.h"
@@ -9,28 +11,23 @@ namespace margay::runtime {
 
 class MarkedKernel {
  public:
-  /// Each mark writes its origin to this register.
-  static constexpr std::string_view kPcName = "$pc";
-
   explicit MarkedKernel(LoadedKernel& loaded);
 
-  /// The instruction that starts when Observer::instruction is given `announced`, or ir::kNone.
-  ir::OriginId started(ir::OriginId announced) const {
-    return announced - originCount() < originCount() ? announced - originCount() : ir::kNone;
+  /// The guest instruction that starts at an IR instruction, or ir::kNone.
+  static ir::OriginId started(const ir::Inst& inst) {
+    return inst.op == ir::Op::Mark ? inst.origin : ir::kNone;
   }
-  /// The instruction that starts at an IR instruction, or ir::kNone.
-  ir::OriginId started(const ir::Inst& inst) const { return started(inst.origin); }
   /// The first instruction that lanes entering a block will run; ir::kNone if that depends on them.
   ir::OriginId firstFrom(ir::BlockId block) const;
   u32 originCount() const { return static_cast<u32>(ir.origins.size()); }
-  /// Announcements from this one on are free for a tool's own use.
-  ir::OriginId firstFreeAnnouncement() const { return 2 * originCount(); }
+  /// Those of the lanes at an instruction's mark whose guard holds.
+  LaneMask enabledLanes(ir::OriginId origin, LaneMask lanes,
+                        const machine::Registers& registers) const;
 
   /// Makes `ir`, which a tool may have added to, ready to run.
-  void decode();
+  void decode(const interp::Rebind& rebind = nullptr);
 
   ir::Kernel ir;
-  ir::Operand pc;
   CodeFormat format;
   /// The instructions in the order of their code. Inlining gives one several origins; here is the
   /// first.
@@ -40,6 +37,8 @@ class MarkedKernel {
 
  private:
   void findSites();
+
+  std::vector<ir::Operand> guards_;  ///< By origin.
 };
 
 /// A tool's own record of each kernel that is loaded. Any thread may call it.

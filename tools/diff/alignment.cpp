@@ -23,8 +23,9 @@ std::string_view plainWord(std::string_view word) {
 
 std::string plainText(const dump::Statement& statement) {
   const InstructionText parts(statement.text);
-  const bool hasTarget = statement.target != ir::kNone || parts.isCall() ||
-                         isAnyOf(parts.mnemonic, {"BSSY", "SSY", "PBK", "PCNT", "PRET"});
+  const bool hasTarget = statement.target != ir::kNone ||
+                         isAnyOf(parts.mnemonic, {"call", "CALL", "CAL", "JCAL", "BSSY", "SSY",
+                                                  "PBK", "PCNT", "PRET"});
   std::string_view rest = statement.text;
   if (hasTarget && parts.mnemonic != "call") rest = rest.substr(0, rest.rfind(' '));
   std::string text;

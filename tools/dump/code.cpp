@@ -33,8 +33,8 @@ void follow(const sass::Control& control, Statement& statement, u32& again) {
 }
 
 /// A section ends with a jump to itself, or to the control word before it, and NOPs.
-void dropPadding(std::vector<Statement>& statements) {
-  while (!statements.empty() && statements.back().text.starts_with("NOP")) statements.pop_back();
+void dropPadding(std::vector<Statement>& statements, size_t lastNops) {
+  statements.resize(statements.size() - lastNops);
   if (statements.size() < 2) return;
   const Statement& last = statements.back();
   if (last.target <= last.position && last.target > statements.end()[-2].position)
@@ -58,6 +58,7 @@ Code listSass(const cubin::Cubin& cubin, const cubin::LineTable& lines,
   const std::span<const std::byte> bytes = cubin.section(function.entry.section).data;
   Code code{std::string(function.name), function.kernel};
   u32 again = ir::kNone;
+  size_t lastNops = 0;
   for (u64 offset = 0; offset < bytes.size();) {
     Statement statement{static_cast<u32>(offset), kUnknownWord};
     try {
@@ -66,7 +67,9 @@ Code listSass(const cubin::Cubin& cubin, const cubin::LineTable& lines,
       statement = {static_cast<u32>(fetched->address()), family.print(fetched->instruction)};
       follow(family.control(*fetched), statement, again);
       offset = fetched->next;
+      lastNops = fetched->instruction.mnemonic == "NOP" ? lastNops + 1 : 0;
     } catch (const CodeError&) {
+      lastNops = 0;
       offset += (cubin.architecture >= sass::kFirstVolta ? sizeof(sass::Word) : sizeof(u64));
     }
     const cubin::LineTable::Line line = lines.find({function.entry.section, statement.position});
@@ -74,7 +77,7 @@ Code listSass(const cubin::Cubin& cubin, const cubin::LineTable& lines,
     statement.line = line.number;
     code.statements.push_back(std::move(statement));
   }
-  dropPadding(code.statements);
+  dropPadding(code.statements, lastNops);
   for (Statement& statement : code.statements) {
     const auto target =
         std::ranges::lower_bound(code.statements, statement.target, {}, &Statement::position);

@@ -134,9 +134,10 @@ class Scanner {
   void resolve(Code& code, u32 index) const {
     Statement& statement = code.statements[index];
     const InstructionText text(statement.text);
+    const bool jumps = text.mnemonic == "bra";
     statement.continues =
-        !text.guard.empty() || !(text.isJump() || text.isExit() || text.isReturn());
-    if (!text.isJump()) return;
+        !text.guard.empty() || !(jumps || text.mnemonic == "exit" || text.mnemonic == "ret");
+    if (!jumps) return;
     const auto distance = [&](u32 other) { return std::abs(s64{other} - index); };
     for (auto [label, end] = labels_.equal_range(text.operands); label != end; ++label) {
       if (distance(label->second) < distance(statement.target)) statement.target = label->second;

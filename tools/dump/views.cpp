@@ -39,9 +39,10 @@ void forEachLowered(Session& session, const Image& image, Visit visit) {
 
 /// Prints `describe(kernel)` under a heading, for each kernel as the engines get it.
 template <class Describe>
-void printPrepared(Session& session, const Image& image, Describe describe) {
+void printPrepared(Session& session, const Image& image, Describe describe,
+                   ir::Annotations annotations = ir::Annotations::Drop) {
   forEachLowered(session, image, [&](const Module&, std::string_view name, LoweredKernel lowered) {
-    ir::Kernel kernel = ir::prepare(std::move(lowered.program));
+    ir::Kernel kernel = ir::prepare(std::move(lowered.program), annotations);
     fmt::print("// {}, from {} for sm_{}\n{}\n", displayName(name), isaName(image.isa),
                image.architecture, describe(kernel));
   });
@@ -199,10 +200,13 @@ void printPtx(Session& session, const Image& image) {
 }
 
 void printIr(Session& session, const Image& image) {
-  printPrepared(session, image, [](ir::Kernel& kernel) {
-    for (ir::Origin& origin : kernel.origins) origin.text = printable(origin.text);
-    return ir::print(kernel, kernel.origins);
-  });
+  printPrepared(
+      session, image,
+      [](ir::Kernel& kernel) {
+        for (ir::Origin& origin : kernel.origins) origin.text = printable(origin.text);
+        return ir::print(kernel, kernel.origins);
+      },
+      ir::Annotations::Keep);
 }
 
 void printSsa(Session& session, const Image& image) { printStage(session, image, jit::Stage::Ssa); }

@@ -29,8 +29,9 @@ class ProbedModule final : public Module {
   void initialiseConstants(const Placement& placement, std::span<std::byte> bank) const override {
     inner_.initialiseConstants(placement, bank);
   }
-  LoweredKernel lower(std::string_view kernel, const Placement& placement) const override {
-    LoweredKernel lowered = inner_.lower(kernel, placement);
+  LoweredKernel lower(std::string_view kernel, const Placement& placement,
+                      const LowerOptions& options) const override {
+    LoweredKernel lowered = inner_.lower(kernel, placement, options);
     addProbes(lowered.program, format().isa, probes_);
     return lowered;
   }

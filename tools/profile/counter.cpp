@@ -4,10 +4,10 @@
 #include <bit>
 #include <utility>
 
-#include "tools/text/printable.h"
-
 namespace margay::tools::profile {
 namespace {
+
+enum class LoopProbe : u8 { Entry, Iteration };
 
 constexpr u64 kSectorBytes = 32;
 constexpr u32 kBanks = 32, kBankBytes = 4;
@@ -16,41 +16,15 @@ u64 count(LaneMask lanes) { return static_cast<u64>(std::popcount(lanes)); }
 
 }  // namespace
 
-ProfiledKernel::ProfiledKernel(runtime::LoadedKernel& loaded)
-    : MarkedKernel(loaded), guards(originCount()), branches(originCount()) {
-  for (const ir::Block& block : ir.blocks) findGuards(block);
-  for (ir::OriginId id = 0; id < originCount(); ++id) {
-    const InstructionText text(ir.origins[id].text);
-    branches[id] = text.isJump() || text.isCall() || text.isReturn() || text.isExit() ||
-                   text.mnemonic == "brx" || text.mnemonic == "BRX" || text.mnemonic == "JMX" ||
-                   text.mnemonic == "BRK" || text.mnemonic == "CONT" || text.mnemonic == "SYNC" ||
-                   text.opcode.ends_with(".S");
-  }
-  for (const ir::Loop& loop : ir.loops) markLoop(loop);
-  decode();
-}
-
-void ProfiledKernel::findGuards(const ir::Block& block) {
-  ir::OriginId current = ir::kNone;
-  std::string_view name;
-  const auto consider = [&](const ir::Operand& operand) {
-    if (!name.empty() && operand.isReg && ir.registers[operand.id()].name == name)
-      guards[current].reg = operand.id();
-  };
-  for (const ir::Inst& inst : block.insts) {
-    if (started(inst) != ir::kNone) {
-      current = started(inst);
-      const InstructionText text(ir.origins[current].text);
-      name = text.guard;
-      guards[current].inverted = text.inverted;
-    }
-    std::ranges::for_each(inst.srcs, consider);
-  }
-  consider(block.end.condition);
+ProfiledKernel::ProfiledKernel(runtime::LoadedKernel& loaded) : MarkedKernel(loaded) {
+  for (const ir::Loop& loop : ir.loops) addProbes(loop);
+  decode([](const machine::Step& step) {
+    return step.inst->op == ir::Op::Probe ? Counter::countLoop : step.handler;
+  });
 }
 
 /// The IR also has loops within one instruction, and through calls that are not inlined.
-void ProfiledKernel::markLoop(const ir::Loop& loop) {
+void ProfiledKernel::addProbes(const ir::Loop& loop) {
   const ir::OriginId last = ir.blocks[loop.latch].end.origin;
   ir::OriginId first = ir::kNone;
   for (ir::BlockId block = loop.header; block < loop.latch && first == ir::kNone; ++block) {
@@ -60,16 +34,16 @@ void ProfiledKernel::markLoop(const ir::Loop& loop) {
   }
   if (first == ir::kNone || last >= originCount() || siteOf[last] == ir::kNone) return;
   if (ir.origins[first].function != ir.origins[last].function ||
-      InstructionText(ir.origins[last].text).isCall())
+      ir.origins[last].kind == ir::InstructionKind::Call)
     return;
-  const auto announcement = [&](u32 which) {
-    const auto origin =
-        static_cast<ir::OriginId>(firstFreeAnnouncement() + 2 * loops.size() + which);
-    return ir::Inst{ir::Op::Mov, {.type = ir::Type::U32}, {pc}, {pc}, origin};
+  const auto probe = [&](LoopProbe which) {
+    return ir::Inst{.op = ir::Op::Probe,
+                    .mods = {.aux = static_cast<u32>(which)},
+                    .site = static_cast<u32>(loops.size())};
   };
-  ir.blocks[loop.header - 1].insts.push_back(announcement(0));
+  ir.blocks[loop.header - 1].insts.push_back(probe(LoopProbe::Entry));
   std::vector<ir::Inst>& header = ir.blocks[loop.header].insts;
-  header.insert(header.begin(), announcement(1));
+  header.insert(header.begin(), probe(LoopProbe::Iteration));
   loops.push_back({siteOf[first], siteOf[last]});
 }
 
@@ -83,21 +57,20 @@ void Counter::moveTo(KernelRecord& record) {
   }
 }
 
+void Counter::countLoop(const machine::WarpOp& op) {
+  LoopCounts& loop = static_cast<Counter&>(*op.launch().observer).loops_[op.step().inst->site];
+  (op.mods().as<LoopProbe>() == LoopProbe::Entry ? loop.entries : loop.iterations) +=
+      count(op.mask());
+}
+
 void Counter::blockStarts(const machine::Block& block) {
   warpsPerBlock_ = block.warps.size();
   branches_.resize(block.cluster->blocks.size() * warpsPerBlock_);
   for (std::vector<Branch>& branches : branches_) branches.clear();
 }
 
-void Counter::instruction(const machine::Warp& warp, LaneMask lanes, ir::OriginId announced,
+void Counter::instruction(const machine::Warp& warp, LaneMask lanes, ir::OriginId origin,
                           machine::Registers& registers) {
-  if (announced >= kernel_.firstFreeAnnouncement()) {
-    const u32 number = announced - kernel_.firstFreeAnnouncement();
-    (number % 2 == 0 ? loops_[number / 2].entries : loops_[number / 2].iterations) += count(lanes);
-    return;
-  }
-  const ir::OriginId origin = kernel_.started(announced);
-  if (origin == ir::kNone) return;
   endRequest();
   std::vector<Branch>& branches = branches_[warp.block->rank * warpsPerBlock_ + warp.index];
   std::erase_if(branches, [&](const Branch& branch) {
@@ -106,17 +79,11 @@ void Counter::instruction(const machine::Warp& warp, LaneMask lanes, ir::OriginI
     return (branch.lanes & lanes) != 0;
   });
   const u32 site = kernel_.siteOf[origin];
-  if (kernel_.branches[origin]) branches.push_back({site, lanes});
-
-  const auto [guard, inverted] = kernel_.guards[origin];
-  LaneMask holds = lanes;
-  for (const u32 lane : machine::Lanes(guard != ir::kNone ? lanes : 0)) {
-    if (registers.read(guard, lane) == 0) holds &= ~(1U << lane);
-  }
+  if (kernel_.ir.origins[origin].transfersControl()) branches.push_back({site, lanes});
   Counts& counts = counts_[site];
   ++counts.executions;
   counts.lanes += count(lanes);
-  counts.enabledLanes += count(inverted ? lanes & ~holds : holds);
+  counts.enabledLanes += count(kernel_.enabledLanes(origin, lanes, registers));
 }
 
 void Counter::access(const machine::Warp& warp, const machine::MemoryAccess& access) {

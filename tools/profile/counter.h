@@ -6,23 +6,15 @@
 
 namespace margay::tools::profile {
 
-/// Each loop of the guest's also announces that it is entered, and that it goes round.
+/// Each loop of the guest's has a probe where it is entered, and one where it goes round.
 class ProfiledKernel : public runtime::MarkedKernel {
  public:
-  struct Guard {
-    ir::RegId reg = ir::kNone;  ///< Without one, it is true.
-    bool inverted = false;
-  };
-
   explicit ProfiledKernel(runtime::LoadedKernel& loaded);
 
-  std::vector<Guard> guards;      ///< By origin.
-  std::vector<bool> branches;     ///< By origin: whether it can send lanes different ways.
   std::vector<LoopCounts> loops;  ///< With no counts.
 
  private:
-  void findGuards(const ir::Block& block);
-  void markLoop(const ir::Loop& loop);
+  void addProbes(const ir::Loop& loop);
 };
 
 class Counter final : public runtime::Plugin {
@@ -32,6 +24,8 @@ class Counter final : public runtime::Plugin {
 
   /// Adds what it has counted to a record, and starts from zero.
   void moveTo(KernelRecord& record);
+  /// The handler of a loop's probes, whose site is the loop's index, and whose aux says which.
+  static void countLoop(const machine::WarpOp& op);
 
  private:
   /// A branch whose lanes have yet to be seen again.
@@ -45,7 +39,7 @@ class Counter final : public runtime::Plugin {
   };
 
   void blockStarts(const machine::Block& block) override;
-  void instruction(const machine::Warp& warp, LaneMask lanes, ir::OriginId announced,
+  void instruction(const machine::Warp& warp, LaneMask lanes, ir::OriginId origin,
                    machine::Registers& registers) override;
   void access(const machine::Warp& warp, const machine::MemoryAccess& access) override;
 

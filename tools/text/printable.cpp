@@ -41,8 +41,4 @@ InstructionText::InstructionText(std::string_view text) : opcode(takeWord(text))
   operands = text;
 }
 
-bool InstructionText::isCall() const {
-  return mnemonic == "call" || mnemonic == "CALL" || mnemonic == "CAL" || mnemonic == "JCAL";
-}
-
 }  // namespace margay::tools

@@ -35,8 +35,7 @@ class ExitSeparator {
         budget_(kernel.blocks.size() * kVisitsPerBlock) {
     for (auto id = static_cast<BlockId>(kernel.blocks.size()); id-- > 0;) {
       const Block& block = kernel.blocks[id];
-      const auto isPure = [](const Inst& inst) { return info(inst.op).kind == OpKind::Pure; };
-      onlyExits_[id] = std::ranges::all_of(block.insts, isPure) &&
+      onlyExits_[id] = std::ranges::all_of(block.insts, isInert, &Inst::op) &&
                        std::ranges::all_of(block.end.successors(),
                                            [&](BlockId next) { return onlyExits_[next]; });
     }

@@ -8,8 +8,11 @@ namespace margay::ir {
 /// Verifies, simplifies and orders a program. Throws CodeError if it is malformed.
 Kernel restructure(Program program);
 
+/// Only tools need the ops of OpKind::Annotation. Without them they cost the engines nothing.
+enum class Annotations : u8 { Drop, Keep };
+
 /// The same for what a front end has made, which also gains the ops that schedule it as a GPU does.
-Kernel prepare(Program program);
+Kernel prepare(Program program, Annotations annotations = Annotations::Drop);
 
 /// Checks each instruction against its op's signature, and the jump targets. Throws CodeError.
 void verify(const Program& program);

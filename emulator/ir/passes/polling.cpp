@@ -19,7 +19,7 @@ Polling strengthOf(const Inst& inst) {
   if ((traits & kObserves) != 0) return Polling::Probably;
   if ((traits & kReads) == 0 || inst.dsts.empty() || inst.mods.space == Space::Const)
     return Polling::No;
-  return inst.mods.has(kVolatile) ? Polling::Probably : Polling::Possibly;
+  return inst.mods.ordering.isStrong() ? Polling::Probably : Polling::Possibly;
 }
 
 /// For each register, the strongest observation inside one loop that flows into it there.

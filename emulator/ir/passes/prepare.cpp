@@ -11,7 +11,13 @@ Kernel restructure(Program program) {
   return kernel;
 }
 
-Kernel prepare(Program program) {
+Kernel prepare(Program program, Annotations annotations) {
+  const auto isAnnotation = [](const Inst& inst) {
+    return info(inst.op).kind == OpKind::Annotation;
+  };
+  if (annotations == Annotations::Drop) {
+    for (Block& block : program.blocks) std::erase_if(block.insts, isAnnotation);
+  }
   Kernel kernel = restructure(std::move(program));
   if (kernel.reconvergesImplicitly) separateLoopExits(kernel);
   addYieldPoints(kernel);

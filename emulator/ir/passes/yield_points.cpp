@@ -181,7 +181,7 @@ bool arrives(const Inst& inst) {
 /// Machine code initialises and invalidates a barrier with a plain store.
 bool takesNoTime(const Inst& inst) {
   if (inst.op == Op::Store) return inst.mods.space != Space::Shared || bitsOf(inst.mods.type) < 64;
-  return info(inst.op).kind == OpKind::Pure || inst.op == Op::Special ||
+  return isInert(inst.op) || inst.op == Op::Special ||
          (inst.op == Op::Load && inst.mods.space == Space::Const);
 }
 

@@ -84,7 +84,7 @@ Handler atomicHandler(const ir::Inst& inst) {
 }
 
 void fence(const WarpOp& op) {
-  if (op.mods().as<ir::Scope>() >= ir::Scope::Device)
+  if (op.mods().ordering.scope >= ir::Scope::Device)
     std::atomic_thread_fence(std::memory_order_seq_cst);
 }
 

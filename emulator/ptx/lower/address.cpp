@@ -80,6 +80,16 @@ SpaceQualifier takeSpace(Context& context) {
 
 std::optional<ir::Scope> takeScope(Context& context) { return context.take(kScopes); }
 
+std::optional<ir::MemoryOrder> takeOrder(Context& context,
+                                         std::initializer_list<ir::MemoryOrder> allowed) {
+  constexpr std::string_view kNames[] = {"weak",    "volatile", "relaxed", "acquire",
+                                         "release", "acq_rel",  "sc"};
+  for (const ir::MemoryOrder order : allowed) {
+    if (context.take(kNames[static_cast<u8>(order)])) return order;
+  }
+  return std::nullopt;
+}
+
 u32 takeLanes(Context& context) { return context.take(kLanes).value_or(1); }
 
 void takeCachePolicy(Context& context, size_t index) {
@@ -175,6 +185,10 @@ Address readAddress(Context& context, const Operand& operand, SpaceQualifier qua
   const Operand& inner = unbracket(operand);
   if (&inner == &operand && !operand.subscripted)
     context.failExpected(operand, "an address in brackets");
+  if (FunctionState& function = context.function(); function.kernel().options().marks)
+    function.origin().addresses.push_back(
+        {.name = std::string(inner.name),
+         .offset = inner.offset.value_or(static_cast<s64>(inner.literal.bits))});
   if (const Symbol* variable = findVariable(context, operand, qualifier)) {
     const Memory memory = memoryOf(*variable);
     const auto cls = memory.space == ir::Space::Global ? ir::RegClass::B64 : ir::RegClass::B32;

@@ -17,6 +17,9 @@ struct SpaceQualifier {
 
 SpaceQualifier takeSpace(Context& context);
 std::optional<ir::Scope> takeScope(Context& context);
+/// Takes the memory order, if there is one of those allowed.
+std::optional<ir::MemoryOrder> takeOrder(Context& context,
+                                         std::initializer_list<ir::MemoryOrder> allowed);
 /// The vector size; 1 if there is none.
 u32 takeLanes(Context& context);
 /// Takes `.L2::cache_hint`, with its operand, which would be number `index`.

@@ -5,7 +5,6 @@
 
 #include <utility>
 
-#include "emulator/ir/marks.h"
 #include "emulator/ptx/lower/opcodes.h"
 #include "emulator/ptx/parse/limits.h"
 
@@ -70,8 +69,12 @@ void FunctionState::emitReturn() {
 void FunctionState::lower(const Instruction& instruction) {
   const Lowering lowering = requireLowering(module(), instruction);
   setOrigin(instruction.text, instruction.position);
-  ir::markInstruction(builder_);
   Context context(*this, instruction);
+  if (kernel_.options().marks) {
+    builder_.emit(
+        ir::Op::Mark, {}, {},
+        {instruction.guard ? context.read(*instruction.guard, Type::Pred) : ir::immPred(true)});
+  }
   if (instruction.guard) {
     Operand guard = *instruction.guard;
     const bool inverted = std::exchange(guard.inverted, false);
@@ -125,7 +128,7 @@ void FunctionState::lower(const SourceLine& line) {
   if (line.place[1] == 0) return;
   file_ = kernel_.fileIndex(line.place[0]);
   line_ = line.place[1];
-  if (!ir::Marking::active()) return;
+  if (!kernel_.options().marks) return;
   inlinedAt_.clear();
   if (const std::optional<SourceLine::Place>& call = line.inlinedAt) {
     inlinedAt_ = callsAround_[*call];

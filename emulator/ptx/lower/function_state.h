@@ -42,7 +42,7 @@ class FunctionState {
   ir::Operand carry();
   ir::Stack stack() { return ir::useStack(result_.code); }
   /// That of the instruction being lowered.
-  const ir::Origin& origin() const { return result_.code.origins.back(); }
+  ir::Origin& origin() { return result_.code.origins.back(); }
   ir::Stack stackForAlloca() {
     result_.code.allocates = true;
     return stack();

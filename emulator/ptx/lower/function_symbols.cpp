@@ -1,7 +1,6 @@
 // The names that a function declares, and the storage that each gets when it is first used.
 
 #include "emulator/base/numbers.h"
-#include "emulator/ir/marks.h"
 #include "emulator/ptx/lower/address.h"
 #include "emulator/ptx/lower/function_state.h"
 #include "emulator/ptx/parse/limits.h"
@@ -128,7 +127,7 @@ Symbol FunctionState::makeLocal(const Declaration& declaration) {
 
 ir::Operand FunctionState::addressOf(const Symbol& symbol, ir::RegClass cls, u64 addend) {
   if (const Declaration& named = *symbol.declaration;
-      ir::Marking::active() && named.space != Space::Param) {
+      kernel_.options().marks && named.space != Space::Param) {
     result_.code.origins.back().variables.push_back(
         {std::string(named.name), memoryOf(symbol).space, symbol.address, named.size});
   }

@@ -78,8 +78,12 @@ u32 allocate(const Source& source, const Declaration& variable, u32& used, u32 l
 }
 
 KernelState::KernelState(const ModuleIndex& module, const Placement& placement,
-                         const FunctionEntry& kernel)
-    : module_(module), placement_(placement), kernel_(kernel), shared_(kDynamicShared + 1) {}
+                         const FunctionEntry& kernel, const LowerOptions& options)
+    : module_(module),
+      placement_(placement),
+      kernel_(kernel),
+      options_(options),
+      shared_(kDynamicShared + 1) {}
 
 LoweredKernel KernelState::lower(const GpuFrames& frames) {
   lowerFunctions();
@@ -93,6 +97,7 @@ LoweredKernel KernelState::lower(const GpuFrames& frames) {
   if (frames) options.gpuFrameBytes = std::bind_front(std::cref(frames), kernel_.name);
   result_.program = ir::link(std::move(code), options);
   result_.program.reconvergesImplicitly = true;
+  result_.program.asksForReservedShared = asksForReservedShared_;
   result_.program.files = std::move(files_);
   result_.program.sharedBytes = sharedAddresses[kDynamicShared];
   applyTuning();

@@ -27,7 +27,8 @@ class KernelState {
   /// The number of the shared variable that marks where dynamic shared memory starts.
   static constexpr u32 kDynamicShared = 0;
 
-  KernelState(const ModuleIndex& module, const Placement& placement, const FunctionEntry& kernel);
+  KernelState(const ModuleIndex& module, const Placement& placement, const FunctionEntry& kernel,
+              const LowerOptions& options = {});
 
   /// Throws CodeError.
   LoweredKernel lower(const GpuFrames& frames);
@@ -36,6 +37,8 @@ class KernelState {
 
   const ModuleIndex& module() const { return module_; }
   const Placement& placement() const { return placement_; }
+  const LowerOptions& options() const { return options_; }
+  void noteReservedShared() { asksForReservedShared_ = true; }
 
   /// The number by which Op::Call names a function, which will now be lowered too.
   u32 numberOf(const FunctionEntry& function);
@@ -69,6 +72,7 @@ class KernelState {
   const ModuleIndex& module_;
   const Placement& placement_;
   const FunctionEntry& kernel_;
+  const LowerOptions options_;
   LoweredKernel result_;
   std::deque<Callee> functions_;
   PointerCalls pointerCalls_;
@@ -81,6 +85,7 @@ class KernelState {
   u32 dynamicSharedAlignment_ = 16;
   u32 moduleLocalBytes_ = 0;
   u64 transfers_ = 0;
+  bool asksForReservedShared_ = false;
 };
 
 /// Takes room for a variable from `used` bytes, of which there may be `limit`. Returns its offset.

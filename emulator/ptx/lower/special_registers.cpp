@@ -34,6 +34,12 @@ Value constant(Context& /*context*/, u32 /*axis*/) {
   return imm32(value);
 }
 
+template <u32 value>
+Value reservedOffset(Context& context, u32 /*axis*/) {
+  context.function().kernel().noteReservedShared();
+  return imm32(value);
+}
+
 Value zero64(Context& /*context*/, u32 /*axis*/) { return ir::imm64(0); }
 
 template <Special x>
@@ -109,11 +115,11 @@ Table makeTable() {
       {"%aggr_smem_size", {[](Context& context, u32) {
          return (sharedPerBlock(context) + kReservedSharedBytes).operand();
        }}},
-      {"%reserved_smem_offset_begin", {constant<0>, Type::B32}},
-      {"%reserved_smem_offset_end", {constant<kReservedSharedBytes>, Type::B32}},
-      {"%reserved_smem_offset_cap", {constant<kReservedSharedBytes>, Type::B32}},
-      {"%reserved_smem_offset_0", {constant<0>, Type::B32}},
-      {"%reserved_smem_offset_1", {constant<0>, Type::B32}},
+      {"%reserved_smem_offset_begin", {reservedOffset<0>, Type::B32}},
+      {"%reserved_smem_offset_end", {reservedOffset<kReservedSharedBytes>, Type::B32}},
+      {"%reserved_smem_offset_cap", {reservedOffset<kReservedSharedBytes>, Type::B32}},
+      {"%reserved_smem_offset_0", {reservedOffset<0>, Type::B32}},
+      {"%reserved_smem_offset_1", {reservedOffset<0>, Type::B32}},
       {"%current_graph_exec", {zero64, Type::U64}},
   };
   for (u32 index = 0; index < kEnvironmentRegisters; ++index) {

@@ -97,9 +97,11 @@ class ListedModule final : public Module {
     std::copy(userBank_.begin(), userBank_.end(), bank.begin());
   }
 
-  LoweredKernel lower(std::string_view /*kernel*/, const Placement& placement) const override {
+  LoweredKernel lower(std::string_view /*kernel*/, const Placement& placement,
+                      const LowerOptions& options) const override {
     ListedCode code(function_, file_);
-    LoweredKernel result = translate(code, entryOf(code, placement));
+    LoweredKernel result = translate(code, entryOf(code, placement), options);
+    result.program.isListing = true;
     result.parameters = parameters_;
     result.parameterBytes = parameterBytes_;
     return result;

@@ -78,10 +78,20 @@ DataSize takeDataSize(Context& context) {
   return context.take(kSizes).value_or(DataSize{});
 }
 
-bool takeOrdering(Context& context) {
+std::optional<ir::Scope> takeScope(Context& context) {
+  using enum ir::Scope;
+  static constexpr Choice<ir::Scope> kScopes[] = {
+      {"CTA", Block}, {"SM", Block}, {"GPU", Device}, {"VC", Device}, {"SYS", System}};
+  return context.take(kScopes);
+}
+
+ir::Ordering takeOrdering(Context& context) {
+  using enum ir::MemoryOrder;
   context.ignore({"EF", "EN", "EL", "LU", "EU", "NA", "EFL2", "ENL2", "ELL2", "LTC64B", "LTC128B",
-                  "LTC256B", "CONSTANT", "PRIVATE", "CTA", "SM", "VC", "GPU", "SYS"});
-  return context.take("STRONG") || context.take("MMIO");
+                  "LTC256B", "CONSTANT", "PRIVATE"});
+  const ir::Scope scope = takeScope(context).value_or(ir::Scope::Device);
+  if (!context.take("STRONG") && !context.take("MMIO")) return {Weak, scope};
+  return {scope == ir::Scope::System ? Volatile : Relaxed, scope};
 }
 
 }  // namespace margay::sass

@@ -28,8 +28,8 @@ struct DataSize {
 
 DataSize takeDataSize(Context& context);
 
-/// Takes the hints to the caches, and the order and scope. Says whether other threads may race with
-/// the access by intent. x86 orders every load and store strongly enough without a fence.
-bool takeOrdering(Context& context);
+/// Takes the order and the scope, and the hints to the caches.
+ir::Ordering takeOrdering(Context& context);
+std::optional<ir::Scope> takeScope(Context& context);
 
 }  // namespace margay::sass

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "emulator/binary/cubin.h"
-#include "emulator/ir/marks.h"
 
 namespace margay::sass {
 namespace {
@@ -59,9 +58,7 @@ KernelBanks::KernelBanks(const Code& code, const Entry& entry)
     : code_(code), architecture_(entry.architecture), driver_(entry) {}
 
 Banks KernelBanks::takeIndexed() {
-  // A debugger shows the others too.
-  if (!ir::Marking::active())
-    std::erase_if(contents_, [&](const auto& bank) { return !indexed_[bank.first]; });
+  std::erase_if(contents_, [&](const auto& bank) { return !indexed_[bank.first]; });
   return std::move(contents_);
 }
 

@@ -16,6 +16,8 @@ class KernelBanks final : public BankReader {
   void setStackTop(ir::Operand top) { driver_.setStackTop(top); }
   /// The banks that were read at an index, which the kernel needs while it runs.
   Banks takeIndexed();
+  /// Every bank that was read, for a debugger to show.
+  Banks takeAll() { return std::move(contents_); }
   u32 trailingSharedBytes() const { return driver_.trailingSharedBytes(); }
 
   ir::Operand read(ir::Builder& builder, u32 bank, std::optional<ir::Operand> index, s64 offset,

@@ -44,6 +44,8 @@ class Code {
 
   /// Sets the origin's `line`, and its `file` to an index into `files`, if they are known.
   virtual void findSource(const Fetched& fetched, ir::Origin& origin) const = 0;
+  /// The calls that the compiler inlined around an instruction, innermost first.
+  virtual std::vector<ir::SourceLine> inlinedCalls(const Fetched& /*fetched*/) const { return {}; }
   virtual std::vector<std::string> files() const = 0;
 
  protected:

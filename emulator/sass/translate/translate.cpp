@@ -1,8 +1,8 @@
 #include "emulator/sass/translate/translate.h"
 
 #include "emulator/ir/link/link.h"
-#include "emulator/ir/marks.h"
 #include "emulator/sass/translate/banks.h"
+#include "emulator/sass/translate/guest_facts.h"
 #include "emulator/sass/translate/lower_reconvergence.h"
 #include "emulator/sass/translate/services.h"
 #include "emulator/sass/translate/unread_groups.h"
@@ -22,6 +22,7 @@ constexpr u32 kStackPointer = 1;
 struct Unit {
   Code& code;
   const Entry& entry;
+  const LowerOptions& options;
   const Family& family;
   const std::vector<Routine>& routines;
   Convergence convergence;
@@ -118,6 +119,9 @@ class RoutineLowering {
     ir::Origin& origin = function_.origins.emplace_back(ir::Origin{
         unit_.family.print(fetched.instruction), static_cast<u32>(fetched.instruction.address)});
     unit_.code.findSource(fetched, origin);
+    if (!unit_.options.marks) return;
+    origin.inlinedAt = unit_.code.inlinedCalls(fetched);
+    describeInstruction(unit_.family, fetched, origin);
   }
 
   /// Returns the nodes that begin blocks, in the order of the code.
@@ -142,9 +146,11 @@ class RoutineLowering {
     do {
       const FlowNode& node = nodes_[number];
       builder_.setOrigin(number);
-      ir::markInstruction(builder_);
-      // A debugger may change any register between two instructions.
-      if (ir::Marking::active()) kernel_.startBlock();
+      if (unit_.options.marks) {
+        builder_.emit(Op::Mark, {}, {}, {kernel_.condition(node.fetched.instruction.guard)});
+        // A debugger may change any register between two instructions.
+        kernel_.startBlock();
+      }
       const Transfer transfer = unit_.family.lower(kernel_, node.fetched);
       if (transfers(node)) return lowerTransfer(number, transfer);
       if (unit_.usesStack && writesStackPointer(node)) checkStack();
@@ -289,6 +295,7 @@ ir::Function lowerRoutine(Unit& unit, u32 index) {
   builder.setOrigin(0);
   unit.banks.setStackTop(function.machineStackTop.value());
   RoutineLowering(unit, index, builder, function).run();
+  flagAlignedBarriers(routine, function);
   return function;
 }
 
@@ -310,10 +317,11 @@ std::vector<bool> findDirectlyCalled(const std::vector<Routine>& routines) {
 
 }  // namespace
 
-LoweredKernel translate(Code& code, const Entry& entry) {
+LoweredKernel translate(Code& code, const Entry& entry, const LowerOptions& options) {
   const Family& family = familyOf(entry.architecture);
   const std::vector<Routine> routines = findRoutines(code, family, entry.function);
-  Unit unit{code, entry, family, routines, Convergence(routines), KernelBanks(code, entry)};
+  Unit unit{
+      code, entry, options, family, routines, Convergence(routines), KernelBanks(code, entry)};
   unit.masks.resize(routines.size());
   unit.usesStack = setsUpStack(routines[0]) && outgrowsCountedStack(unit);
 
@@ -330,17 +338,17 @@ LoweredKernel translate(Code& code, const Entry& entry) {
   dropUnreadGroups(functions, unit.masks);
   functions[0].frameBytes = entry.function.frameBytes;
   if (unit.usesStack) ir::useStack(functions[0]);
-  ir::LinkOptions options;
-  if (unit.convergence.inlinesAll()) options.sizeBudget = ~u32{0};
+  ir::LinkOptions linking;
+  if (unit.convergence.inlinesAll()) linking.sizeBudget = ~u32{0};
   LoweredKernel result;
-  result.program = ir::link(std::move(functions), options);
+  result.program = ir::link(std::move(functions), linking);
   // It is no register of the guest's, and holds a group only where one is needed.
   for (ir::Register& reg : result.program.registers) {
     if (reg.name == kGroupName) reg.name.clear();
   }
   result.program.files = code.files();
   result.program.sharedBytes = entry.sharedBytes + unit.banks.trailingSharedBytes();
-  result.banks = unit.banks.takeIndexed();
+  result.banks = options.marks ? unit.banks.takeAll() : unit.banks.takeIndexed();
   return result;
 }
 

@@ -7,6 +7,6 @@ namespace margay::sass {
 
 /// Sets the result's `program` and `banks`. Each guest register is one register of the program,
 /// named as in the listing: R5, UR4, P0. Throws CodeError.
-LoweredKernel translate(Code& code, const Entry& entry);
+LoweredKernel translate(Code& code, const Entry& entry, const LowerOptions& options);
 
 }  // namespace margay::sass

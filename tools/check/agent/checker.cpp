@@ -27,8 +27,8 @@ struct Checker::Instrumented final : runtime::Plugin {
   }
 
   machine::Handler handlerFor(const machine::Step& step) override {
-    if (step.inst->origin == ir::kNone) return step.handler;
-    Site& site = kernel.sites[step.inst->origin];
+    if (step.inst->site == 0) return step.handler;
+    Site& site = kernel.sites[step.inst->site];
     site.handler = step.handler;
     return KernelChecks::handlerAt(site, tools);
   }

@@ -69,7 +69,7 @@ KernelChecks::KernelChecks(CheckerState& checker, const CheckedKernel& kernel,
 template <void (KernelChecks::*kCheck)(const WarpOp&, const Site&)>
 void KernelChecks::handle(const WarpOp& op) {
   auto& self = static_cast<KernelChecks&>(*op.warp().block->cluster->launch->observer);
-  const Site& site = self.sites_[op.step().inst->origin];
+  const Site& site = self.sites_[op.step().inst->site];
   if constexpr (kCheck != &KernelChecks::compute) {
     self.site_ = &site;
     self.warp_ = &op.warp();
@@ -93,7 +93,7 @@ machine::Handler KernelChecks::handlerAt(const Site& site, u32 tools) {
     case Role::Service:
     case Role::Other: return handle<&KernelChecks::other>;
     case Role::Branch: return handle<&KernelChecks::branch>;
-    default: return handle<&KernelChecks::mark>;
+    default: return handle<&KernelChecks::annotation>;
   }
 }
 
@@ -109,14 +109,14 @@ void KernelChecks::other(const WarpOp& op, const Site& site) {
 
 void KernelChecks::branch(const WarpOp& op, const Site& site) {
   undefined_.consume(op, site);
-  if (site.number != ir::kNone) syncChecks_.branch(op, site);
+  if (site.skips != ir::kNone) syncChecks_.branch(op, site);
 }
 
-void KernelChecks::mark(const WarpOp& op, const Site& site) {
+void KernelChecks::annotation(const WarpOp& op, const Site& site) {
   if (site.role == Role::WarpSync) return syncLanes(op.warp(), op.mask());
   if (!races_) return;
   if (site.role == Role::CommitCopies) return accesses_.commitCopies(op.warp());
-  accesses_.awaitCopies(op.warp(), site.number);
+  accesses_.awaitCopies(op.warp(), op.srcCount() != 0 ? op.src32(0, 0) : ir::kNone);
 }
 
 void KernelChecks::checkBounds(const WarpOp& op, const Site& site) {
@@ -249,7 +249,7 @@ void KernelChecks::mbarrier(const WarpOp& op, const Site& site) {
 }
 
 void KernelChecks::fence(const WarpOp& op, const Site& site) {
-  if (races_) order_.fence(op.warp(), op.mask(), op.mods().as<ir::Scope>());
+  if (races_) order_.fence(op.warp(), op.mask(), op.mods().ordering.scope);
   if (syncs_) syncChecks_.published(op.warp(), op.mask());
   site.handler(op);
 }
@@ -293,7 +293,7 @@ void KernelChecks::blockStarts(const machine::Block& block) {
 }
 
 void KernelChecks::barrierReached(const WarpOp& op) {
-  const Site& site = *(site_ = &sites_[op.step().inst->origin]);
+  const Site& site = *(site_ = &sites_[op.step().inst->site]);
   const machine::Warp& warp = *(warp_ = &op.warp());
   undefined_.consume(op, site);
   if (site.inst->op != Op::Barrier) {

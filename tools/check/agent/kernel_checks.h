@@ -28,7 +28,7 @@ class KernelChecks final : public runtime::Plugin {
   void collective(const machine::WarpOp& op, const Site& site);
   void other(const machine::WarpOp& op, const Site& site);
   void branch(const machine::WarpOp& op, const Site& site);
-  void mark(const machine::WarpOp& op, const Site& site);
+  void annotation(const machine::WarpOp& op, const Site& site);
 
   /// Makes a finding of a fault that ends the launch, unless it is the program's own way to stop.
   /// Throws it on, with no text if there is a finding.

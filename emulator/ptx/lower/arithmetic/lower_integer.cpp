@@ -1,5 +1,6 @@
 // Integer arithmetic, carry chains included.
 #include "emulator/ptx/lower/arithmetic/lowering.h"
+#include "emulator/ptx/lower/function_state.h"
 #include "emulator/recipes/bits.h"
 #include "emulator/recipes/integer.h"
 
@@ -57,6 +58,7 @@ Expr chain(Context& context, const CarryUse& use, Op op, const Expr& a, const Ex
 
 template <Op kOp>
 void lowerSum(Context& context) {
+  if (kOp == Op::Add) context.function().origin().kind = ir::InstructionKind::Addition;
   const CarryUse use = takeCarryUse(context);
   const TypeSet types = kOp == Op::Add && !use.in ? kIntegers | kPairs : kIntegers;
   const Type type = context.takeType(use.out ? kLongIntegers : types);

@@ -1,4 +1,5 @@
 // Barriers of a warp, a block and a cluster, and the other ways in which a thread waits.
+#include "emulator/ptx/lower/address.h"
 #include "emulator/ptx/lower/opcodes.h"
 
 namespace margay::ptx {
@@ -6,17 +7,19 @@ namespace {
 
 using ir::BarrierMode;
 using ir::Op;
+using enum ir::MemoryOrder;
 
 constexpr u32 kBarrierCount = 16;
 
 void lowerClusterBarrier(Context& context) {
   if (context.take("arrive")) {
-    context.takeAny({"release", "relaxed"});
-    return context.builder().emit(Op::ClusterArrive, {}, {}, {});
+    const ir::MemoryOrder order = takeOrder(context, {Release, Relaxed}).value_or(Release);
+    return context.builder().emit(Op::ClusterArrive, {.ordering = {order, ir::Scope::Cluster}}, {},
+                                  {});
   }
   context.require("wait");
   context.take("acquire");
-  context.builder().emit(Op::ClusterWait, {}, {}, {});
+  context.builder().emit(Op::ClusterWait, {.ordering = {Acquire, ir::Scope::Cluster}}, {}, {});
 }
 
 /// The barrier's number and its count of threads, from operand `first` on.
@@ -32,7 +35,7 @@ std::vector<ir::Operand> readBarrier(Context& context, size_t first, bool counte
   return {id, threads};
 }
 
-void lowerReducingBarrier(Context& context) {
+void lowerReducingBarrier(Context& context, u16 flags) {
   static constexpr Choice<BarrierMode> kModes[] = {
       {"popc", BarrierMode::Popc}, {"and", BarrierMode::And}, {"or", BarrierMode::Or}};
   const BarrierMode mode = context.require(kModes, "a reduction");
@@ -41,30 +44,31 @@ void lowerReducingBarrier(Context& context) {
   std::vector<ir::Operand> srcs = readBarrier(context, 1, counted);
   srcs.push_back(context.read(counted ? 3 : 2, Type::Pred));
   const ir::Operand result = context.builder().reg(ir::classOf(irType(type)));
-  context.builder().emit(Op::Barrier, {.aux = static_cast<u32>(mode)}, {result}, std::move(srcs));
+  context.builder().emit(Op::Barrier, {.flags = flags, .aux = static_cast<u32>(mode)}, {result},
+                         std::move(srcs));
   context.write(0, type, result);
 }
 
-void lowerBlockBarrier(Context& context) {
+void lowerBlockBarrier(Context& context, u16 flags) {
   static constexpr Choice<BarrierMode> kModes[] = {{"sync", BarrierMode::Sync},
                                                    {"arrive", BarrierMode::Arrive}};
   context.take("cta");
-  if (context.take("red")) return lowerReducingBarrier(context);
+  if (context.take("red")) return lowerReducingBarrier(context, flags);
   const BarrierMode mode = context.require(kModes, "'.sync', '.arrive' or '.red'");
   const bool counted = mode == BarrierMode::Arrive || context.operandCount() > 1;
-  context.builder().emit(Op::Barrier, {.aux = static_cast<u32>(mode)}, {},
+  context.builder().emit(Op::Barrier, {.flags = flags, .aux = static_cast<u32>(mode)}, {},
                          readBarrier(context, 0, counted));
 }
 
 void lowerBar(Context& context) {
-  if (!context.take("warp")) return lowerBlockBarrier(context);
+  if (!context.take("warp")) return lowerBlockBarrier(context, ir::kAligned);
   context.require("sync");
   context.builder().emit(Op::WarpSync, {}, {}, {context.read(0, Type::B32)});
 }
 
 void lowerBarrier(Context& context) {
-  context.take("aligned");
-  context.take("cluster") ? lowerClusterBarrier(context) : lowerBlockBarrier(context);
+  const u16 flags = context.take("aligned") ? ir::kAligned : u16{0};
+  context.take("cluster") ? lowerClusterBarrier(context) : lowerBlockBarrier(context, flags);
 }
 
 void lowerSleep(Context& context) {

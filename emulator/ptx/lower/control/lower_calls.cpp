@@ -273,7 +273,12 @@ class CallLowering {
   std::vector<ir::Operand> arguments_, results_;
 };
 
-constexpr Opcode kOpcodes[] = {{"call", [](Context& context) { CallLowering(context).run(); }}};
+void lowerCall(Context& context) {
+  context.function().origin().kind = ir::InstructionKind::Call;
+  CallLowering(context).run();
+}
+
+constexpr Opcode kOpcodes[] = {{"call", lowerCall}};
 
 }  // namespace
 

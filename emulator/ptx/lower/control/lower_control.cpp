@@ -22,12 +22,14 @@ ir::BlockId readTarget(Context& context, const Operand& name) {
 }
 
 void lowerBranch(Context& context) {
+  context.function().origin().kind = ir::InstructionKind::Jump;
   context.take("uni");
   context.builder().jump(readTarget(context, context.operand(0)));
   startUnreachable(context);
 }
 
 void lowerIndexedBranch(Context& context) {
+  context.function().origin().kind = ir::InstructionKind::IndirectJump;
   ir::Builder& builder = context.builder();
   context.require("idx");
   context.take("uni");
@@ -47,12 +49,14 @@ void lowerIndexedBranch(Context& context) {
 }
 
 void lowerReturn(Context& context) {
+  context.function().origin().kind = ir::InstructionKind::Return;
   context.take("uni");
   context.function().emitReturn();
   startUnreachable(context);
 }
 
 void lowerExit(Context& context) {
+  context.function().origin().kind = ir::InstructionKind::Exit;
   context.builder().exit();
   startUnreachable(context);
 }

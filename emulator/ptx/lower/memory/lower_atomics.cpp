@@ -8,6 +8,7 @@ namespace {
 
 using ir::AtomicOp;
 using ir::Op;
+using enum ir::MemoryOrder;
 
 constexpr TypeSet kHalves = {Type::F16, Type::F16x2, Type::BF16, Type::BF16x2};
 constexpr TypeSet kBits = {Type::B32, Type::B64};
@@ -35,13 +36,14 @@ constexpr Choice<Operation> kOperations[] = {
     {"cas", {AtomicOp::Cas, kBits | TypeSet{Type::B16, Type::B128}}},
 };
 
-/// An atomic or a reduction. On x86 even a plain load acquires, so only a release needs a flag.
+/// An atomic or a reduction.
 class Update {
  public:
   Update(Context& context, bool returnsOld)
       : context_(context), returnsOld_(returnsOld), firstValue_(returnsOld ? 2 : 1) {
-    const bool releases = context.take("release") || (returnsOld && context.take("acq_rel"));
-    if (!releases && !context.take("relaxed") && returnsOld) context.take("acquire");
+    const std::optional<ir::MemoryOrder> order =
+        returnsOld ? takeOrder(context, {Relaxed, Acquire, Release, AcqRel})
+                   : takeOrder(context, {Relaxed, Release});
     const Operation operation = context.require(kOperations, "an operation");
     const bool replaces = operation.op == AtomicOp::Exchange || operation.op == AtomicOp::Cas;
     if (replaces && !returnsOld) context.fail("a reduction cannot exchange");
@@ -50,7 +52,7 @@ class Update {
     type_ = context.takeType(lanes_ > 1 ? operation.vectorTypes : operation.types);
     if (lanes_ * bitsOf(type_) > kMaxVectorBits) context.fail("the vector is too wide");
     if (kHalves.contains(type_)) context.require("noftz");
-    takeScope(context);
+    const ir::Scope scope = takeScope(context).value_or(ir::Scope::Device);
     takeCachePolicy(context, firstValue_ + valueCount_);
 
     const Operand& target = context.operand(firstValue_ - 1);
@@ -60,7 +62,7 @@ class Update {
     }
     mods_ = {.type = irType(type_),
              .space = address_.memory.space,
-             .flags = releases ? ir::kRelease : u16{0},
+             .ordering = {order.value_or(Relaxed), scope},
              .aux = static_cast<u32>(operation.op)};
   }
 
@@ -117,35 +119,37 @@ void lowerReduction(Context& context) {
   Update(context, false).emit();
 }
 
-void emitFence(Context& context, ir::Scope scope) {
-  context.builder().emit(Op::Fence, {.aux = static_cast<u32>(scope)}, {}, {});
-}
-
 /// Every proxy is the same memory here, so a proxy fence only keeps accesses in order.
-bool lowerProxyFence(Context& context) {
+bool lowerProxyFence(Context& context, ir::MemoryOrder order) {
+  static constexpr Choice<ir::Proxy> kProxies[] = {{"alias", ir::Proxy::Alias},
+                                                   {"async", ir::Proxy::Async},
+                                                   {"async::generic", ir::Proxy::Async}};
   if (!context.take("proxy")) return false;
   if (context.has("tensormap::generic")) context.unsupported();
-  if (context.takeAny({"alias", "async", "async::generic"}).empty())
-    context.failMissing("a kind of proxy");
+  const ir::Proxy proxy = context.require(kProxies, "a kind of proxy");
   takeSpace(context);
-  emitFence(context, takeScope(context).value_or(ir::Scope::Block));
+  const ir::Scope scope = takeScope(context).value_or(ir::Scope::Block);
+  context.builder().emit(Op::Fence, {.ordering = {order, scope}, .proxy = proxy}, {}, {});
   return true;
 }
 
 void lowerFence(Context& context) {
-  context.takeAny({"sc", "acq_rel", "acquire", "release"});
+  const ir::MemoryOrder order =
+      takeOrder(context, {SeqCst, AcqRel, Acquire, Release}).value_or(AcqRel);
   context.takeAny(
       {"mbarrier_init", "sync_restrict::shared::cta", "sync_restrict::shared::cluster"});
-  if (lowerProxyFence(context)) return;
+  if (lowerProxyFence(context, order)) return;
   const std::optional<ir::Scope> scope = takeScope(context);
   if (!scope) context.failMissing("a scope");
-  emitFence(context, *scope);
+  context.builder().emit(Op::Fence, {.ordering = {order, *scope}}, {}, {});
 }
 
 void lowerMemoryBarrier(Context& context) {
   static constexpr Choice<ir::Scope> kLevels[] = {
       {"cta", ir::Scope::Block}, {"gl", ir::Scope::Device}, {"sys", ir::Scope::System}};
-  if (!lowerProxyFence(context)) emitFence(context, context.require(kLevels, "a level"));
+  if (lowerProxyFence(context, SeqCst)) return;
+  context.builder().emit(Op::Fence, {.ordering = {SeqCst, context.require(kLevels, "a level")}}, {},
+                         {});
 }
 
 constexpr Opcode kOpcodes[] = {

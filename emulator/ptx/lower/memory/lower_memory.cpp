@@ -8,6 +8,7 @@ namespace margay::ptx {
 namespace {
 
 using ir::Op;
+using enum ir::MemoryOrder;
 
 constexpr TypeSet kMemoryTypes = {Type::B8,  Type::B16, Type::B32, Type::B64, Type::B128,
                                   Type::U8,  Type::U16, Type::U32, Type::U64, Type::S8,
@@ -19,26 +20,29 @@ struct AccessForm {
   SpaceQualifier space;
   Type type;
   u32 lanes;
-  bool racy;
+  ir::Ordering ordering;
+  u16 flags;
 
   /// The IR moves a .b128 as two elements.
   Type elementType() const { return type == Type::B128 ? Type::B64 : type; }
   ir::Mods mods(Memory memory) const {
     return {.type = irType(type),
             .space = memory.space,
-            .flags = racy ? ir::kVolatile : u16{0},
+            .ordering = ordering,
+            .flags = flags,
             .aux = memory.bank};
   }
 };
 
-/// x86 gives every load acquire order and every store release order, so neither needs a fence.
-bool takeOrdering(Context& context, std::string_view oneWay) {
+ir::Ordering takeOrdering(Context& context, ir::MemoryOrder oneWay) {
   const bool mmio = context.take("mmio");
-  const std::string_view order = context.takeAny({"weak", "volatile", "relaxed", oneWay});
-  if (mmio && order != "relaxed") context.failMissing("'.relaxed'");
-  if ((order == "relaxed" || order == oneWay) && !takeScope(context))
-    context.failMissing("a scope");
-  return !order.empty() && order != "weak";
+  const ir::MemoryOrder order =
+      takeOrder(context, {Weak, Volatile, Relaxed, oneWay}).value_or(Weak);
+  if (mmio && order != Relaxed) context.failMissing("'.relaxed'");
+  if (order == Weak) return {};
+  const std::optional<ir::Scope> scope = order == Volatile ? ir::Scope::System : takeScope(context);
+  if (!scope) context.failMissing("a scope");
+  return {order, *scope};
 }
 
 void takeEvictionPriority(Context& context) {
@@ -47,9 +51,9 @@ void takeEvictionPriority(Context& context) {
   context.takeAny({"L2::evict_normal", "L2::evict_first", "L2::evict_last"});
 }
 
-AccessForm takeAccess(Context& context, bool racy) {
+AccessForm takeAccess(Context& context, ir::Ordering ordering = {}, bool uncached = false) {
   const AccessForm access{takeSpace(context), context.takeType(kMemoryTypes), takeLanes(context),
-                          racy};
+                          ordering, uncached ? ir::kUncached : u16{0}};
   if (access.lanes * bitsOf(access.type) > (access.type == Type::B128 ? 128 : kMaxAccessBits)) {
     context.fail("the vector is too wide");
   }
@@ -154,17 +158,20 @@ void load(Context& context, const AccessForm& access) {
 }
 
 void lowerLoad(Context& context) {
-  const bool ordered = takeOrdering(context, "acquire");
-  const bool uncached = context.takeAny({"ca", "cg", "cs", "lu", "cv"}) == "cv";
+  ir::Ordering ordering = takeOrdering(context, Acquire);
+  const std::string_view cache = context.takeAny({"ca", "cg", "cs", "lu", "cv"});
+  if (cache == "cv" && !ordering.isStrong()) ordering.order = Relaxed;
   takeEvictionPriority(context);
   context.takeAny({"L2::64B", "L2::128B", "L2::256B"});
   takeCachePolicy(context, 2);
-  const AccessForm access = takeAccess(context, ordered || uncached);
+  const AccessForm access = takeAccess(context, ordering, cache == "cg");
+  if (access.space.space == Space::Param)
+    context.function().origin().kind = ir::InstructionKind::Move;
   if (access.space.space == Space::Global) context.take("nc");
   load(context, access);
 }
 
-void lowerUniformLoad(Context& context) { load(context, takeAccess(context, false)); }
+void lowerUniformLoad(Context& context) { load(context, takeAccess(context)); }
 
 std::vector<ir::Operand> readStored(Context& context, const AccessForm& access, bool exact) {
   if (access.type == Type::B128) {
@@ -184,11 +191,11 @@ std::vector<ir::Operand> readStored(Context& context, const AccessForm& access, 
 void lowerStore(Context& context) {
   if (context.take("async")) return lowerAsyncStore(context);
   if (context.has("bulk")) context.unsupported();
-  const bool ordered = takeOrdering(context, "release");
-  context.takeAny({"wb", "cg", "cs", "wt"});
+  const ir::Ordering ordering = takeOrdering(context, Release);
+  const std::string_view cache = context.takeAny({"wb", "cg", "cs", "wt"});
   takeEvictionPriority(context);
   takeCachePolicy(context, 2);
-  const AccessForm access = takeAccess(context, ordered);
+  const AccessForm access = takeAccess(context, ordering, cache == "cg" || cache == "wt");
 
   const Operand& target = context.operand(0);
   if (const Symbol* parameter = findParameterInRegisters(context, target, access)) {

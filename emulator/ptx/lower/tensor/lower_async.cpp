@@ -1,5 +1,5 @@
 // Asynchronous copies, stores and reductions. Each is done at once, which is one of the timings
-// that a GPU may have, so nothing is left for the instructions that wait for a group of them.
+// that a GPU may have, so the instructions that group them and wait for them are only annotations.
 #include <fmt/core.h>
 
 #include "emulator/ptx/lower/function_state.h"
@@ -19,12 +19,20 @@ using recipes::kBulkPiece;
 constexpr std::string_view kSignalsBarrier = "mbarrier::complete_tx::bytes";
 constexpr SpaceQualifier kGlobal{Space::Global}, kShared{Space::Shared};
 
-/// Takes `.commit_group` or `.wait_group`, if the instruction is one of those.
-bool takeGroupOperation(Context& context, bool bulk) {
-  if (context.take("commit_group")) return true;
-  if (!context.take("wait_group")) return !bulk && context.take("wait_all");
-  if (bulk) context.take("read");
-  context.immediate(0);
+/// Returns false if the instruction neither commits a group nor waits for one.
+bool lowerGroupOperation(Context& context, bool bulk) {
+  const ir::Mods mods{.flags = bulk ? ir::kBulk : u16{0}};
+  if (context.take("commit_group")) {
+    context.builder().emit(Op::AsyncCommit, mods, {}, {});
+  } else if (context.take("wait_group")) {
+    if (bulk) context.take("read");
+    context.builder().emit(Op::AsyncWait, mods, {},
+                           {imm32(static_cast<u32>(context.immediate(0)))});
+  } else if (!bulk && context.take("wait_all")) {
+    context.builder().emit(Op::AsyncWait, mods, {}, {});
+  } else {
+    return false;
+  }
   return true;
 }
 
@@ -36,7 +44,9 @@ void lowerCopyArrival(Context& context) {
   context.takeType({Type::B64});
   const Address barrier = readSharedAddress(context, 0, takeOwnShared(context));
   const auto mode = context.take("noinc") ? ir::MBarrierMode::Arrive : ir::MBarrierMode::Read;
-  recipes::updateBarrier(context.builder(), mode, barrier, imm32(1));
+  context.builder().emit(Op::AsyncWait, {}, {}, {});
+  recipes::updateBarrier(context.builder(), mode, barrier, imm32(1), imm32(0),
+                         {ir::MemoryOrder::Release, ir::Scope::Block});
 }
 
 /// The bytes to read, from an operand that is their number or else `ignore-src`.
@@ -132,7 +142,7 @@ void lowerBulkCopy(Context& context) {
                               context.read(4, Type::B16));
   }
   if (fromGlobal || !copy.barrier) takeCachePolicy(context, copy.barrier ? 4 : 3);
-  recipes::copy(builder, copy.to, copy.from, copy.bytes, copy.bytes, kBulkPiece);
+  recipes::bulkCopy(builder, copy.to, copy.from, copy.bytes);
   if (copy.barrier) recipes::completeBytes(builder, *copy.barrier, copy.bytes);
 }
 
@@ -167,7 +177,7 @@ void lowerCopy(Context& context) {
     return lowerBulkReduction(context);
   }
   const bool bulk = context.take("bulk");
-  if (takeGroupOperation(context, bulk)) return;
+  if (lowerGroupOperation(context, bulk)) return;
   if (bulk) return context.take("prefetch") ? lowerBulkPrefetch(context) : lowerBulkCopy(context);
   context.take("mbarrier") ? lowerCopyArrival(context) : lowerThreadCopy(context);
 }
@@ -208,7 +218,8 @@ void lowerAsyncReduction(Context& context) {
   const bool adds = reduction.op == AtomicOp::Add;
   const Type type =
       context.takeType(reduction.sharedTypes | (adds ? TypeSet{Type::S64} : TypeSet{}));
-  recipes::reduce(context.builder(), reduction.op, irType(type), to, context.read(1, type));
+  recipes::reduce(context.builder(), reduction.op, irType(type), to, context.read(1, type),
+                  ir::Scope::Cluster);
   recipes::completeBytes(context.builder(), barrier, imm32(bytesOf(type)));
 }
 

@@ -9,12 +9,16 @@ namespace recipes = ir::recipes;
 using ir::imm32;
 using ir::MBarrierMode;
 using ir::Op;
+using enum ir::MemoryOrder;
 
-/// A cluster runs on one worker, so its accesses are in order whatever this asks for.
-void takeOrdering(Context& context, std::string_view strong) {
-  const bool ordered = !context.takeAny({"relaxed", strong}).empty();
-  const bool scoped = !context.takeAny({"cta", "cluster"}).empty();
-  if (ordered != scoped) context.failMissing(ordered ? "a scope" : "a memory order");
+ir::Ordering takeOrdering(Context& context, ir::MemoryOrder usual) {
+  static constexpr Choice<ir::Scope> kScopes[] = {{"cta", ir::Scope::Block},
+                                                  {"cluster", ir::Scope::Cluster}};
+  const std::optional<ir::MemoryOrder> order = takeOrder(context, {Relaxed, usual});
+  const std::optional<ir::Scope> scope = context.take(kScopes);
+  if (order.has_value() != scope.has_value())
+    context.failMissing(order ? "a scope" : "a memory order");
+  return {order.value_or(usual), scope.value_or(ir::Scope::Block)};
 }
 
 ir::Operand fieldOf(ir::Builder& builder, ir::Operand word, u32 shift) {
@@ -35,16 +39,17 @@ void lowerInvalidate(Context& context) {
 
 template <bool kCompletes>
 void lowerTransaction(Context& context) {
-  takeOrdering(context, "relaxed");
+  const ir::Ordering ordering = takeOrdering(context, Relaxed);
   const Address barrier = readSharedAddress(context, 0, takeShared(context));
   const ir::Operand bytes = context.read(1, Type::U32);
   if (kCompletes) return recipes::completeBytes(context.builder(), barrier, bytes);
-  recipes::updateBarrier(context.builder(), MBarrierMode::Arrive, barrier, imm32(0), bytes);
+  recipes::updateBarrier(context.builder(), MBarrierMode::Arrive, barrier, imm32(0), bytes,
+                         ordering);
 }
 
 template <MBarrierMode kMode>
 void lowerArrival(Context& context) {
-  takeOrdering(context, "release");
+  const ir::Ordering ordering = takeOrdering(context, Release);
   const std::string_view variant = context.takeAny({"expect_tx", "noComplete"});
   const SpaceQualifier space =
       variant == "noComplete" ? takeOwnShared(context) : takeShared(context);
@@ -59,14 +64,14 @@ void lowerArrival(Context& context) {
     if (count == imm32(0)) context.fail(context.operand(2), "the count must not be 0");
   }
   context.write(0, Type::B64,
-                recipes::updateBarrier(context.builder(), kMode, barrier, count, bytes));
+                recipes::updateBarrier(context.builder(), kMode, barrier, count, bytes, ordering));
 }
 
 /// A phase is over when the barrier is in one of the other parity.
 template <bool kTimed>
 void lowerWait(Context& context) {
   ir::Builder& builder = context.builder();
-  takeOrdering(context, "acquire");
+  const ir::Ordering ordering = takeOrdering(context, Acquire);
   const Address barrier = readSharedAddress(context, 1, takeOwnShared(context));
   ir::Operand parity;
   if (context.take("parity")) {
@@ -77,7 +82,8 @@ void lowerWait(Context& context) {
     parity = fieldOf(builder, context.read(2, Type::B64), ir::kMBarrierPhaseShift);
   }
   if (kTimed && context.operandCount() > 3) context.read(3, Type::U32);
-  const ir::Operand word = recipes::updateBarrier(builder, MBarrierMode::Read, barrier);
+  const ir::Operand word =
+      recipes::updateBarrier(builder, MBarrierMode::Read, barrier, imm32(0), imm32(0), ordering);
   const ir::Operand phase = fieldOf(builder, word, ir::kMBarrierPhaseShift);
   context.write(0, Type::Pred, builder.compare(ir::Compare::Ne, ir::Type::U32, phase, parity));
 }

@@ -23,8 +23,10 @@ void lowerLockedLoad(Context& context) {
   const Expr first = rivals.apply(Op::Brev).apply(Op::Clz);
   context.write(locked, equal(first, context.builder().special(ir::Special::LaneId)));
   context.writeVector(
-      result, context.emit(Op::Load, {.type = size.type, .space = kSpace, .flags = ir::kVolatile},
-                           {address.base, address.offset}, size.count));
+      result,
+      context.emit(Op::Load,
+                   {.type = size.type, .space = kSpace, .ordering = {ir::MemoryOrder::Relaxed}},
+                   {address.base, address.offset}, size.count));
 }
 
 /// Kepler's says whether the lock was still held, and it always is.
@@ -35,7 +37,8 @@ void lowerUnlockingStore(Context& context) {
   const Address address = nextAddress(context, kSpace);
   std::vector<ir::Operand> sources = context.readVector(context.next(), Type::U32, size.count);
   sources.insert(sources.begin(), {address.base, address.offset});
-  context.emit(Op::Store, {.type = size.type, .space = kSpace, .flags = ir::kVolatile},
+  context.emit(Op::Store,
+               {.type = size.type, .space = kSpace, .ordering = {ir::MemoryOrder::Relaxed}},
                std::move(sources));
 }
 

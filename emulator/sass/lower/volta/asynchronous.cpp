@@ -44,9 +44,11 @@ void lowerCopyArrival(Context& context) {
   context.require("LDGSTSBAR");
   context.require("64");
   const Address barrier = nextAddress(context, Space::Shared);
+  context.emit(Op::AsyncWait, {}, {});
   if (context.take("TRANSCNT")) return recipes::completeBytes(context.builder(), barrier, imm32(1));
   if (context.take("ARVCNT")) {
-    recipes::updateBarrier(context.builder(), MBarrierMode::Arrive, barrier, imm32(1));
+    recipes::updateBarrier(context.builder(), MBarrierMode::Arrive, barrier, imm32(1), imm32(0),
+                           {ir::MemoryOrder::Release, ir::Scope::Block});
   } else {
     arriveAtAmpereBarrier(context, barrier);
   }
@@ -189,11 +191,12 @@ struct Transfer {
   Address to, from;
   std::optional<Address> barrier;
   ir::Operand bytes, blocks;
+  ir::Scope scope = ir::Scope::Device;
 
   explicit Transfer(Context& context) {
     static constexpr Choice<bool> kShared[] = {{"S", true}, {"G", false}};
     const bool toShared = context.require(kShared), fromShared = context.require(kShared);
-    takeOrdering(context);
+    scope = takeOrdering(context).scope;
     if (toShared) {
       std::tie(to, barrier) = nextSignalledAddress(context);
     } else {
@@ -213,7 +216,7 @@ void lowerBulkCopy(Context& context) {
     if (copy.barrier && context.take("MULTICAST"))
       return recipes::multicast(builder, copy.to, copy.from, copy.bytes, *copy.barrier,
                                 copy.blocks);
-    recipes::copy(builder, copy.to, copy.from, copy.bytes, copy.bytes, recipes::kBulkPiece);
+    recipes::bulkCopy(builder, copy.to, copy.from, copy.bytes);
     if (copy.barrier) recipes::completeBytes(builder, *copy.barrier, copy.bytes);
   });
 }
@@ -225,7 +228,8 @@ void lowerBulkReduction(Context& context) {
   if (context.has("FTZ")) context.fail(".FTZ is not supported");
   const Type type = takeAtomicData(context).type;
   oncePerWarp(context, [&] {
-    recipes::reduceArray(builder, op, type, transfer.to, transfer.from, transfer.bytes);
+    recipes::reduceArray(builder, op, type, transfer.to, transfer.from, transfer.bytes,
+                         transfer.scope);
     if (transfer.barrier) recipes::completeBytes(builder, *transfer.barrier, transfer.bytes);
   });
 }

@@ -50,7 +50,7 @@ void lowerAtomic(Context& context) {
                       : counts ? AtomicOp::Add
                                : context.require(kAtomicOperations);
   const AtomicData data = takeAtomicData(context);
-  takeOrdering(context);
+  const ir::Ordering ordering{ir::MemoryOrder::Relaxed, takeOrdering(context).scope};
   const Operand done = context.nextPredicate();
   const bool hasRegister = kHasResult && context.peek().kind != OperandKind::Memory;
   const Operand result = hasRegister ? context.next() : Operand{.number = kZeroRegister};
@@ -66,7 +66,8 @@ void lowerAtomic(Context& context) {
   }
   if (data.count > 1 && op != AtomicOp::Cas && op != AtomicOp::Exchange && !isFloat(data.type))
     context.fail("128 bits can only be exchanged");
-  const ir::Mods mods{.type = data.type, .space = kSpace, .aux = static_cast<u32>(op)};
+  const ir::Mods mods{
+      .type = data.type, .space = kSpace, .ordering = ordering, .aux = static_cast<u32>(op)};
   const Values old =
       update(context, mods, address, operands, data.count, reports || !isDiscarded(result));
   Expr succeeded = context.constant(Type::Pred, 1);
@@ -112,8 +113,10 @@ AtomicData takeAtomicData(Context& context) {
 /// The low word is 2^30 less the barrier's count. The high one is the phase, above 2^31 less the
 /// arrivals that it awaits, so the last arrival carries into the phase.
 Expr arriveAtAmpereBarrier(Context& context, Address barrier) {
-  const ir::Mods add{
-      .type = Type::U64, .space = Space::Shared, .aux = static_cast<u32>(AtomicOp::Add)};
+  const ir::Mods add{.type = Type::U64,
+                     .space = Space::Shared,
+                     .ordering = {ir::MemoryOrder::Release},
+                     .aux = static_cast<u32>(AtomicOp::Add)};
   const Expr one = context.constant(Type::U64, u64{1} << 32);
   const Expr old = one.like(update(context, add, barrier, {one.operand()}, 1, true)[0]);
   const Expr last = equal((highWord(old) + 1) & lowBits(31), 0);

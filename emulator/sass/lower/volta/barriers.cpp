@@ -1,4 +1,5 @@
 // Barriers of a block and a cluster, fences, and the other ways in which a thread waits.
+#include "emulator/sass/lower/address.h"
 #include "emulator/sass/lower/opcodes.h"
 
 namespace margay::sass {
@@ -6,6 +7,7 @@ namespace {
 
 using ir::BarrierMode;
 using ir::Op;
+using enum ir::MemoryOrder;
 
 /// The barrier's number and its count of threads. Where both are registers they are one, which has
 /// the count in its upper half.
@@ -49,17 +51,18 @@ void lowerBarrierResult(Context& context) {
   context.write(context.nextPredicate(), outcome.compare(ir::Compare::Ne, 0));
 }
 
-template <Op kOp>
+template <Op kOp, ir::MemoryOrder kOrder>
 void lowerClusterBarrier(Context& context) {
-  context.emit(kOp, {}, {});
+  context.emit(kOp, {.ordering = {kOrder, ir::Scope::Cluster}}, {});
 }
 
 void lowerMemoryBarrier(Context& context) {
-  using enum ir::Scope;
-  static constexpr Choice<ir::Scope> kScopes[] = {
-      {"CTA", Block}, {"SM", Block}, {"GPU", Device}, {"VC", Device}, {"SYS", System}};
-  context.ignore({"SC", "ALL", "MMIO"});
-  context.emit(Op::Fence, {.aux = static_cast<u32>(context.require(kScopes))}, {});
+  context.ignore({"ALL", "MMIO"});
+  const std::optional<ir::Scope> scope = takeScope(context);
+  if (!scope) context.failMissing("CTA");
+  // Before Volta there is only the one kind, which PTX's membar is.
+  const bool sequential = context.take("SC") || context.architecture() < kFirstVolta;
+  context.emit(Op::Fence, {.ordering = {sequential ? SeqCst : AcqRel, *scope}}, {});
 }
 
 /// Every proxy is the same memory here, so a fence between them only keeps accesses in order.
@@ -67,7 +70,7 @@ void lowerProxyFence(Context& context) {
   context.require("VIEW");
   context.require("ASYNC");
   context.ignore({"S", "G"});
-  context.emit(Op::Fence, {.aux = static_cast<u32>(ir::Scope::Block)}, {});
+  context.emit(Op::Fence, {.ordering = {AcqRel, ir::Scope::Block}, .proxy = ir::Proxy::Async}, {});
 }
 
 void lowerSleep(Context& context) {
@@ -76,10 +79,21 @@ void lowerSleep(Context& context) {
   context.emit(Op::Sleep, {}, {applies.select(context.source(Type::U32), 0).operand()});
 }
 
-/// Every instruction is complete before the next begins, so no scoreboard is ever waited for.
+/// Every instruction is complete before the next begins, so the groups of copies that a scoreboard
+/// counts matter only to tools. A set of scoreboards is waited for whole.
 void lowerDependencyBarrier(Context& context) {
   context.ignore({"LE", "ALL"});
-  while (context.operandsLeft() != 0) context.next();
+  s64 pending = 0;
+  while (context.operandsLeft() != 0) {
+    const Operand& operand = context.next();
+    pending = operand.kind == OperandKind::Integer ? operand.value : 0;
+  }
+  context.emit(Op::AsyncWait, {}, {ir::imm32(static_cast<u32>(pending))});
+}
+
+template <u16 kFlags>
+void lowerCommit(Context& context) {
+  context.emit(Op::AsyncCommit, {.flags = kFlags}, {});
 }
 
 /// Every thread has all the registers that it could ask for.
@@ -98,8 +112,8 @@ void lowerTrigger(Context& context) {
 
 /// From Volta, this is all that ptxas leaves of __syncwarp() in lanes that it knows are together.
 void lowerNop(Context& context) {
-  constexpr u32 kVolta = 70;
-  if (context.kernel().architecture() >= kVolta)
+  context.emit(Op::ElidedWarpSync, {}, {});
+  if (context.architecture() >= kFirstVolta)
     context.emit(Op::WarpSync, {.flags = ir::kImplicit}, {context.kernel().members()});
 }
 
@@ -109,8 +123,8 @@ void lowerNothing(Context& /*context*/) {}
 constexpr Opcode kOpcodes[] = {
     {"BAR", lowerBarrier},
     {"B2R", lowerBarrierResult},
-    {"UCGABAR_ARV", lowerClusterBarrier<Op::ClusterArrive>},
-    {"UCGABAR_WAIT", lowerClusterBarrier<Op::ClusterWait>},
+    {"UCGABAR_ARV", lowerClusterBarrier<Op::ClusterArrive, Release>},
+    {"UCGABAR_WAIT", lowerClusterBarrier<Op::ClusterWait, Acquire>},
     {"MEMBAR", lowerMemoryBarrier},
     {"FENCE", lowerProxyFence},
     {"NANOSLEEP", lowerSleep},
@@ -121,8 +135,8 @@ constexpr Opcode kOpcodes[] = {
     {"ACQSHMINIT", lowerNothing},
     {"ERRBAR", lowerNothing},
     {"CGAERRBAR", lowerNothing},
-    {"LDGDEPBAR", lowerNothing},
-    {"UTMACMDFLUSH", lowerNothing},
+    {"LDGDEPBAR", lowerCommit<0>},
+    {"UTMACMDFLUSH", lowerCommit<ir::kBulk>},
     {"ACQBULK", lowerNothing},
     {"PREEXIT", lowerNothing},
 };

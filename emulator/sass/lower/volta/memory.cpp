@@ -14,13 +14,12 @@ struct AccessForm {
   u32 count;
 };
 
-/// The words of a racy access are joined, so that 64 bits cannot tear.
+/// The words of a strong access are joined, so that 64 bits cannot tear.
 AccessForm takeAccess(Context& context, Space space) {
   const DataSize size = takeDataSize(context);
-  const bool racy = takeOrdering(context), joined = racy && size.count > 1;
-  return {{.type = joined ? Type::U64 : size.type,
-           .space = space,
-           .flags = racy ? ir::kVolatile : u16{0}},
+  const ir::Ordering ordering = takeOrdering(context);
+  const bool joined = ordering.isStrong() && size.count > 1;
+  return {{.type = joined ? Type::U64 : size.type, .space = space, .ordering = ordering},
           joined ? size.count / 2 : size.count};
 }
 

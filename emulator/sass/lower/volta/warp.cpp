@@ -12,8 +12,8 @@ using ir::Compare;
 using ir::Op;
 using namespace ir::recipes;
 
-Expr ballot(Context& context, ir::Operand vote = ir::immPred(true)) {
-  return ir::recipes::ballot(context.builder(), context.kernel().members(), vote);
+Expr ballot(Context& context, ir::Operand vote, u16 flags) {
+  return ir::recipes::ballot(context.builder(), context.kernel().members(), vote, flags);
 }
 
 /// The members that the engine is running now. They suffice for a value that all members have.
@@ -57,6 +57,8 @@ void lowerShuffle(Context& context) {
   context.write(result, moved);
 }
 
+/// The votes that ptxas adds for uniform registers are implicit: they order nothing.
+template <u16 kFlags>
 void lowerVote(Context& context) {
   static constexpr Choice<Vote> kModes[] = {
       {"ANY", Vote::Any}, {"ALL", Vote::All}, {"EQ", Vote::Same}};
@@ -65,11 +67,13 @@ void lowerVote(Context& context) {
       isRegister(context.peek().kind) ? context.next() : Operand{.number = kZeroRegister};
   const Operand& result = context.next();
   const ir::Operand vote = context.source(Type::Pred).operand();
-  const ir::Operand ayes =
-      mode == Vote::All && isDiscarded(mask) ? ir::imm32(0) : ballot(context, vote).operand();
+  const ir::Operand ayes = mode == Vote::All && isDiscarded(mask)
+                               ? ir::imm32(0)
+                               : ballot(context, vote, kFlags).operand();
   context.write(mask, context.expr(Type::U32, ayes));
   if (isDiscarded(result)) return;
-  context.write(result, outcome(context.builder(), context.kernel().members(), mode, vote, ayes));
+  context.write(result,
+                outcome(context.builder(), context.kernel().members(), mode, vote, ayes, kFlags));
 }
 
 void lowerMatch(Context& context) {
@@ -118,16 +122,17 @@ void lowerToUniform(Context& context) {
 void lowerElect(Context& context) {
   const Operand &elected = context.next(), &result = context.next();
   context.ignore({"IGNOREKILL"});
-  const Expr candidates = isRegister(context.peek().kind)
-                              ? context.source(Type::U32) & ballot(context)
-                              : ballot(context, context.source(Type::Pred).operand());
+  const Expr candidates =
+      isRegister(context.peek().kind)
+          ? context.source(Type::U32) & ballot(context, ir::immPred(true), ir::kImplicit)
+          : ballot(context, context.source(Type::Pred).operand(), ir::kImplicit);
   const auto [leader, isLeader] = elect(context.builder(), candidates);
   context.write(elected, isLeader);
   context.write(result, leader);
 }
 
 constexpr Opcode kOpcodes[] = {
-    {"SHFL", lowerShuffle},   {"VOTE", lowerVote},       {"VOTEU", lowerVote},
+    {"SHFL", lowerShuffle},   {"VOTE", lowerVote<0>},    {"VOTEU", lowerVote<ir::kImplicit>},
     {"MATCH", lowerMatch},    {"REDUX", lowerReduction}, {"CREDUX", lowerReduction},
     {"R2UR", lowerToUniform}, {"ELECT", lowerElect},
 };

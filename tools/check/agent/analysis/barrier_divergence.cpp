@@ -30,7 +30,7 @@ std::vector<SyncPoints> numberSyncPoints(CheckedKernel& kernel) {
       for (const ir::Inst& inst : blocks[id].insts) {
         const bool wanted = barriers ? inst.op == Op::Barrier : isSyncPoint(kernel, inst);
         if (!wanted || kernel.before.size() == inside[id].size()) continue;
-        kernel.sites[inst.origin].syncPoint = static_cast<u32>(kernel.before.size());
+        kernel.sites[inst.site].syncPoint = static_cast<u32>(kernel.before.size());
         inside[id].set(kernel.before.size());
         kernel.before.emplace_back();
       }
@@ -64,7 +64,7 @@ std::vector<SkippedSyncs> findSkippedSyncs(CheckedKernel& kernel) {
     SyncPoints passed = behind[id];
     for (const ir::Inst& inst : code.blocks[id].insts) {
       if (isWork(inst)) followed[id] = passed;
-      const u32 syncPoint = inst.origin != ir::kNone ? kernel.siteOf(inst).syncPoint : ir::kNone;
+      const u32 syncPoint = kernel.siteOf(inst).syncPoint;
       if (syncPoint == ir::kNone) continue;
       kernel.before[syncPoint] = passed;
       passed.set(syncPoint);

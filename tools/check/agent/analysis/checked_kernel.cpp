@@ -1,38 +1,14 @@
 #include "tools/check/agent/analysis/checked_kernel.h"
 
 #include "emulator/base/address_map.h"
-#include "emulator/base/numbers.h"
-#include "emulator/base/text.h"
-#include "emulator/ir/marks.h"
 #include "emulator/ir/passes/passes.h"
 #include "tools/check/agent/analysis/passes.h"
-#include "tools/text/printable.h"
 
 namespace margay::tools::check {
 namespace {
 
 using ir::Op;
 using Role = Site::Role;
-
-/// For an instruction that the IR has nothing for, its role and its Site::number.
-std::pair<Role, u32> roleOfText(std::string_view whole) {
-  const InstructionText text(whole);
-  const auto count = [&] {
-    const std::string_view last = trim(text.operands.substr(text.operands.rfind(',') + 1));
-    return static_cast<u32>(toUnsigned(last.substr(0, last.find_first_of(" ;"))).value_or(0));
-  };
-  // Where ptxas knows that a warp is whole, this is all that it leaves of __syncwarp().
-  if (text.mnemonic == "NOP") return {Role::WarpSync, 0};
-  if (text.opcode == "cp.async.commit_group" || text.mnemonic == "LDGDEPBAR")
-    return {Role::CommitCopies, 0};
-  if (text.opcode == "cp.async.wait_group") return {Role::AwaitCopies, count()};
-  if (text.mnemonic == "DEPBAR")
-    return {Role::AwaitCopies, text.operands.find('{') == std::string_view::npos ? count() : 0};
-  if (text.opcode == "cp.async.wait_all" || text.opcode.starts_with("cp.async.mbarrier") ||
-      text.mnemonic == "ARRIVES")
-    return {Role::AwaitCopies, ir::kNone};
-  return {Role::None, 0};
-}
 
 /// A constant at a fixed address needs a check only if that is outside its variable.
 bool isFixedAndValid(const ir::Inst& load, const ir::Kernel& kernel) {
@@ -49,6 +25,10 @@ Role roleOfOp(const ir::Inst& inst, const ir::Kernel& kernel) {
     case Op::Store:
     case Op::Atomic: return Role::Access;
     case Op::YieldPoint: return Role::None;
+    case Op::ElidedWarpSync: return Role::WarpSync;
+    // An mbarrier, and not a group, tells when a bulk copy into shared memory has ended.
+    case Op::AsyncCommit: return inst.mods.has(ir::kBulk) ? Role::None : Role::CommitCopies;
+    case Op::AsyncWait: return inst.mods.has(ir::kBulk) ? Role::None : Role::AwaitCopies;
     case Op::Copy: return Role::Copy;
     case Op::MBarrier: return Role::MBarrier;
     case Op::Fence: return Role::Fence;
@@ -62,6 +42,7 @@ Role roleOfOp(const ir::Inst& inst, const ir::Kernel& kernel) {
   }
   switch (ir::info(inst.op).kind) {
     case ir::OpKind::Pure: return Role::Compute;
+    case ir::OpKind::Annotation: return Role::None;
     case ir::OpKind::Collective: return Role::Collective;
     case ir::OpKind::Barrier: return Role::Barrier;
     default: return Role::Other;
@@ -105,70 +86,47 @@ std::vector<bool> taintableRegisters(const ir::Kernel& kernel, u32 tools) {
 
 CheckedKernel::CheckedKernel(LoweredKernel marked, const Module& module, u32 tools)
     : constants(module.constants()), format_(module.format()), tools_(tools) {
-  keepMarks(marked.program);
-  ir_ = ir::prepare(std::move(marked.program));
+  for (ir::Block& block : marked.program.blocks)
+    std::erase_if(block.insts, [](const ir::Inst& inst) { return inst.op == Op::Mark; });
+  const bool followsOrder = (tools & (kRacecheck | kSynccheck)) != 0;
+  ir_ = ir::prepare(std::move(marked.program),
+                    followsOrder ? ir::Annotations::Keep : ir::Annotations::Drop);
   std::ranges::sort(constants, {}, &Constant::offset);
   describeShared(marked.staticSharedBytes);
   const std::vector<bool> taintable = taintableRegisters(ir_, tools);
-  sites.resize(ir_.origins.size());
   assignRoles(taintable);
   addBranchSites(taintable);
   if (sites.size() >> kSiteBits != 0)
     throw CodeError(CodeError::Kind::Unsupported, "it has too many instructions to be checked");
   for (const ir::Block& block : ir_.blocks) {
     for (const ir::Inst& inst : block.insts) {
-      if (inst.origin == ir::kNone || sites[inst.origin].role == Role::None) continue;
-      sites[inst.origin].inst = &inst;
-      if (sites[inst.origin].role == Role::Collective)
-        describeCollective(sites[inst.origin], block);
+      if (inst.site == 0) continue;
+      sites[inst.site].inst = &inst;
+      if (sites[inst.site].role == Role::Collective) describeCollective(sites[inst.site], block);
     }
   }
   describeAccesses(*this);
   if (!isSass()) findVariables(*this);
 }
 
-/// The other marks write temporaries, and so go.
-void CheckedKernel::keepMarks(ir::Program& program) const {
-  if ((tools_ & (kRacecheck | kSynccheck)) == 0) return;
-  const ir::Operand kept = ir::Builder(program).reg(ir::RegClass::B32, "$mark");
-  for (ir::Block& block : program.blocks) {
-    for (ir::Inst& inst : block.insts) {
-      if (ir::isMark(inst) && roleOfText(program.origins[inst.origin].text).first != Role::None)
-        inst.dsts = {kept};
-    }
-  }
-}
-
 void CheckedKernel::describeShared(u32 staticBytes) {
   const bool reservesFirst = !isSass() || format_.architecture >= 90;
   sharedStart = reservesFirst ? kReservedSharedBytes : 0;
   staticSharedEnd = sharedStart + staticBytes;
-  const auto namesReserved = [](const ir::Origin& origin) {
-    return origin.text.find("%reserved_smem") != std::string::npos;
-  };
-  usesReservedShared = !isSass() ? std::ranges::any_of(ir_.origins, namesReserved)
-                                 : reservesFirst || ir_.sharedBytes > staticSharedEnd;
+  usesReservedShared =
+      !isSass() ? ir_.asksForReservedShared : reservesFirst || ir_.sharedBytes > staticSharedEnd;
 }
 
-/// The guest instruction's other ops keep the origin that they had, which has no role.
 Site& CheckedKernel::claim(ir::Inst& inst, Role role) {
-  ir_.origins.push_back(inst.origin != ir::kNone ? ir_.origins[inst.origin] : ir::Origin{});
-  inst.origin = static_cast<ir::OriginId>(ir_.origins.size() - 1);
-  sites.resize(ir_.origins.size());
-  sites.back().role = role;
-  return sites.back();
+  inst.site = static_cast<u32>(sites.size());
+  return sites.emplace_back(Site{.role = role});
 }
 
 void CheckedKernel::assignRoles(const std::vector<bool>& taintable) {
   for (ir::Block& block : ir_.blocks) {
     for (ir::Inst& inst : block.insts) {
-      if (ir::isMark(inst)) {
-        const auto [role, number] = roleOfText(ir_.origins[inst.origin].text);
-        if (role != Role::None) claim(inst, role).number = number;
-      } else if (const Role role = roleOfOp(inst, ir_);
-                 role == Role::Compute ? touches(inst, taintable) : role != Role::None) {
-        claim(inst, role);
-      }
+      const Role role = roleOfOp(inst, ir_);
+      if (role == Role::Compute ? touches(inst, taintable) : role != Role::None) claim(inst, role);
       copiesAsync |= inst.op == Op::Copy;
       handsOver |= inst.op == Op::Fence || inst.op == Op::MBarrier ||
                    inst.op == Op::ClusterArrive ||
@@ -181,9 +139,6 @@ void CheckedKernel::addBranchSites(const std::vector<bool>& taintable) {
   const std::vector<SkippedSyncs> all = (tools_ & kSynccheck) != 0
                                             ? findSkippedSyncs(*this)
                                             : std::vector<SkippedSyncs>(ir_.blocks.size());
-  const ir::Operand unused =
-      ir::Operand::reg(ir::RegClass::Pred, static_cast<ir::RegId>(ir_.registers.size()));
-  ir_.registers.push_back({unused.cls, "$branch"});
   for (ir::BlockId id = 0; id < ir_.blocks.size(); ++id) {
     ir::Block& block = ir_.blocks[id];
     const ir::Operand condition = block.end.condition;
@@ -191,21 +146,17 @@ void CheckedKernel::addBranchSites(const std::vector<bool>& taintable) {
     if (block.end.kind != ir::Terminator::Kind::Branch || !condition.isReg ||
         !(skips || taintable[condition.id()]))
       continue;
-    block.insts.push_back(
-        {Op::Mov, {.type = ir::Type::Pred}, {unused}, {condition}, block.end.origin});
+    block.insts.push_back({.op = Op::Probe, .srcs = {condition}, .origin = block.end.origin});
     Site& site = claim(block.insts.back(), Role::Branch);
     if (!skips) continue;
-    site.number = static_cast<u32>(skippedSyncs.size());
+    site.skips = static_cast<u32>(skippedSyncs.size());
     skippedSyncs.push_back(all[id]);
   }
 }
 
-/// The votes that ptxas adds for uniform registers order nothing.
 void CheckedKernel::describeCollective(Site& site, const ir::Block& block) const {
   const ir::Inst& inst = *site.inst;
-  const InstructionText text(ir_.origins[inst.origin].text);
-  site.synchronises = !inst.mods.has(ir::kImplicit) &&
-                      (!isSass() || inst.op != Op::Ballot || text.mnemonic == "VOTE");
+  site.synchronises = !inst.mods.has(ir::kImplicit);
   if (inst.op == Op::LoadMatrix || inst.op == Op::StoreMatrix) site.size = 16;
   for (const ir::Inst& earlier : std::span(block.insts.data(), &inst)) {
     if (inst.op == Op::Ballot && !isSass() && earlier.op == Op::Or &&

@@ -59,9 +59,8 @@ struct Site {
   u32 usedBytes = 0;          ///< A mask: those of a load whose values are used.
   /// The variables that its addresses were derived from, as indices; a copy has two.
   std::array<u32, 2> variables{ir::kNone, ir::kNone};
-  u32 syncPoint = ir::kNone;  ///< Its bit in SyncPoints.
-  u32 number =
-      ir::kNone;  ///< A branch's index in `skippedSyncs`, or the groups that a wait leaves.
+  u32 syncPoint = ir::kNone;     ///< Its bit in SyncPoints.
+  u32 skips = ir::kNone;         ///< A branch's index in `skippedSyncs`.
   std::optional<LaneMask> mask;  ///< A vote's, where the IR has widened it.
 };
 
@@ -80,10 +79,9 @@ class CheckedKernel {
   bool isSass() const { return format_.isa == Isa::Sass; }
   /// Whether the lanes of a warp run in step, as before Volta.
   bool inLockStep() const { return format_.architecture < 70; }
-  /// Every instruction with a role has an origin of its own.
-  const Site& siteOf(const ir::Inst& inst) const { return sites[inst.origin]; }
+  const Site& siteOf(const ir::Inst& inst) const { return sites[inst.site]; }
 
-  std::vector<Site> sites;  ///< By origin.
+  std::vector<Site> sites{1};  ///< By ir::Inst::site. The first is for all that have no role.
   std::vector<ir::NamedVariable> variables;
   std::vector<Constant> constants;  ///< The module's, in order of their offsets.
   std::vector<SkippedSyncs> skippedSyncs;
@@ -94,7 +92,6 @@ class CheckedKernel {
   bool copiesAsync = false;
 
  private:
-  void keepMarks(ir::Program& program) const;
   Site& claim(ir::Inst& inst, Site::Role role);
   void assignRoles(const std::vector<bool>& taintable);
   void addBranchSites(const std::vector<bool>& taintable);

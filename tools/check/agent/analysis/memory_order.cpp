@@ -1,31 +1,15 @@
-// Tells the accesses that synchronise from those that move data. The instruction's modifiers say
+// Tells the accesses that synchronise from those that move data. The op's memory order says
 // most of it, and what becomes of a loaded value says the rest.
-#include <map>
 #include <set>
 
 #include "emulator/ir/analysis/live_registers.h"
 #include "tools/check/agent/analysis/passes.h"
-#include "tools/text/printable.h"
 
 namespace margay::tools::check {
 namespace {
 
 using ir::Op;
 using Strength = Site::Strength;
-
-bool hasModifier(const InstructionText& text, std::initializer_list<std::string_view> names) {
-  for (std::string_view rest = text.opcode; rest.find('.') != std::string_view::npos;) {
-    rest.remove_prefix(rest.find('.') + 1);
-    if (std::ranges::count(names, rest.substr(0, rest.find('.'))) != 0) return true;
-  }
-  return false;
-}
-
-ir::Scope scopeOf(const InstructionText& text) {
-  if (hasModifier(text, {"cta", "CTA", "SM"})) return ir::Scope::Block;
-  if (hasModifier(text, {"cluster"})) return ir::Scope::Cluster;
-  return hasModifier(text, {"sys", "SYS", "volatile"}) ? ir::Scope::System : ir::Scope::Device;
-}
 
 /// What becomes of a loaded value, within a few thousand instructions.
 struct Uses {
@@ -46,8 +30,7 @@ class Analysis {
       using enum ir::AtomicOp;
       const auto op = site.inst->mods.as<ir::AtomicOp>();
       hasCas_ |= op == Cas;
-      if (op == Cas || op == Min || op == Max || op == Or)
-        monotonic_.insert(addressText(*site.inst));
+      if (op == Cas || op == Min || op == Max || op == Or) monotonic_.insert(addressOf(*site.inst));
     });
     forEachSite([&](Site& site) { describe(site); });
     if (!polls_.empty()) forEachSite([&](Site& site) { joinPolls(site); });
@@ -58,87 +41,61 @@ class Analysis {
   void forEachSite(Visit visit) {
     for (block_ = 0; block_ < kernel_.blocks.size(); ++block_) {
       for (const ir::Inst& inst : kernel_.blocks[block_].insts) {
-        if (inst.origin != ir::kNone && checked_.siteOf(inst).role != Site::Role::None)
-          visit(checked_.sites[inst.origin]);
+        if (inst.site != 0) visit(checked_.sites[inst.site]);
       }
     }
   }
 
-  const ir::Origin& originOf(const ir::Inst& inst) const { return kernel_.origins[inst.origin]; }
   bool isFrom(const ir::Inst& inst, std::string_view header) const {
-    const u32 file = originOf(inst).file;
+    const u32 file = inst.origin != ir::kNone ? kernel_.origins[inst.origin].file : ir::kNone;
     return file < kernel_.files.size() && kernel_.files[file].find(header) != std::string::npos;
   }
-  std::string_view addressText(const ir::Inst& inst) const {
-    const std::string_view text = originOf(inst).text;
-    const std::string_view from = text.substr(std::min(text.rfind('['), text.size()));
-    return from.substr(0, from.find(']'));
+  ir::AddressOperand addressOf(const ir::Inst& inst) const {
+    const bool known = inst.origin != ir::kNone && !kernel_.origins[inst.origin].addresses.empty();
+    return known ? kernel_.origins[inst.origin].addresses.back() : ir::AddressOperand{};
   }
   std::span<const ir::Inst> after(const ir::Inst& inst) const {
     const std::vector<ir::Inst>& insts = kernel_.blocks[block_].insts;
     return {&inst + 1, insts.data() + insts.size()};
   }
 
-  /// A barrier that threads may reach apart follows a test for that, and has a second copy for when
-  /// they do, which is a collective or a routine of its own.
-  bool mayDiverge(const ir::Origin& barrier) {
-    constexpr u64 kStep = 16, kReach = 4;
-    if (machineCode_.empty()) {
-      for (const ir::Origin& origin : kernel_.origins)
-        machineCode_.try_emplace({origin.function, origin.position},
-                                 InstructionText(origin.text).opcode);
-    }
-    const auto holds = [&](u64 position, std::string_view opcode) {
-      const auto found = machineCode_.find({barrier.function, position});
-      return found != machineCode_.end() && found->second.starts_with(opcode);
-    };
-    for (u64 back = kStep; back <= kReach * kStep; back += kStep) {
-      for (const std::string_view sign : {"BRA.DIV", "BRA.CONV", "WARPSYNC.COLLECTIVE"}) {
-        if (holds(barrier.position - back, sign)) return true;
-      }
-    }
-    return holds(barrier.position - kStep, "WARPSYNC") && holds(barrier.position + kStep, "RET");
-  }
-
   void describe(Site& site) {
     const ir::Inst& inst = *site.inst;
-    const InstructionText text(originOf(inst).text);
     if (inst.op == Op::Barrier) {
-      site.aligned = checked_.isSass()
-                         ? !isFrom(inst, "cooperative_groups") && !mayDiverge(originOf(inst))
-                         : text.mnemonic == "bar" || hasModifier(text, {"aligned"});
+      site.aligned =
+          inst.mods.has(ir::kAligned) && !(checked_.isSass() && isFrom(inst, "cooperative_groups"));
     } else if (inst.op == Op::MBarrier) {
       site.size = sizeof(u64);
-      site.releases = text.opcode.starts_with("cp.async.mbarrier");
+      site.releases = inst.mods.ordering.releases();
       if (inst.mods.as<ir::MBarrierMode>() != ir::MBarrierMode::Init)
         site.strength = Strength::Atomic;
       site.observes = site.strength == Strength::Atomic;
     } else if (inst.op == Op::Copy) {
       site.size = static_cast<u8>(inst.srcs.back().bits);
-      site.bulk = text.mnemonic == "UBLKCP" || hasModifier(text, {"bulk"});
+      site.bulk = inst.mods.has(ir::kBulk);
     } else if (site.role == Site::Role::Access) {
-      describeAccess(site, text);
+      describeAccess(site);
     }
     if (site.usedBytes == 0) site.usedBytes = static_cast<u32>(lowBits(site.size));
   }
 
-  void describeAccess(Site& site, const InstructionText& text) {
+  void describeAccess(Site& site) {
     const ir::Inst& inst = *site.inst;
     const u32 element = ir::bitsOf(inst.mods.type) / 8;
     const size_t count =
         inst.op == Op::Store ? inst.srcs.size() - 2 : std::max<size_t>(inst.dsts.size(), 1);
     site.size = static_cast<u8>(element * count);
-    site.scope = scopeOf(text);
+    site.scope = inst.mods.ordering.scope;
     for (u32 index = 0; index < inst.dsts.size(); ++index) {
       if (isUsed(inst, inst.dsts[index]))
         site.usedBytes |= static_cast<u32>(lowBits(element) << index * element);
     }
     if (inst.op == Op::Atomic) {
       site.strength = Strength::Atomic;
-    } else if (inst.mods.has(ir::kVolatile)) {
-      site.strength =
-          hasModifier(text, {"volatile", "SYS"}) ? Strength::Volatile : Strength::Relaxed;
-    } else if (hasModifier(text, {"cg", "wt"}) || isFrom(inst, "/__atomic/")) {
+    } else if (inst.mods.ordering.isStrong()) {
+      site.strength = inst.mods.ordering.order == ir::MemoryOrder::Volatile ? Strength::Volatile
+                                                                            : Strength::Relaxed;
+    } else if (inst.mods.has(ir::kUncached) || isFrom(inst, "/__atomic/")) {
       site.strength = Strength::Relaxed;
     } else if (checked_.isSass() && inst.op == Op::Load && inst.mods.space == ir::Space::Shared &&
                isFrom(inst, "/__barrier/")) {
@@ -149,8 +106,7 @@ class Analysis {
     const bool strong = site.strength != Strength::Weak && site.strength != Strength::VolatileData;
     site.observes = strong && site.usedBytes != 0;
     site.signals = strong && inst.op != Op::Load;
-    site.releases = site.signals && (text.mnemonic == "ARRIVES" ||
-                                     hasModifier(text, {"release", "acq_rel", "ARRIVE"}));
+    site.releases = site.signals && inst.mods.ordering.releases();
     checked_.handsOver |= site.releases;
     if (inst.op == Op::Atomic) site.usedBytes = 0;
   }
@@ -165,7 +121,7 @@ class Analysis {
     }
     if (site.strength != Strength::Weak) return;
     const bool mayPoll = checked_.isSass() && shared && rereads(inst);
-    const bool tested = monotonic_.contains(addressText(inst));
+    const bool tested = monotonic_.contains(addressOf(inst));
     if (!mayPoll && !tested && !hasCas_) return;
     const Uses uses = usesOf(inst);
     // A first guess for a compare-and-swap, or a look at whether an atomic is needed, may be stale.
@@ -239,9 +195,9 @@ class Analysis {
                Uses& uses) const {
     if (user.op == Op::Atomic && user.mods.as<ir::AtomicOp>() == ir::AtomicOp::Cas)
       uses.guessForCas |= user.srcs[2] == value;
-    if (user.op != Op::Store || !user.mods.has(ir::kVolatile) || user.srcs[0] == value) return;
+    if (user.op != Op::Store || !user.mods.ordering.isStrong() || user.srcs[0] == value) return;
     uses.volatileStore = true;
-    uses.storedBack |= addressText(user) == addressText(load);
+    uses.storedBack |= addressOf(user) == addressOf(load);
   }
 
   Uses usesOf(const ir::Inst& load) const {
@@ -286,12 +242,10 @@ class Analysis {
 
   CheckedKernel& checked_;
   const ir::Kernel& kernel_;
-  std::map<std::pair<u32, u64>, std::string_view>
-      machineCode_;  ///< Opcodes, by function and address.
   const ir::LiveRegisters live_;
   ir::BlockId block_ = 0;  ///< Of the site being visited.
   bool hasCas_ = false;
-  std::set<std::string_view> monotonic_;  ///< The addresses of atomics that may change nothing.
+  std::set<ir::AddressOperand> monotonic_;  ///< Of the atomics that may change nothing.
   std::vector<std::pair<ir::BlockId, ir::Operand>> polls_;  ///< With their offsets.
 };
 

@@ -79,7 +79,7 @@ class Tracer {
     // An addition of 0 has become a move.
     const bool adds = inst.op == Op::Add && !inst.srcs[1].isReg;
     const bool addsZero = inst.op == Op::Mov && inst.origin != ir::kNone &&
-                          kernel_.origins[inst.origin].text.starts_with("add");
+                          kernel_.origins[inst.origin].kind == ir::InstructionKind::Addition;
     if (!(adds || addsZero) || !inst.srcs[0].isReg) return std::nullopt;
     const u64 offset = adds ? inst.srcs[1].bits : 0;
     const auto frame = frameOf_.find(inst.srcs[0].id());

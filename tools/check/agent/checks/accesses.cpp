@@ -133,7 +133,7 @@ AccessRecord Accesses::recordOf(const WarpAccess& access, const Target& target) 
       site.strength != Site::Strength::Weak && site.strength != Site::Strength::VolatileData;
   const bool narrow = strong && site.scope == ir::Scope::Block && target.space == Space::Global;
   AccessRecord record{order_.of(access.op.warp()).id(), order_.now()};
-  record.site = site.inst->origin & lowBits(kSiteBits);
+  record.site = site.inst->site & lowBits(kSiteBits);
   record.kind = (access.access != Access::Read ? AccessRecord::kWrites : 0) |
                 (strong ? AccessRecord::kStrong : 0) | (narrow ? AccessRecord::kNarrow : 0);
   return record;

@@ -97,7 +97,7 @@ Bounds::Range Bounds::rangeAround(const WarpAccess& access, u64 address, Target&
     return target.space == Space::Local ? localRange(access) : constantRange(access, address);
   }
   if (variable != nullptr) address = variable->address;
-  std::shared_ptr<TrackedAllocation>& tracked = recent_[access.site.inst->origin % recent_.size()];
+  std::shared_ptr<TrackedAllocation>& tracked = recent_[access.site.inst->site % recent_.size()];
   if (!tracked || address - tracked->base >= tracked->size || tracked->freed)
     tracked = context_.checker.allocations.find(address);
   target.tracked = tracked.get();

@@ -286,7 +286,8 @@ bool RaceFinder::examine(Sector& sector, const AccessRecord& other, const Access
 Accessor RaceFinder::accessorOf(const AccessRecord& record, u32 lane) {
   const Work& work = *workOf(record).work;
   if (work.kernel == nullptr) return {.calls = work.calls};
-  return {work.kernel, record.site, work.block.at(record.warpIndex() * kWarpSize + lane),
+  return {work.kernel, work.kernel->sites[record.site].inst->origin,
+          work.block.at(record.warpIndex() * kWarpSize + lane),
           work.grid.at(record.block() - work.first)};
 }
 

@@ -31,9 +31,9 @@ void SyncChecks::start(const machine::Cluster& cluster) {
 
 void SyncChecks::branch(const WarpOp& op, const Site& site) {
   const LaneMask first = machine::trueLanes(op.srcRow<u32>(0)) & op.mask();
-  std::array<LaneMask, 2>& taken = warps_[numberInCluster(op.warp())].taken[site.number];
+  std::array<LaneMask, 2>& taken = warps_[numberInCluster(op.warp())].taken[site.skips];
   taken = {(taken[0] & ~op.mask()) | first, (taken[1] | op.mask()) & ~first};
-  branches_[site.number] = &site;
+  branches_[site.skips] = &site;
 }
 
 SyncChecks::Absence SyncChecks::skippedBy(const machine::Warp& warp, LaneMask gone,

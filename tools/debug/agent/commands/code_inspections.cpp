@@ -127,13 +127,9 @@ std::string instructionText(const DebuggedKernel& kernel, ir::OriginId origin) {
 }
 
 void showSourceLine(Stop& stop, const Frame& frame) {
-  if (frame.file.empty()) return;
+  if (frame.file.empty() || stop.kernel().ir.isListing) return;
   const std::string file(frame.file);
-  // The source of a listing is the instruction itself.
   const std::string_view line = stop.sources.line(file, frame.line);
-  if (stop.kernel().format.isa == Isa::Sass &&
-      line.find(InstructionText(stop.kernel().origin(frame.origin).text).opcode) != line.npos)
-    return;
   stop.print("{:<5} {}\n", frame.line,
              stop.sources.lines(file).empty() ? '[' + SourceFiles::missingHint(file) + ']'
                                               : std::string(line));

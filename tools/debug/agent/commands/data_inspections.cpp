@@ -191,11 +191,9 @@ void showSlot(Stop& stop, u32 bank, u32 offset, u32 size, std::string_view name)
 }
 
 bool codeReads(const DebuggedKernel& kernel, u32 bank, u32 offset) {
-  const std::string plain = fmt::format("c[{:#x}][{:#x}]", bank, offset),
-                    spaced = fmt::format("c[{:#x}] [{:#x}]", bank, offset);
+  const ir::AddressOperand constant{.bank = bank, .offset = offset};
   return std::ranges::any_of(kernel.sites, [&](ir::OriginId origin) {
-    const std::string& text = kernel.origin(origin).text;
-    return text.find(plain) != text.npos || text.find(spaced) != text.npos;
+    return std::ranges::count(kernel.origin(origin).addresses, constant) != 0;
   });
 }
 

@@ -52,10 +52,7 @@ ir::OriginId DebuggedKernel::afterPrologue(ir::OriginId entry) const {
     if (origin(id).line != origin(entry).line ||
         source.info().scopeAt(source.addressOf(id)) != scope)
       return id;
-    const InstructionText text(origin(id).text);
-    const bool moves =
-        text.opcode.starts_with("ld.param") || text.mnemonic == "MOV" || text.mnemonic == "LDC";
-    if (!moves && pastMoves == ir::kNone) pastMoves = id;
+    if (origin(id).kind != ir::InstructionKind::Move && pastMoves == ir::kNone) pastMoves = id;
   }
   return pastMoves != ir::kNone ? pastMoves : entry;
 }

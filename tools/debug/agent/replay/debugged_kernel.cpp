@@ -1,14 +1,17 @@
 #include "tools/debug/agent/replay/debugged_kernel.h"
 
 #include <algorithm>
+#include <utility>
 
+#include "emulator/ir/builder.h"
 #include "emulator/sass/translate/driver_bank.h"
-#include "tools/text/printable.h"
+#include "tools/debug/agent/replay/replay.h"
 
 namespace margay::tools::debug {
 
 DebuggedKernel::DebuggedKernel(runtime::LoadedKernel& loaded)
     : MarkedKernel(loaded),
+      pc(ir::Builder(ir).reg(ir::RegClass::B32, "$pc")),
       source(loaded, ir),
       traits(std::move(loaded.marked)),
       placement(loaded.placement),
@@ -23,13 +26,9 @@ DebuggedKernel::DebuggedKernel(runtime::LoadedKernel& loaded)
   for (const Constant& shared : source.kernel().shared)
     symbols.push_back({shared.name, shared.offset, shared.size, ir::Space::Shared});
   for (ir::Block& block : ir.blocks) {
-    for (ir::Inst& inst : block.insts) {
+    for (const ir::Inst& inst : block.insts)
       writesSurfaces |= inst.op == ir::Op::SurfaceStore || inst.op == ir::Op::SurfaceReduce;
-      if (inst.op != ir::Op::Clock) continue;
-      inst.op = ir::Op::Service;
-      inst.srcs = {ir::imm32(inst.mods.aux)};
-      inst.mods = {.aux = static_cast<u32>(kClockService)};
-    }
+    trackMarks(block);
     lookAhead(block);
     index(block);
   }
@@ -37,7 +36,18 @@ DebuggedKernel::DebuggedKernel(runtime::LoadedKernel& loaded)
     nameRegister(0, ir::Operand::reg(ir.registers[reg].cls, reg));
   hasSubroutines = std::ranges::any_of(sites, [&](ir::OriginId id) { return inSubroutine(id); });
   registerFile = interp::layOutRegisters(ir, interp::DeadRegisters::Kept);
-  decode();
+  decode([](const machine::Step& step) {
+    return step.inst->op == ir::Op::Clock ? Replay::readClock : step.handler;
+  });
+}
+
+void DebuggedKernel::trackMarks(ir::Block& block) const {
+  for (const ir::Inst& inst : std::exchange(block.insts, {})) {
+    block.insts.push_back(inst);
+    if (inst.op == ir::Op::Mark)
+      block.insts.push_back(
+          {ir::Op::Mov, {.type = ir::Type::U32}, {pc}, {ir::imm32(inst.origin)}, inst.origin});
+  }
 }
 
 /// Lanes that leave a block may have to wait, so their program counter moves on as they leave.
@@ -52,7 +62,7 @@ void DebuggedKernel::lookAhead(ir::Block& block) {
     const ir::OriginId first = firstFrom(target);
     next.push_back(first != ir::kNone ? ir::imm32(first) : pc);
     if (format.isa != Isa::Ptx || first == ir::kNone || end.origin >= originCount()) continue;
-    if (InstructionText(origin(end.origin).text).isJump() &&
+    if (origin(end.origin).kind == ir::InstructionKind::Jump &&
         (end.kind == Kind::Jump || first != end.origin + 1))
       jumpTargets[siteOf[end.origin]] = first;
   }

@@ -11,8 +11,6 @@
 
 namespace margay::tools::debug {
 
-/// In the kernel that the debugger runs, this service reads the clock.
-inline constexpr auto kClockService = static_cast<ir::Service>(0xff);
 /// The program counter of a thread that has exited.
 inline constexpr ir::OriginId kExited = ir::kNone - 1;
 
@@ -39,6 +37,7 @@ class DebuggedKernel : public runtime::MarkedKernel {
 
   const ir::Origin& origin(ir::OriginId id) const { return ir.origins[id]; }
   const std::string& functionOf(ir::OriginId id) const { return ir.functions[origin(id).function]; }
+  bool isCall(ir::OriginId id) const { return origin(id).kind == ir::InstructionKind::Call; }
   bool hasLine(ir::OriginId id) const { return origin(id).file < ir.files.size(); }
   /// Whether an instruction is the first of a function.
   bool isEntry(ir::OriginId id) const;
@@ -54,6 +53,7 @@ class DebuggedKernel : public runtime::MarkedKernel {
   bool sharesRegisters() const { return format.isa == Isa::Sass || hasSubroutines; }
   std::vector<BreakLocation> locate(const Breakpoint& point) const;
 
+  const ir::Operand pc;  ///< A register with the origin that each lane is at, or will go to next.
   SourceMap source;
   LoweredKernel traits;
   Placement placement;
@@ -74,6 +74,7 @@ class DebuggedKernel : public runtime::MarkedKernel {
   Instance instanceOf(ir::OriginId id) const { return {origin(id).function, origin(id).caller}; }
   Instance scopeOf(ir::OriginId id) const;
   void nameRegister(ir::OriginId id, const ir::Operand& operand);
+  void trackMarks(ir::Block& block) const;
   void lookAhead(ir::Block& block);
   void index(const ir::Block& block);
   ir::OriginId afterPrologue(ir::OriginId entry) const;

@@ -4,7 +4,7 @@
 #include <cstring>
 #include <utility>
 
-#include "tools/text/printable.h"
+#include "emulator/machine/rows.h"
 
 namespace margay::tools::debug {
 namespace {
@@ -65,10 +65,8 @@ void Replay::blockEnds(const machine::Block& block) {
   blocks_.erase(numberIn(launch_.grid, block.id));
 }
 
-void Replay::instruction(const machine::Warp& warp, LaneMask lanes, ir::OriginId announced,
+void Replay::instruction(const machine::Warp& warp, LaneMask lanes, ir::OriginId origin,
                          machine::Registers& registers) {
-  const ir::OriginId origin = kernel_.started(announced);
-  if (origin == ir::kNone) return;
   previous_ = now_;
   now_ = {now_.time + 1, numberIn(launch_.grid, warp.block->id), warp.index, lanes, origin};
   trace_ = (trace_ ^ (u64{origin} << 32 | lanes)) * kHashMultiplier + warp.index;
@@ -95,7 +93,7 @@ std::vector<ir::OriginId> Replay::callsAround(const WarpState& warp, u32 lane,
 }
 
 void Replay::noteCaller(WarpState& warp, const machine::Registers& registers) const {
-  if (!InstructionText(kernel_.origin(now_.origin).text).isCall()) return;
+  if (!kernel_.isCall(now_.origin)) return;
   for (const u32 lane : machine::Lanes(now_.lanes)) {
     warp.callers[lane].resize(callsAround(warp, lane, now_.origin).size());
     for (const auto& [name, reg] : kernel_.registersAt(now_.origin))
@@ -105,20 +103,17 @@ void Replay::noteCaller(WarpState& warp, const machine::Registers& registers) co
 
 void Replay::followCalls(WarpState& warp, const machine::Registers& registers) const {
   const ir::OriginId origin = now_.origin;
-  const InstructionText text(kernel_.origin(origin).text);
   const bool enters = kernel_.inSubroutine(origin) && kernel_.isEntry(origin);
-  const bool returns = kernel_.inSubroutine(origin) && text.isReturn();
-  const DebuggedKernel::RegisterNames& names = kernel_.registersAt(origin);
-  const auto guard = names.find(text.guard);
+  const bool returns =
+      kernel_.inSubroutine(origin) && kernel_.origin(origin).kind == ir::InstructionKind::Return;
   for (const u32 lane : machine::Lanes(now_.lanes)) {
     std::vector<ir::OriginId>& calls = warp.calls[lane];
     if (machine::hasLane(warp.returning, lane) && !calls.empty()) calls.pop_back();
     const ir::OriginId last = std::exchange(warp.last[lane], origin);
-    if (enters && InstructionText(kernel_.origin(last).text).isCall()) calls.push_back(last);
-    const bool runs =
-        (guard == names.end() || registers.read(guard->second, lane) != 0) != text.inverted;
-    warp.returning = (warp.returning & ~(1U << lane)) | u32{returns && runs} << lane;
+    if (enters && kernel_.isCall(last)) calls.push_back(last);
   }
+  warp.returning &= ~now_.lanes;
+  if (returns) warp.returning |= kernel_.enabledLanes(origin, now_.lanes, registers);
 }
 
 void Replay::access(const machine::Warp& warp, const machine::MemoryAccess& access) {
@@ -130,12 +125,16 @@ void Replay::access(const machine::Warp& warp, const machine::MemoryAccess& acce
   if (region != nullptr && region->writable) saveOld(*region, access.address, access.size);
 }
 
+void Replay::readClock(const machine::WarpOp& op) {
+  const auto& self = static_cast<const Replay&>(*op.launch().observer);
+  const u64 elapsed = self.now_.time * kStepNanoseconds;
+  machine::broadcast(
+      op, 0,
+      op.mods().aux != 0 ? self.startNanoseconds_ + elapsed : elapsed * kCyclesPerNanosecond);
+}
+
 u64 Replay::call(machine::Environment& device, ir::Service service, std::span<const u64> arguments,
                  machine::Caller& caller) {
-  if (service == kClockService) {
-    const u64 elapsed = now_.time * kStepNanoseconds;
-    return arguments[0] != 0 ? startNanoseconds_ + elapsed : elapsed * kCyclesPerNanosecond;
-  }
   suspect_ = static_cast<u32>(numberIn(launch_.block, caller.threadId()) % kWarpSize);
   return log_.call(device, service, arguments, caller);
 }

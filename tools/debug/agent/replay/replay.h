@@ -56,6 +56,9 @@ class Replay final : runtime::Plugin {
   Replay(DebuggedKernel& kernel, const runtime::SteppedGrid& grid, ServiceLog& log,
          u64 firstCluster);
 
+  /// The handler of ir::Op::Clock in the code that it runs.
+  static void readClock(const machine::WarpOp& op);
+
   const DebuggedKernel& kernel() const { return kernel_; }
   const machine::Launch& launch() const { return launch_; }
   const TracePosition& now() const { return now_; }
@@ -105,7 +108,7 @@ class Replay final : runtime::Plugin {
 
   void blockStarts(const machine::Block& block) override;
   void blockEnds(const machine::Block& block) override;
-  void instruction(const machine::Warp& warp, LaneMask lanes, ir::OriginId announced,
+  void instruction(const machine::Warp& warp, LaneMask lanes, ir::OriginId origin,
                    machine::Registers& registers) override;
   void access(const machine::Warp& warp, const machine::MemoryAccess& access) override;
   u64 call(machine::Environment& device, ir::Service service, std::span<const u64> arguments,
