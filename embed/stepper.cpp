@@ -54,11 +54,8 @@ struct Stepper::State final : runtime::Plugin, machine::Parking {
 
   void park(bool /*polling*/) override {}
   /// Between steps the caller may write to memory, but not while the launch finishes.
-  void spin(const std::string& places) override {
-    if (!finishing) return;
-    throw machine::Fault(machine::Fault::Kind::Deadlock,
-                         fmt::format("deadlock in {}: every thread is waiting for another{}",
-                                     plan.kernel->displayName(), places));
+  void spin(const machine::Waiter& waiter) override {
+    if (finishing) throw machine::Fault(machine::Cause::Deadlock, {waiter});
   }
 
   void advance() {

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <memory>
-#include <string>
 
+#include "emulator/machine/fault.h"
 #include "emulator/machine/launch.h"
 
 namespace margay::machine {
@@ -16,9 +16,9 @@ class Parking {
   /// been running for long, and the call may return at once.
   virtual void park(bool polling) = 0;
   /// Parks a cluster that will do nothing but go round its loops until something else writes to
-  /// global memory; each of its threads has gone round once since it last parked. `places` has a
-  /// line for where each warp waits. Throws Fault if nothing is left that could write.
-  virtual void spin(const std::string& /*places*/) { park(true); }
+  /// global memory; each of its threads has gone round once since it last parked. Throws
+  /// Fault if nothing is left that could write.
+  virtual void spin(const Waiter& /*waiter*/) { park(true); }
 
  protected:
   ~Parking() = default;

@@ -1,10 +1,9 @@
 #include "emulator/machine/memory.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cstring>
 
+#include "emulator/base/symbol_name.h"
 #include "emulator/machine/observer.h"
 
 namespace margay::machine {
@@ -20,37 +19,20 @@ ValidRange sharedExtent(const Block& block, u64 address) {
           tag == 0 ? block.shared : cluster.blocks[tag - 1].shared};
 }
 
-std::string_view nameOf(ir::Space space) {
-  constexpr std::string_view kNames[] = {"generic", "global", "shared", "local", "constant"};
-  return kNames[static_cast<u8>(space)];
-}
-
-std::string whyInvalid(Cluster& cluster, Location where) {
-  switch (where.space) {
-    case ir::Space::Shared:
-      return fmt::format("outside the block's shared memory, which ends at {:#x}",
-                         cluster.sharedBytes);
-    case ir::Space::Local:
-      return fmt::format("outside the thread's {} bytes of local memory", cluster.localBytes);
-    case ir::Space::Const: return "which is read-only or outside the constant bank";
-    default:
-      if (cluster.findRegion(where.address) != nullptr)
-        return "which is read-only or at the end of an allocation";
-      return "which is in no device allocation: is it a host pointer, or freed?";
-  }
-}
-
 [[noreturn]] void refuse(const WarpOp& op, u32 lane, Location where, u32 size, Access access) {
-  constexpr std::string_view kNouns[] = {"read", "write", "atomic"},
-                             kVerbs[] = {"read", "wrote", "updated"};
-  const bool aligned = where.address % size == 0;
-  const auto index = static_cast<u8>(access);
-  op.fail(lane, aligned ? Fault::Kind::IllegalAddress : Fault::Kind::MisalignedAddress,
-          fmt::format("{} {}-byte {} {}", aligned ? "invalid" : "misaligned", size,
-                      nameOf(where.space), kNouns[index]),
-          fmt::format("{} address {:#x}, {}", kVerbs[index], where.address,
-                      aligned ? whyInvalid(*op.warp().block->cluster, where)
-                              : fmt::format("which is not a multiple of {}", size)));
+  Cluster& cluster = *op.warp().block->cluster;
+  const auto because = [&](Cause cause, u32 limit = 0) {
+    return Problem{cause, access, where.space, where.address, size, 0, limit};
+  };
+  if (where.address % size != 0) op.fail(lane, because(Cause::Misaligned));
+  switch (where.space) {
+    case ir::Space::Shared: op.fail(lane, because(Cause::OutsideShared, cluster.sharedBytes));
+    case ir::Space::Local: op.fail(lane, because(Cause::OutsideLocal, cluster.localBytes));
+    case ir::Space::Const: op.fail(lane, because(Cause::OutsideBank));
+    default:
+      op.fail(lane, because(cluster.findRegion(where.address) != nullptr ? Cause::OutsideAllocation
+                                                                         : Cause::Unallocated));
+  }
 }
 
 void announce(const WarpOp& op, u32 lane, Location where, u32 size, Access access) {
@@ -111,13 +93,18 @@ ValidRange validRangeOf(const Block& block, const ir::Mods& mods, u64 address, A
 
 const Launch& WarpOp::launch() const { return *warp_.block->cluster->launch; }
 
+void WarpOp::fail(u32 lane, Problem problem) const {
+  const ir::Kernel& kernel = *warp_.block->cluster->kernel;
+  throw Fault(std::move(problem),
+              FaultingThread{demangle(kernel.name), CodePlace::of(kernel, step_.inst->origin),
+                             threadId(warp_, lane), warp_.block->id});
+}
+
 std::byte* WarpOp::locate(u32 lane, ir::Space space, u64 address, u32 size, Access access) const {
   const Location where = resolve(space, address);
   announce(*this, lane, where, size, access);
-  if (where.space == ir::Space::Local) {
-    fail(lane, Fault::Kind::InvalidAddressSpace, "invalid address space",
-         "used a local address where none is allowed");
-  }
+  if (where.space == ir::Space::Local)
+    fail(lane, {Cause::LocalAddress, access, where.space, where.address, size});
   if (address % size != 0) refuse(*this, lane, where, size, access);
   const ValidRange range =
       validRangeOf(*warp_.block, {.space = space, .aux = mods().aux}, address, access);

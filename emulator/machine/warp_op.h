@@ -3,7 +3,6 @@
 
 #include <bit>
 #include <span>
-#include <string>
 
 #include "emulator/ir/program.h"
 #include "emulator/machine/fault.h"
@@ -50,8 +49,6 @@ struct Step {
   ir::OpKind kind = ir::OpKind::Pure;
   const ir::Inst* inst = nullptr;
 };
-
-enum class Access : u8 { Read, Write, Update };
 
 /// A handler changes only its active lanes' results, and since a result may share its row with a
 /// source, reads a value before it overwrites it.
@@ -110,9 +107,8 @@ class WarpOp {
   /// The host's address for such an access, in any space but local, whose words are not contiguous.
   std::byte* locate(u32 lane, ir::Space space, u64 address, u32 size, Access access) const;
 
-  /// Ends the launch. The report reads "`what` in KERNEL at FILE:LINE", then "THREAD `detail`".
-  [[noreturn]] void fail(u32 lane, Fault::Kind kind, const std::string& what,
-                         const std::string& detail) const;
+  /// Ends the launch, by throwing the Fault of a lane's thread.
+  [[noreturn]] void fail(u32 lane, Problem problem) const;
 
  private:
   template <class T>

@@ -21,7 +21,9 @@ bool Deadline::expired() const {
   return false;
 }
 
-void Deadline::enforce(const std::string& running, const std::string& places) const {
+void Deadline::enforce(const std::string& running, std::span<const machine::Waiter> waiters) const {
+  std::string places;
+  for (const std::string& line : machine::listWaiters(waiters)) places += "\n" + line;
   const std::string origin = running == subject_ ? "" : " from the start of " + subject_;
   device_.system().stopHung(
       device_, fmt::format("timeout in {}: still running after {} s{}{}", running,

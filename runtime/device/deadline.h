@@ -5,6 +5,7 @@
 #include <memory>
 #include <string>
 
+#include "emulator/machine/fault.h"
 #include "emulator/machine/launch.h"
 #include "runtime/host/clock.h"
 
@@ -22,9 +23,8 @@ class Deadline final : public machine::Watchdog {
   Deadline(Device& device, std::string subject) : device_(device), subject_(std::move(subject)) {}
 
   bool expired() const override;
-  /// Stops the device, and reports that `running` was under way. `places` has a newline and then a
-  /// line for each of its warps.
-  void enforce(const std::string& running, const std::string& places) const;
+  /// Stops the device, and reports that `running` was under way. The report lists `waiters`.
+  void enforce(const std::string& running, std::span<const machine::Waiter> waiters = {}) const;
 
  private:
   Device& device_;

@@ -60,7 +60,7 @@ void startConditional(const ExecNodePtr& node, RunSettings settings, Completion 
 
   // A kernel in the loop gives the better report, so it gets one more round in which to.
   constexpr const char* kLoop = "a graph's while node";
-  if (late) return settings.deadline->enforce(kLoop, "");
+  if (late) return settings.deadline->enforce(kLoop);
   if (!settings.deadline) settings.deadline = Deadline::of(device, kLoop);
   late = settings.deadline && settings.deadline->expired();
   const GraphRun body = prepareRun(*node->bodies[chosen], settings);

@@ -223,9 +223,9 @@ class GridTask final : public Task, machine::Parking {
     yieldIfDue(Clock::now());
   }
 
-  void spin(const std::string& places) override {
+  void spin(const machine::Waiter& waiter) override {
     setParked(true);
-    if (!spinner_) spinner_.emplace(grid_->kernel().displayName(), places);
+    if (!spinner_) spinner_.emplace(waiter);
     working_.reset();
     spinner_->lap();
     stepAside();

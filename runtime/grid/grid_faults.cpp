@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <map>
+#include <tuple>
 
 #include "runtime/device/system.h"
 
@@ -13,33 +14,26 @@ namespace {
 
 using machine::Fault;
 
-/// A cluster's lines without the coordinates of its blocks.
-std::string withoutBlocks(std::string places) {
-  constexpr std::string_view kBefore = "block (";
-  for (size_t at = places.find(kBefore); at != std::string::npos; at = places.find(kBefore, at)) {
-    at += kBefore.size();
-    places.erase(at, places.find(')', at) - at);
-  }
-  return places;
-}
-
-/// Lists a few clusters. One that is somewhere of its own is the likeliest to hold up the others.
-std::string listPlaces(std::vector<std::string> clusters) {
-  constexpr size_t kMaxListed = 8;
-  std::ranges::sort(clusters, {}, [](const std::string& places) {
-    return std::pair<size_t, const std::string&>(places.size(), places);
+/// One that is somewhere of its own is the likeliest to hold up the others, and so comes early.
+std::vector<machine::Waiter> byNovelty(std::vector<machine::Waiter> clusters) {
+  using Place = std::tuple<machine::WarpPlace::State, u32, u32, LaneMask, ir::OriginId>;
+  std::ranges::sort(clusters, {}, [](const machine::Waiter& cluster) {
+    const Dim3 block = cluster.warps.empty() ? Dim3{} : cluster.warps[0].block;
+    return std::tuple(cluster.warps.size(), block.z, block.y, block.x);
   });
-  std::map<std::string, size_t> alike;
-  std::multimap<size_t, const std::string*> byNovelty;
-  for (const std::string& places : clusters)
-    byNovelty.emplace(alike[withoutBlocks(places)]++, &places);
-  std::string text;
-  size_t listed = 0;
-  for (auto next = byNovelty.begin(); next != byNovelty.end() && listed < kMaxListed; ++listed)
-    text += *next++->second;
-  if (listed < clusters.size())
-    text += fmt::format("\n  and {} more blocks or clusters", clusters.size() - listed);
-  return text;
+  std::map<std::vector<Place>, size_t> alike;
+  std::multimap<size_t, machine::Waiter*> ranked;
+  for (machine::Waiter& cluster : clusters) {
+    std::vector<Place> places;
+    places.reserve(cluster.warps.size());
+    for (const machine::WarpPlace& at : cluster.warps)
+      places.emplace_back(at.state, at.firstWarp, at.lastWarp, at.lanes, at.code.origin);
+    ranked.emplace(alike[places]++, &cluster);
+  }
+  std::vector<machine::Waiter> ordered;
+  ordered.reserve(ranked.size());
+  for (const auto& [rank, cluster] : ranked) ordered.push_back(std::move(*cluster));
+  return ordered;
 }
 
 /// The grid never ends, so neither does a call that waits for it.
@@ -69,7 +63,7 @@ Status statusOf(Fault::Kind kind) {
 }
 
 GridFaults::~GridFaults() {
-  if (late_) plan_.deadline->enforce(plan_.kernel->displayName(), listPlaces(std::move(places_)));
+  if (late_) plan_.deadline->enforce(plan_.kernel->displayName(), byNovelty(std::move(places_)));
 }
 
 void GridFaults::record(const std::exception& error) {
@@ -79,12 +73,12 @@ void GridFaults::record(const std::exception& error) {
       report(fmt::format("cannot run {}: {}", plan_.kernel->displayName(), error.what()));
   } else if (fault->kind() == Fault::Kind::Timeout) {
     const std::lock_guard lock(mutex_);
-    places_.emplace_back(fault->what());
+    places_.insert(places_.end(), fault->waiters().begin(), fault->waiters().end());
     late_ = true;
   } else if (fault->kind() == Fault::Kind::Deadlock) {
-    device_.system().stopHung(device_, fault->what());
+    device_.system().stopHung(device_, fault->isReported() ? "" : fault->what());
   } else if (device_.stickyError().raise(statusOf(fault->kind()))) {
-    if (fault->kind() != Fault::Kind::Assert && *fault->what() != 0) report(fault->what());
+    if (!fault->isReported()) report(fault->what());
     if (device_.system().variables().waitsOnException) waitForDebugger();
   }
 }

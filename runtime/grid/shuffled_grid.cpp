@@ -28,9 +28,9 @@ struct Seat final : machine::Parking {
     spinsAt.reset();
     fiber->suspend();
   }
-  void spin(const std::string& places) override {
+  void spin(const machine::Waiter& waiter) override {
     polled = true;
-    if (!spinsAt) spinsAt = places;
+    if (!spinsAt) spinsAt = waiter;
     fiber->suspend();
     if (deadlock) std::rethrow_exception(std::exchange(deadlock, nullptr));
   }
@@ -38,7 +38,7 @@ struct Seat final : machine::Parking {
   std::unique_ptr<Fiber> fiber;
   std::unique_ptr<machine::Runner> runner;
   bool polled = false;
-  std::optional<std::string> spinsAt;
+  std::optional<machine::Waiter> spinsAt;
   std::exception_ptr deadlock;  ///< To be thrown through the runner, whose plugin may describe it.
 };
 
@@ -99,10 +99,12 @@ class ShuffledGrid final : public Task {
   Outcome lap() {
     if (!spinner_) {
       constexpr size_t kMaxListed = 8;
-      std::string places;
-      for (size_t index = 0; index < std::min(running_.size(), kMaxListed); ++index)
-        places += running_[index]->spinsAt.value_or("");
-      spinner_.emplace(plan_.kernel->displayName(), places);
+      machine::Waiter all{plan_.kernel->displayName()};
+      for (const Seat* seat : std::span(running_).first(std::min(running_.size(), kMaxListed))) {
+        if (const auto& at = seat->spinsAt)
+          all.warps.insert(all.warps.end(), at->warps.begin(), at->warps.end());
+      }
+      spinner_.emplace(std::move(all));
     }
     // A lap is a turn for each, but they must be in the same loops after it.
     bool still = true;

@@ -280,9 +280,7 @@ class Call {
     const Handle handle{next()};
     Conditions* conditions = parent_.conditions().get();
     if (conditions == nullptr || !conditions->values.contains(handle)) {
-      throw machine::Fault(
-          machine::Fault::Kind::IllegalAddress,
-          "cudaGraphSetConditional with a handle that is not of the running graph");
+      throw machine::Fault({machine::Cause::BadConditional});
     }
     conditions->values.at(handle).value = word();
   }

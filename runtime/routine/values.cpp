@@ -1,6 +1,5 @@
 #include "runtime/routine/values.h"
 
-#include <fmt/format.h>
 #include <atomic>
 #include <optional>
 #include <utility>
@@ -99,17 +98,15 @@ class Batch {
 
  private:
   bool isHopeless(const Word& word, bool hasTask) {
-    const auto place = [&] {
-      return fmt::format("\n  cuStreamWaitValue polls {:#x}", word.address());
-    };
+    const auto waiter = [&] { return machine::Waiter{.name = kSubject, .polled = word.address()}; };
     if (!deadline_) deadline_ = Deadline::of(device_, kSubject);
     if (deadline_ && deadline_->expired()) {
-      deadline_->enforce(kSubject, place());
+      deadline_->enforce(kSubject, {{waiter()}});
       return true;
     }
     if (word.mayBeShared() || !hasTask) return false;
     try {
-      if (!spinner_) spinner_.emplace(kSubject, place());
+      if (!spinner_) spinner_.emplace(waiter());
       spinner_->lap();
       return false;
     } catch (const machine::Fault& fault) {

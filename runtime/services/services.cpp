@@ -10,6 +10,7 @@
 namespace margay::runtime {
 namespace {
 
+using machine::Cause;
 using machine::Fault;
 
 /// The arguments are the condition's text, the file, the line and the function.
@@ -22,7 +23,7 @@ using machine::Fault;
                   readString(caller, arguments[3]), block.x, block.y, block.z, thread.x, thread.y,
                   thread.z, readString(caller, arguments[0]));
   std::fwrite(message.data(), 1, message.size(), stderr);
-  throw Fault(Fault::Kind::Assert, "failed assertion");
+  throw Fault({Cause::Assert});
 }
 
 }  // namespace
@@ -33,14 +34,11 @@ u64 Services::call(ir::Service service, std::span<const u64> arguments, machine:
     case ir::Service::Malloc: return heap_.allocate(arguments[0]);
     case ir::Service::Free:
       if (arguments[0] != 0 && !heap_.release(arguments[0])) {
-        throw Fault(Fault::Kind::IllegalAddress,
-                    fmt::format("free of {:#x}, which is not a live block from device malloc",
-                                arguments[0]));
+        throw Fault({.cause = Cause::BadFree, .address = arguments[0]});
       }
       break;
     case ir::Service::AssertFail: failAssertion(caller, arguments);
-    case ir::Service::DeviceRuntime:
-      throw Fault(Fault::Kind::Trap, "a call of the device runtime outside a parent grid");
+    case ir::Service::DeviceRuntime: throw Fault({Cause::NoParentGrid});
   }
   return 0;
 }

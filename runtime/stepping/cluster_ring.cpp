@@ -11,7 +11,7 @@ struct ClusterRing::Slot final : machine::Parking {
   enum class State : u8 { Free, Paused, Busy, Polling, Spinning };
 
   void park(bool polling) override { suspend(polling ? State::Polling : State::Busy); }
-  void spin(const std::string& where) override {
+  void spin(const machine::Waiter& where) override {
     places = where;
     suspend(State::Spinning);
   }
@@ -30,7 +30,7 @@ struct ClusterRing::Slot final : machine::Parking {
   }
 
   State state = State::Free;
-  std::string places;
+  machine::Waiter places;
   std::exception_ptr error;
   std::unique_ptr<machine::Runner> runner;
   Fiber fiber;  ///< Last, since destroying it unwinds the runner's frames.

@@ -1,5 +1,6 @@
 #include "runtime/stepping/marked_kernel.h"
 
+#include "emulator/interp/interpreter.h"
 #include "emulator/ir/passes/passes.h"
 
 namespace margay::runtime {
@@ -57,8 +58,16 @@ LaneMask MarkedKernel::enabledLanes(ir::OriginId origin, LaneMask lanes,
   return enabled;
 }
 
-void MarkedKernel::decode(const interp::Rebind& rebind) {
-  code.emplace(interp::decode(ir, interp::DeadRegisters::Kept, rebind), false);
+void MarkedKernel::decode(ir::Op op, machine::Handler handler) {
+  struct Binder final : machine::Observer {
+    Binder(ir::Op which, machine::Handler with) : replaced(which), own(with) {}
+    machine::Handler handlerFor(const machine::Step& step) override {
+      return step.inst->op == replaced && own != nullptr ? own : step.handler;
+    }
+    ir::Op replaced;
+    machine::Handler own;
+  } binder(op, handler);
+  code.emplace(interp::decode(ir, interp::DeadRegisters::Kept, &binder), false);
 }
 
 }  // namespace margay::runtime

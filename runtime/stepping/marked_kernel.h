@@ -1,7 +1,6 @@
 // A kernel whose every guest instruction tells an observer of itself, exactly once.
 #pragma once
 
-#include "emulator/interp/interpreter.h"
 #include "emulator/machine/observer.h"
 #include "runtime/plugin/plugin.h"
 
@@ -24,8 +23,9 @@ class MarkedKernel {
   LaneMask enabledLanes(ir::OriginId origin, LaneMask lanes,
                         const machine::Registers& registers) const;
 
-  /// Makes `ir`, which a tool may have added to, ready to run.
-  void decode(const interp::Rebind& rebind = nullptr);
+  /// Makes `ir`, which a tool may have added to, ready to run, with the tool's own handler for one
+  /// op if it gives one.
+  void decode(ir::Op op = ir::Op::Probe, machine::Handler handler = nullptr);
 
   ir::Kernel ir;
   CodeFormat format;

@@ -1,13 +1,11 @@
 #include "runtime/stream/deadlock_watch.h"
 
-#include <fmt/core.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <utility>
 #include <vector>
 
-#include "emulator/machine/fault.h"
 #include "runtime/host/host_threads.h"
 #include "runtime/host/mapping.h"
 #include "runtime/stream/workers.h"
@@ -50,29 +48,16 @@ class Spinner::Watch {
     workers_.clear();
     for (Spinner* each : spinners_) each->laps_ = 0;
     periodEnd_ = Clock::now() + kPeriod;
-    if (host_ && host_ == before) throw machine::Fault(machine::Fault::Kind::Deadlock, describe());
+    if (!host_ || host_ != before) return;
+    std::vector<machine::Waiter> waiters;
+    waiters.reserve(spinners_.size());
+    for (const Spinner* each : spinners_) waiters.push_back(each->waiter_);
+    throw machine::Fault(machine::Cause::DeadlockWithHost, std::move(waiters));
   }
 
  private:
   static constexpr u64 kLapsInPeriod = 64;
   static constexpr std::chrono::milliseconds kPeriod{100};
-  static constexpr size_t kMaxListed = 8;
-
-  std::string describe() const {
-    std::string text = fmt::format(
-        "deadlock in {}: every thread is waiting for another, and the host is waiting too",
-        spinners_[0]->kernel_);
-    const size_t listed = std::min(spinners_.size(), kMaxListed);
-    for (size_t index = 0; index < listed; ++index) {
-      const Spinner& spinner = *spinners_[index];
-      if (index != 0 && spinner.kernel_ != spinners_[index - 1]->kernel_)
-        text += fmt::format("\nand in {}:", spinner.kernel_);
-      text += spinner.places_;
-    }
-    if (listed < spinners_.size())
-      text += fmt::format("\n  and {} more blocks or clusters", spinners_.size() - listed);
-    return text;
-  }
 
   std::mutex mutex_;
   std::vector<Spinner*> spinners_;
@@ -81,8 +66,7 @@ class Spinner::Watch {
   Clock::time_point periodEnd_;
 };
 
-Spinner::Spinner(std::string kernel, std::string places)
-    : kernel_(std::move(kernel)), places_(std::move(places)) {
+Spinner::Spinner(machine::Waiter waiter) : waiter_(std::move(waiter)) {
   Watch::instance().add(*this);
 }
 

@@ -1,9 +1,7 @@
 // Finds deadlocks among clusters that spin on global memory, across all streams and devices.
 #pragma once
 
-#include <string>
-
-#include "emulator/base/scalars.h"
+#include "emulator/machine/fault.h"
 
 namespace margay::runtime {
 
@@ -11,8 +9,7 @@ namespace margay::runtime {
 /// process is such a cluster, and each has gone on spinning while every host thread slept.
 class Spinner {
  public:
-  /// `places` has a line for each of the cluster's warps.
-  Spinner(std::string kernel, std::string places);
+  explicit Spinner(machine::Waiter waiter);
   ~Spinner();
   Spinner(const Spinner&) = delete;
   Spinner& operator=(const Spinner&) = delete;
@@ -23,7 +20,7 @@ class Spinner {
  private:
   class Watch;
 
-  const std::string kernel_, places_;
+  const machine::Waiter waiter_;
   u64 laps_ = 0;  ///< In the watch's current period.
 };
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "emulator/ir/printer.h"
-#include "emulator/machine/schedule/report.h"
+#include "emulator/machine/fault.h"
 #include "jit/compiler.h"
 #include "tests/engines/random_kernel.h"
 #include "tests/support/random_values.h"

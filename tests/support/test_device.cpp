@@ -39,8 +39,7 @@ std::optional<machine::Region> TestDevice::findRegion(DevicePtr address) {
 
 u64 TestDevice::call(ir::Service /*service*/, std::span<const u64> /*arguments*/,
                      machine::Caller& /*caller*/) {
-  throw machine::Fault(machine::Fault::Kind::IllegalInstruction,
-                       "a service that the test device lacks");
+  throw std::logic_error("a service that the test device lacks");
 }
 
 Placement TestDevice::place(const Module& module) {

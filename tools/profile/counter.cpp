@@ -18,9 +18,7 @@ u64 count(LaneMask lanes) { return static_cast<u64>(std::popcount(lanes)); }
 
 ProfiledKernel::ProfiledKernel(runtime::LoadedKernel& loaded) : MarkedKernel(loaded) {
   for (const ir::Loop& loop : ir.loops) addProbes(loop);
-  decode([](const machine::Step& step) {
-    return step.inst->op == ir::Op::Probe ? Counter::countLoop : step.handler;
-  });
+  decode(ir::Op::Probe, Counter::countLoop);
 }
 
 /// The IR also has loops within one instruction, and through calls that are not inlined.

@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "emulator/binary/input_file.h"
-#include "emulator/machine/schedule/report.h"
+#include "emulator/machine/fault.h"
 #include "tools/process/wire.h"
 #include "tools/profile/profiler.h"
 #include "tools/text/printable.h"

@@ -1,6 +1,4 @@
 // The copies that a GPU makes in the background. Here they are done when the op returns.
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cstring>
 
@@ -26,12 +24,10 @@ void copyPieces(const WarpOp& op) {
   LaneMemory source(op, kPiece, Access::Read, kSource, op.mods().as<ir::Space>());
   for (u32 lane : op.lanes()) {
     const u32 bytes = op.src32(kBytes, lane), present = op.src32(kSourceBytes, lane);
-    if (bytes % kPiece != 0 || present > bytes) {
-      op.fail(lane, Fault::Kind::IllegalInstruction, "invalid size of an asynchronous copy",
-              present > bytes
-                  ? fmt::format("gave a source of {} bytes to a copy of {}", present, bytes)
-                  : fmt::format("copied {} bytes, which is not a multiple of {}", bytes, kPiece));
-    }
+    if (present > bytes)
+      op.fail(lane, {.cause = Cause::CopySourceTooLarge, .given = present, .limit = bytes});
+    if (bytes % kPiece != 0)
+      op.fail(lane, {.cause = Cause::RaggedCopy, .size = kPiece, .given = bytes});
     const u64 to = target.address(lane), from = source.address(lane);
     for (u32 done = 0; done < bytes; done += kPiece) {
       std::array<std::byte, kPiece> piece{};

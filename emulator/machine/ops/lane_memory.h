@@ -49,10 +49,8 @@ class LaneMemory {
   /// Likewise for a lane's own address, which has to be in shared memory.
   std::byte* locateShared(u32 lane) {
     const u64 where = address(lane);
-    if (resolve(space_, where).space != ir::Space::Shared) {
-      op_.fail(lane, Fault::Kind::InvalidAddressSpace, "invalid address space",
-               "used an address outside shared memory where only that is allowed");
-    }
+    if (resolve(space_, where).space != ir::Space::Shared)
+      op_.fail(lane, {Cause::UnsharedAddress, access_, space_, where});
     return locate(lane, where);
   }
 

@@ -1,7 +1,5 @@
 // Barriers that live in eight bytes of shared memory. A cluster has one worker at a time, so they
 // need no locked access.
-#include <fmt/core.h>
-
 #include <cstdlib>
 #include <cstring>
 #include <utility>
@@ -41,24 +39,15 @@ struct State {
 };
 
 /// Hopper ends the launch when a count leaves its range.
-[[noreturn]] void refuse(const WarpOp& op, u32 lane, const std::string& detail) {
-  op.fail(lane, Fault::Kind::Trap, "invalid use of an mbarrier", detail);
-}
-
 State afterArrival(const WarpOp& op, u32 lane, State state) {
   const s64 count = op.src32(2, lane);
-  if (count > state.pending) {
-    refuse(op, lane,
-           fmt::format("made {} arrivals at a barrier that awaits {}", count, state.pending));
-  }
+  if (count > state.pending)
+    op.fail(lane, {.cause = Cause::TooManyArrivals, .given = count, .limit = state.pending});
   state.pending -= count;
   if (op.mods().as<MBarrierMode>() == MBarrierMode::Drop) state.expected -= count;
   state.bytes += static_cast<s32>(op.src32(3, lane));
-  if (std::abs(state.bytes) > State::kLimit) {
-    refuse(op, lane,
-           fmt::format("left it awaiting {} bytes; the limit is {} either way", state.bytes,
-                       State::kLimit));
-  }
+  if (std::abs(state.bytes) > State::kLimit)
+    op.fail(lane, {.cause = Cause::TooManyBytes, .given = state.bytes, .limit = State::kLimit});
   if (state.pending == 0 && state.bytes == 0) {
     state.phase ^= 1;
     state.pending = state.expected;
@@ -94,7 +83,7 @@ void mbarrier(const WarpOp& op) {
     if (std::exchange(last, host) != host) found = before;
     const bool arrives = op.mods().as<MBarrierMode>() >= MBarrierMode::Arrive;
     if (arrives && !samePhase(found, before) && op.src32(2, lane) != 0)
-      refuse(op, lane, "arrived at a barrier whose phase the same instruction has completed");
+      op.fail(lane, {Cause::LateArrival});
     const u64 after = updated(op, lane, before);
     std::memcpy(host, &after, sizeof after);
     op.warp().block->cluster->phaseCompleted |= arrives && !samePhase(before, after);

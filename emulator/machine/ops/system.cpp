@@ -128,8 +128,7 @@ void callService(const WarpOp& op) {
       if (op.dstCount() != 0) op.setDst(0, lane, result);
     } catch (const Fault& fault) {
       if (caller.faulted()) throw;
-      if (fault.kind() != Fault::Kind::Assert)
-        op.fail(lane, fault.kind(), fault.what(), "made the call");
+      if (fault.kind() != Fault::Kind::Assert) op.fail(lane, fault.problem());
       if (op.mask() >> lane == 1) throw;  // Every lane prints its failed assertion first.
     }
   }
@@ -138,15 +137,10 @@ void callService(const WarpOp& op) {
 void trap(const WarpOp& op) {
   const u32 lane = firstLane(op.mask());
   switch (op.mods().as<ir::TrapKind>()) {
-    case ir::TrapKind::StackOverflow:
-      op.fail(lane, Fault::Kind::StackOverflow, "stack overflow",
-              "ran out of stack; cudaDeviceSetLimit(cudaLimitStackSize, ...) gives it more");
-    case ir::TrapKind::BadJump:
-      op.fail(lane, Fault::Kind::InvalidPc, "invalid jump",
-              "called or jumped to something that is not a valid target");
-    case ir::TrapKind::Breakpoint:
-      op.fail(lane, Fault::Kind::Trap, "breakpoint", "stopped, with no debugger attached");
-    default: op.fail(lane, Fault::Kind::Trap, "trap", "aborted the kernel");
+    case ir::TrapKind::StackOverflow: op.fail(lane, {Cause::StackOverflow});
+    case ir::TrapKind::BadJump: op.fail(lane, {Cause::BadJump});
+    case ir::TrapKind::Breakpoint: op.fail(lane, {Cause::Breakpoint});
+    default: op.fail(lane, {Cause::Trap});
   }
 }
 

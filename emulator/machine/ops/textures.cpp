@@ -2,8 +2,6 @@
 // into faults.
 #include "emulator/machine/ops/textures.h"
 
-#include <fmt/core.h>
-
 #include <cstring>
 #include <mutex>
 
@@ -19,18 +17,13 @@ using ir::SurfaceSources;
 using ir::TextureSources;
 using texture::Object;
 
-const char* nameOf(Object::Kind kind) {
-  return kind == Object::Kind::Texture ? "texture" : "surface";
-}
-
 [[noreturn]] void fail(const WarpOp& op, u32 lane, Object::Kind kind,
                        const texture::AccessError& error) {
-  constexpr std::pair<Fault::Kind, const char*> kFaults[] = {
-      {Fault::Kind::IllegalAddress, "invalid"},
-      {Fault::Kind::MisalignedAddress, "misaligned"},
-      {Fault::Kind::IllegalInstruction, "unsupported"}};
-  const auto [fault, adjective] = kFaults[static_cast<u8>(error.kind())];
-  op.fail(lane, fault, fmt::format("{} {} access", adjective, nameOf(kind)), error.what());
+  constexpr Cause kCauses[] = {Cause::TexelOutOfBounds, Cause::MisalignedTexel,
+                               Cause::UnsupportedTexel};
+  op.fail(lane, {.cause = kCauses[static_cast<u8>(error.kind())],
+                 .surface = kind != Object::Kind::Texture,
+                 .reason = error.what()});
 }
 
 /// Calls `act(lane, object)` with the object that each lane's source 0 names.
@@ -133,10 +126,9 @@ void reduce(const WarpOp& op, u32 lane, const Object& surface) {
   std::shared_ptr<const Object>& object = op.warp().block->cluster->images[handle];
   if (!object) object = op.launch().environment->findImage(handle);
   if (!object || (object->kind != kind && object->kind != Object::Kind::Blank)) {
-    op.fail(lane, Fault::Kind::IllegalAddress, fmt::format("invalid {} object", nameOf(kind)),
-            fmt::format("used handle {:#x}, which names no {}: was it destroyed, or its memory "
-                        "freed?",
-                        handle, nameOf(kind)));
+    op.fail(
+        lane,
+        {.cause = Cause::BadHandle, .address = handle, .surface = kind != Object::Kind::Texture});
   }
   return *object;
 }

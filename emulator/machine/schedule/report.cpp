@@ -1,6 +1,6 @@
 #include "emulator/machine/schedule/report.h"
 
-#include <fmt/core.h>
+#include <algorithm>
 
 #include <cstdlib>
 
@@ -28,86 +28,69 @@ ir::OriginId placeOf(const ir::Kernel& kernel, const ir::Loop& loop) {
   return poll < kernel.origins.size() ? poll : firstIn(kernel, loop.header, loop.latch);
 }
 
-std::string describe(const ir::Kernel& kernel, ir::OriginId origin) {
-  return fmt::format("{}: {}", sourcePlace(kernel, origin), instructionText(kernel, origin));
+WarpPlace runningPlace(const Warp& warp, const Strand& strand) {
+  using enum WarpPlace::State;
+  const ir::Kernel& kernel = *warp.block->cluster->kernel;
+  const bool loops = strand.loop != ir::kNone;
+  return {
+      strand.state != Strand::State::Ready ? Waits
+      : loops                              ? Loops
+                                           : Runs,
+      warp.block->id,
+      warp.index,
+      warp.index,
+      loops && strand.active != 0 ? strand.active : strand.lanes,
+      CodePlace::of(kernel, loops ? placeOf(kernel, kernel.loops[strand.loop]) : strand.origin)};
 }
 
-std::string runningPlace(const ir::Kernel& kernel, const Strand& strand) {
-  const bool loops = strand.loop != ir::kNone;
-  const char* verb = strand.state != Strand::State::Ready ? "waits" : loops ? "loops" : "runs";
-  return fmt::format(
-      "lanes {:#010x}, {}{}", loops && strand.active != 0 ? strand.active : strand.lanes, verb,
-      describe(kernel, loops ? placeOf(kernel, kernel.loops[strand.loop]) : strand.origin));
+bool isAlike(const WarpPlace& a, const WarpPlace& b) {
+  return a.state == b.state && a.lanes == b.lanes && a.code == b.code;
 }
 
 }  // namespace
 
-std::string toString(Dim3 coordinates) {
-  return fmt::format("({},{},{})", coordinates.x, coordinates.y, coordinates.z);
-}
-
-std::string sourcePlace(const ir::Kernel& kernel, ir::OriginId origin) {
-  if (origin >= kernel.origins.size() || kernel.origins[origin].file >= kernel.files.size())
-    return "";
-  return fmt::format(" at {}:{}", kernel.files[kernel.origins[origin].file],
-                     kernel.origins[origin].line);
-}
-
-std::string instructionText(const ir::Kernel& kernel, ir::OriginId origin) {
-  return origin < kernel.origins.size() ? kernel.origins[origin].text : "";
-}
-
-std::string waitingPlaces(const Cluster& cluster) {
+Waiter waitingPlaces(const Cluster& cluster) {
   const ir::Kernel& kernel = *cluster.kernel;
-  std::string text;
+  Waiter waiter{demangle(kernel.name)};
   for (const Block& block : cluster.blocks) {
     for (const Warp& warp : block.warps) {
       for (const Strand& strand : warp.strands) {
         const bool spins = strand.state == Strand::State::Ready;
         const ir::OriginId origin =
             spins ? ir::pollOf(kernel, kernel.loops[strand.loop]) : strand.step->inst->origin;
-        text += fmt::format("\n  warp {} of block {}, lanes {:#010x}, {}{}", warp.index,
-                            toString(block.id), strand.lanes, spins ? "spins" : "waits",
-                            describe(kernel, origin));
+        waiter.warps.push_back({spins ? WarpPlace::State::Spins : WarpPlace::State::Waits, block.id,
+                                warp.index, warp.index, strand.lanes,
+                                CodePlace::of(kernel, origin)});
       }
     }
   }
-  return text;
+  return waiter;
 }
 
-std::string runningPlaces(const Cluster& cluster) {
-  std::string text;
+Waiter runningPlaces(const Cluster& cluster) {
+  Waiter waiter{demangle(cluster.kernel->name)};
   for (const Block& block : cluster.blocks) {
-    std::vector<std::vector<std::string>> places;
+    size_t previous = waiter.warps.size();  // Where the last warp's places begin.
     for (const Warp& warp : block.warps) {
-      places.emplace_back();
-      for (const Strand& strand : warp.strands)
-        places.back().push_back(runningPlace(*cluster.kernel, strand));
-    }
-    for (size_t first = 0, last = 0; first < places.size(); first = ++last) {
-      while (last + 1 < places.size() && places[last + 1] == places[first]) ++last;
-      const std::string warps = first == last ? fmt::format("warp {}", first)
-                                              : fmt::format("each of warps {}-{}", first, last);
-      for (const std::string& place : places[first])
-        text += fmt::format("\n  {} of block {}, {}", warps, toString(block.id), place);
+      std::vector<WarpPlace> own;
+      own.reserve(warp.strands.size());
+      for (const Strand& strand : warp.strands) own.push_back(runningPlace(warp, strand));
+      const std::span neighbours = std::span(waiter.warps).subspan(previous);
+      if (std::ranges::equal(own, neighbours, isAlike)) {
+        for (WarpPlace& place : neighbours) place.lastWarp = warp.index;
+        continue;
+      }
+      previous = waiter.warps.size();
+      waiter.warps.insert(waiter.warps.end(), own.begin(), own.end());
     }
   }
-  return text;
+  return waiter;
 }
 
-std::string startingPlace(const ir::Kernel& kernel, Dim3 block) {
-  return fmt::format("\n  every warp of block {} is about to start{}", toString(block),
-                     describe(kernel, firstIn(kernel, 0, kernel.blocks.size() - 1)));
-}
-
-void WarpOp::fail(u32 lane, Fault::Kind kind, const std::string& what,
-                  const std::string& detail) const {
-  const ir::Kernel& kernel = *warp_.block->cluster->kernel;
-  const ir::OriginId origin = step_.inst->origin;
-  throw Fault(
-      kind, fmt::format("{} in {}{}\n  thread {} of block {} {}\n  {}", what, demangle(kernel.name),
-                        sourcePlace(kernel, origin), toString(threadId(warp_, lane)),
-                        toString(warp_.block->id), detail, instructionText(kernel, origin)));
+Waiter startingPlace(const ir::Kernel& kernel, Dim3 block) {
+  const CodePlace first = CodePlace::of(kernel, firstIn(kernel, 0, kernel.blocks.size() - 1));
+  return {demangle(kernel.name),
+          {{.state = WarpPlace::State::Unstarted, .block = block, .code = first}}};
 }
 
 }  // namespace margay::machine

@@ -4,8 +4,6 @@
 #include "emulator/ir/function.h"
 #include "emulator/machine/x86/float_mode.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <utility>
 
@@ -120,7 +118,7 @@ void Scheduler::run(u64 first, u64 count) {
                          ? Dim3{static_cast<u32>(first), 0, 0}
                          : Dim3{grid.x / size.x, grid.y / size.y, grid.z / size.z}.at(first);
   Dim3 corner{start.x * size.x, start.y * size.y, start.z * size.z};
-  if (watchdogExpired()) throw Fault(Fault::Kind::Timeout, startingPlace(*cluster_.kernel, corner));
+  if (watchdogExpired()) throw Fault(Cause::Timeout, {startingPlace(*cluster_.kernel, corner)});
   const Shuffling* shuffling = cluster_.launch->shuffling;
   for (u64 number = first; number - first < count && !cancelled(); ++number) {
     for (Block& block : cluster_.blocks) {
@@ -175,7 +173,7 @@ void Scheduler::schedule() {
     cluster_.launch->shuffling == nullptr ? runInOrder() : runShuffled();
     if (!round_.ran) reportDeadlock();
     if (overdue_ && std::ranges::any_of(cluster_.blocks, running))
-      throw Fault(Fault::Kind::Timeout, runningPlaces(cluster_));
+      throw Fault(Cause::Timeout, {runningPlaces(cluster_)});
     if (!round_.yielded) continue;
     if (cancelled()) return spins_.reset();
     park(polls);
@@ -319,10 +317,6 @@ void Scheduler::reunite(Warp& warp) {
   }
 }
 
-void Scheduler::reportDeadlock() const {
-  throw Fault(Fault::Kind::Deadlock,
-              fmt::format("deadlock in {}: every thread is waiting for another{}",
-                          demangle(cluster_.kernel->name), waitingPlaces(cluster_)));
-}
+void Scheduler::reportDeadlock() const { throw Fault(Cause::Deadlock, {waitingPlaces(cluster_)}); }
 
 }  // namespace margay::machine

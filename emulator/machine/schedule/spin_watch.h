@@ -1,8 +1,6 @@
 // Notices when all that a cluster's threads do is to spin in loops that only others can end.
 #pragma once
 
-#include <string>
-
 #include "emulator/machine/state.h"
 
 namespace margay::machine {
@@ -28,12 +26,12 @@ class SpinWatch {
 
   bool checking() const { return suspected_ != Verdict::Running; }
   /// Where each warp waits. Valid while the verdict is NeedsOthers.
-  const std::string& places() const { return places_; }
+  const Waiter& places() const { return places_; }
 
  private:
   u64 rounds_ = 0;
   Verdict suspected_ = Verdict::Running;
-  std::string places_;
+  Waiter places_;
 };
 
 }  // namespace margay::machine

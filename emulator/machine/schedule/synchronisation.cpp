@@ -1,7 +1,5 @@
 #include "emulator/machine/schedule/synchronisation.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "emulator/machine/observer.h"
@@ -62,10 +60,8 @@ void reachBarrier(Warp& warp, Strand& strand) {
   const WarpOp op = opOf(warp, strand);
   const u32 lane = firstLane(strand.lanes), id = op.src32(0, lane), threads = op.src32(1, lane);
   if (id >= kBarrierCount || threads % kWarpSize != 0) {
-    op.fail(lane, Fault::Kind::IllegalInstruction, "invalid barrier",
-            fmt::format(
-                "named barrier {} and {} threads; there are {} barriers, which count whole warps",
-                id, threads, kBarrierCount));
+    op.fail(lane,
+            {.cause = Cause::BadBarrier, .size = threads, .given = id, .limit = kBarrierCount});
   }
   strand.state = State::AtBarrier;
   strand.barrier = static_cast<u8>(id);

@@ -342,8 +342,8 @@ u64 KernelChecks::call(machine::Environment& device, ir::Service service,
   return device.call(service, arguments, watched);
 }
 
-/// The machine's text has a line for each warp. The first that spins, or else waits, is the event.
-Finding KernelChecks::describeDeadlock(std::string_view text) const {
+/// The first warp that spins, or else waits, is the event. Other kernels' waiters are notes.
+Finding KernelChecks::describeDeadlock(std::span<const machine::Waiter> waiters) const {
   Finding finding{Kind::Deadlock, "deadlock"};
   const ir::Kernel& code = context_.kernel.ir();
   for (const machine::Block& block : cluster_->blocks) {
@@ -362,50 +362,40 @@ Finding KernelChecks::describeDeadlock(std::string_view text) const {
       }
     }
   }
-  const size_t others = text.find("\nand in ");
-  for (text.remove_prefix(std::min(others, text.size())); !text.empty();) {
-    const size_t end = std::min(text.find('\n', 1), text.size());
-    finding.notes.emplace_back(trim(text.substr(0, end)));
-    text.remove_prefix(end);
-  }
+  size_t others = 0;
+  while (others < waiters.size() && waiters[others].name == waiters[0].name) ++others;
+  for (const std::string& line : machine::listWaiters(waiters, others))
+    finding.notes.emplace_back(trim(line));
   return finding;
 }
 
 void KernelChecks::runnerFails(const std::exception& error) {
-  if (const auto* fault = dynamic_cast<const Fault*>(&error)) fail(*fault);
+  if (const auto* fault = dynamic_cast<const Fault*>(&error)) reportFault(*fault);
   if (dynamic_cast<const std::bad_alloc*>(&error) != nullptr)
     context_.checker.log.addIncomplete("a kernel was ended because the checker ran out of memory");
 }
 
-void KernelChecks::fail(const Fault& fault) {
-  const std::string_view text = fault.what();
-  const Op op = site_ != nullptr ? site_->inst->op : Op::Trap;
+void KernelChecks::reportFault(const Fault& fault) {
+  using machine::Cause;
+  const Cause cause = fault.problem().cause;
   Log& log = context_.checker.log;
-  const bool ownStop =
-      fault.kind() == Fault::Kind::Assert || (fault.kind() == Fault::Kind::Trap && op == Op::Trap);
-  if (fault.kind() == Fault::Kind::Deadlock && text.starts_with("deadlock")) {
+  if (fault.isReported() || cause == Cause::Trap || cause == Cause::Breakpoint) return;
+  if (fault.kind() == Fault::Kind::Deadlock) {
     log.add(Kind::Deadlock, keyOf(&context_.kernel), 1,
-            [&](Finding& finding) { finding = describeDeadlock(text); });
-    throw Fault(fault.kind(), "");
+            [&](Finding& finding) { finding = describeDeadlock(fault.waiters()); });
+    throw fault.asReported();
   }
-  // What is left has the form of WarpOp::fail, unless something outside has ended the kernel.
-  const size_t line = text.find("\n  thread (");
-  Dim3 thread;
-  if (ownStop || site_ == nullptr || line == std::string_view::npos ||
-      std::sscanf(text.data() + line, " thread (%u,%u,%u)", &thread.x, &thread.y, &thread.z) != 3)
-    throw fault;
-  const bool badFree =
-      op == Op::Service && site_->inst->mods.as<ir::Service>() == ir::Service::Free;
-  if (!bounds_.explains(*site_) && !(badFree && context_.checker.wants(kMemcheck))) {
+  const std::optional<machine::FaultingThread>& by = fault.thread();
+  if (!by || site_ == nullptr) return;
+  if (!bounds_.explains(*site_) &&
+      !(cause == Cause::BadFree && context_.checker.wants(kMemcheck))) {
+    const Accessor accessor{&context_.kernel, by->code.origin, by->thread, by->block};
     log.add(Kind::KernelFault, keyOf(site_), 1, [&](Finding& finding) {
-      std::string_view detail = text.substr(text.find(") ", text.find(" of block (", line)) + 2);
-      finding.title = text.substr(0, text.find(" in " + demangle(context_.kernel.ir().name)));
-      finding.events = {
-          Accessor{&context_.kernel, site_->inst->origin, thread, warp_->block->id}.did(
-              std::string(detail.substr(0, detail.find('\n'))))};
+      finding.title = titleOf(fault.problem());
+      finding.events = {accessor.did(actionOf(fault.problem()))};
     });
   }
-  throw Fault(fault.kind(), "");
+  throw fault.asReported();
 }
 
 }  // namespace margay::tools::check

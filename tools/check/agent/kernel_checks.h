@@ -31,14 +31,14 @@ class KernelChecks final : public runtime::Plugin {
   void annotation(const machine::WarpOp& op, const Site& site);
 
   /// Makes a finding of a fault that ends the launch, unless it is the program's own way to stop.
-  /// Throws it on, with no text if there is a finding.
-  [[noreturn]] void fail(const machine::Fault& fault);
+  /// If there is a finding, throws the fault as reported.
+  void reportFault(const machine::Fault& fault);
   void checkAll(const WarpAccess& access);
   void copySide(const machine::WarpOp& op, const Site& site, bool source);
   void release(const WarpAccess& access, const Target& target);
   void acquire(const WarpAccess& access, const Target& target);
   void syncLanes(const machine::Warp& warp, LaneMask lanes);
-  Finding describeDeadlock(std::string_view text) const;
+  Finding describeDeadlock(std::span<const machine::Waiter> waiters) const;
 
   void blockStarts(const machine::Block& block) override;
   void barrierReached(const machine::WarpOp& op) override;

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "emulator/machine/schedule/report.h"
+#include "emulator/machine/fault.h"
 #include "tools/check/front/outcome.h"
 #include "tools/source/source_files.h"
 #include "tools/text/printable.h"

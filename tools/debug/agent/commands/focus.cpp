@@ -6,7 +6,7 @@
 
 #include "emulator/base/numbers.h"
 #include "emulator/base/text.h"
-#include "emulator/machine/schedule/report.h"
+#include "emulator/machine/fault.h"
 #include "tools/debug/agent/replay/replay.h"
 #include "tools/text/printable.h"
 

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "emulator/machine/schedule/report.h"
+#include "emulator/machine/fault.h"
 #include "tools/debug/agent/commands/stop.h"
 #include "tools/text/printable.h"
 

@@ -36,9 +36,7 @@ DebuggedKernel::DebuggedKernel(runtime::LoadedKernel& loaded)
     nameRegister(0, ir::Operand::reg(ir.registers[reg].cls, reg));
   hasSubroutines = std::ranges::any_of(sites, [&](ir::OriginId id) { return inSubroutine(id); });
   registerFile = interp::layOutRegisters(ir, interp::DeadRegisters::Kept);
-  decode([](const machine::Step& step) {
-    return step.inst->op == ir::Op::Clock ? Replay::readClock : step.handler;
-  });
+  decode(ir::Op::Clock, Replay::readClock);
 }
 
 void DebuggedKernel::trackMarks(ir::Block& block) const {
