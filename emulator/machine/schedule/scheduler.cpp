@@ -10,8 +10,8 @@
 #include "emulator/base/symbol_name.h"
 #include "emulator/machine/observer.h"
 #include "emulator/machine/schedule/convergence.h"
-#include "emulator/machine/schedule/report.h"
 #include "emulator/machine/schedule/synchronisation.h"
+#include "emulator/machine/schedule/warp_places.h"
 
 namespace margay::machine {
 namespace {

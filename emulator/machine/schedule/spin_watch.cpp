@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <set>
 
-#include "emulator/machine/schedule/report.h"
 #include "emulator/machine/schedule/wait_loops.h"
+#include "emulator/machine/schedule/warp_places.h"
 
 namespace margay::machine {
 namespace {

@@ -1,4 +1,4 @@
-#include "emulator/machine/schedule/report.h"
+#include "emulator/machine/schedule/warp_places.h"
 
 #include <algorithm>
 
