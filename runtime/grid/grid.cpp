@@ -283,7 +283,7 @@ class GridTask final : public Task, machine::Parking {
       const Clock::time_point now = finished_ = Clock::now();
       const Clock::duration spent = now - std::exchange(before, now) - std::exchange(away_, {});
       worked_ += spent;
-      if (code.interpreted()) grid_->chargeInterpreter(spent);
+      if (code.mayBePromoted()) grid_->chargeInterpreter(spent);
       batch_ = {};
       if (grid_->exhausted()) return;
       dismissed_ = grid_->dismiss();
@@ -342,9 +342,7 @@ void Grid::addTask() {
 }  // namespace
 
 Fiber::Stack stackFor(const Device& device, const GridPlan& plan) {
-  const bool mayCompile =
-      plan.kernel->callsDeviceRuntime() ||
-      (plan.code->interpreted() && device.system().options().engine == Engine::Auto);
+  const bool mayCompile = plan.kernel->callsDeviceRuntime() || plan.code->mayBePromoted();
   return mayCompile || device.plugin() != nullptr ? Fiber::Stack::Usual : Fiber::Stack::Small;
 }
 

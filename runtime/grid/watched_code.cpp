@@ -61,8 +61,8 @@ class WatchedCode final : public machine::Executable {
 std::unique_ptr<KernelCode> watchGrid(const Device& device, GridPlan& plan) {
   if (device.plugin() == nullptr) return nullptr;
   Plugin::RunnerPlugins plugins = device.plugin()->gridStarts(device, plan);
-  auto code = std::make_unique<KernelCode>(
-      std::make_unique<WatchedCode>(*plan.code, std::move(plugins)), false);
+  auto code =
+      std::make_unique<KernelCode>(std::make_unique<WatchedCode>(*plan.code, std::move(plugins)));
   plan.code = code.get();
   return code;
 }

@@ -39,23 +39,6 @@ bool affordsGamble(Clock::duration cost) {
 /// How far ptxas's counts for one kernel are seen to differ between architectures.
 constexpr u32 kRegisterSpread = 8;
 
-u32 servicesOf(const ir::Kernel& kernel) {
-  u32 services = 0;
-  for (const ir::Block& block : kernel.blocks) {
-    for (const ir::Inst& inst : block.insts) {
-      if (inst.op == ir::Op::Service)
-        services |= 1U << static_cast<u32>(inst.mods.as<ir::Service>());
-    }
-  }
-  return services;
-}
-
-bool hasSmId(const ir::Block& block) {
-  return std::ranges::any_of(block.insts, [](const ir::Inst& inst) {
-    return inst.op == ir::Op::Special && inst.mods.as<ir::Special>() == ir::Special::SmId;
-  });
-}
-
 }  // namespace
 
 DeviceKernel::DeviceKernel(LoadedModule& owner, Binary& binary, const std::string& name, u32 device,
@@ -74,10 +57,7 @@ DeviceKernel::DeviceKernel(LoadedModule& owner, Binary& binary, const std::strin
   traits_ = binary.module().lower(name, placement);
   if (preemptible_) ir::addPreemptionPoints(traits_.program);
   ir_ = ir::prepare(std::move(traits_.program));
-  for (const ir::Block& block : ir_.blocks) instructionCount_ += block.insts.size() + 1;
-  for (const ir::Loop& loop : ir_.loops) polling_ = std::max(polling_, loop.polling);
-  services_ = servicesOf(ir_);
-  readsSmId_ = std::ranges::any_of(ir_.blocks, hasSmId);
+  summary_ = ir::summarise(ir_);
   findResources(binary.cubin(), options.architecture);
   statistics_.addLowering(Clock::now() - start, format_.isa);
 }
@@ -107,7 +87,8 @@ KernelCode& DeviceKernel::codeFor(Dim3 grid, Dim3 block, Dim3 cluster) {
   if (worthCompiling(grid, block)) return compiled(block, cluster);
   if (!interpreted_) {
     const auto start = Clock::now();
-    interpreted_.emplace(interp::decode(ir_), true);
+    interpreted_.emplace(interp::decode(ir_),
+                         engine_ == Engine::Auto ? Promotion::Allowed : Promotion::Never);
     statistics_.addDecoding(Clock::now() - start);
   }
   return *interpreted_;
@@ -124,16 +105,15 @@ KernelCode& DeviceKernel::compiled(Dim3 block, Dim3 cluster) {
   statistics_.addCompilation(Clock::now() - start, result.report.slowOps);
   addToPerfMap(result.report.code, displayName_);
   interpreterTime_ = 0;
-  return compiled_.try_emplace(shape, std::move(result.executable), false).first->second;
+  return compiled_.try_emplace(shape, std::move(result.executable)).first->second;
 }
 
 bool DeviceKernel::chargeInterpreter(Clock::duration time) {
-  return engine_ == Engine::Auto &&
-         Clock::duration(interpreterTime_ += time.count()) >= expectedCompileTime();
+  return Clock::duration(interpreterTime_ += time.count()) >= expectedCompileTime();
 }
 
 Clock::duration DeviceKernel::expectedCompileTime() const {
-  return kCompileTime * static_cast<s64>(instructionCount_);
+  return kCompileTime * static_cast<s64>(summary_.instructions);
 }
 
 bool DeviceKernel::worthCompiling(Dim3 grid, Dim3 block) const {
@@ -142,7 +122,7 @@ bool DeviceKernel::worthCompiling(Dim3 grid, Dim3 block) const {
   if (loops && expectedCompileTime() <= kUnnoticedCompileTime) return true;
   const u64 warpsPerBlock = (block.volume() + kWarpSize - 1) / kWarpSize;
   const double steps = static_cast<double>(grid.volume()) *
-                       static_cast<double>(warpsPerBlock * instructionCount_) *
+                       static_cast<double>(warpsPerBlock * summary_.instructions) *
                        (loops ? kAssumedIterations : 1);
   if (Clock::duration(interpreterTime_) + kWarpInterpretTime * steps >= expectedCompileTime())
     return true;

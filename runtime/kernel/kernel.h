@@ -5,7 +5,7 @@
 #include <map>
 #include <mutex>
 
-#include "emulator/ir/kernel.h"
+#include "emulator/ir/analysis/summary.h"
 #include "emulator/module.h"
 #include "runtime/code/binary.h"
 #include "runtime/config/options.h"
@@ -43,14 +43,12 @@ class DeviceKernel {
   u32 doubtfulRegisters() const { return doubtfulRegisters_; }
   std::span<const std::byte> constants() const { return constants_; }
   /// That of its loop that is likeliest to poll.
-  ir::Polling polling() const { return polling_; }
+  ir::Polling polling() const { return summary_.polling; }
   /// Whether it has preemption points, for a seeded schedule.
   bool preemptible() const { return preemptible_; }
-  bool calls(ir::Service service) const {
-    return (services_ >> static_cast<u32>(service) & 1) != 0;
-  }
+  bool calls(ir::Service service) const { return summary_.calls(service); }
   bool callsDeviceRuntime() const { return calls(ir::Service::DeviceRuntime); }
-  bool readsSmId() const { return readsSmId_; }
+  bool readsSmId() const { return summary_.readsSmId; }
   KernelStatistics& statistics() const { return statistics_; }
 
   /// Those made for this context win over those made for the whole device.
@@ -90,10 +88,7 @@ class DeviceKernel {
   const bool preemptible_;
   LoweredKernel traits_;
   ir::Kernel ir_;
-  u64 instructionCount_ = 0;
-  ir::Polling polling_ = ir::Polling::No;
-  u32 services_ = 0;  ///< A bit for each that it can call.
-  bool readsSmId_ = false;
+  ir::Summary summary_;
 
   u32 binaryVersion_ = 0, stackBytes_ = 0;
   bool estimated_ = false;

@@ -33,8 +33,8 @@ struct KernelCode::Pool {
   size_t bytes = 0;
 };
 
-KernelCode::KernelCode(std::unique_ptr<machine::Executable> executable, bool interpreted)
-    : pool_(Pool::get()), executable_(std::move(executable)), interpreted_(interpreted) {}
+KernelCode::KernelCode(std::unique_ptr<machine::Executable> executable, Promotion promotion)
+    : pool_(Pool::get()), executable_(std::move(executable)), promotion_(promotion) {}
 
 KernelCode::~KernelCode() {
   std::list<Idle> dropped;

@@ -67,7 +67,7 @@ void MarkedKernel::decode(ir::Op op, machine::Handler handler) {
     ir::Op replaced;
     machine::Handler own;
   } binder(op, handler);
-  code.emplace(interp::decode(ir, interp::DeadRegisters::Kept, &binder), false);
+  code.emplace(interp::decode(ir, interp::DeadRegisters::Kept, &binder));
 }
 
 }  // namespace margay::runtime

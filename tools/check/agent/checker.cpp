@@ -23,7 +23,7 @@ u64 numberIn(const char* variable) {
 struct Checker::Instrumented final : runtime::Plugin {
   Instrumented(runtime::LoadedKernel& loaded, u32 chosen)
       : tools(chosen), kernel(std::move(loaded.marked), loaded.module, tools) {
-    code.emplace(interp::decode(kernel.ir(), interp::DeadRegisters::Reused, this), false);
+    code.emplace(interp::decode(kernel.ir(), interp::DeadRegisters::Reused, this));
   }
 
   machine::Handler handlerFor(const machine::Step& step) override {

@@ -149,7 +149,7 @@ class Agent final : public runtime::Plugin {
                            const machine::Launch& launch, machine::Parking& parking) {
       GridDriver(link_, *kernel, *compiled, {launch, parking, resident}).run();
     };
-    auto code = std::make_shared<runtime::KernelCode>(std::make_unique<WholeGrid>(drive), false);
+    auto code = std::make_shared<runtime::KernelCode>(std::make_unique<WholeGrid>(drive));
     plan.code = code.get();
     // The driver gives the runners that it makes plugins of their own.
     return [code] { return nullptr; };

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "emulator/ir/analysis/summary.h"
 #include "emulator/ir/builder.h"
 #include "emulator/sass/translate/driver_bank.h"
 #include "tools/debug/agent/replay/replay.h"
@@ -15,7 +16,8 @@ DebuggedKernel::DebuggedKernel(runtime::LoadedKernel& loaded)
       source(loaded, ir),
       traits(std::move(loaded.marked)),
       placement(loaded.placement),
-      constants(loaded.module.constants()) {
+      constants(loaded.module.constants()),
+      writesSurfaces(ir::summarise(ir).writesSurfaces) {
   for (size_t index = 0; index < placement.variables.size(); ++index) {
     const Variable& variable = loaded.module.variables()[index];
     symbols.push_back({variable.name, placement.variables[index], variable.size});
@@ -26,8 +28,6 @@ DebuggedKernel::DebuggedKernel(runtime::LoadedKernel& loaded)
   for (const Constant& shared : source.kernel().shared)
     symbols.push_back({shared.name, shared.offset, shared.size, ir::Space::Shared});
   for (ir::Block& block : ir.blocks) {
-    for (const ir::Inst& inst : block.insts)
-      writesSurfaces |= inst.op == ir::Op::SurfaceStore || inst.op == ir::Op::SurfaceReduce;
     trackMarks(block);
     lookAhead(block);
     index(block);
