@@ -1,6 +1,7 @@
 #include "emulator/base/symbol_name.h"
 
 #include <cxxabi.h>
+
 #include <algorithm>
 #include <cstdlib>
 #include <memory>

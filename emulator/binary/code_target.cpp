@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+
 #include "emulator/base/numbers.h"
 
 namespace margay {

@@ -1,10 +1,11 @@
 // PTX tells of inlining in its .loc directives, and spells DWARF's sections out as data.
+#include "emulator/ptx/read_debug_info.h"
+
 #include <unordered_map>
 
 #include "emulator/debug_info/dwarf.h"
 #include "emulator/ptx/parse/expression.h"
 #include "emulator/ptx/parse/lexer.h"
-#include "emulator/ptx/read_debug_info.h"
 
 namespace margay::debug_info {
 namespace {

@@ -1,7 +1,8 @@
+#include "emulator/sass/read_debug_info.h"
+
 #include <elf.h>
 
 #include "emulator/debug_info/dwarf.h"
-#include "emulator/sass/read_debug_info.h"
 
 namespace margay::debug_info {
 namespace {

@@ -2,9 +2,8 @@
 #pragma once
 
 #include "emulator/machine/observer.h"
-#include "runtime/plugin/plugin.h"
-
 #include "runtime/kernel/kernel.h"
+#include "runtime/plugin/plugin.h"
 
 namespace margay::runtime {
 

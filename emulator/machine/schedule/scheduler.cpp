@@ -1,17 +1,16 @@
 #include "emulator/machine/schedule/scheduler.h"
 
-#include "emulator/base/address_map.h"
-#include "emulator/ir/function.h"
-#include "emulator/machine/x86/float_mode.h"
-
 #include <algorithm>
 #include <utility>
 
+#include "emulator/base/address_map.h"
 #include "emulator/base/symbol_name.h"
+#include "emulator/ir/function.h"
 #include "emulator/machine/observer.h"
 #include "emulator/machine/schedule/convergence.h"
 #include "emulator/machine/schedule/synchronisation.h"
 #include "emulator/machine/schedule/warp_places.h"
+#include "emulator/machine/x86/float_mode.h"
 
 namespace margay::machine {
 namespace {

@@ -1,8 +1,9 @@
 #include "emulator/ptx/lower/opcodes.h"
-#include "emulator/ptx/parse/requirements.h"
 
 #include <algorithm>
 #include <unordered_map>
+
+#include "emulator/ptx/parse/requirements.h"
 
 namespace margay::ptx {
 namespace {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <bit>
+
 #include "emulator/base/numbers.h"
 
 namespace margay::ptx {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <unordered_map>
+
 #include "emulator/base/text.h"
 
 namespace margay::ptx {

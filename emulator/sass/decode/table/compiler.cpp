@@ -2,6 +2,7 @@
 #include "emulator/sass/decode/table/compiler.h"
 
 #include <stdexcept>
+
 #include "emulator/base/numbers.h"
 
 namespace margay::sass::table {

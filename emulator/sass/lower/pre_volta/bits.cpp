@@ -1,6 +1,5 @@
 // Logic, shifts and bit fields before Volta.
 #include "emulator/recipes/bits.h"
-
 #include "emulator/sass/lower/pre_volta/flags.h"
 #include "emulator/sass/lower/pre_volta/opcodes.h"
 

@@ -1,6 +1,5 @@
 // Comparisons, selections and extrema before Volta.
 #include "emulator/sass/lower/volta/comparisons.h"
-
 #include "emulator/sass/lower/pre_volta/flags.h"
 #include "emulator/sass/lower/pre_volta/opcodes.h"
 

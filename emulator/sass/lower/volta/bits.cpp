@@ -1,6 +1,5 @@
 // Logic, shifts, byte permutations and bit counts.
 #include "emulator/recipes/bits.h"
-
 #include "emulator/sass/lower/opcodes.h"
 
 namespace margay::sass {
