@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <deque>
+
 #include "emulator/base/numbers.h"
 #include "emulator/base/text.h"
 #include "runtime/config/options.h"

@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <span>
 #include <string>
+
 #include "tools/process/failure.h"
 
 namespace margay::tools {

@@ -4,9 +4,9 @@
 
 #include <functional>
 #include <string>
+#include <string_view>
 #include <vector>
 
-#include <string_view>
 #include "emulator/base/scalars.h"
 #include "tools/cli/command.h"
 
@@ -14,8 +14,8 @@ namespace margay::tools {
 
 struct Option {
   std::string flag;
-  std::string
-      valueName;  ///< Empty if it needs no value. It is then given "1", or what follows `=`.
+  /// Empty if it needs no value. It is then given "1", or what follows `=`.
+  std::string valueName;
   std::string help;
   /// Called at each use, in the order of the command line. The message of a runtime::OptionError
   /// gets the flag put before it.

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+
 #include "runtime/plugin/plugin.h"
 #include "tools/cli/command_line.h"
 #include "tools/doctor/examinations.h"

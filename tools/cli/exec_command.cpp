@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <iterator>
+
 #include "emulator/base/numbers.h"
 #include "emulator/base/text.h"
 #include "runtime/process/hung_exit.h"

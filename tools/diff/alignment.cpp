@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "emulator/base/text.h"
-#include "tools/text/printable.h"
+#include "tools/text/instruction_text.h"
 
 namespace margay::tools::diff {
 namespace {

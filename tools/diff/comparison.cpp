@@ -6,6 +6,7 @@
 
 #include "tools/diff/alignment.h"
 #include "tools/text/printable.h"
+#include "tools/text/instruction_text.h"
 
 namespace margay::tools::diff {
 namespace {

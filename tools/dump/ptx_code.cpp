@@ -4,7 +4,7 @@
 #include "emulator/base/numbers.h"
 #include "emulator/base/text.h"
 #include "tools/dump/code.h"
-#include "tools/text/printable.h"
+#include "tools/text/instruction_text.h"
 
 namespace margay::tools::dump {
 namespace {

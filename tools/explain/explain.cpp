@@ -12,6 +12,7 @@
 #include "tools/explain/formula.h"
 #include "tools/explain/glossary.h"
 #include "tools/text/printable.h"
+#include "tools/text/instruction_text.h"
 
 namespace margay::tools::explain {
 namespace {

@@ -1,16 +1,16 @@
 #include "tools/process/launcher.h"
 
 #include <fmt/core.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <cerrno>
+#include <csignal>
 #include <cstdlib>
 #include <cstring>
 #include <filesystem>
 #include <vector>
 
-#include <sys/wait.h>
-#include <csignal>
 #include "tools/process/child.h"
 #include "tools/process/failure.h"
 

@@ -1,9 +1,11 @@
 #include "tools/process/parallel_job.h"
 
 #include <unistd.h>
+
 #include <algorithm>
 #include <cstdlib>
 #include <fstream>
+
 #include "emulator/base/numbers.h"
 #include "emulator/base/text.h"
 namespace margay::tools {

@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+
 #include "emulator/base/symbol_name.h"
-#include "emulator/base/text.h"
 
 namespace margay::tools {
 
@@ -29,16 +29,6 @@ std::string counted(u64 count, std::string_view noun) {
 
 std::string addressText(Isa isa, u32 position) {
   return isa == Isa::Sass ? fmt::format("{:#06x}", position) : std::to_string(position);
-}
-
-InstructionText::InstructionText(std::string_view text) : opcode(takeWord(text)) {
-  if (opcode.starts_with('@')) {
-    inverted = opcode.starts_with("@!");
-    guard = opcode.substr(inverted ? 2 : 1);
-    opcode = takeWord(text);
-  }
-  mnemonic = opcode.substr(0, opcode.find('.'));
-  operands = text;
 }
 
 }  // namespace margay::tools

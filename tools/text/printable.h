@@ -23,16 +23,4 @@ constexpr const char* isaName(Isa isa) { return isa == Isa::Ptx ? "PTX" : "SASS"
 /// An address as the tools print it: 0x0040 in machine code, and in PTX the line's number.
 std::string addressText(Isa isa, u32 position);
 
-/// The parts of an instruction that a user gave as text, in PTX or in SASS. Code that was lowered
-/// has its facts in the IR.
-struct InstructionText {
-  explicit InstructionText(std::string_view text);
-
-  std::string_view guard;   ///< The predicate after `@` or `@!`.
-  bool inverted = false;    ///< Of the guard.
-  std::string_view opcode;  ///< With its modifiers.
-  std::string_view mnemonic;
-  std::string_view operands;
-};
-
 }  // namespace margay::tools

@@ -5,6 +5,7 @@
 #include <mutex>
 #include <string>
 #include <vector>
+
 #include "runtime/plugin/plugin.h"
 #include "runtime/stepping/marked_kernel.h"
 #include "tools/check/agent/checks/launch_context.h"

@@ -1,11 +1,11 @@
 // The checks of what calls do to memory: allocations, frees, copies, fills and other routines.
-#include "tools/check/agent/checker.h"
-
 #include <fmt/core.h>
 
 #include "runtime/calls/transfer.h"
 #include "runtime/memory/box.h"
+#include "tools/check/agent/checker.h"
 #include "tools/check/agent/checks/races.h"
+#include "tools/check/agent/reporting/wording.h"
 
 namespace margay::tools::check {
 namespace {
@@ -104,7 +104,7 @@ void Checker::released(const runtime::Allocation& allocation, Release how) {
     RaceFinder races(checker_, started);
     touch(checker_, races, tracked.get(), tracked->base, tracked->size, true);
   }
-  checker_.signals.forget(tracked->base, tracked->size);
+  checker_.releaseClocks.forget(tracked->base, tracked->size);
   checker_.allocations.finishFree(*tracked);
 }
 
@@ -166,11 +166,13 @@ void Checker::routineUses(const char* name, std::span<const Operand> operands) {
         checkOperand(checker_, races, operand, source);
     if (tracked && operand.writes() && operand.extent.width <= kFlagBytes &&
         checker_.wants(kRacecheck))
-      checker_.signals.release(operand.box.address, started.after, started);
+      checker_.releaseClocks.release(operand.box.address, started.after, started);
   }
 }
 
-void Checker::valueSeen(DevicePtr address) { followHere(checker_.signals.releasedAt(address)); }
+void Checker::valueSeen(DevicePtr address) {
+  followHere(checker_.releaseClocks.releasedAt(address));
+}
 
 void Checker::reportLeak(const AllocationInfo& info) {
   if (!checker_.wants(kLeaks) || info.internal || !isProgramsOwn(info.origin) ||

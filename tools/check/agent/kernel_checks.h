@@ -52,7 +52,7 @@ class KernelChecks final : public runtime::Plugin {
   const Site* const sites_;
   const bool races_, syncs_;
   Bounds bounds_{context_};
-  ThreadOrder order_{context_.checker.signals};
+  ThreadOrder order_{context_.checker.releaseClocks};
   UndefinedValues undefined_{context_};
   Accesses accesses_{context_, order_, undefined_};
   SyncChecks syncChecks_{context_};

@@ -64,7 +64,8 @@ struct Site {
   std::optional<LaneMask> mask;  ///< A vote's, where the IR has widened it.
 };
 
-/// A set of the places at which threads wait for each other. Any further ones are not followed.
+/// A set of the barriers and collectives at which threads wait for each other. Any further ones are
+/// not followed.
 using SyncPoints = std::bitset<256>;
 
 /// For each side of a branch, the sync points that it skips in order to carry on beyond them.

@@ -11,8 +11,7 @@ void describeAccesses(CheckedKernel& kernel);
 /// Traces addresses back to the variables that PTX names.
 void findVariables(CheckedKernel& kernel);
 
-/// Numbers the sync points, and gives the sync points skipped by the branch at the end of each
-/// block.
+/// Numbers the sync points, and gives those that the branch at the end of each block skips.
 std::vector<SkippedSyncs> findSkippedSyncs(CheckedKernel& kernel);
 
 }  // namespace margay::tools::check

@@ -4,6 +4,7 @@
 
 #include "emulator/machine/memory.h"
 #include "emulator/machine/rows.h"
+#include "tools/check/agent/reporting/wording.h"
 
 namespace margay::tools::check {
 namespace {

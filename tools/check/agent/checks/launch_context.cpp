@@ -1,7 +1,9 @@
 #include "tools/check/agent/checks/launch_context.h"
 
 #include <fmt/core.h>
+
 #include "emulator/base/symbol_name.h"
+#include "tools/check/agent/reporting/wording.h"
 
 namespace margay::tools::check {
 

@@ -19,7 +19,7 @@ struct CheckerState {
   Log log;
   Allocations allocations;
   WorkLog workLog;
-  ReleaseClocks signals;
+  ReleaseClocks releaseClocks;
 };
 
 /// One runner's view of a launch.

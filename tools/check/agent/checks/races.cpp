@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "emulator/machine/memory.h"
+#include "tools/check/agent/reporting/wording.h"
 
 namespace margay::tools::check {
 namespace {

@@ -5,7 +5,7 @@
 
 namespace margay::tools::check {
 
-/// What a record that is being made belongs to.
+/// The access whose record is being made.
 struct CurrentAccess {
   const WarpOrder& order;
   // These three are null for a copy, a fill or a free.

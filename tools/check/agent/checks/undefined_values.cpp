@@ -4,6 +4,7 @@
 
 #include "emulator/machine/rows.h"
 #include "emulator/semantics/shuffle.h"
+#include "tools/check/agent/reporting/wording.h"
 
 namespace margay::tools::check {
 namespace {

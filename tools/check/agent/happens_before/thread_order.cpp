@@ -32,24 +32,24 @@ bool coversWarp(const VectorClock& clock, const AccessRecord& record, const Work
 void ReleaseClocks::release(DevicePtr address, const VectorClock& clock, const StartedWork& by) {
   const std::lock_guard lock(mutex_);
   any_ = true;
-  Signal& signal = signals_[address];
+  Released& released = byAddress_[address];
   // One time says all there is to say of work that has ended, so launches do not pile up here.
-  if (signal.clock.empty() || (signal.only != nullptr && signal.only->endedFor(by.after)))
-    signal = {{}, &by.work};
-  if (signal.only != &by.work) signal.only = nullptr;
-  signal.clock.join(clock);
-  signal.clock.join(by.after);
+  if (released.clock.empty() || (released.only != nullptr && released.only->endedFor(by.after)))
+    released = {{}, &by.work};
+  if (released.only != &by.work) released.only = nullptr;
+  released.clock.join(clock);
+  released.clock.join(by.after);
 }
 
 VectorClock ReleaseClocks::releasedAt(DevicePtr address) {
   const std::lock_guard lock(mutex_);
-  const auto found = signals_.find(address);
-  return found != signals_.end() ? found->second.clock : VectorClock{};
+  const auto found = byAddress_.find(address);
+  return found != byAddress_.end() ? found->second.clock : VectorClock{};
 }
 
 void ReleaseClocks::forget(DevicePtr base, u64 size) {
   const std::lock_guard lock(mutex_);
-  signals_.erase(signals_.lower_bound(base), signals_.lower_bound(base + size));
+  byAddress_.erase(byAddress_.lower_bound(base), byAddress_.lower_bound(base + size));
 }
 
 bool WarpOrder::followsWarp(const AccessRecord& record, const Work& work) const {
@@ -89,7 +89,7 @@ void ThreadOrder::start(const machine::Cluster& cluster, const StartedWork& work
     }
   }
   clusterArrived_ = clusterPassed_ = {};
-  nearSignals_.clear();
+  clusterReleases_.clear();
   if (!mbarriers_.empty()) mbarriers_.clear();
 }
 
@@ -238,12 +238,12 @@ void ThreadOrder::release(const machine::Warp& warp, SyncAddress place, ir::Scop
       const VectorClock& clock = (*fenced)[level];
       if (clock.empty() || (level < widest && clock.same((*fenced)[level + 1]))) continue;
       if (level != levelOf(ir::Scope::Device)) {
-        nearSignals_[{place.address, level == 0 ? warp.block->rank : kWholeCluster}].join(clock);
+        clusterReleases_[{place.address, level == 0 ? warp.block->rank : kWholeCluster}].join(clock);
         continue;
       }
-      signals_.release(place.address, clock, *work_);
+      releaseClocks_.release(place.address, clock, *work_);
       // The host may be polling it, which cannot be seen.
-      if (place.hostSees && fencedForHost_) tellHost(signals_.releasedAt(place.address));
+      if (place.hostSees && fencedForHost_) tellHost(releaseClocks_.releasedAt(place.address));
     }
   }
 }
@@ -251,11 +251,11 @@ void ThreadOrder::release(const machine::Warp& warp, SyncAddress place, ir::Scop
 void ThreadOrder::acquire(const machine::Warp& warp, LaneMask lanes, SyncAddress place,
                           ir::Scope scope) {
   VectorClock clock =
-      place.shared || !signals_.any() ? VectorClock{} : signals_.releasedAt(place.address);
+      place.shared || !releaseClocks_.any() ? VectorClock{} : releaseClocks_.releasedAt(place.address);
   if (place.hostSees && scope == ir::Scope::System) clock.join(hostClock());
   for (const u32 rank : {warp.block->rank, kWholeCluster}) {
-    const auto found = nearSignals_.find({place.address, rank});
-    if (found != nearSignals_.end()) clock.join(found->second);
+    const auto found = clusterReleases_.find({place.address, rank});
+    if (found != clusterReleases_.end()) clock.join(found->second);
   }
   learn(warp, lanes, clock);
 }

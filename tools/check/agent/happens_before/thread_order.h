@@ -21,13 +21,13 @@ class ReleaseClocks {
   bool any() const { return any_; }
 
  private:
-  struct Signal {
+  struct Released {
     VectorClock clock;
     const Work* only = nullptr;  ///< The work that released it all, if one did.
   };
 
   std::mutex mutex_;
-  std::map<DevicePtr, Signal> signals_;
+  std::map<DevicePtr, Released> byAddress_;
   std::atomic<bool> any_ = false;
 };
 
@@ -73,7 +73,7 @@ struct WarpOrder {
 
 class ThreadOrder {
  public:
-  explicit ThreadOrder(ReleaseClocks& signals) : signals_(signals) {}
+  explicit ThreadOrder(ReleaseClocks& releaseClocks) : releaseClocks_(releaseClocks) {}
 
   void start(const machine::Cluster& cluster, const StartedWork& work);
   u32 now() const { return now_; }
@@ -101,7 +101,7 @@ class ThreadOrder {
   }
   /// Whoever acquires there, within the scope, is ordered after the warp's fences.
   void release(const machine::Warp& warp, SyncAddress place, ir::Scope scope);
-  bool anyReleased() const { return signals_.any() || !nearSignals_.empty(); }
+  bool anyReleased() const { return releaseClocks_.any() || !clusterReleases_.empty(); }
   void acquire(const machine::Warp& warp, LaneMask lanes, SyncAddress place, ir::Scope scope);
 
   // An mbarrier passes on its arrivals only when their phase is over.
@@ -120,7 +120,7 @@ class ThreadOrder {
   void learn(const machine::Warp& warp, LaneMask lanes, const VectorClock& clock);
   static void pool(WarpOrder& warp);
 
-  ReleaseClocks& signals_;
+  ReleaseClocks& releaseClocks_;
   const StartedWork* work_ = nullptr;
   u32 now_ = 0;
   bool fencedForHost_ = false;
@@ -129,7 +129,7 @@ class ThreadOrder {
   std::vector<WarpOrder> warps_;
   VectorClock clusterArrived_, clusterPassed_;
   /// What has been released to a block of the cluster, or to all of them; by address, then rank.
-  std::map<std::pair<u64, u32>, VectorClock> nearSignals_;
+  std::map<std::pair<u64, u32>, VectorClock> clusterReleases_;
   std::unordered_map<u64, Phases> mbarriers_;
 };
 

@@ -46,11 +46,4 @@ inline Log::Key keyOf(const void* first, const void* second = nullptr) {
   return {reinterpret_cast<std::uintptr_t>(first), reinterpret_cast<std::uintptr_t>(second)};
 }
 
-/// "an 800-byte", "a 4-byte".
-std::string sized(u64 bytes);
-/// "1 byte", "0 bytes".
-std::string bytesText(u64 bytes);
-/// Where an access of `size` bytes lies: "4 bytes past an 800-byte allocation".
-std::string relativeTo(const Subject& subject, u64 size);
-
 }  // namespace margay::tools::check

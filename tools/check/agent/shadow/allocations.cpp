@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include <mutex>
+
 #include "emulator/base/symbol_name.h"
+#include "tools/check/agent/reporting/wording.h"
 
 namespace margay::tools::check {
 namespace {

@@ -69,7 +69,7 @@ void Replay::instruction(const machine::Warp& warp, LaneMask lanes, ir::OriginId
                          machine::Registers& registers) {
   previous_ = now_;
   now_ = {now_.time + 1, numberIn(launch_.grid, warp.block->id), warp.index, lanes, origin};
-  trace_ = (trace_ ^ (u64{origin} << 32 | lanes)) * kHashMultiplier + warp.index;
+  traceHash_ = (traceHash_ ^ (u64{origin} << 32 | lanes)) * kHashMultiplier + warp.index;
   suspect_ = machine::firstLane(lanes);
   WarpState& state = blocks_[now_.block][warp.index];
   state.started = true;
@@ -161,7 +161,7 @@ void Replay::addCheckpoint() {
   for (const Checkpoint& checkpoint : checkpoints_) bytes += checkpoint.journal.bytes();
   for (; bytes > kMaxJournalBytes; checkpoints_.pop_front())
     bytes -= checkpoints_.front().journal.bytes();
-  checkpoints_.push_back({now_.time, trace_, ring_.next()});
+  checkpoints_.push_back({now_.time, traceHash_, ring_.next()});
 }
 
 void Replay::restoreBefore(u64 time) {
@@ -177,7 +177,7 @@ void Replay::restoreBefore(u64 time) {
   writes_.clear();
   fault_ = nullptr;
   now_ = {checkpoint.time};
-  trace_ = checkpoint.trace;
+  traceHash_ = checkpoint.traceHash;
 }
 
 void Replay::runTo(u64 time, const std::function<void()>& visit) {
@@ -209,14 +209,14 @@ void Replay::rewindToCluster(u64 cluster) {
 
 bool Replay::seekLatest(const std::function<std::optional<u64>()>& wanted, u64 floor) {
   const u64 start = now_.time;
-  for (u64 until = start, trace = trace_; until > std::max(floor, checkpoints_.front().time);) {
+  for (u64 until = start, traceHash = traceHash_; until > std::max(floor, checkpoints_.front().time);) {
     restoreBefore(until);
-    const u64 earlier = now_.time, earlierTrace = trace_;
+    const u64 earlier = now_.time, earlierHash = traceHash_;
     std::optional<u64> found;
     runTo(until, [&] {
       if (const std::optional<u64> time = wanted(); time && *time < start) found = time;
     });
-    if (trace_ != trace)
+    if (traceHash_ != traceHash)
       throw CommandError(
           "the launch took another path than before: something else writes memory that it reads");
     if (found) {
@@ -224,7 +224,7 @@ bool Replay::seekLatest(const std::function<std::optional<u64>()>& wanted, u64 f
       return true;
     }
     until = earlier;
-    trace = earlierTrace;
+    traceHash = earlierHash;
   }
   return false;
 }

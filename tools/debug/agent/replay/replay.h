@@ -9,7 +9,7 @@
 
 namespace margay::tools::debug {
 
-/// Some lanes of a warp are about to run an instruction.
+/// A point in a launch's run, at which some lanes of a warp are about to run an instruction.
 struct TracePosition {
   u64 time = 0;  ///< How many there have been, with this one.
   u64 block = 0;
@@ -63,7 +63,7 @@ class Replay final : runtime::Plugin {
   const machine::Launch& launch() const { return launch_; }
   const TracePosition& now() const { return now_; }
   const TracePosition& previous() const { return previous_; }
-  /// Those of the previous trace position's instruction.
+  /// Those of the instruction that ran last.
   const std::vector<Write>& writes() const { return writes_; }
   u64 nextCluster() const { return ring_.next(); }
   /// The blocks under way, with their warps.
@@ -86,7 +86,7 @@ class Replay final : runtime::Plugin {
   void seek(u64 time);
   /// To before a cluster started. `advance` must follow.
   void rewindToCluster(u64 cluster);
-  /// `wanted` is called at earlier steps and at this one, in stretches, and may give a time to go
+  /// `wanted` is called at earlier positions and at this one, in stretches, and may give a time to go
   /// to. Goes to the latest of those before now. If there is none after `floor`, it returns false,
   /// and `seek` must follow.
   bool seekLatest(const std::function<std::optional<u64>()>& wanted, u64 floor);
@@ -102,7 +102,7 @@ class Replay final : runtime::Plugin {
 
  private:
   struct Checkpoint {
-    u64 time = 0, trace = 0, cluster = 0;
+    u64 time = 0, traceHash = 0, cluster = 0;
     Journal journal;
   };
 
@@ -126,7 +126,7 @@ class Replay final : runtime::Plugin {
   machine::Launch launch_;
   const u64 startNanoseconds_;
   TracePosition now_, previous_;
-  u64 trace_ = 0;  ///< A hash of all the trace positions so far.
+  u64 traceHash_ = 0;  ///< A hash of all the trace positions so far.
   u32 suspect_ = 0;
   std::vector<Write> writes_;
   std::map<u64, std::vector<WarpState>> blocks_;

@@ -8,7 +8,7 @@ namespace margay::tools::debug {
 struct Hit {
   u32 number = 0;
   Thread thread;
-  bool watch = false;  ///< If so, it was the previous trace position's instruction that caused it.
+  bool watch = false;  ///< If so, the instruction that ran last caused it.
   std::string text;    ///< What changed, or what is wrong with the condition.
   u32 frame = 0;       ///< The one that the breakpoint is in.
 };
