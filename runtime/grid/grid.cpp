@@ -123,9 +123,9 @@ class Grid : public std::enable_shared_from_this<Grid> {
 
   /// Moves the rest of the grid to compiled code once interpreting has cost enough.
   void chargeInterpreter(Clock::duration time) {
-    DeviceKernel& kernel = *plan_.kernel;
-    if (kernel.chargeInterpreter(time) && !clusters_.empty() && !promoted_.exchange(true)) {
-      code_ = &kernel.compiled(launch().block, launch().cluster);
+    Tiers& tiers = plan_.kernel->tiers();
+    if (tiers.chargeInterpreter(time) && !clusters_.empty() && !promoted_.exchange(true)) {
+      code_ = &tiers.compiled(launch().block, launch().cluster);
     }
   }
 

@@ -58,7 +58,7 @@ GridPlan planGrid(Device& device, KernelWork work, int priority) {
     launch.gridWorkspace = plan.workspace->address();
   }
   try {
-    plan.code = &kernel.codeFor(config.grid, config.block, launch.cluster);
+    plan.code = &kernel.tiers().codeFor(config.grid, config.block, launch.cluster);
   } catch (const CodeError& error) {
     throw Error(report(error, "kernel " + kernel.displayName()));
   }

@@ -1,17 +1,15 @@
-// A kernel on a device: its IR, its settings, and the choice of the engine that runs it.
+// A kernel on a device: its IR, what it needs, and its settings.
 #pragma once
 
 #include <atomic>
-#include <map>
-#include <mutex>
 
+#include <memory>
 #include "emulator/ir/analysis/summary.h"
 #include "emulator/module.h"
 #include "runtime/code/binary.h"
 #include "runtime/config/options.h"
-#include "runtime/host/spin_lock.h"
-#include "runtime/kernel/kernel_code.h"
 #include "runtime/kernel/statistics.h"
+#include "runtime/kernel/tiers.h"
 
 namespace margay::runtime {
 
@@ -63,28 +61,19 @@ class DeviceKernel {
   }
   SharedSettings& deviceSettings() const { return deviceSettings_; }
 
-  /// The code that a launch should start on. These two throw CodeError.
-  KernelCode& codeFor(Dim3 grid, Dim3 block, Dim3 cluster);
-  KernelCode& compiled(Dim3 block, Dim3 cluster);
+  Tiers& tiers() { return *tiers_; }
   /// Whether the last launch took so little time that waking a second worker would have cost more.
   bool wasBrief() const { return brief_.load(std::memory_order_relaxed); }
   void setBrief(bool brief) { brief_.store(brief, std::memory_order_relaxed); }
-  /// Counts time spent interpreting. Returns whether the kernel should now be compiled.
-  bool chargeInterpreter(Clock::duration time);
 
  private:
-  using BlockShape = std::array<u32, 4>;  ///< Its size, and whether it has others in its cluster.
-
   void findResources(const sass::Resources* cubin, u32 architecture);
-  Clock::duration expectedCompileTime() const;
-  bool worthCompiling(Dim3 grid, Dim3 block) const;
 
   LoadedModule& owner_;
   const std::string displayName_;
   KernelStatistics& statistics_;
   const CodeFormat format_;
   const std::span<const std::byte> constants_;
-  const Engine engine_;
   const bool preemptible_;
   LoweredKernel traits_;
   ir::Kernel ir_;
@@ -97,11 +86,8 @@ class DeviceKernel {
   SharedSettings settings_;
   SharedSettings& deviceSettings_;
 
-  std::recursive_mutex codeMutex_;
-  std::optional<KernelCode> interpreted_;
-  std::map<BlockShape, KernelCode> compiled_;
+  std::unique_ptr<Tiers> tiers_;
   std::atomic<bool> brief_ = false;
-  std::atomic<Clock::rep> interpreterTime_ = 0;  ///< Since the last compilation.
 };
 
 }  // namespace margay::runtime
