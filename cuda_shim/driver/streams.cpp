@@ -1,7 +1,6 @@
 // What only the driver API does with streams: naming their contexts, and ordering on values in
 // memory.
 #include "cuda_shim/driver/contexts.h"
-
 #include "runtime/device/enqueue.h"
 #include "runtime/routine/values.h"
 

@@ -110,7 +110,8 @@ void memGetAccess(u64* flags, const MemLocation* location, DevicePtr address) {
   const VirtualMemory::Accessor accessor = accessorOf(deref(location));
   const auto mapped = memory.find(address);
   if (!mapped) throw runtime::Error(Status::InvalidValue);
-  deref(flags) = static_cast<u64>(accessor ? mapped->access->of(*accessor) : mapped->hostAccess);
+  deref(flags) =
+      static_cast<u64>(accessor ? mapped->permissions->of(*accessor) : mapped->hostAccess);
 }
 
 void memExportToShareableHandle(int* descriptor, Handle handle, int type, u64 flags) {

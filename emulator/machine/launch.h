@@ -51,7 +51,7 @@ class Environment {
   virtual u64 call(ir::Service service, std::span<const u64> arguments, Caller& caller) = 0;
   /// The texture or surface object behind a handle; null if there is none, or its memory has been
   /// freed. Engines remember this answer too.
-  virtual std::shared_ptr<const texture::Object> findImage(u64 /*handle*/) { return nullptr; }
+  virtual std::shared_ptr<const texture::Object> findTexture(u64 /*handle*/) { return nullptr; }
 
  protected:
   ~Environment() = default;

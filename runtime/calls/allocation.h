@@ -1,9 +1,8 @@
 // Allocating and freeing as programs do it: in order with their work, from any of the allocators.
 #pragma once
 
-#include "runtime/device/pool.h"
-
 #include "runtime/device/device.h"
+#include "runtime/device/pool.h"
 
 namespace margay::runtime {
 

@@ -1,6 +1,7 @@
 #include "runtime/calls/launch.h"
 
 #include <thread>
+
 #include "runtime/device/enqueue.h"
 #include "runtime/grid/grid.h"
 #include "runtime/nested/parent_grid.h"

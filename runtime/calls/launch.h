@@ -1,9 +1,9 @@
 // The call that launches a kernel.
 #pragma once
 
-#include "runtime/work/kernel_work.h"
-
 #include <memory>
+
+#include "runtime/work/kernel_work.h"
 
 namespace margay::runtime {
 

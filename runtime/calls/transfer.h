@@ -2,6 +2,7 @@
 #pragma once
 
 #include <span>
+
 #include "runtime/routine/transfer.h"
 
 namespace margay::runtime {

@@ -4,13 +4,13 @@
 
 namespace margay::runtime {
 
-std::shared_ptr<MemoryPool> Pools::create(const PoolLocation& place,
+std::shared_ptr<MemoryPool> Pools::create(const PoolLocation& location,
                                           MemoryPool::Properties properties) {
-  properties.kind = place.kind;
+  properties.kind = location.kind;
   auto pool = std::make_shared<MemoryPool>(
-      system_.device(static_cast<int>(place.ordinal.value_or(0))), properties);
+      system_.device(static_cast<int>(location.ordinal.value_or(0))), properties);
   const std::lock_guard lock(mutex_);
-  pools_.emplace(pool->handle(), Entry{pool, place});
+  pools_.emplace(pool->handle(), Entry{pool, location});
   return pool;
 }
 
@@ -28,24 +28,24 @@ std::shared_ptr<MemoryPool> Pools::at(Handle handle) const {
   return found->second.pool;
 }
 
-std::shared_ptr<MemoryPool> Pools::defaultOf(const PoolLocation& place) {
+std::shared_ptr<MemoryPool> Pools::defaultOf(const PoolLocation& location) {
   const std::lock_guard lock(mutex_);
-  if (!defaults_.contains(place))
-    defaults_.emplace(place, create(place, {.isDefault = true})->handle());
-  return at(defaults_.at(place));
+  if (!defaults_.contains(location))
+    defaults_.emplace(location, create(location, {.isDefault = true})->handle());
+  return at(defaults_.at(location));
 }
 
-std::shared_ptr<MemoryPool> Pools::currentOf(const PoolLocation& place) {
+std::shared_ptr<MemoryPool> Pools::currentOf(const PoolLocation& location) {
   const std::lock_guard lock(mutex_);
-  const auto found = current_.find(place);
-  return found != current_.end() ? at(found->second) : defaultOf(place);
+  const auto found = current_.find(location);
+  return found != current_.end() ? at(found->second) : defaultOf(location);
 }
 
-void Pools::setCurrent(const PoolLocation& place, Handle handle) {
+void Pools::setCurrent(const PoolLocation& location, Handle handle) {
   const std::lock_guard lock(mutex_);
   require(at(handle)->properties().sharing != MemoryPool::Sharing::Imported &&
-          pools_.at(handle).place == place);
-  current_[place] = handle;
+          pools_.at(handle).location == location);
+  current_[location] = handle;
 }
 
 void Pools::releaseExcess() {

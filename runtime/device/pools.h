@@ -1,4 +1,4 @@
-// The pools that programs name by handles, and each place's default and current one.
+// The pools that programs name by handles, and each location's default and current one.
 #pragma once
 
 #include "runtime/device/pool.h"
@@ -20,14 +20,15 @@ class Pools {
  public:
   explicit Pools(System& system) : system_(system) {}
 
-  std::shared_ptr<MemoryPool> create(const PoolLocation& place, MemoryPool::Properties properties);
+  std::shared_ptr<MemoryPool> create(const PoolLocation& location,
+                                     MemoryPool::Properties properties);
   /// The pool lasts until its allocations have been freed.
   void destroy(Handle handle);
   std::shared_ptr<MemoryPool> at(Handle handle) const;
 
-  std::shared_ptr<MemoryPool> defaultOf(const PoolLocation& place);
-  std::shared_ptr<MemoryPool> currentOf(const PoolLocation& place);
-  void setCurrent(const PoolLocation& place, Handle handle);
+  std::shared_ptr<MemoryPool> defaultOf(const PoolLocation& location);
+  std::shared_ptr<MemoryPool> currentOf(const PoolLocation& location);
+  void setCurrent(const PoolLocation& location, Handle handle);
 
   /// Says that `releaseExcess` may have something to do.
   void noteFree() { freed_ = true; }
@@ -39,7 +40,7 @@ class Pools {
  private:
   struct Entry {
     std::shared_ptr<MemoryPool> pool;
-    PoolLocation place;
+    PoolLocation location;
   };
 
   std::vector<std::shared_ptr<MemoryPool>> all() const;

@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <map>
+
 #include "runtime/base/handles.h"
 
 namespace margay::runtime {

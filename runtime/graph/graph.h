@@ -76,7 +76,7 @@ class Graph {
   /// The node that was cloned from another. Null if there is none.
   Node* findTwin(Handle original) const;
 
-  /// Throws unless `add` would take this params, with these edges and this body.
+  /// Throws unless `add` would take these parameters, with these edges and this body.
   void checkAdd(const NodeParams& params, std::span<const Edge> dependencies,
                 const Graph* body = nullptr) const;
   /// An allocation may give way to a like one that the node's ancestors have freed.

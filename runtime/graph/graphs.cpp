@@ -1,6 +1,7 @@
 #include "runtime/graph/graphs.h"
 
 #include <climits>
+
 #include "runtime/stream/callback_thread.h"
 
 namespace margay::runtime {

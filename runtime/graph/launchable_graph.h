@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+
 #include "runtime/stream/timeline.h"
 
 namespace margay::runtime {

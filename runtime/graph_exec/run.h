@@ -1,9 +1,8 @@
 // One launch of a plan: its nodes as work that waits in the order of the edges.
 #pragma once
 
-#include "runtime/graph_exec/plan.h"
-
 #include "runtime/device/event.h"
+#include "runtime/graph_exec/plan.h"
 
 namespace margay::runtime {
 

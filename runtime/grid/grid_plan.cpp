@@ -1,6 +1,7 @@
 #include "runtime/grid/grid_plan.h"
 
 #include <cstring>
+
 #include "runtime/device/device.h"
 
 namespace margay::runtime {

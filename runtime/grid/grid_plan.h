@@ -5,6 +5,7 @@
 #include <memory>
 #include <thread>
 #include <vector>
+
 #include "runtime/device/deadline.h"
 #include "runtime/memory/memory.h"
 #include "runtime/work/kernel_work.h"

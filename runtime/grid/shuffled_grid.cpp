@@ -4,6 +4,7 @@
 #include "runtime/grid/shuffled_grid.h"
 
 #include <algorithm>
+
 #include "runtime/device/system.h"
 #include "runtime/grid/grid_faults.h"
 #include "runtime/grid/sm_slots.h"

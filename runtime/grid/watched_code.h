@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+
 #include "runtime/grid/grid.h"
 
 namespace margay::runtime {

@@ -7,8 +7,8 @@
 
 #include <filesystem>
 #include <fstream>
-
 #include <utility>
+
 #include "emulator/base/scalars.h"
 
 namespace margay::runtime {

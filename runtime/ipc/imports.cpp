@@ -5,7 +5,7 @@
 namespace margay::runtime {
 
 DevicePtr Imports::open(const IpcHandle& handle, IpcHandle::Kind kind,
-                        std::shared_ptr<const Permissions> access) {
+                        std::shared_ptr<const Permissions> permissions) {
   const Descriptor file = handle.open(kind);
   require(!handle.isOwn() || kind != IpcHandle::Kind::Memory, Status::DeviceUninitialized);
   const std::lock_guard lock(mutex_);
@@ -17,7 +17,7 @@ DevicePtr Imports::open(const IpcHandle& handle, IpcHandle::Kind kind,
   AddressSpace& space = memory_.space();
   const std::shared_ptr<const machine::Region> region(
       new machine::Region(space.map(std::make_shared<Mapping>(handle.fileBytes, file.get()),
-                                    MemoryKind::Device, std::move(access))),
+                                    MemoryKind::Device, std::move(permissions))),
       [&space](const machine::Region* mapped) {
         space.unmap(mapped->base);
         delete mapped;

@@ -4,6 +4,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+
 #include "runtime/ipc/shared_file.h"
 #include "runtime/memory/memory.h"
 
@@ -16,7 +17,7 @@ class Imports {
 
   /// Opening a handle again gives the same address, which must then be closed once more.
   DevicePtr open(const IpcHandle& handle, IpcHandle::Kind kind,
-                 std::shared_ptr<const Permissions> access);
+                 std::shared_ptr<const Permissions> permissions);
   /// Returns what ends the mapping when it is destroyed: work in flight should hold it. Throws
   /// Status::InvalidValue unless `open` returned that address.
   std::shared_ptr<const void> close(DevicePtr address);

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include <array>
+
 #include "runtime/base/status.h"
 #include "runtime/host/mapping.h"
 

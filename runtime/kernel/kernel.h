@@ -2,8 +2,8 @@
 #pragma once
 
 #include <atomic>
-
 #include <memory>
+
 #include "emulator/ir/analysis/summary.h"
 #include "emulator/module.h"
 #include "runtime/code/binary.h"

@@ -1,8 +1,8 @@
 #include "runtime/kernel/occupancy.h"
 
-#include "emulator/base/address_map.h"
-
 #include <algorithm>
+
+#include "emulator/base/address_map.h"
 
 namespace margay::runtime {
 namespace {

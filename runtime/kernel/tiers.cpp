@@ -1,6 +1,7 @@
 #include "runtime/kernel/tiers.h"
 
 #include <ctime>
+
 #include "emulator/interp/interpreter.h"
 #include "jit/compiler.h"
 #include "runtime/kernel/perf_map.h"

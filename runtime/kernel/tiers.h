@@ -7,6 +7,7 @@
 #include <mutex>
 #include <optional>
 #include <string>
+
 #include "emulator/ir/kernel.h"
 #include "runtime/config/options.h"
 #include "runtime/kernel/kernel_code.h"

@@ -1,8 +1,8 @@
 #include "runtime/memory/address_space.h"
 
+#include <algorithm>
 #include <mutex>
 
-#include <algorithm>
 #include "runtime/base/status.h"
 #include "runtime/host/resources.h"
 #include "runtime/memory/advice.h"
@@ -68,7 +68,8 @@ void AddressSpace::unreserve(DevicePtr base, u64 size) {
   freeAddresses_.give(base, size + kGapBytes);
 }
 
-bool AddressSpace::addRegion(machine::Region region, std::shared_ptr<const Permissions> access) {
+bool AddressSpace::addRegion(machine::Region region,
+                             std::shared_ptr<const Permissions> permissions) {
   const std::unique_lock lock(mutex_);
   const DevicePtr base = region.base;
   const auto next = regions_.lower_bound(base);
@@ -76,7 +77,7 @@ bool AddressSpace::addRegion(machine::Region region, std::shared_ptr<const Permi
       (next != regions_.end() && next->first < base + region.size)) {
     return false;
   }
-  regions_.emplace(base, GuardedRegion{std::move(region), std::move(access)});
+  regions_.emplace(base, GuardedRegion{std::move(region), std::move(permissions)});
   return true;
 }
 
@@ -86,11 +87,11 @@ machine::Region AddressSpace::removeRegion(DevicePtr base) {
 }
 
 machine::Region AddressSpace::map(std::shared_ptr<const Mapping> pages, MemoryKind kind,
-                                  std::shared_ptr<const Permissions> access) {
+                                  std::shared_ptr<const Permissions> permissions) {
   const DevicePtr base = kind == MemoryKind::Device ? reserve(pages->size()) : pages->address();
   machine::Region region{base, pages->size(), pages->data(), true, std::move(pages)};
   // Only memory that the program unmapped while it was registered can be in the way.
-  require(addRegion(region, std::move(access)), Status::MemoryAllocation);
+  require(addRegion(region, std::move(permissions)), Status::MemoryAllocation);
   return region;
 }
 
@@ -110,7 +111,8 @@ std::optional<machine::Region> AddressSpace::findRegion(DevicePtr address, u32 o
   const std::shared_lock lock(mutex_);
   const GuardedRegion* found = containing(regions_, address);
   if (found == nullptr || !found->owner) return findRegisteredPages(address);
-  const Permission permission = found->access ? found->access->of(ordinal) : Permission::ReadWrite;
+  const Permission permission =
+      found->permissions ? found->permissions->of(ordinal) : Permission::ReadWrite;
   if (permission == Permission::None) return std::nullopt;
   machine::Region region = *found;
   region.writable = region.writable && permission == Permission::ReadWrite;

@@ -83,12 +83,12 @@ class AddressSpace {
   /// Where device addresses start, for ir::recipes::NarrowAddresses.
   DevicePtr narrowBase() const { return alignUp(base_, u64{1} << 32); }
 
-  /// Without an Permissions, every device may use it. Returns false if it overlaps another.
-  bool addRegion(machine::Region region, std::shared_ptr<const Permissions> access);
+  /// Without Permissions, every device may use it. Returns false if it overlaps another.
+  bool addRegion(machine::Region region, std::shared_ptr<const Permissions> permissions);
   machine::Region removeRegion(DevicePtr base);
   /// Gives pages their addresses: reserved ones for device memory, or else the host's.
   machine::Region map(std::shared_ptr<const Mapping> pages, MemoryKind kind,
-                      std::shared_ptr<const Permissions> access);
+                      std::shared_ptr<const Permissions> permissions);
   /// Undoes `map`.
   machine::Region unmap(DevicePtr base);
   std::optional<machine::Region> findRegion(DevicePtr address) const;
@@ -108,7 +108,7 @@ class AddressSpace {
 
  private:
   struct GuardedRegion : machine::Region {
-    std::shared_ptr<const Permissions> access;
+    std::shared_ptr<const Permissions> permissions;
   };
 
   std::optional<machine::Region> findRegisteredPages(DevicePtr address) const;

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <memory>
+
 #include "emulator/base/scalars.h"
 #include "runtime/base/status.h"
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+
 #include "emulator/base/scalars.h"
 
 namespace margay::runtime {

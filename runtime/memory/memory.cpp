@@ -72,11 +72,11 @@ machine::Region Memory::addRegion(const Request& request, u64 size) {
 }
 
 machine::Region Memory::map(std::shared_ptr<const Mapping> pages, MemoryKind kind,
-                            std::shared_ptr<const Permissions> access) {
+                            std::shared_ptr<const Permissions> permissions) {
   const u64 size = pages->size();
   budget_.charge(ordinal_, kind, size, true);
   try {
-    return space_.map(std::move(pages), kind, std::move(access));
+    return space_.map(std::move(pages), kind, std::move(permissions));
   } catch (...) {
     refund(kind, size);
     throw;

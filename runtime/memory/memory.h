@@ -53,7 +53,7 @@ class Memory {
 
   /// As AddressSpace's, but counting the pages against the budget.
   machine::Region map(std::shared_ptr<const Mapping> pages, MemoryKind kind,
-                      std::shared_ptr<const Permissions> access);
+                      std::shared_ptr<const Permissions> permissions);
   machine::Region unmap(DevicePtr base);
 
   u64 freeBytes() const { return budget_.freeBytes(ordinal_) + quarantinedRegionBytes_; }

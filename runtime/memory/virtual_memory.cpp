@@ -126,13 +126,14 @@ void VirtualMemory::setAccess(DevicePtr base, u64 size, Accessor accessor, Permi
   require(covered == size);
   for (Mapped* mapped : mappings) {
     if (accessor) {
-      mapped->access->set(*accessor, permission);
+      mapped->permissions->set(*accessor, permission);
     } else {
       setHostAccess(*mapped, permission);
     }
     if (permission == Permission::None || space_.findRegion(mapped->base)) continue;
     std::byte* host = reservation.view->data() + (mapped->base - start);
-    space_.addRegion({mapped->base, mapped->size, host, true, reservation.view}, mapped->access);
+    space_.addRegion({mapped->base, mapped->size, host, true, reservation.view},
+                     mapped->permissions);
   }
 }
 

@@ -20,7 +20,7 @@ class VirtualMemory {
     u64 size = 0;
     Handle handle = Handle::Null;
     std::shared_ptr<const PhysicalMemory> memory;
-    std::shared_ptr<Permissions> access = std::make_shared<Permissions>();
+    std::shared_ptr<Permissions> permissions = std::make_shared<Permissions>();
     Permission hostAccess = Permission::None;
   };
 

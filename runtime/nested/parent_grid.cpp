@@ -92,8 +92,8 @@ std::optional<machine::Region> ParentGrid::findRegion(DevicePtr address) {
   return device_.services().findRegion(address);
 }
 
-std::shared_ptr<const texture::Object> ParentGrid::findImage(u64 handle) {
-  return device_.services().findImage(handle);
+std::shared_ptr<const texture::Object> ParentGrid::findTexture(u64 handle) {
+  return device_.services().findTexture(handle);
 }
 
 u64 ParentGrid::call(ir::Service service, std::span<const u64> arguments, machine::Caller& caller) {

@@ -36,7 +36,7 @@ class ParentGrid final : public machine::Environment {
 
   std::optional<machine::Region> findRegion(DevicePtr address) override;
   u64 call(ir::Service service, std::span<const u64> arguments, machine::Caller& caller) override;
-  std::shared_ptr<const texture::Object> findImage(u64 handle) override;
+  std::shared_ptr<const texture::Object> findTexture(u64 handle) override;
 
   Device& device() const { return device_; }
   const DeviceKernel& kernel() const { return *kernel_; }

@@ -2,8 +2,10 @@
 
 #include <dlfcn.h>
 #include <fmt/format.h>
+
 #include <cstdlib>
 #include <stdexcept>
+
 #include "runtime/base/status.h"
 
 namespace margay::runtime {

@@ -5,6 +5,7 @@
 #include <functional>
 #include <memory>
 #include <span>
+
 #include "emulator/machine/observer.h"
 #include "emulator/module.h"
 

@@ -1,6 +1,7 @@
 #include "runtime/routine/routine.h"
 
 #include <fmt/format.h>
+
 #include <algorithm>
 #include <atomic>
 #include <stdexcept>

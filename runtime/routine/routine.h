@@ -4,6 +4,7 @@
 #include <concepts>
 #include <memory>
 #include <span>
+
 #include "runtime/device/enqueue.h"
 #include "runtime/memory/box.h"
 

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <optional>
+
 #include "runtime/routine/routine.h"
 
 namespace margay::runtime {

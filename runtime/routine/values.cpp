@@ -4,6 +4,7 @@
 #include <optional>
 #include <utility>
 #include <vector>
+
 #include "emulator/machine/fault.h"
 #include "runtime/device/deadline.h"
 #include "runtime/routine/routine.h"

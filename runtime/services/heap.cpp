@@ -1,6 +1,7 @@
 #include "runtime/services/heap.h"
 
 #include <algorithm>
+
 #include "runtime/base/status.h"
 
 namespace margay::runtime {

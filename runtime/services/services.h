@@ -17,7 +17,7 @@ class Services final : public machine::Environment {
     return memory_.findRegion(address);
   }
   u64 call(ir::Service service, std::span<const u64> arguments, machine::Caller& caller) override;
-  std::shared_ptr<const texture::Object> findImage(u64 handle) override {
+  std::shared_ptr<const texture::Object> findTexture(u64 handle) override {
     return textures_.find(handle);
   }
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <future>
-
 #include <utility>
+
 #include "runtime/host/host_threads.h"
 #include "runtime/host/isolation.h"
 #include "runtime/stream/callback_thread.h"

@@ -40,7 +40,7 @@ class Textures {
   std::any description(u64 handle, texture::Object::Kind kind) const;
   /// Kernels can use it at least until `work` has finished. An unknown handle is ignored.
   void destroyObject(u64 handle, texture::Object::Kind kind, std::vector<WorkRef> work);
-  /// See machine::Environment::findImage.
+  /// See machine::Environment::findTexture.
   std::shared_ptr<const texture::Object> find(u64 handle);
 
   void clear();

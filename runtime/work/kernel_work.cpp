@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+
 #include "runtime/kernel/occupancy.h"
 
 namespace margay::runtime {

@@ -5,6 +5,7 @@
 #include <optional>
 #include <span>
 #include <vector>
+
 #include "runtime/config/specification.h"
 #include "runtime/kernel/kernel.h"
 #include "runtime/stream/streams.h"

@@ -1,10 +1,10 @@
 // What a program can put in a stream, or in a node of a graph.
 #pragma once
 
-#include <variant>
-
 #include <any>
 #include <functional>
+#include <variant>
+
 #include "runtime/memory/box.h"
 #include "runtime/memory/graph_memory.h"
 #include "runtime/work/kernel_work.h"
