@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "runtime/calls/allocation.h"
+#include "runtime/calls/launch.h"
 #include "runtime/calls/transfer.h"
 #include "runtime/graph/graphs.h"
 #include "runtime/graph_exec/graph_exec.h"
@@ -222,12 +223,31 @@ TEST(RoutinePlugins, SeeOperandsAndNoSynchronisation) {
   EXPECT_EQ(recorder.synchronisations, 1U);
 }
 
-// CMakeLists.txt runs this under `margay check` too, which must report both mistakes.
+/// Launches a kernel of that name, which branches on a word.
+void branchOn(const Fixture& gpu, const std::string& name, DevicePtr word) {
+  const std::string ptx =
+      ".version 8.0\n.target sm_90\n.address_size 64\n.entry " + name + R"((.param .u64 word) {
+    .reg .b64 %at; .reg .b32 %value; .reg .pred %set;
+    ld.param.u64 %at, [word];
+    ld.global.u32 %value, [%at];
+    setp.ne.u32 %set, %value, 0;
+    @%set st.global.u32 [%at], 0;
+    ret; })";
+  const auto binary = std::make_shared<Binary>(std::as_bytes(std::span(ptx)), name);
+  const void* argument = &word;
+  launch(gpu.device, gpu.stream.stream, gpu.device.load(binary)->kernel(name), {}, &argument);
+  gpu.device.synchronize();
+}
+
+// CMakeLists.txt runs this under `margay check` too, which must report the kernel `early`, the
+// race and the overrun, and not the kernel `late`.
 TEST(RoutineMistakes, GoUnnoticedWithoutAChecker) {
   Fixture gpu({.threads = 1});
+  branchOn(gpu, "early", gpu.y);
   launchRoutine(gpu.stream, Scale(2, gpu.x, gpu.y));
   launchRoutine({gpu.device, Stream::create(false)}, Scale(2, gpu.x, gpu.y));
   gpu.device.synchronize();
+  branchOn(gpu, "late", gpu.y + 2 * sizeof(u32));
   launchRoutine(gpu.stream, Scale(2, gpu.y + sizeof(u32), gpu.x));
   EXPECT_EQ(gpu.read(gpu.x)[0], 4U);
 }

@@ -55,6 +55,10 @@ class Programs(ProgramTest):
     def test_textures(self) -> None:
         self.check("textures")
 
+    def test_waits_for_values_and_writes_are_captured(self) -> None:
+        result = margay_run(program("captured_values"))
+        self.assertEqual((result.stdout, result.stderr), ("NOT_READY 0 9\n" * 2, ""))
+
     def test_graphs_and_pools(self) -> None:
         self.check("graphs")
 
