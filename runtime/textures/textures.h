@@ -27,8 +27,6 @@ class Textures {
   /// The count is brought into the range that the shape allows.
   Handle addMipmap(const ArrayShape& shape, u32 levelCount);
   std::shared_ptr<const Array> array(Handle handle) const { return arrays_.at(handle); }
-  /// Null if there is none.
-  std::shared_ptr<const Array> findArray(Handle handle) const { return arrays_.find(handle); }
   std::vector<Handle> levels(Handle mipmap) const { return *mipmaps_.at(mipmap); }
   /// Does nothing for a level of a mipmap.
   void freeArray(Handle handle);
