@@ -2,6 +2,7 @@
 
 #include <boost/context/fiber.hpp>
 
+#include "emulator/machine/x86/hints.h"
 #include "runtime/host/mapping.h"
 #include "runtime/host/resources.h"
 
@@ -23,17 +24,6 @@ namespace context = boost::context;
 u64 bytesOf(Fiber::Stack stack) {
   static const u64 usual = availableAddresses() ? u64{1} << 20 : u64{8} << 20;
   return stack == Fiber::Stack::Small ? u64{256} << 10 : usual;
-}
-
-/// Asks something of Valgrind, by the instructions that it watches for. Elsewhere they do nothing.
-u64 askValgrind(u64 request, u64 first, u64 second = 0) {
-  const std::array<u64, 6> words{request, first, second};
-  u64 answer = 0;
-  asm volatile("rol $3, %%rdi; rol $13, %%rdi; rol $61, %%rdi; rol $51, %%rdi; xchg %%rbx, %%rbx"
-               : "+d"(answer)
-               : "a"(words.data())
-               : "cc", "memory");
-  return answer;
 }
 
 constexpr u64 kRegisterStack = 0x1501, kDeregisterStack = 0x1502;
@@ -67,11 +57,12 @@ struct BorrowedStack {
 
 struct Fiber::State {
   explicit State(u64 stackBytes) : stack(stackBytes, Mapping::Use::Stack) {}
-  ~State() { askValgrind(kDeregisterStack, stackId); }
+  ~State() { machine::askValgrind(kDeregisterStack, stackId); }
 
   Mapping stack;
   /// Valgrind would take a switch to a nearby stack for a huge frame of uninitialised memory.
-  const u64 stackId = askValgrind(kRegisterStack, stack.address(), stack.address() + stack.size());
+  const u64 stackId =
+      machine::askValgrind(kRegisterStack, stack.address(), stack.address() + stack.size());
   context::fiber inside;
   context::fiber outside;
 };

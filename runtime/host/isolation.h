@@ -4,7 +4,7 @@
 #include <csignal>
 #include <thread>
 
-#include "emulator/base/scalars.h"
+#include "emulator/machine/x86/float_mode.h"
 
 namespace margay::runtime {
 
@@ -23,8 +23,7 @@ class Isolation {
   static void publish();
 
  private:
-  u32 sse_;
-  u16 x87Control_, x87Flags_ = 0;
+  machine::DefaultFloatMode floatMode_;
 };
 
 /// A thread that starts while one lasts never takes a signal that is meant for the program. Only

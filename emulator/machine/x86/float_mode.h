@@ -1,8 +1,6 @@
 // The host's float control word.
 #pragma once
 
-#include <xmmintrin.h>
-
 #include "emulator/ir/op.h"
 
 namespace margay::machine {
@@ -16,20 +14,17 @@ constexpr u32 floatMode(ir::Round round = ir::Round::Nearest, bool flush = false
 /// Unlike _mm_setcsr, this keeps the compiler from moving loads and stores across it.
 inline void setFloatMode(u32 mode) { asm volatile("ldmxcsr %0" : : "m"(mode) : "memory"); }
 
-/// Round to nearest, subnormals kept, exceptions masked, whatever the host program has set.
+/// While one lasts the thread has the default mode, whatever the program has set. At its end the
+/// mode and the exception flags are as they were.
 class DefaultFloatMode {
  public:
-  DefaultFloatMode() : saved_(_mm_getcsr()) {
-    if ((saved_ & ~kStickyFlags) != kDefault) _mm_setcsr(kDefault);
-  }
+  DefaultFloatMode();
   DefaultFloatMode(const DefaultFloatMode&) = delete;
-  ~DefaultFloatMode() {
-    if ((saved_ & ~kStickyFlags) != kDefault) _mm_setcsr(saved_);
-  }
+  ~DefaultFloatMode();
 
  private:
-  static constexpr u32 kDefault = floatMode(), kStickyFlags = 0x3f;
-  u32 saved_;
+  u32 sse_;
+  u16 x87Control_, x87Flags_ = 0;
 };
 
 }  // namespace margay::machine

@@ -3,6 +3,9 @@
 
 #include "emulator/machine/warp_op.h"
 
+/// Compiles a function both for AVX2 and for any host.
+#define MARGAY_VECTORISED [[gnu::target_clones("avx2", "default")]]
+
 namespace margay::machine {
 
 /// Whether the host has AVX2 and the extensions that came with it, which a virtual machine may

@@ -1,6 +1,7 @@
 #include "tools/check/agent/checks/accesses.h"
 
 #include "emulator/machine/memory.h"
+#include "emulator/machine/x86/host_features.h"
 
 namespace margay::tools::check {
 namespace {
@@ -13,7 +14,7 @@ using machine::Lanes;
 constexpr size_t kMaxInFlight = 1 << 15;
 
 /// Whether the addresses go up by `step` from lane to lane.
-[[gnu::target_clones("avx2", "default")]] bool isRun(const u64* addresses, u64 step) {
+MARGAY_VECTORISED bool isRun(const u64* addresses, u64 step) {
   u64 differences = 0, expected = addresses[0];
   for (u32 lane = 0; lane < kWarpSize; ++lane, expected += step)
     differences |= addresses[lane] ^ expected;

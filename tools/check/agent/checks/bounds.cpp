@@ -4,6 +4,7 @@
 
 #include "emulator/machine/memory.h"
 #include "emulator/machine/rows.h"
+#include "emulator/machine/x86/host_features.h"
 #include "tools/check/agent/reporting/wording.h"
 
 namespace margay::tools::check {
@@ -26,15 +27,14 @@ template <class T>
   }
 }
 
-[[gnu::target_clones("avx2", "default")]] void addOffset(const void* bases, bool wide, u64 offset,
-                                                         LaneMask lanes, u64* into) {
+MARGAY_VECTORISED void addOffset(const void* bases, bool wide, u64 offset, LaneMask lanes,
+                                 u64* into) {
   if (wide) return addOffset(static_cast<const u64*>(bases), offset, lanes, into);
   addOffset(static_cast<const u32*>(bases), offset, lanes, into);
 }
 
 /// Whether every address is aligned, and at most `last` bytes after `base`.
-[[gnu::target_clones("avx2", "default")]] bool allWithin(const u64* addresses, u64 base, u64 last,
-                                                         u32 alignment) {
+MARGAY_VECTORISED bool allWithin(const u64* addresses, u64 base, u64 last, u32 alignment) {
   u64 signs = 0, bits = 0;
   for (u32 lane = 0; lane < kWarpSize; ++lane) {
     signs |= (addresses[lane] - base) | (base + last - addresses[lane]);

@@ -1,10 +1,9 @@
 #include "tools/check/agent/shadow/shadow_memory.h"
 
-#include <immintrin.h>
-
 #include <cstdlib>
 #include <thread>
 
+#include "emulator/machine/x86/hints.h"
 #include "runtime/host/resources.h"
 
 namespace margay::tools::check {
@@ -68,7 +67,7 @@ void Sector::release() {
 void Page::lock() {
   constexpr u32 kSpins = 128;
   for (u32 tries = 0; std::atomic_ref(locked_).exchange(true, std::memory_order_acquire); ++tries)
-    tries < kSpins ? _mm_pause() : std::this_thread::yield();
+    tries < kSpins ? machine::spinPause() : std::this_thread::yield();
 }
 
 Sector* Page::expand(u32 count) {
