@@ -1,42 +1,21 @@
 #!/bin/bash
 # Runs every linter, and fails if any of them did.
 #
-#   scripts/lint.sh         clang-tidy, the one slow linter, sees only what has changed
-#   scripts/lint.sh REV     ... since that commit
-#   scripts/lint.sh --all   clang-tidy sees everything
+#   scripts/lint.sh       checks everything
+#   scripts/lint.sh REV   has clang-tidy, the one slow linter, see only what has changed since REV
 source "$(dirname "$0")/common.sh"
 
 tracked() { git ls-files -- "$@"; }
 
-# Where this branch left main; on main itself, the commit before. Fails if there is none.
-default_base() {
-  local base
-  base=$(git merge-base HEAD origin/main 2>/dev/null || git merge-base HEAD main 2>/dev/null) || true
-  if [[ -n $base && $base != "$(git rev-parse HEAD)" ]]; then
-    echo "$base"
-  else
-    git rev-parse --quiet --verify HEAD~
-  fi
-}
-
-# The sources that changed, and for each changed header one source that includes it.
-changed_sources() {
-  local file
-  git diff --name-only --diff-filter=d "$1" -- '*.cpp' '*.h' | while read -r file; do
-    if [[ -e ${file%.*}.cpp ]]; then
-      echo "${file%.*}.cpp"
-    else
-      git grep -lF "#include \"$file\"" -- '*.cpp' | sed -n 1p || true
-    fi
-  done
-}
-
+# All sources, or those that changed since a commit and those that include a header which did.
 sources_to_tidy() {
-  local base=${1:-$(default_base || echo --all)}
-  if [[ $base == --all ]] || ! git diff --quiet "$base" -- .clang-tidy; then
+  local changed
+  if [[ ${1:---all} == --all ]]; then
     tracked '*.cpp'
   else
-    changed_sources "$base"
+    changed=$(git diff --name-only --diff-filter=d "$1" -- '*.cpp' '*.h' '*.inc') || return
+    echo "$changed"
+    git grep -lF "$changed" -- '*.cpp' || true
   fi
 }
 
@@ -52,14 +31,7 @@ check_format() {
   tracked '*.cpp' '*.c' '*.h' '*.cu' '*.cuh' | xargs -d '\n' clang-format-14 --dry-run --Werror
 }
 
-# Runs a command on a file, unless the time in LINT_DEADLINE has passed.
-unless_late() {
-  if ((EPOCHSECONDS > ${LINT_DEADLINE:-EPOCHSECONDS + 1})); then
-    echo "Out of time, so not checked: ${*: -1}" >&2
-  else
-    "$@"
-  fi
-}
+check_layers() { scripts/check_layers.py; }
 
 # clang-tidy gets a precompiled header of its own, and commands without what would not suit that.
 check_cpp() {
@@ -71,9 +43,8 @@ check_cpp() {
     -ffp-contract=off -fno-math-errno "${common[@]}" -fpch-instantiate-templates \
     -x c++-header cmake/standard.h -o build/tidy/standard.pch || return
   common+=(-include-pch "$PWD/build/tidy/standard.pch")
-  export -f unless_late
   sources_to_tidy "$@" | sort -u | compiled_only |
-    xargs -r -d '\n' -n 1 -P "$(nproc)" bash -c 'unless_late "$@"' - \
+    xargs -r -d '\n' -n 1 -P "$(nproc)" \
       clang-tidy-22 --quiet -p build/tidy "${common[@]/#/--extra-arg=}"
 }
 
@@ -97,7 +68,7 @@ install_wheels build/linters ruff==0.17.8 mypy==2.5.0
 [[ -e build/compile_commands.json ]] || configure -DMARGAY_WERROR=ON
 
 failed=()
-for check in format python shell recipes cpp; do
+for check in format layers python shell recipes cpp; do
   echo "Checking $check"
   "check_$check" "$@" || failed+=("$check")
 done

@@ -81,9 +81,11 @@ double Speculation::slopeOf(const Node& node) const {
   if (node.op == Op::Extend) return slopes_[node.args[0]];
   if (node.cls == ir::RegClass::Pred) return std::isnan(steepest) ? kUnknown : 0;
   if (node.op == Op::Select) return a + either(settled(node.args[1]), settled(node.args[2]));
-  if (node.args.size() != 2) return kUnknown;
+  return node.args.size() == 2 ? slopeOfBinary(node, steepest) : kUnknown;
+}
 
-  const double b = settled(node.args[1]), exact = slopes_[node.args[0]];
+double Speculation::slopeOfBinary(const Node& node, double steepest) const {
+  const double a = settled(node.args[0]), b = settled(node.args[1]), exact = slopes_[node.args[0]];
   const Node& right = graph_.arg(node, 1);
   const bool constant = right.isConstant();
   const auto count = static_cast<int>(std::min<u64>(right.bits, 64));

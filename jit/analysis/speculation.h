@@ -31,6 +31,7 @@ class Speculation {
 
  private:
   double slopeOf(const Node& node) const;
+  double slopeOfBinary(const Node& node, double steepest) const;
   double settled(ValueId value) const;
   void consider(ValueId access);
   void defer(ValueId value, BlockId block, u32 depth, Assumption& assumption);

@@ -121,7 +121,7 @@ class Joiner {
     const Block& head = kernel_.blocks[first];
     const Guard guard = guardOf(head.end.condition, head.insts);
     Region region, best;
-    BlockId after = head.end.targets[1], bestAfter = ir::kNone;
+    BlockId after = ir::kNone, bestAfter = ir::kNone;
     unguarded_.clear();
     for (BlockId id = first, guards = 0; guards <= kMostGuards; id = after, ++guards) {
       for (const Inst& inst : kernel_.blocks[kernel_.blocks[id].end.targets[0]].insts)

@@ -168,7 +168,7 @@ Node& Graph::addConditional(Device& device, ConditionalWork work, u32 bodyCount,
 Condition& Graph::findCondition(Handle handle) {
   if (const auto found = conditions_.find(handle); found != conditions_.end()) return found->second;
   require(owner_ != nullptr);
-  return owner_->graph->findCondition(handle);
+  return owner_->graph->findCondition(handle);  // NOLINT(clang-analyzer-core.NullDereference)
 }
 
 Handle Graph::addCondition(Condition condition) {

@@ -18,7 +18,7 @@ std::string pathOf(int file) { return fmt::format("/proc/self/fd/{}", file); }
 
 IpcHandle IpcHandle::of(Kind kind, int file) {
   struct stat status {};
-  require(fstat(file, &status) == 0, Status::OperatingSystem);
+  require(pinned.get() >= 0 && fstat(file, &status) == 0, Status::OperatingSystem);
   const auto bytes = static_cast<u64>(status.st_size);
   return {kind, getpid(), static_cast<u64>(file), status.st_ino, bytes, 0, bytes};
 }

@@ -15,7 +15,8 @@ bool isGranular(u64 value) { return value % VirtualMemory::kGranularity == 0; }
 void* hostAddress(DevicePtr address) { return reinterpret_cast<void*>(address); }
 
 void replaceWithBlankPages(void* address, u64 size, int protection) {
-  mmap(address, size, protection, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0);
+  constexpr int kFlags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED;
+  require(mmap(address, size, protection, kFlags, -1, 0) != MAP_FAILED, Status::MemoryAllocation);
 }
 
 void setHostAccess(VirtualMemory::Mapped& mapped, Permission permission) {

@@ -56,10 +56,13 @@ void deviceGetByPCIBusId(int* ordinal, const char* text) {
   Device& current = runtime::currentDevice();
   require(text != nullptr);
   u32 domain = 0, bus = 0, slot = 0;
+  // NOLINTBEGIN(bugprone-unchecked-string-to-number-conversion,cert-err34-c): the widths bound
+  // them.
   if (std::sscanf(text, "%8x:%2x:%2x", &domain, &bus, &slot) != 3) {
     domain = 0;
     require(std::sscanf(text, "%2x:%2x", &bus, &slot) == 2);
   }
+  // NOLINTEND(bugprone-unchecked-string-to-number-conversion,cert-err34-c)
   const std::optional<u32> found = current.system().ordinalOf(bus);
   const Specification& device = current.specification();
   if (!found || domain != device[Attribute::PciDomainId] || slot != device[Attribute::PciDeviceId])
