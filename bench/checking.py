@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measure what `margay check` costs over the plain interpreter, in CPU time and in memory.
+"""Measure what `margay check` costs over `margay run`, in CPU time and in memory.
 
 Arguments go to both commands, as in: bench/checking.py --isa sass
 """
@@ -16,6 +16,7 @@ MARGAY = BUILD / "bin/margay"
 KERNELS = BUILD / "bin/cuda_kernels"
 SPARSE = BUILD / "bin/cuda_sparse"
 MODES = {
+    "run": ["run"],
     "interp": ["run", "--engine", "interp"],
     "memcheck": ["check", "--tool", "memcheck"],
     "all": ["check"],
@@ -46,19 +47,19 @@ def main(options: list[str]) -> None:
     subprocess.run(["cmake", "--build", BUILD, "--target", *targets], check=True)
     listed = subprocess.check_output([KERNELS, "--benchmark_list_tests"], text=True).split()
 
-    print(f"{'kernel':<14}{'interp s':>10}{'memcheck':>10}{'all':>8}")
+    print(f"{'kernel':<14}{'run s':>8}{'interp':>10}{'memcheck':>10}{'all':>10}")
     rows = []
     for name in listed:
         flags = [f"--benchmark_filter=^{name}$", "--benchmark_min_time=0"]
-        plain, memcheck, every = (c.seconds for c in measure(options, KERNELS, *flags).values())
-        rows.append((memcheck / plain, every / plain))
-        print(f"{name.split('/')[0]:<14}{plain:>10.2f}{rows[-1][0]:>10.2f}{rows[-1][1]:>8.2f}")
+        plain, *others = (cost.seconds for cost in measure(options, KERNELS, *flags).values())
+        rows.append([seconds / plain for seconds in others])
+        print(f"{name.split('/')[0]:<14}{plain:>8.2f}", *(f"{ratio:>9.1f}" for ratio in rows[-1]))
     means = [statistics.geometric_mean(column) for column in zip(*rows, strict=True)]
-    print(f"{'geomean':<24}{means[0]:>10.2f}{means[1]:>8.2f}")
+    print(f"{'geomean':<22}", *(f"{ratio:>9.1f}" for ratio in means))
 
-    print(f"\n{'touched MiB':<14}{'memcheck':>10}{'all':>8}   (more MiB than the interpreter)")
+    print(f"\n{'touched MiB':<14}{'memcheck':>10}{'all':>8}   (more MiB than margay run)")
     for touched in TOUCHED_MIB:
-        plain, memcheck, every = (
+        plain, _, memcheck, every = (
             c.mebibytes for c in measure(options, SPARSE, str(touched)).values()
         )
         print(f"{touched:<14}{memcheck - plain:>10.0f}{every - plain:>8.0f}")
