@@ -6,8 +6,8 @@ target_link_libraries(margay_fmt PRIVATE margay_base)
 function(margay_self_contained target)
   target_link_libraries(${target} PRIVATE margay_fmt)
   target_link_options(${target} PRIVATE LINKER:--exclude-libs,ALL LINKER:--as-needed LINKER:-z,defs)
-  # ThreadSanitizer learns of the guards of statics by intercepting the shared library's.
-  if(NOT MARGAY_TSAN)
+  # The sanitizers learn of exceptions, and of the guards of statics, through the shared library.
+  if(NOT MARGAY_TSAN AND NOT MARGAY_ASAN)
     target_link_options(${target} PRIVATE -static-libstdc++)
   endif()
 endfunction()

@@ -5,7 +5,7 @@ margay_library(margay_emulator)
 target_link_libraries(margay_emulator PRIVATE ${ZSTD_ARCHIVE} ${LZ4_ARCHIVE})
 
 # These are short loops over lanes, texels or channels, which -O2 neither unrolls nor vectorises.
-if(NOT MARGAY_FUZZ)
+if(NOT MARGAY_FUZZ AND NOT MARGAY_ASAN)
   set_source_files_properties(
     interp/interpreter.cpp machine/ops/load_store.cpp machine/ops/mma.cpp machine/ops/pure.cpp
     machine/ops/system.cpp machine/schedule/synchronisation.cpp texture/filter.cpp texture/sampler.cpp

@@ -92,6 +92,9 @@ def run(command: Sequence[Word], variables: Mapping[str, Word] = {}) -> Result:
     if NVCC:
         environment["PATH"] = f"{Path(NVCC).parent}:{os.environ['PATH']}"
     environment.update({name: str(value) for name, value in variables.items()})
+    if sanitizer := os.environ.get("MARGAY_TEST_PRELOAD"):
+        environment["LD_PRELOAD"] = f"{sanitizer} {environment.get('LD_PRELOAD', '')}".strip()
+        environment["ASAN_OPTIONS"] = "detect_leaks=0"  # They would be the programs' own.
     return subprocess.run(
         command,
         env=environment,

@@ -50,7 +50,7 @@ TEST(Cubin, RelocationsReachGlobalsAndConstants) {
   std::vector<u32> expected;
   for (u32 t = 0; t < 32; ++t) {
     expected.push_back(primes[t % 4] + powers[t / 4 % 4] +
-                       (t < 16 ? primes + 2 : powers + 1)[t % 2]);
+                       (t < 16 ? primes[2 + t % 2] : powers[1 + t % 2]));
   }
   expectEverywhere("symbols", expected, {.block = {32}});
 }
