@@ -9,6 +9,7 @@
 #include "runtime/device/system.h"
 #include "runtime/host/resources.h"
 #include "tools/doctor/examinations.h"
+#include "tools/process/failure.h"
 #include "tools/process/launcher.h"
 
 namespace margay::tools::doctor {
@@ -57,12 +58,12 @@ void examineEngine(runtime::Engine engine, const char* name, Findings& findings)
 void examineLibrary(Findings& findings) {
   try {
     const std::string library = findLibrary();
-    if (dlopen(library.c_str(), RTLD_NOW) == nullptr) throw std::runtime_error(dlerror());
+    if (dlopen(library.c_str(), RTLD_NOW) == nullptr) return findings.problem(dlerror());
     findings.fact("library:", library);
-  } catch (const std::exception& error) {
-    const std::string text = error.what();
-    const size_t end = text.find("\n  ");
-    findings.problem(text.substr(0, end), end != std::string::npos ? text.substr(end + 3) : "");
+  } catch (const Failure& failure) {
+    findings.problem(failure.problem(), failure.advice());
+  } catch (const std::filesystem::filesystem_error& error) {
+    findings.problem(error.what());
   }
 }
 

@@ -11,12 +11,19 @@ class Failure : public std::runtime_error {
   /// Those above 124 mean what they do for env(1).
   enum class Status { Usage = 2, Internal = 125, CannotExecute = 126, NotFound = 127 };
 
-  Failure(Status status, const std::string& message)
-      : std::runtime_error(message), status_(status) {}
+  /// The message has the advice on a line of its own.
+  Failure(Status status, const std::string& problem, const std::string& advice = "")
+      : std::runtime_error(advice.empty() ? problem : problem + "\n  " + advice),
+        status_(status),
+        problem_(problem),
+        advice_(advice) {}
   Status status() const { return status_; }
+  const std::string& problem() const { return problem_; }
+  const std::string& advice() const { return advice_; }
 
  private:
   Status status_;
+  std::string problem_, advice_;
 };
 
 /// For what the user gave: a flag, a value or a file.

@@ -25,8 +25,8 @@ fs::path privateFolder() {
 
 fs::path required(const fs::path& library) {
   if (fs::exists(library)) return library;
-  throw Failure(Failure::Status::Internal,
-                library.string() + " is missing\n  Keep the lib folder beside the bin folder.");
+  throw Failure(Failure::Status::Internal, library.string() + " is missing",
+                "Keep the lib folder beside the bin folder.");
 }
 
 enum class End { First, Last };
@@ -65,9 +65,8 @@ std::string findLibrary() {
   const fs::path library = !fs::exists(usual) && fs::exists(hidden) ? hidden : required(usual);
   if (library.string().find_first_of(":;") != std::string::npos) {
     throw Failure(Failure::Status::Internal,
-                  fmt::format("the loader cannot take a path with ':' or ';': {}\n"
-                              "  Move Margay to another folder.",
-                              library.string()));
+                  "the loader cannot take a path with ':' or ';': " + library.string(),
+                  "Move Margay to another folder.");
   }
   return library;
 }
