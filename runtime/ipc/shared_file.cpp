@@ -18,7 +18,7 @@ std::string pathOf(int file) { return fmt::format("/proc/self/fd/{}", file); }
 
 IpcHandle IpcHandle::of(Kind kind, int file) {
   struct stat status {};
-  require(pinned.get() >= 0 && fstat(file, &status) == 0, Status::OperatingSystem);
+  require(fstat(file, &status) == 0, Status::OperatingSystem);
   const auto bytes = static_cast<u64>(status.st_size);
   return {kind, getpid(), static_cast<u64>(file), status.st_ino, bytes, 0, bytes};
 }
@@ -32,7 +32,7 @@ Descriptor IpcHandle::open(Kind expected) const {
   const Descriptor pinned(
       ::open(fmt::format("/proc/{}/fd/{}", process, descriptor).c_str(), O_PATH | O_CLOEXEC));
   struct stat status {};
-  require(fstat(pinned.get(), &status) == 0 && status.st_ino == inode &&
+  require(pinned.get() >= 0 && fstat(pinned.get(), &status) == 0 && status.st_ino == inode &&
               static_cast<u64>(status.st_size) == fileBytes && isMemoryFile(pinned.get()),
           Status::InvalidResourceHandle);
   Descriptor file(::open(pathOf(pinned.get()).c_str(), O_RDWR | O_CLOEXEC));
