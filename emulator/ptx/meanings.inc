@@ -1,4 +1,5 @@
-// What `margay explain` says of each PTX instruction and modifier. docs/inspecting.md has the syntax.
+// What `margay explain` says of each PTX instruction and modifier.
+// docs/internals/tools.md has the syntax.
 R"meanings(
 # Arithmetic
 add | | Adds | $0 = $1 + $2

@@ -1,4 +1,5 @@
-// What `margay explain` says of each machine instruction and modifier. docs/inspecting.md has the syntax.
+// What `margay explain` says of each machine instruction and modifier.
+// docs/internals/tools.md has the syntax.
 R"meanings(
 # Integers
 IADD3.X | | Adds three integers and the carries in its last predicates | $0 = $1 + $2 + $3{carry}
