@@ -124,6 +124,7 @@ struct Origin {
 
   // Only code that is lowered with marks is sure to have these.
   InstructionKind kind = InstructionKind::Other;
+  std::optional<LaneMask> voteMask;  ///< A constant one in PTX, which its lowering widens.
   std::vector<AddressOperand> addresses;
   std::vector<SourceLine> inlinedAt;  ///< The calls that the compiler inlined, innermost first.
   std::vector<NamedVariable> variables;

@@ -47,6 +47,13 @@ int main() {
   return cudaDeviceSynchronize();
 }
 """
+LITERAL_MASK = r"""
+__global__ void vote() { asm volatile("{ .reg .b32 r; vote.sync.ballot.b32 r, 1, MASK; }"); }
+int main() {
+  vote<<<1, 32>>>();
+  return cudaDeviceSynchronize();
+}
+"""
 
 
 def tool_of(kind: str) -> str:
@@ -110,6 +117,13 @@ class PlantedFaults(ToolTest):
                 with self.subTest(architecture, isa=isa):
                     flags = ["--arch", architecture, "--isa", isa]
                     self.assert_prints(run([MARGAY, "check", *flags, program]), "190\n")
+
+    def test_a_literal_mask_that_leaves_out_a_voter(self) -> None:
+        for mask, kinds in (("0xffff", ["wrong-mask"]), ("0", ["wrong-mask"]), ("-1", [])):
+            with self.subTest(mask):
+                source = self.write("vote.cu", LITERAL_MASK.replace("MASK", mask))
+                _, findings = self.check("--isa", "ptx", nvcc("vote", source))
+                self.assertEqual([finding["kind"] for finding in findings], kinds)
 
     def test_an_mbarrier_in_amperes_machine_code(self) -> None:
         source = self.write("awaited.cu", AWAITED)

@@ -1,4 +1,5 @@
 // Instructions that exchange values between the lanes of a warp.
+#include "emulator/ptx/lower/function_state.h"
 #include "emulator/ptx/lower/opcodes.h"
 #include "emulator/recipes/lanes.h"
 
@@ -46,8 +47,10 @@ void lowerVote(Context& context) {
   const Type type = context.takeType({mode ? Type::Pred : Type::B32});
   ir::Operand members = readMembers(context, 2);
   // Lanes that a constant mask wrongly leaves out still vote on the GPU.
-  if (!members.isReg && members.bits != kAllLanes)
+  if (!members.isReg && members.bits != kAllLanes) {
+    context.function().origin().voteMask = static_cast<LaneMask>(members.bits);
     members = (activeMask(builder) | members).operand();
+  }
   const ir::Operand vote = context.read(1, Type::Pred);
   const ir::Operand ayes =
       mode == Vote::All ? ir::imm32(0) : ballot(builder, members, vote).operand();

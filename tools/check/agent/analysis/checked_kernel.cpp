@@ -102,7 +102,7 @@ CheckedKernel::CheckedKernel(LoweredKernel marked, const Module& module, u32 too
     for (const ir::Inst& inst : block.insts) {
       if (inst.site == 0) continue;
       sites[inst.site].inst = &inst;
-      if (sites[inst.site].role == Role::Collective) describeCollective(sites[inst.site], block);
+      if (sites[inst.site].role == Role::Collective) describeCollective(sites[inst.site]);
     }
   }
   describeAccesses(*this);
@@ -154,16 +154,11 @@ void CheckedKernel::addBranchSites(const std::vector<bool>& taintable) {
   }
 }
 
-void CheckedKernel::describeCollective(Site& site, const ir::Block& block) const {
+void CheckedKernel::describeCollective(Site& site) const {
   const ir::Inst& inst = *site.inst;
   site.synchronises = !inst.mods.has(ir::kImplicit);
   if (inst.op == Op::LoadMatrix || inst.op == Op::StoreMatrix) site.size = 16;
-  for (const ir::Inst& earlier : std::span(block.insts.data(), &inst)) {
-    if (inst.op == Op::Ballot && !isSass() && earlier.op == Op::Or &&
-        earlier.dsts[0] == inst.srcs[0] && !earlier.srcs[0].isReg &&
-        ir_.registers[inst.srcs[0].id()].name.empty())
-      site.mask = static_cast<LaneMask>(earlier.srcs[0].bits);
-  }
+  if (inst.origin != ir::kNone) site.mask = ir_.origins[inst.origin].voteMask;
 }
 
 }  // namespace margay::tools::check

@@ -96,7 +96,7 @@ class CheckedKernel {
   Site& claim(ir::Inst& inst, Site::Role role);
   void assignRoles(const std::vector<bool>& taintable);
   void addBranchSites(const std::vector<bool>& taintable);
-  void describeCollective(Site& site, const ir::Block& block) const;
+  void describeCollective(Site& site) const;
   void describeShared(u32 staticBytes);
 
   ir::Kernel ir_;
