@@ -22,6 +22,23 @@ inline float fdiv(float a, float b) { return canonical(a / b); }
 inline float ffma(float a, float b, float c) { return canonical(__builtin_fmaf(a, b, c)); }
 inline float fsqrt(float a) { return canonical(__builtin_sqrtf(a)); }
 
+/// A NaN loses to a number, and of two equal values the signs are joined, so that -0 is the less.
+template <bool kLeast>
+float fextremum(float a, float b) {
+  const u32 x = std::bit_cast<u32>(a), y = std::bit_cast<u32>(b);
+  const float better = (kLeast ? b < a : b > a) | __builtin_isnan(a) ? b : a;
+  return canonical(a == b ? std::bit_cast<float>(kLeast ? x | y : x & y) : better);
+}
+
+/// Clamped to [0, 1], and NaN to 0.
+inline float saturated(float a) { return a > 0 ? (a < 1 ? a : 1.0F) : 0.0F; }
+
+/// Toward zero, to the nearer limit if out of range, and NaN to 0.
+inline s32 truncated(float a) {
+  const float inRange = a > -0x1p31F ? (a < 0x1p31F ? a : 0) : (a < 0 ? -0x1p31F : 0);
+  return static_cast<s32>(inRange) | (a >= 0x1p31F ? INT32_MAX : 0);
+}
+
 /// What an f64 op gives when its IEEE result is `result`. A NaN operand comes through with its sign
 /// and payload, made quiet; the first of those given wins. With none, a NaN result is kInvalidF64.
 inline double propagate(double result, double first, double second, double third) {

@@ -189,32 +189,18 @@ Handler roundedOp(Op op) {
   }
 }
 
-/// A NaN loses to a number, and of two equal values the signs are joined, so that -0 is the less.
-template <bool kLeast>
-float extremum(float a, float b) {
-  const u32 x = std::bit_cast<u32>(a), y = std::bit_cast<u32>(b);
-  const float better = (kLeast ? b < a : b > a) | __builtin_isnan(a) ? b : a;
-  return semantics::canonical(a == b ? std::bit_cast<float>(kLeast ? x | y : x & y) : better);
-}
-
 Handler singleOp(const ir::Inst& inst) {
-  using semantics::canonical;
+  using semantics::canonical, semantics::fextremum;
   switch (inst.op) {
     case Op::Compare: return comparison<float>(inst.mods.compare);
     case Op::FNeg: return lanewise<float, float>([](float a) { return canonical(-a); });
     case Op::FAbs: return lanewise<float, float>([](float a) { return canonical(std::abs(a)); });
     case Op::FMin:
-      return lanewise<float, float, float>([](float a, float b) { return extremum<true>(a, b); });
+      return lanewise<float, float, float>([](float a, float b) { return fextremum<true>(a, b); });
     case Op::FMax:
-      return lanewise<float, float, float>([](float a, float b) { return extremum<false>(a, b); });
+      return lanewise<float, float, float>([](float a, float b) { return fextremum<false>(a, b); });
     default: return nullptr;
   }
-}
-
-/// Toward zero, to the nearer limit if out of range, and NaN to 0.
-s32 truncated(float a) {
-  const float inRange = a > -0x1p31F ? (a < 0x1p31F ? a : 0) : (a < 0 ? -0x1p31F : 0);
-  return static_cast<s32>(inRange) | (a >= 0x1p31F ? INT32_MAX : 0);
 }
 
 Handler conversion(const ir::Mods& mods) {
@@ -227,9 +213,9 @@ Handler conversion(const ir::Mods& mods) {
   if (is(Type::F64, Type::S32)) return lanewise<double, s32>(same);
   if (is(Type::F64, Type::F32)) return lanewise<double, float>(same);
   if (is(Type::F32, Type::F32, ir::kSat))
-    return lanewise<float, float>([](float a) { return a > 0 ? (a < 1 ? a : 1.0F) : 0.0F; });
+    return lanewise<float, float>([](float a) { return semantics::saturated(a); });
   if (is(Type::S32, Type::F32) && mods.round == ir::Round::Zero)
-    return lanewise<s32, float>([](float a) { return truncated(a); });
+    return lanewise<s32, float>([](float a) { return semantics::truncated(a); });
   if (mods.round != ir::Round::Nearest) return nullptr;
   if (is(Type::F32, Type::U32)) return lanewise<float, u32>(same);
   if (is(Type::F64, Type::U32)) return lanewise<double, u32>(same);
