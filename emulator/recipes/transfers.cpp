@@ -1,5 +1,8 @@
 #include "emulator/recipes/transfers.h"
 
+#include <algorithm>
+#include <iterator>
+
 #include "emulator/base/address_map.h"
 #include "emulator/recipes/expr.h"
 
@@ -41,8 +44,6 @@ MemoryOperand advanced(Builder& builder, MemoryOperand place, const Expr& bytes)
   return place;
 }
 
-}  // namespace
-
 void requireAlignment(Builder& builder, const MemoryOperand& place, u32 bytes) {
   const Expr excess = (baseOf(builder, place) + place.offset) & (bytes - 1);
   // A store of the whole vector there can only fault, and its report has the right size.
@@ -51,6 +52,24 @@ void requireAlignment(Builder& builder, const MemoryOperand& place, u32 bytes) {
     sources.resize(sources.size() + bytes / sizeof(u32), imm32(0));
     builder.emit(Op::Store, {.type = Type::U32, .space = place.space}, {}, std::move(sources));
   });
+}
+
+}  // namespace
+
+std::vector<Operand> updateElements(Builder& builder, const Mods& mods, MemoryOperand place,
+                                    std::span<const Operand> values, u32 count, bool returnsOld) {
+  const u32 bytes = bitsOf(mods.type) / 8;
+  const size_t each = values.size() / count;
+  if (count > 1) requireAlignment(builder, place, count * bytes);
+  std::vector<Operand> old;
+  for (; !values.empty(); values = values.subspan(each)) {
+    std::vector<Operand> results, sources{place.base, place.offset};
+    std::ranges::copy(values.first(each), std::back_inserter(sources));
+    if (returnsOld) results.push_back(old.emplace_back(builder.reg(classOf(mods.type))));
+    builder.emit(Op::Atomic, mods, std::move(results), std::move(sources));
+    place.offset = Operand::imm(place.offset.cls, place.offset.bits + bytes);
+  }
+  return old;
 }
 
 Operand updateBarrier(Builder& builder, MBarrierMode mode, const MemoryOperand& barrier,

@@ -27,8 +27,10 @@ void emitIf(Builder& builder, Operand condition, Body body) {
   builder.moveTo(after);
 }
 
-/// Faults unless the address is a multiple of `bytes`, for a vector that is updated by elements.
-void requireAlignment(Builder& builder, const MemoryOperand& place, u32 bytes);
+/// An atomic on each of the `count` elements of a vector, which must be aligned as a whole.
+/// `values` has each element's sources in turn. Gives what was in memory, if `returnsOld`.
+std::vector<Operand> updateElements(Builder& builder, const Mods& mods, MemoryOperand place,
+                                    std::span<const Operand> values, u32 count, bool returnsOld);
 
 inline constexpr Ordering kRelaxedInCluster{MemoryOrder::Relaxed, Scope::Cluster};
 

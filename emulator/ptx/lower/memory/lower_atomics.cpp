@@ -79,21 +79,14 @@ class Update {
     context_.builder().emit(Op::Atomic, mods_, {low, high}, std::move(srcs));
   }
 
-  /// Each element of a vector is atomic by itself.
   void emitElements() {
-    ir::Builder& builder = context_.builder();
-    if (lanes_ > 1) ir::recipes::requireAlignment(builder, address_, lanes_ * bytesOf(type_));
-    std::vector<ir::Operand> old;
+    std::vector<ir::Operand> values;
     for (u32 lane = 0; lane < lanes_; ++lane) {
-      std::vector<ir::Operand> srcs{address_.base,
-                                    addConstant(builder, address_.offset, lane * bytesOf(type_))};
-      for (size_t value = 0; value < valueCount_; ++value) {
-        srcs.push_back(context_.read(element(firstValue_ + value, lane), type_));
-      }
-      std::vector<ir::Operand> dsts;
-      if (returnsOld_) dsts.push_back(old.emplace_back(builder.reg(ir::classOf(mods_.type))));
-      builder.emit(Op::Atomic, mods_, std::move(dsts), std::move(srcs));
+      for (size_t value = 0; value < valueCount_; ++value)
+        values.push_back(context_.read(element(firstValue_ + value, lane), type_));
     }
+    const std::vector<ir::Operand> old = ir::recipes::updateElements(
+        context_.builder(), mods_, address_, values, lanes_, returnsOld_);
     if (!returnsOld_ || context_.operand(0).kind == Operand::Kind::Sink) return;
     for (u32 lane = 0; lane < lanes_; ++lane) context_.write(element(0, lane), type_, old[lane]);
   }

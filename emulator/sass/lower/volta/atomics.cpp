@@ -13,22 +13,11 @@ using Values = std::vector<ir::Operand>;
 /// Returns the values that were in memory, if `returnsOld`.
 Values update(Context& context, const ir::Mods& mods, const Address& address,
               const Values& operands, u32 count, bool returnsOld) {
-  const ir::RegClass cls = classOf(mods.type);
-  if (cls == ir::RegClass::B64 || count == 1) {
-    Values sources{address.base, address.offset};
-    sources.insert(sources.end(), operands.begin(), operands.end());
-    return context.emit(ir::Op::Atomic, mods, sources, returnsOld || count > 1 ? count : 0, cls);
-  }
-  ir::recipes::requireAlignment(context.builder(), {mods.space, address.base, address.offset},
-                                4 * count);
-  Values old;
-  for (u32 i = 0; i < count; ++i) {
-    const ir::Operand offset = ir::Operand::imm(address.offset.cls, address.offset.bits + 4 * i);
-    for (const ir::Operand value : context.emit(
-             ir::Op::Atomic, mods, {address.base, offset, operands[i]}, returnsOld ? 1 : 0))
-      old.push_back(value);
-  }
-  return old;
+  if (count == 1 || classOf(mods.type) != ir::RegClass::B64)
+    return updateElements(context.builder(), mods, address, operands, count, returnsOld);
+  Values sources{address.base, address.offset};
+  sources.insert(sources.end(), operands.begin(), operands.end());
+  return context.emit(ir::Op::Atomic, mods, sources, count, ir::RegClass::B64);
 }
 
 /// The predicate says that the memory did the operation. Where a GPU's would not, as for a float in
