@@ -43,9 +43,9 @@ Operand Builder::logicalNot(Operand predicate) {
   return value(Op::Xor, Type::Pred, {predicate, immPred(true)});
 }
 
-Operand Builder::special(Special which) {
+Operand Builder::special(Special which, u32 axis) {
   const Type type = which >= Special::GridId ? Type::U64 : Type::U32;
-  return value(Op::Special, {.type = type, .aux = static_cast<u32>(which)}, {});
+  return value(Op::Special, {.type = type, .aux = static_cast<u32>(which) + axis}, {});
 }
 
 BlockId Builder::newBlock() {

@@ -34,7 +34,8 @@ class Builder {
   Operand select(Operand condition, Operand ifTrue, Operand ifFalse);
   Operand extend(Type to, Type from, Operand a);
   Operand logicalNot(Operand predicate);
-  Operand special(Special which);
+  /// `axis` counts from the x of a vector.
+  Operand special(Special which, u32 axis = 0);
 
   /// A new block, which exits until it is given another ending.
   BlockId newBlock();

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "emulator/recipes/expr.h"
+#include "emulator/recipes/specials.h"
 #include "emulator/recipes/transfers.h"
 
 namespace margay::ir::recipes {
@@ -17,19 +17,11 @@ constexpr u32 kErrorUnknown = 999;
 constexpr u32 kBarrierOffset = 4;
 constexpr u32 kPhaseBit = 1U << 31;
 
-Expr along(Builder& builder, Special x, u32 axis) {
-  return {builder, Type::U32, builder.special(static_cast<Special>(static_cast<u32>(x) + axis))};
-}
-
-Expr volume(Builder& builder, Special size) {
-  return along(builder, size, 0) * along(builder, size, 1) * along(builder, size, 2);
-}
-
 Expr rank(Builder& builder, Special index, Special size) {
-  Expr sum = along(builder, index, 2);
+  Expr sum = special(builder, index, 2);
   for (const u32 axis : {1U, 0U}) {
-    sum = sum * along(builder, size, axis);
-    sum = sum + along(builder, index, axis);
+    sum = sum * special(builder, size, axis);
+    sum = sum + special(builder, index, axis);
   }
   return sum;
 }

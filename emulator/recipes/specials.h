@@ -6,9 +6,8 @@
 
 namespace margay::ir::recipes {
 
-/// `axis` counts from the x of a vector.
 inline Expr special(Builder& builder, Special x, u32 axis = 0) {
-  const Operand value = builder.special(static_cast<Special>(static_cast<u32>(x) + axis));
+  const Operand value = builder.special(x, axis);
   return {builder, typeOf(value.cls), value};
 }
 

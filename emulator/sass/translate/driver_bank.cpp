@@ -166,10 +166,6 @@ constexpr u32 kClockAttempts = 8;
 /// Nothing else lies in their window, so code may take the parameters to be this long.
 constexpr u32 kMostParameterBytes = 32764;
 
-ir::Operand along(ir::Builder& builder, Special x, u32 axis) {
-  return builder.special(static_cast<Special>(static_cast<u32>(x) + axis));
-}
-
 ir::Operand wordOf(u64 value, u32 word) { return imm32(static_cast<u32>(value >> 32 * word)); }
 
 ir::Operand wordOf(ir::Builder& builder, Special which, u32 word) {
@@ -184,15 +180,6 @@ ir::Operand inverseOf(ir::Builder& builder, ir::Operand count) {
       builder.value(Op::Convert, {.type = Type::F32, .from = Type::U32}, {count});
   return builder.value(Op::FDiv, {.type = Type::F32, .round = ir::Round::Up},
                        {imm32(std::bit_cast<u32>(1.0F)), divisor});
-}
-
-ir::Operand clusterBlocks(ir::Builder& builder) {
-  ir::Operand blocks = builder.special(Special::ClusterDimX);
-  for (const u32 axis : {1U, 2U}) {
-    blocks =
-        builder.value(Op::Mul, Type::U32, {blocks, along(builder, Special::ClusterDimX, axis)});
-  }
-  return blocks;
 }
 
 }  // namespace
@@ -274,8 +261,8 @@ ir::Operand DriverBank::reservedSharedAddress(ir::Builder& builder, u32 offset) 
 ir::Operand DriverBank::emit(ir::Builder& builder, Field field, u32 word) {
   switch (field) {
     case Field::Zero: break;
-    case Field::BlockDim: return along(builder, Special::BlockDimX, word);
-    case Field::GridDim: return along(builder, Special::GridDimX, word);
+    case Field::BlockDim: return builder.special(Special::BlockDimX, word);
+    case Field::GridDim: return builder.special(Special::GridDimX, word);
     case Field::StackTop: return stackTop_;
     case Field::SharedWindow: return wordOf(kSharedWindow, word);
     case Field::LocalWindow: return wordOf(kLocalWindow, word);
@@ -296,14 +283,14 @@ ir::Operand DriverBank::emit(ir::Builder& builder, Field field, u32 word) {
     case Field::GridWorkspace: return wordOf(builder, Special::GridWorkspace, 1 - word);
     case Field::SmCount: return builder.special(Special::SmCount);
     case Field::ExplicitCluster: return builder.special(Special::ExplicitCluster);
-    case Field::ClusterDim: return along(builder, Special::ClusterDimX, word);
+    case Field::ClusterDim: return builder.special(Special::ClusterDimX, word);
     case Field::ClusterDimInverse:
-      return inverseOf(builder, along(builder, Special::ClusterDimX, word));
+      return inverseOf(builder, builder.special(Special::ClusterDimX, word));
     case Field::ClusterCount:
       return builder.value(
           Op::Div, Type::U32,
-          {along(builder, Special::GridDimX, word), along(builder, Special::ClusterDimX, word)});
-    case Field::ClusterBlocks: return clusterBlocks(builder);
+          {builder.special(Special::GridDimX, word), builder.special(Special::ClusterDimX, word)});
+    case Field::ClusterBlocks: return ir::recipes::volume(builder, Special::ClusterDimX).operand();
   }
   return imm32(0);
 }
