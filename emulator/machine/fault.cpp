@@ -24,13 +24,9 @@ const Entry& entryOf(Cause cause) {
 }
 
 std::string fillIn(std::string_view words, const Problem& problem) {
-  constexpr std::string_view kSpaces[] = {"generic", "global", "shared", "local", "constant"},
-                             kNouns[] = {"read", "write", "atomic"},
-                             kVerbs[] = {"read", "wrote", "updated"};
-  const auto access = static_cast<u8>(problem.access);
-  return fmt::format(fmt::runtime(words), fmt::arg("access", kNouns[access]),
-                     fmt::arg("accessed", kVerbs[access]),
-                     fmt::arg("space", kSpaces[static_cast<u8>(problem.space)]),
+  return fmt::format(fmt::runtime(words),
+                     fmt::arg("access", nameOfAccess(problem.size, problem.space, problem.access)),
+                     fmt::arg("accessed", verbOf(problem.access)),
                      fmt::arg("address", problem.address), fmt::arg("size", problem.size),
                      fmt::arg("given", problem.given), fmt::arg("limit", problem.limit),
                      fmt::arg("object", problem.surface ? "surface" : "texture"),
@@ -84,19 +80,31 @@ Fault Fault::asReported() const {
 }
 
 std::string Fault::describe(const Facts& facts) {
-  const std::string title = titleOf(facts.problem), action = actionOf(facts.problem);
+  std::string title = titleOf(facts.problem), action = actionOf(facts.problem);
   if (const std::optional<FaultingThread>& by = facts.thread) {
     return fmt::format("{} in {}{}\n  thread {} of block {} {}\n  {}", title, by->kernel,
                        atSource(by->code), toString(by->thread), toString(by->block), action,
                        by->code.instruction);
   }
-  if (facts.waiters.empty()) return titleOf(facts.problem);
+  if (facts.waiters.empty()) return title;
   return fmt::format("{} in {}: {}\n{}", title, facts.waiters[0].name, action,
                      fmt::join(listWaiters(facts.waiters), "\n"));
 }
 
 std::string toString(Dim3 coordinates) {
   return fmt::format("({},{},{})", coordinates.x, coordinates.y, coordinates.z);
+}
+
+std::string nameOfAccess(u32 size, ir::Space space, Access access) {
+  constexpr std::string_view kSpaces[] = {"generic", "global", "shared", "local", "constant"},
+                             kNouns[] = {"read", "write", "atomic"};
+  return fmt::format("{}-byte {} {}", size, kSpaces[static_cast<u8>(space)],
+                     kNouns[static_cast<u8>(access)]);
+}
+
+std::string_view verbOf(Access access) {
+  constexpr std::string_view kVerbs[] = {"read", "wrote", "updated"};
+  return kVerbs[static_cast<u8>(access)];
 }
 
 std::string titleOf(const Problem& problem) {

@@ -115,6 +115,9 @@ class Fault : public std::runtime_error {
 // The parts of reports, for those that tools and the runtime arrange in their own way.
 
 std::string toString(Dim3 coordinates);
+/// Such as `4-byte global write`, and for that `wrote`.
+std::string nameOfAccess(u32 size, ir::Space space, Access access);
+std::string_view verbOf(Access access);
 /// Such as `invalid 4-byte global write`.
 std::string titleOf(const Problem& problem);
 /// What the thread did, such as `wrote address 0x8, which ...`.

@@ -1,17 +1,17 @@
 // Every cause of a fault, with its words: MARGAY_FAULT(cause, kind, title, what the thread did).
-// A name in braces is a field of Problem. {access} and {accessed} are its Access as a noun and a verb.
+// A name in braces is a field of Problem. {access} and {accessed} are its nameOfAccess and verbOf.
 
-MARGAY_FAULT(Unallocated, IllegalAddress, "invalid {size}-byte {space} {access}",
+MARGAY_FAULT(Unallocated, IllegalAddress, "invalid {access}",
              "{accessed} address {address:#x}, which is in no device allocation: is it a host pointer, or freed?")
-MARGAY_FAULT(OutsideAllocation, IllegalAddress, "invalid {size}-byte {space} {access}",
+MARGAY_FAULT(OutsideAllocation, IllegalAddress, "invalid {access}",
              "{accessed} address {address:#x}, which is read-only or at the end of an allocation")
-MARGAY_FAULT(OutsideShared, IllegalAddress, "invalid {size}-byte {space} {access}",
+MARGAY_FAULT(OutsideShared, IllegalAddress, "invalid {access}",
              "{accessed} address {address:#x}, outside the block's shared memory, which ends at {limit:#x}")
-MARGAY_FAULT(OutsideLocal, IllegalAddress, "invalid {size}-byte {space} {access}",
+MARGAY_FAULT(OutsideLocal, IllegalAddress, "invalid {access}",
              "{accessed} address {address:#x}, outside the thread's {limit} bytes of local memory")
-MARGAY_FAULT(OutsideBank, IllegalAddress, "invalid {size}-byte {space} {access}",
+MARGAY_FAULT(OutsideBank, IllegalAddress, "invalid {access}",
              "{accessed} address {address:#x}, which is read-only or outside the constant bank")
-MARGAY_FAULT(Misaligned, MisalignedAddress, "misaligned {size}-byte {space} {access}",
+MARGAY_FAULT(Misaligned, MisalignedAddress, "misaligned {access}",
              "{accessed} address {address:#x}, which is not a multiple of {size}")
 MARGAY_FAULT(LocalAddress, InvalidAddressSpace, "invalid address space",
              "used a local address where none is allowed")

@@ -3,6 +3,7 @@
 
 #include <filesystem>
 
+#include "emulator/base/text.h"
 #include "tools/check/front/outcome.h"
 #include "tools/text/json.h"
 
@@ -27,8 +28,7 @@ std::string uriOf(const std::string& file) {
   if (here.size() > 1 && path.starts_with(here)) path.erase(0, here.size());
   std::string uri = path.starts_with('/') ? "file://" : "";
   for (const char c : path) {
-    const bool safe = std::isalnum(static_cast<u8>(c)) != 0 ||
-                      std::string_view("/-._~").find(c) != std::string_view::npos;
+    const bool safe = isWordChar(c) || std::string_view("/-.~").find(c) != std::string_view::npos;
     uri += safe ? std::string(1, c) : fmt::format("%{:02X}", static_cast<u8>(c));
   }
   return uri;

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "emulator/base/text.h"
 #include "emulator/machine/fault.h"
 #include "tools/check/front/outcome.h"
 #include "tools/source/source_files.h"
@@ -24,8 +25,7 @@ std::string whereIs(const Event& event, bool withFunction) {
 
 std::string shellWord(std::string_view word) {
   const auto plain = [](char c) {
-    return std::isalnum(static_cast<u8>(c)) != 0 ||
-           std::string_view("+,-./:=@_").find(c) != std::string_view::npos;
+    return isWordChar(c) || std::string_view("+,-./:=@").find(c) != std::string_view::npos;
   };
   if (!word.empty() && std::ranges::all_of(word, plain)) return std::string(word);
   std::string quoted = "'";

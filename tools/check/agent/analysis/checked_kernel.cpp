@@ -110,11 +110,10 @@ CheckedKernel::CheckedKernel(LoweredKernel marked, const Module& module, u32 too
 }
 
 void CheckedKernel::describeShared(u32 staticBytes) {
-  const bool reservesFirst = !isSass() || format_.architecture >= 90;
-  sharedStart = reservesFirst ? kReservedSharedBytes : 0;
+  sharedStart = isSass() ? reservedShared(format_.architecture).leading : kReservedSharedBytes;
   staticSharedEnd = sharedStart + staticBytes;
   usesReservedShared =
-      !isSass() ? ir_.asksForReservedShared : reservesFirst || ir_.sharedBytes > staticSharedEnd;
+      isSass() ? sharedStart != 0 || ir_.sharedBytes > staticSharedEnd : ir_.asksForReservedShared;
 }
 
 Site& CheckedKernel::claim(ir::Inst& inst, Role role) {

@@ -46,16 +46,4 @@ void LaunchContext::locate(Finding& finding, ir::Space space, u64 address) const
   }
 }
 
-std::string nameOfAccess(u32 size, ir::Space space, machine::Access access) {
-  constexpr std::string_view kSpaces[] = {"generic", "global", "shared", "local", "constant"},
-                             kNouns[] = {"read", "write", "atomic"};
-  return fmt::format("{}-byte {} {}", size, kSpaces[static_cast<u8>(space)],
-                     kNouns[static_cast<u8>(access)]);
-}
-
-std::string_view verbOf(machine::Access access) {
-  constexpr std::string_view kVerbs[] = {"read", "wrote", "updated"};
-  return kVerbs[static_cast<u8>(access)];
-}
-
 }  // namespace margay::tools::check

@@ -76,8 +76,4 @@ struct WarpAccess {
   u32 laneOf(u32 index) const { return soleLane != ir::kNone ? soleLane : index; }
 };
 
-/// "4-byte global write"
-std::string nameOfAccess(u32 size, ir::Space space, machine::Access access);
-std::string_view verbOf(machine::Access access);
-
 }  // namespace margay::tools::check
