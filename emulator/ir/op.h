@@ -164,8 +164,8 @@ inline constexpr u16 kMayYield = 4096;  ///< A Reconverge does not wait for memb
 inline constexpr u16 kMayLeave = 8192;  ///< Nor for those that have branched past it.
 /// A collective that lanes may reach at different depths of a recursion. Only their masks tell.
 inline constexpr u16 kReentrant = 16384;
-inline constexpr u16 kBulk =
-    32768;  ///< A copy that one thread makes for many, or a group of those.
+/// A copy that one thread makes for many, or a group of those.
+inline constexpr u16 kBulk = 32768;
 
 enum class AtomicOp : u8 { Add, Min, Max, And, Or, Xor, Inc, Dec, Exchange, Cas };
 enum class ShuffleMode : u8 { Index, Up, Down, Butterfly };

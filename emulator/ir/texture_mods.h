@@ -44,7 +44,7 @@ struct SurfaceSources {
 };
 
 /// The aux of a TextureSize whose handle may also be a surface's.
-inline constexpr u32 kAnyImage = 1;
+inline constexpr u32 kTextureOrSurface = 1;
 
 struct alignas(u32) TextureMods {
   Geometry geometry = Geometry::Line;

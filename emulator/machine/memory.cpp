@@ -11,7 +11,7 @@ namespace {
 
 constexpr u64 kBankBytes = 64 * 1024;
 
-ValidRange sharedExtent(const Block& block, u64 address) {
+ValidRange sharedRange(const Block& block, u64 address) {
   const Cluster& cluster = *block.cluster;
   const u64 tag = address >> kClusterRankShift;
   if (tag > cluster.blocks.size()) return {};
@@ -77,7 +77,7 @@ ValidRange validRangeOf(const Block& block, const ir::Mods& mods, u64 address, A
   const Location where = resolve(mods.space, address);
   ValidRange range;
   if (where.space == ir::Space::Shared) {
-    range = sharedExtent(block, where.address);
+    range = sharedRange(block, where.address);
   } else if (where.space == ir::Space::Const && access == Access::Read) {
     const auto bank =
         block.cluster->launch->banks[mods.space == ir::Space::Const ? mods.aux : ir::kParamBank];

@@ -83,7 +83,7 @@ struct Cluster {
   bool phaseCompleted = false;  ///< Of an mbarrier, whose waiters have yet to be given a turn.
   std::vector<Block> blocks;
   std::vector<Region> regions;  ///< Those that this launch has used, the latest first.
-  std::unordered_map<u64, std::shared_ptr<const texture::Object>> images;  ///< Likewise, by handle.
+  std::unordered_map<u64, std::shared_ptr<const texture::Object>> textures;  ///< By handle.
   std::array<std::byte, 32> paddedConstant;  ///< A read that runs off the end of a bank's data.
   alignas(32) std::array<std::array<u32, kMaxBlockThreads>, 3> threadIds;  ///< By axis and thread.
 

@@ -103,7 +103,7 @@ void AccessGroups::divide(std::vector<ValueId> candidates, bool fetchedTogether)
   const auto offsetOf = [&](ValueId id) { return accessOffset(graph_, graph_[id]); };
   std::ranges::sort(candidates, {}, offsetOf);
   if (!fetchedTogether) {
-    found(candidates, false);
+    addGroup(candidates, false);
     return findFusedLoads(std::move(candidates));
   }
   constexpr u32 kWidestFetch = 16;
@@ -114,7 +114,7 @@ void AccessGroups::divide(std::vector<ValueId> candidates, bool fetchedTogether)
            offsetOf(rest[count]) == offsetOf(rest[count - 1]) + size) {
       ++count;
     }
-    found(rest.first(std::bit_floor(count)), true);
+    addGroup(rest.first(std::bit_floor(count)), true);
     rest = rest.subspan(std::bit_floor(count));
   }
 }
@@ -143,7 +143,7 @@ bool AccessGroups::isFusedLoad(ValueId access) const {
   return group != nullptr && std::ranges::count(fusedLoadsOf(group->leader), access) != 0;
 }
 
-void AccessGroups::found(std::span<const ValueId> byOffset, bool fetchedTogether) {
+void AccessGroups::addGroup(std::span<const ValueId> byOffset, bool fetchedTogether) {
   if (byOffset.size() < 2) return;
   const s64 lowest = accessOffset(graph_, graph_[byOffset.front()]);
   const AccessGroup group{

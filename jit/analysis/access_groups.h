@@ -55,7 +55,7 @@ class AccessGroups {
 
  private:
   void findFusedLoads(std::vector<ValueId> members);
-  void found(std::span<const ValueId> byOffset, bool fetchedTogether);
+  void addGroup(std::span<const ValueId> byOffset, bool fetchedTogether);
   void divide(std::vector<ValueId> candidates, bool fetchedTogether);
 
   const Graph& graph_;

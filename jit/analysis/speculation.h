@@ -26,7 +26,7 @@ class Speculation {
     return found == assumptions_.end() ? nullptr : &found->second;
   }
   bool isDeferred(ValueId value) const { return deferred_[value]; }
-  /// From lane to lane, for a value that an assumed address is made of.
+  /// From lane to lane, for a value that a speculated address is made of.
   s64 strideOf(ValueId value) const { return static_cast<s64>(settled(value)); }
 
  private:

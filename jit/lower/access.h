@@ -12,7 +12,7 @@ struct MemoryAccess {
 
   /// Emits the checks, or takes what the group's leader found. The fast path follows.
   void place();
-  /// The same, and then has `emit` make the fast path. An assumed address gets two of them.
+  /// The same, and then has `emit` make the fast path. A speculated address gets two of them.
   void atPlaces(const std::function<void()>& emit);
   void prefetch() const;
 

@@ -35,10 +35,10 @@ class AddressLowering {
     return places;
   }
 
-  Places place(const SpeculatedAddress& assumption, Label miss) {
+  Places place(const SpeculatedAddress& speculated, Label miss) {
     miss_ = miss;
     Places places =
-        strided(assumption.stride(), true, false, [&](u32 row) { return assumption.bases()[row]; });
+        strided(speculated.stride(), true, false, [&](u32 row) { return speculated.bases()[row]; });
     places.space = space_;
     return places;
   }

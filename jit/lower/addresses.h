@@ -10,7 +10,7 @@ namespace margay::jit {
 /// call's slow path. Returns the places of its lowest offset. At least four bytes can be read at
 /// each place, whatever the size.
 Places placeAccess(Lowering& lowering, const AccessGroup& group, HandlerCall& call);
-/// The same for the address that is assumed, but what fails goes to `miss`.
+/// The same for a speculated address, but what fails goes to `miss`.
 Places placeSpeculated(Lowering& lowering, const AccessGroup& group, HandlerCall& call,
                        const SpeculatedAddress& address, Label miss);
 

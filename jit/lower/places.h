@@ -33,9 +33,9 @@ struct Places {
 
 /// What the leader of a group leaves for its other members.
 struct SharedCheck {
-  Reg valid =
-      ir::kNone;  ///< Zero if its checks failed, and the rest is void. kNone if it had none.
-  Places places;  ///< Of the group's lowest offset.
+  /// Zero if its checks failed, and the rest is void. kNone if it had none.
+  Reg valid = ir::kNone;
+  Places places;              ///< Of the group's lowest offset.
   std::vector<Slices> words;  ///< What it fetched for them.
 };
 

@@ -1,4 +1,4 @@
-// Computes an assumed address in scalar registers, and tests that the assumption holds.
+// Computes a speculated address in scalar registers, and tests that the assumption holds.
 #pragma once
 
 #include "jit/lower/lowering.h"
@@ -14,7 +14,7 @@ class SpeculatedAddress {
   const Bases& bases() const { return bases_; }
   /// From lane to lane, if the tests pass.
   s64 stride() const { return stride_; }
-  /// Branches to `miss` unless every lane, active or not, has the address assumed.
+  /// Branches to `miss` unless every lane, active or not, has that address.
   void test(Label miss) const;
 
  private:

@@ -37,8 +37,8 @@ struct alignas(32) ExecutionContext {
   u64 blockId[3];
   void* hostStack;
   BlockRunner* runner;
-  u32 (*call)(ExecutionContext* context, Frame* frame, u32 site,
-              LaneMask lanes);      ///< Returns a CallResult.
+  /// Returns a CallResult.
+  u32 (*call)(ExecutionContext* context, Frame* frame, u32 site, LaneMask lanes);
   alignas(32) std::byte spare[32];  ///< Breaks cycles of moves.
 };
 

@@ -102,8 +102,8 @@ struct NativeCode {
   size_t lapEnd = 0;
   bool hasYieldPoints = false;
 
-  std::vector<std::byte> data =
-      std::vector<std::byte>(sizeof(ExecutionContext));  ///< A new context.
+  /// A new context.
+  std::vector<std::byte> data = std::vector<std::byte>(sizeof(ExecutionContext));
   u32 contextRows = 0;
   u32 waitingMasks = 0;
   u32 frameRows = 0;

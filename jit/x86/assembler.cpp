@@ -19,9 +19,9 @@ bool jumpsMustAvoidChunkEnds() {
     constexpr std::array<u32, 7> kModels{0x4e, 0x55, 0x5e, 0x8e, 0x9e, 0xa5, 0xa6};
     u32 signature = 0, b = 0, c = 0, d = 0;
     __get_cpuid(1, &signature, &b, &c, &d);
-    const u32 group = signature >> 8 & 0xf,
+    const u32 family = signature >> 8 & 0xf,
               model = (signature >> 4 & 0xf) | (signature >> 12 & 0xf0);
-    return __builtin_cpu_is("intel") && group == 6 && std::ranges::count(kModels, model) != 0;
+    return __builtin_cpu_is("intel") && family == 6 && std::ranges::count(kModels, model) != 0;
   }();
   return must;
 }

@@ -228,8 +228,7 @@ class Encoder : Assembler {
   }
 
   /// Lists the slots that are live at each suspend point where strands may merge. The groups are
-  /// the nodes of a segment tree over those suspend points, so that a slot is in few however many
-  /// it outlasts.
+  /// the nodes of a segment tree over those, so that a slot is in few however many it outlasts.
   void describeSuspendPoints() {
     std::vector<u32> places;
     const auto suspendAt = [&](u32 place) -> SuspendPoint& {

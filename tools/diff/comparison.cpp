@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "tools/diff/alignment.h"
-#include "tools/text/printable.h"
 #include "tools/text/instruction_text.h"
+#include "tools/text/printable.h"
 
 namespace margay::tools::diff {
 namespace {

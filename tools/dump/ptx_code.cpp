@@ -34,7 +34,7 @@ std::string onOneLine(std::string_view text) {
   return line;
 }
 
-u32 takeNumber(std::string_view& text) {
+u32 takeLineNumber(std::string_view& text) {
   return static_cast<u32>(toUnsigned(takeWord(text)).value_or(0));
 }
 
@@ -113,7 +113,7 @@ class Scanner {
       std::string_view directive = takeUntil("\n");
       takeWord(directive);
       const std::string_view file = takeWord(directive);
-      if (const u32 line = takeNumber(directive))
+      if (const u32 line = takeLineNumber(directive))
         place_ = {.file = std::string(file), .line = line};
       return;
     }

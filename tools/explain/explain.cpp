@@ -11,8 +11,8 @@
 #include "emulator/sass/translate/driver_bank.h"
 #include "tools/explain/formula.h"
 #include "tools/explain/glossary.h"
-#include "tools/text/printable.h"
 #include "tools/text/instruction_text.h"
+#include "tools/text/printable.h"
 
 namespace margay::tools::explain {
 namespace {

@@ -9,10 +9,10 @@
 
 #include "emulator/binary/input_file.h"
 #include "emulator/machine/fault.h"
+#include "runtime/base/status.h"
 #include "tools/process/wire.h"
 #include "tools/profile/profiler.h"
 #include "tools/text/printable.h"
-#include "runtime/base/status.h"
 
 namespace margay::tools::profile {
 namespace {

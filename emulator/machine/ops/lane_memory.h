@@ -31,13 +31,13 @@ class LaneMemory {
 
   /// The host's address, or null if the access must go through WarpOp's checked functions.
   std::byte* find(u64 address) {
-    if (address - extent_.base >= starts_) {
+    if (address - range_.base >= starts_) {
       if (observed_) return nullptr;
-      extent_ = validRangeOf(block_, {.space = space_, .aux = op_.mods().aux}, address, access_);
-      starts_ = extent_.size >= size_ ? extent_.size - size_ + 1 : 0;
-      if (address - extent_.base >= starts_) return nullptr;
+      range_ = validRangeOf(block_, {.space = space_, .aux = op_.mods().aux}, address, access_);
+      starts_ = range_.size >= size_ ? range_.size - size_ + 1 : 0;
+      if (address - range_.base >= starts_) return nullptr;
     }
-    return (address & (size_ - 1)) == 0 ? extent_.at(address) : nullptr;
+    return (address & (size_ - 1)) == 0 ? range_.at(address) : nullptr;
   }
 
   /// The host's address, in any space but local. Throws Fault.
@@ -61,8 +61,7 @@ class LaneMemory {
       return nullptr;
     const u64 start = address(first);
     std::byte* host = find(start);
-    return host != nullptr && extent_.holds(start, u64{count - 1} * stride + size_) ? host
-                                                                                    : nullptr;
+    return host != nullptr && range_.holds(start, u64{count - 1} * stride + size_) ? host : nullptr;
   }
 
  private:
@@ -83,7 +82,7 @@ class LaneMemory {
   ir::Space space_;
   bool wide_;
   bool observed_;
-  ValidRange extent_;
+  ValidRange range_;
   u64 starts_ = 0;  ///< How many addresses of the range an access may start at.
 };
 

@@ -123,7 +123,7 @@ void reduce(const WarpOp& op, u32 lane, const Object& surface) {
 
 [[gnu::noinline]] const Object& findObject(const WarpOp& op, u32 lane, u64 handle,
                                            Object::Kind kind) {
-  std::shared_ptr<const Object>& object = op.warp().block->cluster->images[handle];
+  std::shared_ptr<const Object>& object = op.warp().block->cluster->textures[handle];
   if (!object) object = op.launch().environment->findTexture(handle);
   if (!object || (object->kind != kind && object->kind != Object::Kind::Blank)) {
     op.fail(
@@ -177,7 +177,8 @@ void gatherTexture(const WarpOp& op, LaneMask lanes) {
 
 void queryTexture(const WarpOp& op) {
   const auto object = op.launch().environment->findTexture(op.src(0, firstLane(op.mask())));
-  query(op, op.mods().aux == ir::kAnyImage && object ? object->kind : Object::Kind::Texture);
+  query(op,
+        op.mods().aux == ir::kTextureOrSurface && object ? object->kind : Object::Kind::Texture);
 }
 
 void querySurface(const WarpOp& op) { query(op, Object::Kind::Surface); }

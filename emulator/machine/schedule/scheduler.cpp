@@ -87,7 +87,7 @@ void Scheduler::layOut(const Launch& launch) {
 
 void Scheduler::unbind() {
   cluster_.regions.clear();
-  cluster_.images.clear();
+  cluster_.textures.clear();
   local_.giveBack();
   cluster_.launch = nullptr;
 }

@@ -10,7 +10,7 @@ using Kind = Control::Kind;
 /// In instructions, beyond the size of the code itself.
 constexpr u64 kInliningAllowance = 60'000;
 /// Regions nest no deeper than there are barriers, so each node lies in few.
-constexpr size_t kMaxVisitsPerStep = 64;
+constexpr size_t kMaxVisitsPerNode = 64;
 
 std::vector<std::vector<u32>> calleesOf(const std::vector<Routine>& routines) {
   std::vector<std::vector<u32>> callees;
@@ -120,7 +120,7 @@ std::map<u32, Join> Convergence::joinsOfNodes(u32 index) const {
   const Routine& routine = routines_[index];
   std::map<u32, Join> joins;
   std::vector<u32> seenFrom(routine.nodes.size(), ir::kNone);
-  size_t budget = routine.nodes.size() * kMaxVisitsPerStep;
+  size_t budget = routine.nodes.size() * kMaxVisitsPerNode;
   for (u32 number = 0; number < routine.nodes.size(); ++number) {
     const FlowNode& node = routine.nodes[number];
     if (!node.callees.empty()) joins[number] = joinAfter(index, effectsOfCallees(node));

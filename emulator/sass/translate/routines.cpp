@@ -80,7 +80,7 @@ class Finder {
     }
     nodes_.clear();
     stacks_ = {};
-    stepAt_.clear();
+    nodeAt_.clear();
     pushes_.clear();
     reach(function.address, 0);
     for (size_t index = 0; index < nodes_.size(); ++index) follow(nodes_[index]);
@@ -89,11 +89,11 @@ class Finder {
 
   u32 reach(u64 address, u32 stack) {
     charge();
-    auto found = stepAt_.find({address, stack});
-    if (found == stepAt_.end()) {
+    auto found = nodeAt_.find({address, stack});
+    if (found == nodeAt_.end()) {
       // A word of scheduling data may come first.
       Fetched fetched = code_.fetch(address);
-      found = stepAt_.try_emplace({fetched.address(), stack}, nodes_.size()).first;
+      found = nodeAt_.try_emplace({fetched.address(), stack}, nodes_.size()).first;
       if (found->second == nodes_.size()) {
         const Control control = family_.control(fetched);
         nodes_.push_back({std::move(fetched), control});
@@ -230,7 +230,7 @@ class Finder {
   // Of the routine being walked.
   std::deque<FlowNode> nodes_;
   TokenStacks stacks_;
-  std::map<std::pair<u64, u32>, u32> stepAt_;
+  std::map<std::pair<u64, u32>, u32> nodeAt_;
   std::set<u64> pushes_;  ///< Their addresses.
 };
 

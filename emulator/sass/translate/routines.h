@@ -13,8 +13,8 @@ struct FlowNode {
   Fetched fetched;
   Control control;       ///< A Push has become Next, and a Pop a Jump.
   u32 next = ir::kNone;  ///< The node for threads that do not transfer, if there can be any.
-  std::vector<u32>
-      targets;  ///< The nodes that it jumps to. For a call, the one that it returns to.
+  /// The nodes that it jumps to. For a call, the one that it returns to.
+  std::vector<u32> targets;
   std::vector<u64> targetAddresses;  ///< As the code names them.
   std::vector<u32> callees;          ///< Routines.
   u32 predecessors = 0;

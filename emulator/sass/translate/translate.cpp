@@ -87,7 +87,7 @@ ir::Function trapping(const Unit& unit, const Callee& callee, const CodeError& e
   return function;
 }
 
-/// FlowNode n has origin n.
+/// Node n has origin n.
 class RoutineLowering {
  public:
   RoutineLowering(Unit& unit, u32 index, ir::Builder& builder, ir::Function& function)

@@ -89,7 +89,7 @@ void compareTextureOp(Op which, Reference reference) {
                                static_cast<u8>(random.below(4))};
     LoneOp op(which, {.aux = ir::toAux(mods)}, std::vector(4, RegClass::B32),
               handleAnd(TextureSources::kCount - 1));
-    op.cluster.images = {{1, object}, {2, other}};
+    op.cluster.textures = {{1, object}, {2, other}};
     for (u32 warp = 0; warp < kWarps; ++warp) {
       for (u32 lane = 0; lane < kWarpSize; ++lane)
         op.setSource(TextureSources::kHandle, lane, other == object ? 1 : 1 + random.below(2));
@@ -142,7 +142,7 @@ TEST(WholeWarp, LoadsAndStores) {
     if (stores) srcs.insert(srcs.end(), values.begin(), values.end());
     LoneOp op(stores ? Op::SurfaceStore : Op::SurfaceLoad, {.type = type, .aux = ir::toAux(mods)},
               stores ? std::vector<RegClass>{} : values, srcs);
-    op.cluster.images = {{1, surface}};
+    op.cluster.textures = {{1, surface}};
     setSurfacePositions(random, op, surface->storage, count * ir::bitsOf(type) / 8);
     for (u32 i = 0; stores && i < count * kWarpSize; ++i)
       op.setSource(SurfaceSources::kCount + i / kWarpSize, i % kWarpSize, random.next());

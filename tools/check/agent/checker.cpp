@@ -39,14 +39,14 @@ struct Checker::Instrumented final : runtime::Plugin {
 };
 
 Checker::Checker(const std::string& folder)
-    : tools_(static_cast<u32>(numberIn(kToolsVariable))), checker_(folder, tools_) {
+    : tools_(static_cast<u32>(numberIn(kToolsVariable))), state_(folder, tools_) {
   limitShadow(numberIn(kShadowVariable));
 }
 
 void Checker::kernelLoaded(runtime::LoadedKernel& loaded) {
   const std::vector<Variable>& variables = loaded.module.variables();
   for (size_t index = 0; index < variables.size(); ++index)
-    checker_.allocations.nameVariable(loaded.placement.variables[index], variables[index].name);
+    state_.allocations.nameVariable(loaded.placement.variables[index], variables[index].name);
   const auto instrumented = std::make_shared<Instrumented>(loaded, tools_);
   kernels_.add(loaded.kernel, instrumented);
   const std::lock_guard lock(mutex_);
@@ -59,17 +59,17 @@ auto Checker::gridStarts(const runtime::Device& /*device*/, runtime::GridPlan& p
   const CheckedKernel& kernel = instrumented.kernel;
   const machine::Launch& launch = plan.launch;
   plan.code = &instrumented.code.value();
-  const std::shared_ptr<void> flushAtEnd(nullptr, [this](void*) { checker_.log.flush(); });
+  const std::shared_ptr<void> flushAtEnd(nullptr, [this](void*) { state_.log.flush(); });
   return
       [this, &kernel, &launch, flushAtEnd,
-       started = checker_.workLog.start({Work::Kind::Kernel, &kernel, launch.grid, launch.block})] {
-        return std::make_shared<KernelChecks>(checker_, kernel, started, launch);
+       started = state_.workLog.start({Work::Kind::Kernel, &kernel, launch.grid, launch.block})] {
+        return std::make_shared<KernelChecks>(state_, kernel, started, launch);
       };
 }
 
 void Checker::programEnds() {
   findLeaks();
-  checker_.log.flush();
+  state_.log.flush();
 }
 
 }  // namespace margay::tools::check

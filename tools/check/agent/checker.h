@@ -49,7 +49,7 @@ class Checker final : public runtime::Plugin {
   void findLeaks();
 
   const u32 tools_;
-  CheckerState checker_;
+  CheckerState state_;
   runtime::KernelRecords<Instrumented> kernels_;
   std::mutex mutex_;
   std::vector<std::shared_ptr<Instrumented>> everLoaded_;

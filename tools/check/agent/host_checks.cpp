@@ -81,31 +81,31 @@ void Checker::allocated(const runtime::Allocation& allocation) {
                      (isProgramsOwn(allocation.origin) || allocation.origin == Origin::Graph);
   const auto give = [&](Tool tool, auto& shadow, u64 count) {
     try {
-      if (checker_.wants(tool)) shadow.reset(count);
+      if (state_.wants(tool)) shadow.reset(count);
     } catch (const std::bad_alloc&) {
-      checker_.giveUp(tool);
+      state_.giveUp(tool);
     }
   };
   give(kInitcheck, tracked->written, blank ? tracked->sectorCount() : 0);
   give(kRacecheck, tracked->pages, (tracked->sectorCount() + Page::kSectors - 1) / Page::kSectors);
   tracked->allWritten = tracked->written.size() == 0;
-  checker_.allocations.add(std::move(tracked));
+  state_.allocations.add(std::move(tracked));
 }
 
 void Checker::released(const runtime::Allocation& allocation, Release how) {
   const bool byCall = !allocation.internal && how != Release::Reached;
   const std::shared_ptr<TrackedAllocation> tracked =
-      checker_.allocations.beginFree(allocation, byCall ? Accessor::current() : Accessor{});
+      state_.allocations.beginFree(allocation, byCall ? Accessor::current() : Accessor{});
   if (!tracked || how == Release::Queued) return;
-  if (how == Release::WithContext) reportLeak(checker_.allocations.infoOf(*tracked));
+  if (how == Release::WithContext) reportLeak(state_.allocations.infoOf(*tracked));
   // To the work of other streams, a free is a write.
-  if (how == Release::Reached && checker_.wants(kRacecheck)) {
-    const StartedWork started = checker_.workLog.start({Work::Kind::Free});
-    RaceFinder races(checker_, started);
-    touch(checker_, races, tracked.get(), tracked->base, tracked->size, true);
+  if (how == Release::Reached && state_.wants(kRacecheck)) {
+    const StartedWork started = state_.workLog.start({Work::Kind::Free});
+    RaceFinder races(state_, started);
+    touch(state_, races, tracked.get(), tracked->base, tracked->size, true);
   }
-  checker_.releaseClocks.forget(tracked->base, tracked->size);
-  checker_.allocations.finishFree(*tracked);
+  state_.releaseClocks.forget(tracked->base, tracked->size);
+  state_.allocations.finishFree(*tracked);
 }
 
 void Checker::refused(Misuse misuse, DevicePtr address, u64 bytes) {
@@ -114,15 +114,15 @@ void Checker::refused(Misuse misuse, DevicePtr address, u64 bytes) {
 
 void Checker::reportBadAddress(const Accessor& accessor, Misuse misuse, DevicePtr address,
                                u64 bytes, const char* user) {
-  if (!checker_.wants(kMemcheck)) return;
-  const std::optional<AllocationInfo> info = checker_.allocations.nearest(address);
+  if (!state_.wants(kMemcheck)) return;
+  const std::optional<AllocationInfo> info = state_.allocations.nearest(address);
   const bool inside = info && address - info->base < std::max<u64>(info->size, 1);
   const bool frees = misuse == Misuse::Free, freed = inside && info->freer;
   const Kind kind = frees   ? Kind::BadFree
                     : freed ? Kind::UseAfterFree
                     : info  ? Kind::OutOfBounds
                             : Kind::InvalidAddress;
-  checker_.log.add(kind, accessor.key(), 1, [&](Finding& finding) {
+  state_.log.add(kind, accessor.key(), 1, [&](Finding& finding) {
     finding.title = frees ? "invalid free" : fmt::format("invalid {}-byte {}", bytes, user);
     finding.events = {accessor.did("")};
     std::string where = fmt::format("address {:#x}, which is in no allocation", address);
@@ -149,36 +149,32 @@ void Checker::routineUses(const char* name, std::span<const Operand> operands) {
     const DevicePtr address = operand.box.address;
     if (operand.host != nullptr || operand.extent.empty()) continue;
     const u64 bytes = runtime::reachOf(operand.box, operand.extent);
-    if (holds(checker_.allocations.find(address).get(), address, bytes)) continue;
+    if (holds(state_.allocations.find(address).get(), address, bytes)) continue;
     const Accessor caller{.calls = WorkNode::current != nullptr ? WorkNode::current->calls
                                                                 : HostCalls{}};
     reportBadAddress(caller, operand.writes() ? Misuse::Write : Misuse::Read, address, bytes, name);
   }
-  if (!checker_.wants(kInitcheck) && !checker_.wants(kRacecheck)) return;
-  const StartedWork started =
-      checker_.workLog.start({.kind = Work::Kind::Routine, .routine = name});
-  RaceFinder races(checker_, started);
+  if (!state_.wants(kInitcheck) && !state_.wants(kRacecheck)) return;
+  const StartedWork started = state_.workLog.start({.kind = Work::Kind::Routine, .routine = name});
+  RaceFinder races(state_, started);
   for (size_t index = 0; index < operands.size(); ++index) {
     const Operand* source =
         operands[index].use == Operand::Use::CopyToNext ? &operands[index++] : nullptr;
     const Operand& operand = operands[index];
-    const std::shared_ptr<TrackedAllocation> tracked =
-        checkOperand(checker_, races, operand, source);
+    const std::shared_ptr<TrackedAllocation> tracked = checkOperand(state_, races, operand, source);
     if (tracked && operand.writes() && operand.extent.width <= kFlagBytes &&
-        checker_.wants(kRacecheck))
-      checker_.releaseClocks.release(operand.box.address, started.after, started);
+        state_.wants(kRacecheck))
+      state_.releaseClocks.release(operand.box.address, started.after, started);
   }
 }
 
-void Checker::valueSeen(DevicePtr address) {
-  followHere(checker_.releaseClocks.releasedAt(address));
-}
+void Checker::valueSeen(DevicePtr address) { followHere(state_.releaseClocks.releasedAt(address)); }
 
 void Checker::reportLeak(const AllocationInfo& info) {
-  if (!checker_.wants(kLeaks) || info.internal || !isProgramsOwn(info.origin) ||
+  if (!state_.wants(kLeaks) || info.internal || !isProgramsOwn(info.origin) ||
       info.kind == runtime::MemoryKind::Registered)
     return;
-  checker_.log.add(Kind::Leak, info.maker.key(), 1, [&](Finding& finding) {
+  state_.log.add(Kind::Leak, info.maker.key(), 1, [&](Finding& finding) {
     finding.subject = info.subject(info.base);
     finding.title = "leak of " + bytesText(info.size);
     finding.events = {info.maker.did("never freed " + finding.subject.description)};
@@ -186,7 +182,7 @@ void Checker::reportLeak(const AllocationInfo& info) {
 }
 
 void Checker::findLeaks() {
-  for (const AllocationInfo& info : checker_.allocations.live()) {
+  for (const AllocationInfo& info : state_.allocations.live()) {
     if (!info.freer) reportLeak(info);
   }
 }

@@ -1,6 +1,6 @@
 // Textures and surfaces.
 R"table(
-# An image's handle is in a constant bank, at an offset from a uniform register, or (.B) among the
+# An object's handle is in a constant bank, at an offset from a uniform register, or (.B) among the
 # sources. From sm_100 a uniform register takes the constant's place, and on sm_120 further sources
 # can come from uniform registers too.
 format inBank     sm<100 int@54:5 int@40:14

@@ -45,7 +45,7 @@ std::optional<GuardedLowering> findOwn(std::string_view mnemonic) {
 }  // namespace
 
 void lowerInstruction(KernelState& kernel, const Instruction& instruction) {
-  if (usesImage(instruction) && kernel.architecture() < kFirstMaxwell)
+  if (usesTextureUnit(instruction) && kernel.architecture() < kFirstMaxwell)
     Context(kernel, instruction).fail("textures and surfaces are not supported before sm_50");
   for (Instruction& step : modernise(instruction, kernel.architecture())) {
     std::optional<GuardedLowering> own = findOwn(step.mnemonic);

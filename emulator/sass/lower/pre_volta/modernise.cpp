@@ -129,7 +129,7 @@ std::vector<Instruction> modernise(Instruction instruction, u32 architecture) {
     operand.absolute |= takeSuffix(operand, "ABS");
     operand.inverted |= takeSuffix(operand, "INV");
   }
-  if (usesImage(r)) moderniseTextureAccess(r);
+  if (usesTextureUnit(r)) moderniseTextureAccess(r);
   if (const auto* rule = std::ranges::find(kRules, r.mnemonic, &Rule::mnemonic);
       rule != std::end(kRules)) {
     r.mnemonic = rule->successor;

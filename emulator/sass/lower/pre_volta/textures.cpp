@@ -55,7 +55,7 @@ void maskChannels(Operand& channels) {
 
 }  // namespace
 
-bool usesImage(const Instruction& instruction) {
+bool usesTextureUnit(const Instruction& instruction) {
   return std::ranges::count(kMnemonics, instruction.mnemonic) != 0;
 }
 

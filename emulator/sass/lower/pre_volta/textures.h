@@ -5,7 +5,7 @@
 
 namespace margay::sass::pre_volta {
 
-bool usesImage(const Instruction& instruction);
+bool usesTextureUnit(const Instruction& instruction);
 
 /// What does not have the usual operands is left for the lowering to refuse.
 void moderniseTextureAccess(Instruction& instruction);

@@ -224,7 +224,7 @@ void lowerQuery(Context& context) {
   Run sources(context, context.next());
   if (context.next().name != "TEX_HEADER_DIMENSION") context.fail("this query is not supported");
   const Expr handle = context.take("B") ? sources.next() : nextHandle(context);
-  results.write(context.emit(Op::TextureSize, {.aux = ir::kAnyImage},
+  results.write(context.emit(Op::TextureSize, {.aux = ir::kTextureOrSurface},
                              {handle.to(Type::U64).operand(), sources.next().operand()}, 3));
 }
 

@@ -238,7 +238,8 @@ void ThreadOrder::release(const machine::Warp& warp, SyncAddress place, ir::Scop
       const VectorClock& clock = (*fenced)[level];
       if (clock.empty() || (level < widest && clock.same((*fenced)[level + 1]))) continue;
       if (level != levelOf(ir::Scope::Device)) {
-        clusterReleases_[{place.address, level == 0 ? warp.block->rank : kWholeCluster}].join(clock);
+        clusterReleases_[{place.address, level == 0 ? warp.block->rank : kWholeCluster}].join(
+            clock);
         continue;
       }
       releaseClocks_.release(place.address, clock, *work_);
@@ -250,8 +251,9 @@ void ThreadOrder::release(const machine::Warp& warp, SyncAddress place, ir::Scop
 
 void ThreadOrder::acquire(const machine::Warp& warp, LaneMask lanes, SyncAddress place,
                           ir::Scope scope) {
-  VectorClock clock =
-      place.shared || !releaseClocks_.any() ? VectorClock{} : releaseClocks_.releasedAt(place.address);
+  VectorClock clock = place.shared || !releaseClocks_.any()
+                          ? VectorClock{}
+                          : releaseClocks_.releasedAt(place.address);
   if (place.hostSees && scope == ir::Scope::System) clock.join(hostClock());
   for (const u32 rank : {warp.block->rank, kWholeCluster}) {
     const auto found = clusterReleases_.find({place.address, rank});

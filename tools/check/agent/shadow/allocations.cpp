@@ -185,10 +185,10 @@ std::optional<AllocationInfo> Allocations::nearest(DevicePtr address) const {
 
 std::vector<AllocationInfo> Allocations::live() const {
   const std::shared_lock lock(mutex_);
-  std::vector<AllocationInfo> labels;
-  labels.reserve(live_.size());
-  for (const auto& [base, tracked] : live_) labels.push_back(tracked->info_);
-  return labels;
+  std::vector<AllocationInfo> all;
+  all.reserve(live_.size());
+  for (const auto& [base, tracked] : live_) all.push_back(tracked->info_);
+  return all;
 }
 
 }  // namespace margay::tools::check

@@ -209,7 +209,8 @@ void Replay::rewindToCluster(u64 cluster) {
 
 bool Replay::seekLatest(const std::function<std::optional<u64>()>& wanted, u64 floor) {
   const u64 start = now_.time;
-  for (u64 until = start, traceHash = traceHash_; until > std::max(floor, checkpoints_.front().time);) {
+  for (u64 until = start, traceHash = traceHash_;
+       until > std::max(floor, checkpoints_.front().time);) {
     restoreBefore(until);
     const u64 earlier = now_.time, earlierHash = traceHash_;
     std::optional<u64> found;

@@ -86,9 +86,9 @@ class Replay final : runtime::Plugin {
   void seek(u64 time);
   /// To before a cluster started. `advance` must follow.
   void rewindToCluster(u64 cluster);
-  /// `wanted` is called at earlier positions and at this one, in stretches, and may give a time to go
-  /// to. Goes to the latest of those before now. If there is none after `floor`, it returns false,
-  /// and `seek` must follow.
+  /// `wanted` is called at earlier positions and at this one, in stretches, and may give a time to
+  /// go to. Goes to the latest of those before now. If there is none after `floor`, it returns
+  /// false, and `seek` must follow.
   bool seekLatest(const std::function<std::optional<u64>()>& wanted, u64 floor);
   /// The time at which a block that is under way started.
   u64 blockStart(u64 block) const { return blocks_.at(block)[0].created; }

@@ -248,10 +248,10 @@ std::byte* ThreadView::locate(const Place& place, u64 offset, Access access) con
   } else if (space == ir::Space::Local) {
     if (address < warp().warp->block->cluster->localBytes)
       return machine::localByte(*warp().warp, thread_.lane(), address);
-  } else if (const auto extent =
+  } else if (const auto range =
                  validRangeOf(*warp().warp->block, {.space = space}, address, access);
-             extent.size != 0) {
-    return extent.at(address);
+             range.size != 0) {
+    return range.at(address);
   }
   throw CommandError(fmt::format("cannot {} {} memory at {:#x}",
                                  access == Access::Read ? "read" : "write", spaceName(space),
