@@ -1,7 +1,5 @@
 #include "emulator/debug_info/dwarf.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 namespace margay::debug_info {

@@ -1,8 +1,6 @@
 // Whole-row loops that the compiler turns into vector code.
 #pragma once
 
-#include <cstring>
-
 #include "emulator/machine/warp_op.h"
 
 namespace margay::machine {

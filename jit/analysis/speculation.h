@@ -1,7 +1,6 @@
 // Accesses whose addresses have no known shape, but most likely have one all the same.
 #pragma once
 
-#include <optional>
 #include <unordered_map>
 
 #include "jit/analysis/shapes.h"

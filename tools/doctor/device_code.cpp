@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include "emulator/binary/host_file.h"
-#include "emulator/ir/kernel.h"
 #include "emulator/ptx/load.h"
 #include "emulator/sass/load.h"
 #include "runtime/code/device_link.h"

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "emulator/base/symbol_name.h"
 
 namespace margay::tools {

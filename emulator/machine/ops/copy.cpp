@@ -1,5 +1,4 @@
 // The copies that a GPU makes in the background. Here they are done when the op returns.
-#include <algorithm>
 #include <cstring>
 
 #include "emulator/machine/ops/handlers.h"

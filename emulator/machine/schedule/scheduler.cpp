@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "emulator/base/address_map.h"
-#include "emulator/base/symbol_name.h"
 #include "emulator/ir/function.h"
 #include "emulator/machine/observer.h"
 #include "emulator/machine/schedule/convergence.h"

@@ -1,7 +1,6 @@
 #include "emulator/machine/schedule/warp_places.h"
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "emulator/base/symbol_name.h"
 #include "emulator/machine/schedule/wait_loops.h"

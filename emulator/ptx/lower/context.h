@@ -1,7 +1,6 @@
 // What the function that lowers one instruction works with.
 #pragma once
 
-#include <span>
 #include <string>
 
 #include "emulator/base/choice.h"

@@ -4,7 +4,6 @@
 
 #include "emulator/base/text.h"
 #include "emulator/binary/cubin.h"
-#include "emulator/sass/listing/architecture.h"
 #include "emulator/sass/listing/listed_code.h"
 #include "emulator/sass/translate/banks.h"
 #include "emulator/sass/translate/translate.h"

@@ -1,6 +1,5 @@
 #include "tools/check/agent/kernel_checks.h"
 
-#include "emulator/base/symbol_name.h"
 #include "emulator/base/text.h"
 #include "emulator/machine/memory.h"
 #include "emulator/machine/schedule/wait_loops.h"

@@ -6,7 +6,6 @@
 #include "emulator/ptx/lower/bits.h"
 #include "emulator/ptx/lower/function_state.h"
 #include "emulator/ptx/lower/opcodes.h"
-#include "emulator/ptx/lower/special_registers.h"
 #include "emulator/ptx/parse/limits.h"
 #include "emulator/recipes/specials.h"
 

@@ -1,8 +1,6 @@
 // The instructions that add through the carry flag: IADD, IADD3, ISCADD, LEA, IMAD and XMAD.
 #include "emulator/base/address_map.h"
 #include "emulator/recipes/bits.h"
-#include "emulator/recipes/integer.h"
-#include "emulator/sass/lower/modifiers.h"
 #include "emulator/sass/lower/pre_volta/flags.h"
 #include "emulator/sass/lower/pre_volta/opcodes.h"
 #include "emulator/sass/lower/sums.h"

@@ -1,8 +1,6 @@
 // The conversions within integers and within floats before Volta, and the range reduction.
 #include <numbers>
 
-#include "emulator/recipes/bits.h"
-#include "emulator/recipes/floats.h"
 #include "emulator/recipes/integer.h"
 #include "emulator/sass/lower/modifiers.h"
 #include "emulator/sass/lower/pre_volta/flags.h"

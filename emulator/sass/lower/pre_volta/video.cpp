@@ -1,6 +1,5 @@
 // The video instructions, on one part of each register and on all of its halves or bytes.
 #include "emulator/recipes/video.h"
-#include "emulator/recipes/bits.h"
 #include "emulator/sass/lower/modifiers.h"
 #include "emulator/sass/lower/pre_volta/opcodes.h"
 #include "emulator/sass/lower/volta/comparisons.h"

@@ -1,5 +1,4 @@
 // The instructions that add and may carry: IADD3, IADD, LEA and IMAD.
-#include "emulator/recipes/bits.h"
 #include "emulator/sass/lower/opcodes.h"
 #include "emulator/sass/lower/sums.h"
 

@@ -1,7 +1,6 @@
 // The instructions that compare, into predicates or registers.
 #include "emulator/sass/lower/volta/comparisons.h"
 
-#include "emulator/recipes/bits.h"
 #include "emulator/recipes/floats.h"
 #include "emulator/sass/lower/modifiers.h"
 #include "emulator/sass/lower/opcodes.h"

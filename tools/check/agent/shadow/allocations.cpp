@@ -1,7 +1,5 @@
 #include "tools/check/agent/shadow/allocations.h"
 
-#include <fmt/core.h>
-
 #include <mutex>
 
 #include "emulator/base/symbol_name.h"
