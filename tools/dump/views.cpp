@@ -7,7 +7,6 @@
 #include "emulator/ir/kernel.h"
 #include "emulator/ir/passes/passes.h"
 #include "emulator/ir/printer.h"
-#include "emulator/machine/fault.h"
 #include "emulator/ptx/load.h"
 #include "emulator/sass/load.h"
 #include "emulator/sass/translate/families.h"
@@ -82,9 +81,9 @@ class Disassembler {
         const auto fetched = family_.decode(cubin_.architecture, code, 0, offset);
         if (!fetched) cubin_.section(section).fail("it ends in the middle of an instruction");
         printComments({section, offset}, fetched->address());
-        if (!padding) fmt::print("{}", session_.annotations.before(listed, index));
+        if (!padding) fmt::print("{}", session_.comments.before(listed, index));
         printInstruction(fetched->instruction);
-        if (!padding) fmt::print("{}", Annotations::after(listed, index));
+        if (!padding) fmt::print("{}", Comments::after(listed, index));
         offset = fetched->next;
       } catch (const CodeError& error) {
         fmt::print("        /*{:04x}*/ ??? // {}\n", offset, printable(error.what()));
@@ -189,13 +188,13 @@ void printPtx(Session& session, const Image& image) {
   const std::vector<Code> functions = listPtx(text);
   if (!session.kernel) {
     session.matched = true;
-    return fmt::print("{}\n", session.annotations.annotate(text, text, functions));
+    return fmt::print("{}\n", session.comments.annotate(text, text, functions));
   }
   const std::unique_ptr<Module> module = ptx::load(text, "the PTX");
   for (const std::string& name : module->kernels()) {
     if (!session.wants(name)) continue;
     fmt::print("// {}, for sm_{}\n{}\n", displayName(name), image.architecture,
-               session.annotations.annotate(text, findEntry(text, name), functions));
+               session.comments.annotate(text, findEntry(text, name), functions));
   }
 }
 

@@ -1,7 +1,7 @@
 // The ways of printing device code, on standard output.
 #pragma once
 
-#include "tools/dump/annotations.h"
+#include "tools/dump/comments.h"
 
 namespace margay::tools::dump {
 
@@ -16,7 +16,7 @@ struct Session {
   std::string path;
   std::optional<std::string> kernel;
   Dim3 block{256};  ///< What the JIT compiles for.
-  Annotations annotations;
+  Comments comments;
   bool matched = false;
   bool failed = false;
 };

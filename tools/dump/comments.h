@@ -9,13 +9,13 @@
 namespace margay::tools::dump {
 
 /// Each method gives whole lines of comment, and most often none.
-class Annotations {
+class Comments {
  public:
   /// For the statement with that index.
   std::string before(const Code& code, u32 index);
   static std::string after(const Code& code, u32 index);
 
-  /// A part of some PTX with the annotations put in. `functions` are those of all of `text`.
+  /// A part of some PTX with the comments put in. `functions` are those of all of `text`.
   std::string annotate(std::string_view text, std::string_view part,
                        const std::vector<Code>& functions);
 

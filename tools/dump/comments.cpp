@@ -1,4 +1,4 @@
-#include "tools/dump/annotations.h"
+#include "tools/dump/comments.h"
 
 #include <fmt/core.h>
 
@@ -23,17 +23,17 @@ std::string comment(std::string_view text) {
 
 }  // namespace
 
-std::string Annotations::hint(const std::string& text) {
+std::string Comments::hint(const std::string& text) {
   return hints_.insert(text).second ? comment(text) : "";
 }
 
-std::string Annotations::source(const Statement& statement) {
+std::string Comments::source(const Statement& statement) {
   if (sources_.lines(statement.file).empty()) return hint(SourceFiles::missingHint(statement.file));
   return comment(fmt::format("{}:{}: {}", printable(baseName(statement.file)), statement.line,
                              trim(sources_.line(statement.file, statement.line))));
 }
 
-std::string Annotations::before(const Code& code, u32 index) {
+std::string Comments::before(const Code& code, u32 index) {
   const auto hasLine = [](const Statement& other) { return !other.file.empty(); };
   const Statement& statement = code.statements[index];
   const Statement* previous = index != 0 ? &code.statements[index - 1] : nullptr;
@@ -51,15 +51,15 @@ std::string Annotations::before(const Code& code, u32 index) {
   return text;
 }
 
-std::string Annotations::after(const Code& code, u32 index) {
+std::string Comments::after(const Code& code, u32 index) {
   const auto loop =
       std::ranges::lower_bound(code.loops, code.statements[index].target, {}, &Loop::first);
   if (loop == code.loops.end() || loop->last != index) return "";
   return comment(fmt::format("loop {} ends", loop - code.loops.begin() + 1));
 }
 
-std::string Annotations::annotate(std::string_view text, std::string_view part,
-                                  const std::vector<Code>& functions) {
+std::string Comments::annotate(std::string_view text, std::string_view part,
+                               const std::vector<Code>& functions) {
   const auto newlines = [](auto begin, auto end) {
     return static_cast<u32>(std::count(begin, end, '\n'));
   };
