@@ -96,8 +96,9 @@ NodeParams AnyNode::params() const {
 
 void completeParams(NodeParams& params, const NodeParams* replaced) {
   if (replaced != nullptr) {
+    // A routine's node has a kernel's type, but not its parameters.
+    require(params.work.index() == replaced->work.index());
     const runtime::NodeType type = typeOf(params.work);
-    require(type == typeOf(replaced->work));
     require(type != runtime::NodeType::Alloc && type != runtime::NodeType::Free,
             Status::NotSupported);
   }
