@@ -41,7 +41,7 @@ runtime::Pitched within(const Memory::State& memory, size_t bytes, size_t offset
 void copy(runtime::Device& device, const runtime::Pitched& to, const runtime::Pitched& from,
           size_t bytes) {
   guarded("copy memory", [&] {
-    runtime::copy(device, {}, {to, from, {bytes}}, CallStyle::Synchronous);
+    runtime::copy({device, {}}, {to, from, {bytes}}, CallStyle::Synchronous);
     device.synchronize();
   });
 }
@@ -59,7 +59,7 @@ Memory Device::allocateBytes(size_t count, size_t size) const {
     const DevicePtr address = runtime::allocate(device, {.size = std::max<u64>(bytes, 1)});
     const std::shared_ptr<const void> storage(
         nullptr, [&device, address](const void*) { device.memory().release(address); });
-    runtime::fill(device, {}, {{address}, 0, 1, {bytes}}, CallStyle::Synchronous);
+    runtime::fill({device, {}}, {{address}, 0, 1, {bytes}}, CallStyle::Synchronous);
     device.synchronize();
     return Memory(std::make_shared<Memory::State>(Memory::State{state_, address, bytes, storage}));
   });

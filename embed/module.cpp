@@ -130,7 +130,7 @@ runtime::KernelWork Kernel::State::work(const Shape& shape,
 
 void Kernel::launch(const Shape& shape, const std::vector<Argument>& arguments) const {
   guarded("run " + state_->kernel->displayName(), [&] {
-    runtime::launch(state_->device(), {}, state_->work(shape, pointersTo(arguments)));
+    runtime::launch({state_->device(), {}}, state_->work(shape, pointersTo(arguments)));
     state_->device().synchronize();
   });
 }

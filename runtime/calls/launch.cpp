@@ -29,16 +29,17 @@ Starter kernelStarter(Device& device, KernelWork work, int priority,
   return starterOf(device, planGrid(device, std::move(work), priority), std::move(conditions));
 }
 
-void launch(Device& device, const Stream& stream, KernelWork work) {
+void launch(const DeviceStream& stream, KernelWork work) {
+  Device& device = stream.device;
   try {
     work.check(device.specification());
   } catch (const Error& error) {
-    device.system().captures().forbid({device, stream}, error.status());
+    device.system().captures().forbid(stream, error.status());
     throw;
   }
-  const int priority = work.config.priority.value_or(stream.priority);
+  const int priority = work.config.priority.value_or(stream.stream.priority);
   work.config.priority = priority;
-  const WorkRef queued = enqueue({device, stream}, work, [&] {
+  const WorkRef queued = enqueue(stream, work, [&] {
     GridPlan plan = planGrid(device, std::move(work), priority);
     if (!plan.kernel->callsDeviceRuntime()) plan.launcher = std::this_thread::get_id();
     return starterOf(device, std::move(plan), nullptr);
@@ -46,10 +47,10 @@ void launch(Device& device, const Stream& stream, KernelWork work) {
   if (queued && device.launchesBlock()) device.synchronize({queued});
 }
 
-void launch(Device& device, const Stream& stream, std::shared_ptr<DeviceKernel> kernel,
+void launch(const DeviceStream& stream, std::shared_ptr<DeviceKernel> kernel,
             const LaunchConfig& config, const void* const* arguments) {
   std::vector<std::byte> parameters = packParameters(*kernel, arguments);
-  launch(device, stream, {std::move(kernel), config, std::move(parameters)});
+  launch(stream, {std::move(kernel), config, std::move(parameters)});
 }
 
 }  // namespace margay::runtime

@@ -15,8 +15,8 @@ Starter kernelStarter(Device& device, KernelWork work, int priority,
                       std::shared_ptr<Conditions> conditions = nullptr);
 
 /// Both check the work, and then queue or capture it.
-void launch(Device& device, const Stream& stream, KernelWork work);
-void launch(Device& device, const Stream& stream, std::shared_ptr<DeviceKernel> kernel,
+void launch(const DeviceStream& stream, KernelWork work);
+void launch(const DeviceStream& stream, std::shared_ptr<DeviceKernel> kernel,
             const LaunchConfig& config, const void* const* arguments);
 
 }  // namespace margay::runtime

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <vector>
+#include "runtime/routine/transfer.h"
 
 namespace margay::runtime {
 namespace {
@@ -22,7 +23,8 @@ bool isSynchronous(Device& device, const Transfer& transfer) {
 
 /// In the legacy stream, a transfer is also in order with the legacy stream of another device whose
 /// memory it uses. Waits for that stream, and returns whether the transfer must be waited for too.
-bool meetOwner(Device& device, const Stream& stream, const Transfer::End& box) {
+bool meetOwner(const DeviceStream& user, const Transfer::End& box) {
+  const auto& [device, stream] = user;
   if (!stream.isLegacy() || box.kind != MemoryKind::Device || box.home == &device.memory())
     return false;
   Device& owner = device.system().contextOf(*box.home);
@@ -32,25 +34,26 @@ bool meetOwner(Device& device, const Stream& stream, const Transfer::End& box) {
 
 }  // namespace
 
-void copy(Device& device, const Stream& stream, const CopyWork& work, CallStyle style) {
+void copy(const DeviceStream& stream, const CopyWork& work, CallStyle style) {
   if (work.extent.empty()) return;
+  Device& device = stream.device;
   Transfer transfer = hostsTransferOf(device, work);
   const Transfer::End source = transfer.source(), target = transfer.target();
   bool waits = !target.kind || (target.isOnHost() && source.isOnHost());
   if (style == CallStyle::Synchronous) {
-    device.system().captures().forbid({device, stream});
+    device.system().captures().forbid(stream);
     waits |= target.kind != MemoryKind::Device || source.kind != MemoryKind::Device ||
              isSynchronous(device, transfer);
-    waits |= meetOwner(device, stream, target);
-    waits |= meetOwner(device, stream, source);
+    waits |= meetOwner(stream, target);
+    waits |= meetOwner(stream, source);
   }
-  const WorkRef queued = enqueue({device, stream}, work, [&] {
+  const WorkRef queued = enqueue(stream, work, [&] {
     if (!waits && !source.kind) {
       // In an idle stream, making the copy is as quick as staging it.
-      waits = device.timeline().pending(stream).empty();
+      waits = device.timeline().pending(stream.stream).empty();
       if (!waits) transfer.stageSource();
     }
-    return routineStarter(device, std::move(transfer), stream.priority);
+    return routineStarter(device, std::move(transfer), stream.stream.priority);
   });
   if (!queued) return;
   std::optional<PrintfBuffer::Wait> flushing;
@@ -61,7 +64,8 @@ void copy(Device& device, const Stream& stream, const CopyWork& work, CallStyle 
   if (flushing) device.services().output().flush();
 }
 
-void copyBatch(Device& device, const Stream& stream, std::span<const BatchedCopy> copies) {
+void copyBatch(const DeviceStream& stream, std::span<const BatchedCopy> copies) {
+  Device& device = stream.device;
   std::vector<Starter> starters;
   bool waits = false;
   for (const auto& [work, order] : copies) {
@@ -73,24 +77,25 @@ void copyBatch(Device& device, const Stream& stream, std::span<const BatchedCopy
       if (stages) transfer.stageSource();
       waits |= !stages;
     }
-    starters.push_back(routineStarter(device, std::move(transfer), stream.priority));
+    starters.push_back(routineStarter(device, std::move(transfer), stream.stream.priority));
   }
   for (Starter& starter : starters)
-    enqueue({device, stream}, Uncapturable{}, [&] { return std::move(starter); });
-  if (waits) device.wait(device.timeline().pending(stream));
+    enqueue(stream, Uncapturable{}, [&] { return std::move(starter); });
+  if (waits) device.wait(device.timeline().pending(stream.stream));
 }
 
-void fill(Device& device, const Stream& stream, const FillWork& work, CallStyle style) {
+void fill(const DeviceStream& stream, const FillWork& work, CallStyle style) {
   if (work.extent.volume() == 0) return;
+  Device& device = stream.device;
   Transfer transfer(device.memory(), work);
   bool waits = device.launchesBlock();
   if (style == CallStyle::Synchronous) {
-    device.system().captures().forbid({device, stream});
-    waits |= transfer.target().kind != MemoryKind::Device ||
-             meetOwner(device, stream, transfer.target()) || isSynchronous(device, transfer);
+    device.system().captures().forbid(stream);
+    waits |= transfer.target().kind != MemoryKind::Device || meetOwner(stream, transfer.target()) ||
+             isSynchronous(device, transfer);
   }
-  const WorkRef queued = enqueue({device, stream}, work, [&] {
-    return routineStarter(device, std::move(transfer), stream.priority);
+  const WorkRef queued = enqueue(stream, work, [&] {
+    return routineStarter(device, std::move(transfer), stream.stream.priority);
   });
   if (queued && waits) device.synchronize({queued});
 }

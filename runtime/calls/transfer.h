@@ -3,7 +3,8 @@
 
 #include <span>
 
-#include "runtime/routine/transfer.h"
+#include "runtime/stream/streams.h"
+#include "runtime/work/work.h"
 
 namespace margay::runtime {
 
@@ -11,8 +12,8 @@ namespace margay::runtime {
 enum class CallStyle : u8 { Synchronous, Asynchronous };
 
 // These queue or capture the work. They throw as Transfer does, having done nothing.
-void copy(Device& device, const Stream& stream, const CopyWork& work, CallStyle style);
-void fill(Device& device, const Stream& stream, const FillWork& work, CallStyle style);
+void copy(const DeviceStream& stream, const CopyWork& work, CallStyle style);
+void fill(const DeviceStream& stream, const FillWork& work, CallStyle style);
 
 /// When a copy of a batch may read its source. Numbered as in both APIs.
 enum class SourceOrder : int { Stream = 1, DuringCall, Any };
@@ -23,6 +24,6 @@ struct BatchedCopy {
 };
 
 /// Queues all of the copies, or throws and queues none.
-void copyBatch(Device& device, const Stream& stream, std::span<const BatchedCopy> copies);
+void copyBatch(const DeviceStream& stream, std::span<const BatchedCopy> copies);
 
 }  // namespace margay::runtime

@@ -168,10 +168,10 @@ TEST(Transfer, PageableMemoryIsReadAtTheCall) {
   const ByteExtent extent{sent.size() * sizeof(u32)};
   const Pitched buffer{device.memory().allocate({extent.width}).base};
   auto held = hold(device.timeline(), {});
-  copy(device, {}, {buffer, {addressOf(sent.data())}, extent}, CallStyle::Asynchronous);
+  copy({device, {}}, {buffer, {addressOf(sent.data())}, extent}, CallStyle::Asynchronous);
   sent.assign(sent.size(), 0);
   held.reset();
-  copy(device, {}, {{addressOf(received.data())}, buffer, extent}, CallStyle::Asynchronous);
+  copy({device, {}}, {{addressOf(received.data())}, buffer, extent}, CallStyle::Asynchronous);
   EXPECT_TRUE(received == expected);
 }
 
@@ -181,7 +181,7 @@ TEST(Transfer, RefusesBoxesThatOverflow) {
   const DevicePtr base = device.memory().allocate({100}).base;
   const auto filling = [&](u64 pitch, ByteExtent extent) {
     return statusOf([&] {
-      fill(device, {}, {{base, pitch}, 0, 1, extent}, CallStyle::Synchronous);
+      fill({device, {}}, {{base, pitch}, 0, 1, extent}, CallStyle::Synchronous);
     });
   };
   EXPECT_EQ(filling(30, {10, 4}), Status::Success);

@@ -55,7 +55,7 @@ class Launch : public testing::TestWithParam<std::tuple<Engine, u32>> {
   void start(const std::string& name, const LaunchConfig& config, const void* pointer,
              const Stream& stream = {}) {
     const void* argument = &pointer;
-    launch(device_, stream, kernel(name), config, &argument);
+    launch({device_, stream}, kernel(name), config, &argument);
   }
 
   System system_{Options{.engine = std::get<0>(GetParam()), .threads = std::get<1>(GetParam())}};

@@ -49,7 +49,7 @@ TEST(NarrowAddresses, ReachEverySpaceAndService) {
     const auto binary = std::make_shared<Binary>(std::as_bytes(std::span(kPtx)), "old.ptx");
     const void* argument = &out.base;
     testing::internal::CaptureStdout();
-    launch(device, {}, device.load(binary)->kernel("k"), {}, &argument);
+    launch({device, {}}, device.load(binary)->kernel("k"), {}, &argument);
     device.synchronize();
     EXPECT_EQ(testing::internal::GetCapturedStdout(), "hi -8 9\n");
     std::memcpy(values.data(), out.host, sizeof values);

@@ -59,7 +59,7 @@ class Plugins : public testing::Test {
   void store(u32 blocks, DevicePtr word) {
     const void* argument = &word;
     const auto binary = std::make_shared<Binary>(std::as_bytes(std::span(kPtx)), "test.ptx");
-    launch(device_, {}, device_.load(binary)->kernel("store"), {{blocks}, {1}}, &argument);
+    launch({device_, {}}, device_.load(binary)->kernel("store"), {{blocks}, {1}}, &argument);
   }
 
   Journal journal_;

@@ -76,15 +76,13 @@ class Fixture {
 
   template <class T>
   void write(DevicePtr to, const std::vector<T>& values) {
-    copy(device, stream.stream,
-         {{to}, {reinterpret_cast<u64>(values.data())}, {values.size() * sizeof(T)}},
+    copy(stream, {{to}, {reinterpret_cast<u64>(values.data())}, {values.size() * sizeof(T)}},
          CallStyle::Synchronous);
   }
 
   Words read(DevicePtr from) {
     Words words(kCount);
-    copy(device, stream.stream, {{reinterpret_cast<u64>(words.data())}, {from}, {kBytes}},
-         CallStyle::Synchronous);
+    copy(stream, {{reinterpret_cast<u64>(words.data())}, {from}, {kBytes}}, CallStyle::Synchronous);
     return words;
   }
 
@@ -128,7 +126,7 @@ TEST_P(Routines, FindTheirOperandsWhenTheyRun) {
 TEST_P(Routines, AreCapturedAndReplayed) {
   Graph& graph = capture([&] {
     launchRoutine(stream, Scale(2, x, y));
-    copy(device, stream.stream, {{x}, {y}, {kBytes}}, CallStyle::Asynchronous);
+    copy(stream, {{x}, {y}, {kBytes}}, CallStyle::Asynchronous);
   });
   ASSERT_EQ(graph.nodes().size(), 2U);
   EXPECT_EQ(typeOf(graph.nodes().front()->params.work), NodeType::Kernel);
@@ -235,7 +233,7 @@ void branchOn(const Fixture& gpu, const std::string& name, DevicePtr word) {
     ret; })";
   const auto binary = std::make_shared<Binary>(std::as_bytes(std::span(ptx)), name);
   const void* argument = &word;
-  launch(gpu.device, gpu.stream.stream, gpu.device.load(binary)->kernel(name), {}, &argument);
+  launch(gpu.stream, gpu.device.load(binary)->kernel(name), {}, &argument);
   gpu.device.synchronize();
 }
 

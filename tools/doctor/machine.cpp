@@ -35,7 +35,7 @@ void runTestKernel(runtime::Engine engine) {
   const runtime::InternalMemory total(device.memory(), sizeof(u32));
   const DevicePtr address = total.address();
   const void* argument = &address;
-  runtime::launch(device, {}, device.load(binary)->kernel("sum"), {{kBlocks}, {kThreads}},
+  runtime::launch({device, {}}, device.load(binary)->kernel("sum"), {{kBlocks}, {kThreads}},
                   &argument);
   device.synchronize();
   u32 sum = 0;

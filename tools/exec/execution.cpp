@@ -113,7 +113,7 @@ void Execution::run() {
   for (const std::vector<std::byte>& parameter : parameters_) pointers.push_back(parameter.data());
   const runtime::LaunchConfig config{request_.grid, request_.block, request_.dynamicSharedBytes};
   try {
-    runtime::launch(device(), runtime::Stream{}, kernel_, config, pointers.data());
+    runtime::launch({device(), {}}, kernel_, config, pointers.data());
   } catch (const runtime::Error& error) {
     failUsage(fmt::format("{} cannot be launched with --grid {} --block {} --shared {}: {}",
                           kernel_->displayName(), describe(config.grid), describe(config.block),

@@ -36,8 +36,7 @@ void launch(Device& device, const LaunchConfig& config, const void* kernel, void
   require(stream.device.ordinal() == device.ordinal(), Status::InvalidResourceHandle);
   std::shared_ptr<runtime::DeviceKernel> found = kernelOf(stream.device, kernel);
   std::vector<std::byte> bank = packArguments(*found, arguments, extra);
-  runtime::launch(stream.device, stream.stream,
-                  {std::move(found), request.config, std::move(bank), kernel});
+  runtime::launch(stream, {std::move(found), request.config, std::move(bank), kernel});
   for (const auto& event : request.events) event->record(stream);
 }
 

@@ -2,6 +2,7 @@
 #include "cuda_shim/common/code/handles.h"
 #include "cuda_shim/common/code/launch_attributes.h"
 #include "cuda_shim/common/graph/locked_graphs.h"
+#include "runtime/routine/transfer.h"
 
 namespace margay::shim {
 

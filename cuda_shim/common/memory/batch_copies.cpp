@@ -74,7 +74,7 @@ void copyBatch(Device& device, void* const* to, const void* const* from, const s
     copies.push_back({{{addressOf(to[i])}, {addressOf(from[i])}, {sizes[i]}},
                       checkedOrder(attributes[setting].srcAccessOrder, attributes[setting].flags)});
   }
-  runtime::copyBatch(found.device, found.stream, copies);
+  runtime::copyBatch(found, copies);
 }
 
 void copyBatch12(Device& device, void* const* to, const void* const* from, const size_t* sizes,
@@ -91,7 +91,7 @@ void copy3DBatch(Device& device, size_t count, const Memcpy3DBatchOp* list, u64 
   std::vector<BatchedCopy> copies;
   for (const Memcpy3DBatchOp& copy : arrayOf(list, count))
     copies.push_back({workOf(found.device, copy), checkedOrder(copy.srcAccessOrder, copy.flags)});
-  runtime::copyBatch(found.device, found.stream, copies);
+  runtime::copyBatch(found, copies);
 }
 
 void copy3DBatch12(Device& device, size_t count, const Memcpy3DBatchOp* list, size_t* failed,

@@ -17,13 +17,11 @@ struct Order {
 };
 
 inline void submitCopy(Device& device, Order order, const runtime::CopyWork& work) {
-  const DeviceStream found = streamOf(device, order.stream);
-  runtime::copy(found.device, found.stream, work, order.style);
+  runtime::copy(streamOf(device, order.stream), work, order.style);
 }
 
 inline void submitFill(Device& device, Order order, const runtime::FillWork& work) {
-  const DeviceStream found = streamOf(device, order.stream);
-  runtime::fill(found.device, found.stream, work, order.style);
+  runtime::fill(streamOf(device, order.stream), work, order.style);
 }
 
 /// The plain, `_ptds` and `Async` forms of a copy or a fill.

@@ -5,6 +5,7 @@
 #include "cuda_shim/cudart/abi.h"
 #include "runtime/graph/capture.h"
 #include "runtime/graph_exec/graph_exec.h"
+#include "runtime/device/pool.h"
 #include "tests/cuda_shim/abi/same.h"
 
 namespace margay::shim::cudart {
