@@ -16,9 +16,9 @@ using ExecNodePtr = std::shared_ptr<const ExecNode>;
 Starter deviceStarter(const NodeParams& params, const RunSettings& settings) {
   Device& device = *params.device;
   if (const auto* copy = std::get_if<CopyWork>(&params.work))
-    return copyStarter(device, *copy, settings.priority);
+    return transferStarter(device, *copy, settings.priority);
   if (const auto* fill = std::get_if<FillWork>(&params.work))
-    return fillStarter(device, *fill, settings.priority);
+    return transferStarter(device, *fill, settings.priority);
   if (const auto* routine = std::get_if<RoutineWork>(&params.work))
     return routine->makeStarter(device, settings.priority);
   if (const auto* values = std::get_if<ValueWork>(&params.work))

@@ -217,7 +217,7 @@ class Call {
 
   void copy(const CopyWork& work, u32 kind) {
     require(kind == kDeviceToDevice || kind == kDefaultDirection, Status::InvalidMemcpyDirection);
-    if (!work.extent.empty()) submit(copyStarter(device_, work, parent_.priority()));
+    if (!work.extent.empty()) submit(transferStarter(device_, work, parent_.priority()));
   }
 
   void copy3D() {
@@ -230,7 +230,7 @@ class Call {
   void fill(FillWork work) {
     if (static_cast<u8>(std::exchange(work.value, 0)) != 0)
       device_.childGrids().reportIgnoredValue();
-    if (!work.extent.empty()) submit(fillStarter(device_, work, parent_.priority()));
+    if (!work.extent.empty()) submit(transferStarter(device_, work, parent_.priority()));
   }
 
   DevicePtr bufferForLaunch() {

@@ -42,11 +42,9 @@ class Transfer final : public Routine {
   std::optional<u32> pattern_;  ///< Four bytes of a fill, from a multiple of its element's size.
 };
 
-// The starters that do some work once. They throw as Transfer does.
-inline Starter copyStarter(Device& device, const CopyWork& work, int priority) {
-  return routineStarter(device, Transfer(device.memory(), work), priority);
-}
-inline Starter fillStarter(Device& device, const FillWork& work, int priority) {
+/// The starter that does a CopyWork or a FillWork once. It throws as Transfer does.
+template <class Kind>
+Starter transferStarter(Device& device, const Kind& work, int priority) {
   return routineStarter(device, Transfer(device.memory(), work), priority);
 }
 

@@ -21,9 +21,8 @@ NodeParams kernelNode(Device& device, const KernelNodeParams* parameters) {
           std::move(kernel), {p.gridDim, p.blockDim, p.sharedMemBytes}, std::move(bank), p.func}};
 }
 
-// Making the starter is what checks the memory.
 NodeParams copyNode(Device& device, runtime::CopyWork work) {
-  runtime::copyStarter(device, work, 0);
+  const runtime::Transfer checked(device.memory(), work);
   return {&device, std::move(work)};
 }
 
@@ -33,7 +32,7 @@ NodeParams fillNode(Device& device, const MemsetParams* parameters) {
                                p.value,
                                p.elementSize,
                                {runtime::checkedProduct(p.width, p.elementSize), p.height}};
-  runtime::fillStarter(device, work, 0);
+  const runtime::Transfer checked(device.memory(), work);
   return {&device, work};
 }
 
