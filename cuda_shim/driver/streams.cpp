@@ -1,7 +1,6 @@
 // What only the driver API does with streams: naming their contexts, and ordering on values in
 // memory.
 #include "cuda_shim/driver/contexts.h"
-#include "runtime/device/enqueue.h"
 #include "runtime/routine/values.h"
 
 namespace margay::shim::driver {
@@ -47,8 +46,7 @@ void streamBatchMemOp(Device& current, StreamHandle stream, u32 count,
   runtime::ValueWork work;
   for (const ValueOperation& operation : std::span(operations, count))
     add(operation, work.accesses);
-  runtime::Starter starter = valueStarter(queue.device, work);
-  enqueue(queue, work, [&] { return std::move(starter); });
+  accessValues(queue, work);
 }
 
 void streamGetCtx(StreamHandle stream, Handle* context) {

@@ -126,6 +126,15 @@ bool Device::query(const std::vector<WorkRef>& works) {
   return true;
 }
 
+bool Device::query(const Stream& stream) {
+  system_.captures().forbid({*this, stream});
+  system_.captures().forbidUnsafeCall();
+  // The legacy stream answers for the blocking ones too, but they do not answer for it.
+  const std::vector<WorkRef> own = timeline_.pendingIn(stream);
+  const bool answers = stream.isLegacy() || !std::ranges::all_of(own, &QueuedWork::finished);
+  return query(answers ? timeline_.pending(stream) : own);
+}
+
 Starter Device::hostStarter(std::function<void(Status)> function) {
   auto call = [this, function = std::move(function)] {
     {

@@ -95,7 +95,8 @@ class Device {
   void synchronize(const std::vector<WorkRef>& works);
   /// The same, but output is written only after a fault.
   void wait(const std::vector<WorkRef>& works);
-  /// Does that and returns true, if it needs no waiting.
+  // These do that and return true, if it needs no waiting.
+  bool query(const Stream& stream);
   bool query(const std::vector<WorkRef>& works);
 
   /// Waits for all work, and does nothing else.

@@ -133,4 +133,9 @@ Starter valueStarter(Device& device, const ValueWork& work) {
                      [batch] { return batch->poll(); });
 }
 
+void accessValues(const DeviceStream& stream, const ValueWork& work) {
+  Starter starter = valueStarter(stream.device, work);
+  enqueue(stream, work, [&] { return std::move(starter); });
+}
+
 }  // namespace margay::runtime

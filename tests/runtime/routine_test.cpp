@@ -86,10 +86,6 @@ class Fixture {
     return words;
   }
 
-  void queue(const ValueWork& work) {
-    enqueue(stream, work, [&] { return valueStarter(device, work); });
-  }
-
   template <class Calls>
   Graph& capture(Calls calls) {
     system.captures().begin(stream, CaptureMode::Global);
@@ -116,7 +112,7 @@ TEST_P(Routines, RunInStreamOrder) {
 
 TEST_P(Routines, FindTheirOperandsWhenTheyRun) {
   const DevicePtr flag = allocate(MemoryKind::Pinned), table = allocate(MemoryKind::Pinned);
-  queue({{{ValueAccess::Kind::Equal, 4, flag, 1}}});
+  accessValues(stream, {{{ValueAccess::Kind::Equal, 4, flag, 1}}});
   launchRoutine(stream, Scale(5, table, y, true));
   *reinterpret_cast<DevicePtr*>(table) = x;
   std::atomic_ref(*reinterpret_cast<u32*>(flag)) = 1;
@@ -141,12 +137,14 @@ TEST_P(Routines, ValueWaitsAndWritesAreCaptured) {
   using enum ValueAccess::Kind;
   const DevicePtr flag = allocate(MemoryKind::Pinned);
   const std::atomic_ref go(*reinterpret_cast<u32*>(flag));
-  Graph& graph = capture([&] { queue({{{AtLeast, 4, flag, 2}, {Write, 8, x, 0x7'0000'0009}}}); });
+  Graph& graph = capture([&] {
+    accessValues(stream, {{{AtLeast, 4, flag, 2}, {Write, 8, x, 0x7'0000'0009}}});
+  });
   ASSERT_EQ(graph.nodes().size(), 1U);
   EXPECT_EQ(typeOf(graph.nodes().front()->params.work), NodeType::Values);
   go = ~0U;  // The comparison is cyclic, so this is less than 2.
   GraphExec(device, graph, 0).launch(stream);
-  EXPECT_FALSE(device.query(device.timeline().pending(stream.stream)));
+  EXPECT_FALSE(device.query(stream.stream));
   go = 3;
   Words expected = multiples(1);
   expected[0] = 9;

@@ -48,15 +48,7 @@ void streamSynchronize(Device& device, StreamHandle stream) {
 
 Status streamQuery(Device& current, StreamHandle stream) {
   const DeviceStream found = streamOf(current, stream);
-  current.system().captures().forbid(found);
-  current.system().captures().forbidUnsafeCall();
-  // The legacy stream answers for the blocking ones too, but they do not answer for it.
-  Device& device = found.device;
-  const runtime::Timeline& timeline = device.timeline();
-  const std::vector<WorkRef> own = timeline.pendingIn(found.stream);
-  const bool answers =
-      found.stream.isLegacy() || !std::ranges::all_of(own, &runtime::QueuedWork::finished);
-  return readiness(device.query(answers ? timeline.pending(found.stream) : own));
+  return readiness(found.device.query(found.stream));
 }
 
 void streamWaitEvent(Device& device, StreamHandle stream, Handle event, u32 flags) {
