@@ -92,7 +92,6 @@ struct AllocationProperties {
 };
 
 enum class ValueOperationKind : int { Wait32 = 1, Write32, Flush, Wait64, Write64, Barrier };
-enum class WaitCondition : u32 { AtLeast, Equal, And, Nor };
 inline constexpr u32 kWaitFlush = 1U << 30;
 
 struct ValueOperation {
@@ -104,8 +103,6 @@ struct ValueOperation {
 };
 
 enum class JitInput : int { Cubin, Ptx, Fatbin, Object, Library, Nvvm };
-
-enum class ExtraKey : u64 { End, Buffer, BufferSize };
 
 struct LaunchConfig {
   Dim3 grid, block;

@@ -227,10 +227,7 @@ void ctxGetFlags(u32* flags) {
   deref(flags) = current()->primary ? chosen | kDeviceMapHost : chosen;
 }
 
-void ctxSetFlags(u32 flags) {
-  checkContextFlags(flags);
-  contextOf(Handle::Null).preferences().flags = flags;
-}
+void ctxSetFlags(u32 flags) { setContextFlags(contextOf(Handle::Null), flags); }
 
 void ctxSynchronizeOf(Handle context) { usable(contextOf(context)).synchronize(); }
 
@@ -274,9 +271,8 @@ void primaryCtxGetState(int ordinal, u32* flags, int* active) {
 
 void primaryCtxSetFlags(int ordinal, u32 flags) {
   withPrimary(ordinal, [&](Context& primary) {
-    checkContextFlags(flags);
     require((flags & kDeviceMapHost) == 0);
-    primary.device.preferences().flags = flags;
+    setContextFlags(primary.device, flags);
   });
 }
 

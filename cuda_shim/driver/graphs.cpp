@@ -9,8 +9,6 @@ namespace {
 
 using runtime::NodeType;
 
-constexpr NodeType kBatchOfValueOperations{12};
-
 shim::KernelNodeParams launchOf(const KernelNodeParams& parameters) {
   shim::KernelNodeParams launch = parameters.launch;
   if (launch.func == nullptr) launch.func = parameters.kern;
@@ -54,7 +52,7 @@ NodeParams fillNodeIn(Device& /*current*/, const MemsetParams* parameters, Handl
 
 AnyNode anyNode(GraphNodeParams* parameters) {
   const NodeType type = deref(parameters).type;
-  if (type == kBatchOfValueOperations) runtime::refuse("a graph node of memory operations");
+  if (type == NodeType::Values) runtime::refuse("a graph node of memory operations");
   Device& device = usable(contextOfNode(*parameters));
   AnyNode any{device, type, parameters->shared};
   if (type == NodeType::Kernel)

@@ -48,10 +48,7 @@ Pointee pointeeAt(DevicePtr address, Status otherwise = Status::InvalidValue) {
 /// Pools and reserved ranges belong to no context.
 Handle ownerOf(const Allocation& allocation) {
   if (allocation.origin == Origin::Mapped || allocation.origin == Origin::Pool) return Handle::Null;
-  for (Device* context : runtime::processSystem().contexts()) {
-    if (&context->memory() == allocation.home) return handleOf(*context);
-  }
-  return Handle::Null;
+  return handleOf(runtime::processSystem().contextOf(*allocation.home));
 }
 
 Handle poolOf(const Allocation& allocation) {

@@ -13,7 +13,7 @@ using runtime::ValueAccess;
 
 ValueAccess waitOf(const ValueOperation& operation, u32 bytes) {
   if ((operation.flags & kWaitFlush) != 0) refuseFlush();
-  require(WaitCondition{operation.flags} <= WaitCondition::Nor);
+  require(operation.flags <= static_cast<u32>(ValueAccess::Kind::Nor));
   return {static_cast<ValueAccess::Kind>(operation.flags), bytes, operation.address,
           operation.value};
 }

@@ -94,6 +94,9 @@ struct LaunchAttribute {
 
 inline constexpr LaunchAttribute kCooperative{LaunchAttributeId::Cooperative, {.cooperative = 1}};
 
+/// In a launch's list of extras, each comes before a pointer to its value.
+enum class ExtraKey : u64 { End, Buffer, BufferSize };
+
 /// The driver API's differs only in having 32 bits for the size.
 struct LaunchConfig {
   Dim3 gridDim, blockDim;

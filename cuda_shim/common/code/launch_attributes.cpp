@@ -94,14 +94,13 @@ std::vector<std::byte> packArguments(const runtime::DeviceKernel& kernel, void**
                                      void** extra) {
   if (extra == nullptr || *extra == nullptr) return runtime::packParameters(kernel, arguments);
   require(arguments == nullptr);
-  constexpr u64 kBufferKey = 1, kSizeKey = 2;
   const std::byte* buffer = nullptr;
   size_t size = 0;
   for (; *extra != nullptr; extra += 2) {
-    if (addressOf(extra[0]) == kBufferKey) {
+    if (ExtraKey{addressOf(extra[0])} == ExtraKey::Buffer) {
       buffer = static_cast<const std::byte*>(extra[1]);
     } else {
-      require(addressOf(extra[0]) == kSizeKey);
+      require(ExtraKey{addressOf(extra[0])} == ExtraKey::BufferSize);
       size = deref(static_cast<const size_t*>(extra[1]));
     }
   }

@@ -175,13 +175,11 @@ void userObjectCreate(Device& device, Handle* object, void* data, void (*destroy
 }
 
 void userObjectRetain(Device& device, Handle object, u32 count) {
-  const LockedGraphs graphs(device);
-  graphs->retain(object, count);
+  LockedGraphs(device)->retain(object, count);
 }
 
 void userObjectRelease(Device& device, Handle object, u32 count) {
-  const LockedGraphs graphs(device);
-  graphs->release(object, count);
+  LockedGraphs(device)->release(object, count);
 }
 
 void graphRetainUserObject(Device& device, Handle graph, Handle object, u32 count, u32 flags) {
