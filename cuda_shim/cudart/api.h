@@ -1,5 +1,4 @@
-// The runtime API's boundary, and the calls that are its own, grouped by the file that defines
-// them.
+// The runtime API's boundary, and its own calls, grouped by the file that defines them.
 #pragma once
 
 #include "cuda_shim/common/boundary.h"

@@ -1,5 +1,4 @@
-// The graph nodes that the runtime API describes in its own way: copies, and kernels by host
-// function.
+// The nodes that the runtime API describes in its own way: copies, and kernels by host function.
 #include "cuda_shim/common/code/registration.h"
 #include "cuda_shim/cudart/api.h"
 #include "cuda_shim/cudart/copies.h"

@@ -1,5 +1,4 @@
-// The graph nodes that the driver API describes in its own way: copies, and those that name a
-// context.
+// The nodes that the driver API describes in its own way: copies, and those that name a context.
 #include "cuda_shim/common/code/handles.h"
 #include "cuda_shim/driver/contexts.h"
 #include "cuda_shim/driver/copies.h"

@@ -1,5 +1,4 @@
-// What only the driver API does with streams: naming their contexts, and ordering on values in
-// memory.
+// The driver API's own calls on streams: their contexts, and waits for values and writes of them.
 #include "cuda_shim/driver/contexts.h"
 #include "runtime/routine/values.h"
 

@@ -47,14 +47,14 @@ u64 MemoryPool::roomFor(u64 size) const {
 }
 
 DevicePtr MemoryPool::take(const DeviceStream& stream, u64 size) {
-  const bool watched = home_.memory().space().isChecked();
-  if (const auto base = watched ? room_.takeNext(size, cursor_) : std::nullopt) return *base;
+  const bool checked = home_.memory().space().isChecked();
+  if (const auto base = checked ? room_.takeNext(size, cursor_) : std::nullopt) return *base;
   if (const auto own = deferred_.find(stream.key()); own != deferred_.end()) {
     if (const auto base = own->second.room.take(size)) return *base;
   }
   if (const auto base = room_.take(size)) return *base;
   addSlab(alignUp(size, kSlabBytes));
-  return (watched ? room_.takeNext(size, cursor_) : room_.take(size)).value();
+  return (checked ? room_.takeNext(size, cursor_) : room_.take(size)).value();
 }
 
 void MemoryPool::addSlab(u64 size) {

@@ -46,7 +46,7 @@ class MemoryPool : public std::enable_shared_from_this<MemoryPool> {
   DevicePtr allocate(const DeviceStream& stream, u64 size);
   // These take one of its allocations that has been unlisted.
   void freeNow(const Allocation& allocation);
-  /// The result must be queued in that stream, and then be told to `noteQueued`.
+  /// The result must be queued in that stream, and `noteQueued` then called.
   Starter free(const Allocation& allocation, const DeviceStream& stream);
   void noteQueued(const DeviceStream& stream, WorkRef free);
 

@@ -5,8 +5,7 @@
 namespace margay::runtime {
 namespace {
 
-/// Only the executable graph, under its lock, shares a part anew, so one that it alone holds stays
-/// so.
+/// Only the GraphExec shares a part anew, under its lock, so one that it alone holds is safe.
 template <class Part>
 Part& own(std::shared_ptr<Part>& part) {
   // Unlike reading the count, changing it comes after all that the other holders did.

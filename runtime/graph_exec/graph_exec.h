@@ -53,7 +53,7 @@ class GraphExec final : public LaunchableGraph {
   GraphRun prepare(int priority, std::shared_ptr<Deadline> deadline = nullptr);
   void accountMemory();
   const ExecNode& nodeOf(Handle node) const;
-  /// The node's node, which exists, having copied whatever launches share on the way to it.
+  /// A node that exists, made ready to change by copying what launches share on the way to it.
   ExecNode& ownNodeOf(Handle node);
 
   Device& device_;
@@ -64,7 +64,7 @@ class GraphExec final : public LaunchableGraph {
   mutable std::mutex mutex_;
   std::shared_ptr<PlanResources> resources_ = std::make_shared<PlanResources>();
   Plan plan_;
-  /// For each node of a nested graph. Updates keep the nodes, so this never changes.
+  /// For each node of a nested graph. Updates keep the handles, so this never changes.
   std::unordered_map<Handle, Nesting> nestings_;
 };
 

@@ -70,9 +70,9 @@ void sortNodes(const Graph& graph, Plan& plan) {
 
 }  // namespace
 
-ExecNode makeNode(Handle node, NodeParams params) {
+ExecNode makeNode(Handle handle, NodeParams params) {
   Device& device = *params.device;
-  ExecNode made{node, std::move(params)};
+  ExecNode made{handle, std::move(params)};
   if (auto* kernel = std::get_if<KernelWork>(&made.params.work)) {
     kernel->check(device.specification());
   } else if (const auto* copy = std::get_if<CopyWork>(&made.params.work)) {

@@ -12,8 +12,8 @@ struct Plan;
 /// Where a copy's or a fill's memory was when its node was made, as far as an update may not
 /// change that.
 struct Residence {
-  const Memory* context =
-      nullptr;             ///< Its owner's, or if it has none or is the host's, the node's.
+  /// Its owner's, or if it has none or is the host's, the node's.
+  const Memory* context = nullptr;
   bool ownerless = false;  ///< It is a pool's, a graph's, or mapped by the program.
 
   bool operator==(const Residence&) const = default;
@@ -65,7 +65,7 @@ struct PlanError : Error {
 enum class Launcher : u8 { Host, Device };
 
 /// A node without edges or bodies. Throws Error.
-ExecNode makeNode(Handle node, NodeParams params);
+ExecNode makeNode(Handle handle, NodeParams params);
 /// Throws Error, which is a PlanError if the graph's shape is at fault.
 Plan makePlan(const Graph& graph, Launcher launcher, PlanResources& resources);
 

@@ -28,7 +28,7 @@ struct UpdateResult {
 // With `keepsPriority`, a kernel's priority may not change.
 
 UpdateFailure compare(const ExecNode& old, const ExecNode& fresh, bool keepsPriority);
-/// Pairs the nodes of two plans, and gives `fresh`, which no launch shares, the nodes and the
+/// Pairs the nodes of two plans, and gives `fresh`, which no launch shares, the handles and the
 /// enabled states of `old`.
 UpdateResult inherit(const Plan& old, Plan& fresh, bool keepsPriority);
 

@@ -63,7 +63,7 @@ Status statusOf(Fault::Kind kind) {
 }
 
 GridFaults::~GridFaults() {
-  if (late_) plan_.deadline->enforce(plan_.kernel->displayName(), byNovelty(std::move(places_)));
+  if (late_) plan_.deadline->enforce(plan_.kernel->displayName(), byNovelty(std::move(waiters_)));
 }
 
 void GridFaults::record(const std::exception& error) {
@@ -73,7 +73,7 @@ void GridFaults::record(const std::exception& error) {
       report(fmt::format("cannot run {}: {}", plan_.kernel->displayName(), error.what()));
   } else if (fault->kind() == Fault::Kind::Timeout) {
     const std::lock_guard lock(mutex_);
-    places_.insert(places_.end(), fault->waiters().begin(), fault->waiters().end());
+    waiters_.insert(waiters_.end(), fault->waiters().begin(), fault->waiters().end());
     late_ = true;
   } else if (fault->kind() == Fault::Kind::Deadlock) {
     device_.system().stopHung(device_, fault->isReported() ? "" : fault->what());

@@ -37,7 +37,7 @@ class GridFaults {
   const GridPlan& plan_;
   std::atomic<bool> late_ = false;
   std::mutex mutex_;
-  std::vector<machine::Waiter> places_;  ///< For each cluster that ran out of time.
+  std::vector<machine::Waiter> waiters_;  ///< For each cluster that ran out of time.
 };
 
 }  // namespace margay::runtime

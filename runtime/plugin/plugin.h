@@ -27,7 +27,7 @@ struct LoadedKernel {
 };
 
 /// When an allocation that is given back ends: at the call, with its whole context, or in a stream.
-/// The last is told twice: when it is queued, and when the stream has reached it.
+/// A free in a stream is told twice: when it is queued, and when the stream has reached it.
 enum class Release : u8 { Now, WithContext, Queued, Reached };
 
 /// What a call was to do with an address that it has refused.

@@ -42,8 +42,7 @@ class Routine {
   virtual bool isBrief() const { return false; }
 };
 
-/// Prepares a routine, and runs it if it is brief. Returns how many pieces are left for the
-/// workers.
+/// Prepares a routine, and runs it if it is brief. Returns how many pieces the workers are to run.
 u64 startRoutine(Device& device, Routine& routine) noexcept;
 void spreadRoutine(Device& device, std::unique_ptr<const Routine> routine, u64 pieces, int priority,
                    Completion completion);

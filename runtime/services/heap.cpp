@@ -11,7 +11,7 @@ constexpr u64 kBlockAlignment = 16;
 constexpr u64 kBookkeepingBytes = 512 << 10;
 /// For a plugin that checks memory, blocks have margins, and the heap has this many times the
 /// addresses.
-constexpr u64 kWatchedSpread = 5;
+constexpr u64 kCheckedSpread = 5;
 
 u64 costOf(u64 size) { return alignUp(std::max<u64>(size, 1), kBlockAlignment); }
 
@@ -45,10 +45,10 @@ DevicePtr Heap::allocate(u64 size) {
   const std::lock_guard lock(mutex_);
   fixCapacity();
   if (size >= capacity_ - kBookkeepingBytes || costOf(size) > capacity_ - used_) return 0;
-  const bool watched = memory_.space().isChecked();
+  const bool checked = memory_.space().isChecked();
   if (!storage_) {
     const u64 bytes =
-        watched ? std::max(capacity_, std::min(capacity_ * kWatchedSpread, memory_.freeBytes() / 2))
+        checked ? std::max(capacity_, std::min(capacity_ * kCheckedSpread, memory_.freeBytes() / 2))
                 : capacity_;
     try {
       storage_.emplace(memory_, bytes);
@@ -60,9 +60,9 @@ DevicePtr Heap::allocate(u64 size) {
     if (Plugin* plugin = memory_.plugin())
       plugin->released(describe(storage_->address(), bytes), Release::Now);
   }
-  const u64 room = roomFor(size, watched);
+  const u64 room = roomFor(size, checked);
   const DevicePtr address =
-      (watched ? room_.takeNext(room, cursor_) : room_.take(room)).value_or(0);
+      (checked ? room_.takeNext(room, cursor_) : room_.take(room)).value_or(0);
   if (address == 0) return 0;
   blocks_.emplace(address, size);
   used_ += costOf(size);

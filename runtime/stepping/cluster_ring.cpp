@@ -12,7 +12,7 @@ struct ClusterRing::Slot final : machine::Parking {
 
   void park(bool polling) override { suspend(polling ? State::Polling : State::Busy); }
   void spin(const machine::Waiter& where) override {
-    places = where;
+    waiter = where;
     suspend(State::Spinning);
   }
   void suspend(State why) {
@@ -30,7 +30,7 @@ struct ClusterRing::Slot final : machine::Parking {
   }
 
   State state = State::Free;
-  machine::Waiter places;
+  machine::Waiter waiter;
   std::exception_ptr error;
   std::unique_ptr<machine::Runner> runner;
   Fiber fiber;  ///< Last, since destroying it unwinds the runner's frames.
@@ -90,7 +90,7 @@ void ClusterRing::passTurn() {
   if (++waits_ < turns_.size()) return;
   waits_ = 0;
   const auto spins = [](const Slot* slot) { return slot->state == Slot::State::Spinning; };
-  if (std::ranges::all_of(turns_, spins)) return grid_.parking.spin(turns_.front()->places);
+  if (std::ranges::all_of(turns_, spins)) return grid_.parking.spin(turns_.front()->waiter);
   grid_.parking.park(true);
 }
 

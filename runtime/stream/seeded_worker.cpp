@@ -143,7 +143,7 @@ void SeededWorker::holdBack(std::unique_lock<std::mutex>& lock) {
 }
 
 void SeededWorker::takeTurn(std::unique_lock<std::mutex>& lock) {
-  // A lone task throws no random numbers, so how long it spun has no bearing on later orders.
+  // A lone task draws no random numbers, so how long it spun has no bearing on later orders.
   const size_t index = tasks_.size() == 1 ? 0 : random_.below(tasks_.size());
   std::unique_ptr<Task> task = std::move(tasks_[index]);
   ++host().turnsBegun;

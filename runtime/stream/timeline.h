@@ -113,8 +113,7 @@ class QueuedWork {
 
 using WorkRef = std::shared_ptr<QueuedWork>;
 
-/// One device's streams. Work may wait for that of any device. Any thread may call any
-/// member.
+/// One device's streams. Work may wait for that of any device. Any thread may call any member.
 class Timeline {
  public:
   /// `submit` blocks when a stream is between one and two times this far ahead of the device.

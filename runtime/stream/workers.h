@@ -1,4 +1,4 @@
-// The threads that run grids and large copies, and the queue from which they take turns.
+// The threads that run grids and routines, and the queue from which they take turns.
 #pragma once
 
 #include <array>

@@ -56,8 +56,7 @@ void deviceGetByPCIBusId(int* ordinal, const char* text) {
   Device& current = runtime::currentDevice();
   require(text != nullptr);
   u32 domain = 0, bus = 0, slot = 0;
-  // NOLINTBEGIN(bugprone-unchecked-string-to-number-conversion,cert-err34-c): the widths bound
-  // them.
+  // NOLINTBEGIN(bugprone-unchecked-string-to-number-conversion,cert-err34-c): widths bound them.
   if (std::sscanf(text, "%8x:%2x:%2x", &domain, &bus, &slot) != 3) {
     domain = 0;
     require(std::sscanf(text, "%2x:%2x", &bus, &slot) == 2);

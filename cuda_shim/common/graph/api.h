@@ -91,8 +91,7 @@ void userObjectRelease(Device& device, Handle object, u32 count);
 void graphRetainUserObject(Device& device, Handle graph, Handle object, u32 count, u32 flags);
 void graphReleaseUserObject(Device& device, Handle graph, Handle object, u32 count);
 
-// node_params.cpp. Each of these makes a node's parameters from a call's arguments, or throws
-// Error.
+// node_params.cpp. Each makes a node's parameters from a call's arguments, or throws Error.
 NodeParams emptyNode(Device& device);
 NodeParams kernelNode(Device& device, const KernelNodeParams* parameters);
 NodeParams copyNode(Device& device, runtime::CopyWork work);

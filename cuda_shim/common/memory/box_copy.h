@@ -32,8 +32,7 @@ struct BoxCopy {
   u32 unitBytes = 1;
 };
 
-/// The size of the texels of two arrays, which must agree. Either may be null, and with both it
-/// is 1.
+/// The size of two arrays' texels, which must agree. Either may be null; if both are, it is 1.
 u32 commonTexelBytes(Device& target, Handle to, Device& source, Handle from);
 
 }  // namespace margay::shim

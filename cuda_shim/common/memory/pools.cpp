@@ -12,7 +12,7 @@ using runtime::MemoryPool;
 using runtime::Permission;
 using runtime::PoolLocation;
 
-PoolLocation placeOf(const MemLocation& location, AllocationType type) {
+PoolLocation locationOf(const MemLocation& location, AllocationType type) {
   require(type == AllocationType::Pinned || type == AllocationType::Managed);
   const bool managed = type == AllocationType::Managed;
   require(location.type >= (managed ? LocationType::None : LocationType::Device) &&
@@ -44,8 +44,8 @@ void checkAccess(const MemoryPool& pool, const MemAccessDesc& access) {
 
 void mallocAsync(Device& device, void** pointer, size_t size, StreamHandle stream) {
   const DeviceStream queue = streamOf(device, stream);
-  const PoolLocation place{MemoryKind::Device, queue.device.ordinal()};
-  allocate(pointer, size, *device.system().pools().currentOf(place), queue);
+  const PoolLocation location{MemoryKind::Device, queue.device.ordinal()};
+  allocate(pointer, size, *device.system().pools().currentOf(location), queue);
 }
 
 void mallocFromPoolAsync(Device& device, void** pointer, size_t size, Handle pool,
@@ -63,29 +63,29 @@ void freeAsync(Device& device, void* pointer, StreamHandle stream) {
 void memPoolCreate(Device& device, Handle* pool, const MemPoolProps* properties) {
   const MemPoolProps& p = deref(properties);
   require(pool != nullptr);
-  const PoolLocation place = placeOf(p.location, p.allocType);
+  const PoolLocation location = locationOf(p.location, p.allocType);
   const bool shared = p.handleTypes != ShareableType::None;
   if (shared &&
-      (p.handleTypes != ShareableType::FileDescriptor || place.kind != MemoryKind::Device))
+      (p.handleTypes != ShareableType::FileDescriptor || location.kind != MemoryKind::Device))
     runtime::refuse("sharing a pool other than device memory by a file descriptor");
   const auto sharing = shared ? MemoryPool::Sharing::Exportable : MemoryPool::Sharing::Private;
-  *pool =
-      device.system().pools().create(place, {.sharing = sharing, .maxBytes = p.maxSize})->handle();
+  runtime::Pools& pools = device.system().pools();
+  *pool = pools.create(location, {.sharing = sharing, .maxBytes = p.maxSize})->handle();
 }
 
 void memPoolDestroy(Device& device, Handle pool) { device.system().pools().destroy(pool); }
 
 void memGetDefaultMemPool(Device& device, Handle* pool, const MemLocation* location,
                           AllocationType type) {
-  deref(pool) = device.system().pools().defaultOf(placeOf(deref(location), type))->handle();
+  deref(pool) = device.system().pools().defaultOf(locationOf(deref(location), type))->handle();
 }
 
 void memGetMemPool(Device& device, Handle* pool, const MemLocation* location, AllocationType type) {
-  deref(pool) = device.system().pools().currentOf(placeOf(deref(location), type))->handle();
+  deref(pool) = device.system().pools().currentOf(locationOf(deref(location), type))->handle();
 }
 
 void memSetMemPool(Device& device, const MemLocation* location, AllocationType type, Handle pool) {
-  device.system().pools().setCurrent(placeOf(deref(location), type), pool);
+  device.system().pools().setCurrent(locationOf(deref(location), type), pool);
 }
 
 void deviceGetDefaultMemPool(Device& device, Handle* pool, int ordinal) {
@@ -133,7 +133,7 @@ void memPoolSetAccess(Device& device, Handle pool, const MemAccessDesc* accesses
 void memPoolGetAccess(Device& device, Permission* flags, Handle pool, const MemLocation* location) {
   const auto found = poolOf(device, pool);
   const MemoryKind kind = found->properties().kind;
-  const std::optional<u32> ordinal = placeOf(deref(location), AllocationType::Pinned).ordinal;
+  const std::optional<u32> ordinal = locationOf(deref(location), AllocationType::Pinned).ordinal;
   if (ordinal && kind != MemoryKind::Managed) {
     deref(flags) = found->permissions()->of(*ordinal);
   } else {
