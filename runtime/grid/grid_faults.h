@@ -3,7 +3,7 @@
 
 #include "emulator/machine/fault.h"
 #include "runtime/base/status.h"
-#include "runtime/grid/grid.h"
+#include "runtime/grid/grid_plan.h"
 
 namespace margay::runtime {
 

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "runtime/device/system.h"
+#include "runtime/grid/grid.h"
 #include "runtime/grid/grid_faults.h"
 #include "runtime/grid/sm_slots.h"
 #include "runtime/grid/watched_code.h"

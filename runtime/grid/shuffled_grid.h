@@ -1,7 +1,7 @@
 // One launch under --seed.
 #pragma once
 
-#include "runtime/grid/grid.h"
+#include "runtime/grid/grid_plan.h"
 
 namespace margay::runtime {
 

@@ -4,7 +4,7 @@
 #include <list>
 #include <mutex>
 
-#include "runtime/grid/grid.h"
+#include "runtime/grid/grid_plan.h"
 
 namespace margay::runtime {
 

@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "runtime/grid/grid.h"
+#include "runtime/grid/grid_plan.h"
 
 namespace margay::runtime {
 

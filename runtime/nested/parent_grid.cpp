@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runtime/device/device.h"
+#include "runtime/grid/grid.h"
 #include "runtime/stream/worker_tasks.h"
 
 namespace margay::runtime {

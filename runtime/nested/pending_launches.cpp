@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runtime/base/status.h"
+#include "runtime/grid/grid.h"
 
 namespace margay::runtime {
 namespace {

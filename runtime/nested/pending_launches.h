@@ -3,7 +3,7 @@
 
 #include <set>
 
-#include "runtime/grid/grid.h"
+#include "runtime/grid/grid_plan.h"
 
 namespace margay::runtime {
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <condition_variable>
+#include <mutex>
 #include <utility>
 
 #include "runtime/stream/seeded_worker.h"

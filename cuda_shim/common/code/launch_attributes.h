@@ -3,7 +3,7 @@
 
 #include "cuda_shim/common/call.h"
 #include "cuda_shim/common/code/abi.h"
-#include "runtime/calls/launch.h"
+#include "runtime/work/kernel_work.h"
 
 namespace margay::shim {
 

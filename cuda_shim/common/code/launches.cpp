@@ -2,6 +2,7 @@
 #include "cuda_shim/common/code/api.h"
 #include "cuda_shim/common/code/handles.h"
 #include "cuda_shim/common/code/launch_attributes.h"
+#include "runtime/calls/launch.h"
 #include "runtime/kernel/occupancy.h"
 
 namespace margay::shim {
