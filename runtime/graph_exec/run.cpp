@@ -64,13 +64,10 @@ void startConditional(const ExecNodePtr& node, RunSettings settings, Completion 
   if (!settings.deadline) settings.deadline = Deadline::of(device, kLoop);
   late = settings.deadline && settings.deadline->expired();
   const GraphRun body = prepareRun(*node->bodies[chosen], settings);
-  const auto held = std::make_shared<Completion>(std::move(completion));
   const Starter again = [node, settings, late](Completion next) {
     startConditional(node, settings, std::move(next), late);
   };
-  settings.timeline.after({&body.end, 1}, [&device, again, held](Completion) {
-    runOnWorker(device.workers(), again, std::move(*held));
-  });
+  continueAfter(device.workers(), settings.timeline, {&body.end, 1}, again, std::move(completion));
   body.starter({});
 }
 

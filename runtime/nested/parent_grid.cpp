@@ -33,15 +33,6 @@ bool isUnordered(u64 stream) {
 
 u64 newNumber() { return static_cast<u64>(newHandle()); }
 
-/// Runs `starter` on a worker after some work, and gives it a Completion of the caller's.
-void continueAfter(Device& device, std::span<const WorkRef> earlier, Starter starter,
-                   Completion completion) {
-  const auto held = std::make_shared<Completion>(std::move(completion));
-  device.timeline().after(earlier, [&device, starter = std::move(starter), held](Completion) {
-    runOnWorker(device.workers(), starter, std::move(*held));
-  });
-}
-
 }  // namespace
 
 Starter ParentGrid::starter(Device& device, GridPlan plan, std::shared_ptr<Conditions> conditions,
@@ -51,11 +42,11 @@ Starter ParentGrid::starter(Device& device, GridPlan plan, std::shared_ptr<Condi
   plan.launch.environment = parent.get();
   // The grid ends when its starter has been dropped too, so nothing else may keep a copy.
   const auto grid = std::make_shared<Starter>(gridStarter(device, std::move(plan)));
-  return [parent, grid](Completion whole) {
+  return [&device, parent, grid](Completion whole) {
     const WorkRef threads =
-        parent->device_.childGrids().run(parent->device_.timeline(), std::exchange(*grid, nullptr));
+        device.childGrids().run(device.timeline(), std::exchange(*grid, nullptr));
     continueAfter(
-        parent->device_, {&threads, 1},
+        device.workers(), device.timeline(), {&threads, 1},
         [parent](Completion held) { parent->finish(std::move(held)); }, std::move(whole));
   };
 }
@@ -86,7 +77,7 @@ void ParentGrid::finish(Completion whole) {
     tails.pop_back();
   }
   for (Starter& tail : tails) before = {device_.timeline().after(before, std::move(tail))};
-  continueAfter(device_, before, std::move(last), std::move(whole));
+  continueAfter(device_.workers(), device_.timeline(), before, std::move(last), std::move(whole));
 }
 
 std::optional<machine::Region> ParentGrid::findRegion(DevicePtr address) {
@@ -125,7 +116,7 @@ void ParentGrid::destroyEvent(u64 event) {
 
 /// Null for the streams that keep no order of their own.
 WorkRef* ParentGrid::queueOf(const Target& target) {
-  if (isTail(target.stream) || isUnordered(target.stream)) return nullptr;
+  if (isTailOrUnordered(target.stream)) return nullptr;
   if (target.stream <= kPerThread)
     return &blockStreams_[{target.block.x, target.block.y, target.block.z}];
   const auto found = streams_.find(target.stream);

@@ -23,12 +23,16 @@ class RepeatedCall final : public Task {
 
 }  // namespace
 
-void runOnWorker(Workers& workers, Starter starter, Completion completion) {
-  auto call = [starter = std::move(starter)](Completion& held) {
-    starter(std::move(held));
+void continueAfter(Workers& workers, const Timeline& timeline, std::span<const WorkRef> earlier,
+                   Starter starter, Completion completion) {
+  const auto held = std::make_shared<Completion>(std::move(completion));
+  auto call = [starter = std::move(starter)](Completion& own) {
+    starter(std::move(own));
     return true;
   };
-  workers.add(std::make_unique<RepeatedCall>(std::move(call), std::move(completion)), 0);
+  timeline.after(earlier, [&workers, call = std::move(call), held](Completion) {
+    workers.add(std::make_unique<RepeatedCall>(call, std::move(*held)), 0);
+  });
 }
 
 Starter pollStarter(Workers& workers, const std::atomic<bool>& cancelled,

@@ -6,8 +6,10 @@
 
 namespace margay::runtime {
 
-/// Runs a starter on a worker, so that a chain of them takes no stack.
-void runOnWorker(Workers& workers, Starter starter, Completion completion);
+/// Goes on with the caller's work after some other: `starter` then gets its Completion. That is on
+/// a worker, so that a chain of them takes no stack.
+void continueAfter(Workers& workers, const Timeline& timeline, std::span<const WorkRef> earlier,
+                   Starter starter, Completion completion);
 
 /// Starts work that ends once `ready` returns true or `cancelled` is set. It holds no worker.
 Starter pollStarter(Workers& workers, const std::atomic<bool>& cancelled,
