@@ -17,8 +17,9 @@ ValueAccess waitOf(const ValueOperation& operation, u32 bytes) {
           operation.value};
 }
 
+/// An H100 refuses the one flag, which would leave out the barrier before the write.
 ValueAccess writeOf(const ValueOperation& operation, u32 bytes) {
-  require(operation.flags <= 1);
+  require(operation.flags == 0);
   return {ValueAccess::Kind::Write, bytes, operation.address, operation.value};
 }
 
