@@ -23,15 +23,14 @@ ValueAccess writeOf(const ValueOperation& operation, u32 bytes) {
   return {ValueAccess::Kind::Write, bytes, operation.address, operation.value};
 }
 
-void add(const ValueOperation& operation, std::vector<ValueAccess>& accesses) {
+ValueAccess accessOf(const ValueOperation& operation) {
   switch (operation.operation) {
-    case ValueOperationKind::Wait32: return accesses.push_back(waitOf(operation, sizeof(u32)));
-    case ValueOperationKind::Wait64: return accesses.push_back(waitOf(operation, sizeof(u64)));
-    case ValueOperationKind::Write32: return accesses.push_back(writeOf(operation, sizeof(u32)));
-    case ValueOperationKind::Write64: return accesses.push_back(writeOf(operation, sizeof(u64)));
+    case ValueOperationKind::Wait32: return waitOf(operation, sizeof(u32));
+    case ValueOperationKind::Wait64: return waitOf(operation, sizeof(u64));
+    case ValueOperationKind::Write32: return writeOf(operation, sizeof(u32));
+    case ValueOperationKind::Write64: return writeOf(operation, sizeof(u64));
     case ValueOperationKind::Flush: refuseFlush();
-    // Stream order already makes earlier writes visible.
-    case ValueOperationKind::Barrier: return;
+    case ValueOperationKind::Barrier: return {ValueAccess::Kind::Barrier, 0};
   }
   throw runtime::Error(Status::InvalidValue);
 }
@@ -45,7 +44,7 @@ void streamBatchMemOp(Device& current, StreamHandle stream, u32 count,
   const runtime::DeviceStream queue = streamOf(current, stream);
   runtime::ValueWork work;
   for (const ValueOperation& operation : std::span(operations, count))
-    add(operation, work.accesses);
+    work.accesses.push_back(accessOf(operation));
   accessValues(queue, work);
 }
 

@@ -1,6 +1,9 @@
 // The rules are those that an H100's driver applies, which are stricter than its manual.
 #include "runtime/graph_exec/update.h"
 
+#include <algorithm>
+#include <utility>
+
 namespace margay::runtime {
 namespace {
 
@@ -35,11 +38,21 @@ bool keepsFill(const ExecNode& old, const ExecNode& fresh) {
            was.to.rowPitch == is.to.rowPitch));
 }
 
+/// Only addresses, values and the conditions of waits may change.
+bool keepsAccesses(const ExecNode& old, const ExecNode& fresh) {
+  const auto shape = [](const ValueAccess& access) {
+    return std::pair(access.kind == ValueAccess::Kind::Write, access.bytes);
+  };
+  return std::ranges::equal(std::get<ValueWork>(old.params.work).accesses,
+                            std::get<ValueWork>(fresh.params.work).accesses, {}, shape, shape);
+}
+
 bool keepsParameters(const ExecNode& old, const ExecNode& fresh) {
   switch (typeOf(old.params.work)) {
     case NodeType::Kernel: return old.params.device == fresh.params.device;
     case NodeType::Copy: return keepsCopy(old, fresh);
     case NodeType::Fill: return keepsFill(old, fresh);
+    case NodeType::Values: return keepsAccesses(old, fresh);
     case NodeType::Conditional:
       return std::get<ConditionalWork>(old.params.work).kind ==
              std::get<ConditionalWork>(fresh.params.work).kind;

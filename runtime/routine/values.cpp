@@ -75,7 +75,10 @@ class Word final : public Routine {
 class Batch {
  public:
   Batch(Device& device, const ValueWork& work) : device_(device) {
-    for (const ValueAccess& access : work.accesses) words_.emplace_back(device.memory(), access);
+    for (const ValueAccess& access : work.accesses) {
+      // Their order already makes earlier writes visible.
+      if (access.kind != ValueAccess::Kind::Barrier) words_.emplace_back(device.memory(), access);
+    }
   }
 
   /// Goes on as far as it can, and returns whether it has ended.

@@ -35,13 +35,13 @@ struct RoutineWork {
   std::function<Starter(Device&, int priority)> makeStarter;
 };
 
-/// A stream's wait for a word of memory, or its write of one.
+/// A stream's wait for a word of memory, its write of one, or a barrier between those.
 struct ValueAccess {
   /// The conditions are numbered as in the driver API.
-  enum class Kind : u8 { AtLeast, Equal, And, Nor, Write };
+  enum class Kind : u8 { AtLeast, Equal, And, Nor, Write, Barrier };
 
   Kind kind = Kind::Write;
-  u32 bytes = 4;  ///< 4 or 8.
+  u32 bytes = 4;  ///< 4 or 8, or for a barrier 0.
   DevicePtr address = 0;
   u64 value = 0;
 };
