@@ -135,6 +135,7 @@ NodeParams copyToSymbolNode(Device& device, const void* symbol, const void* from
 NodeParams copyFromSymbolNode(Device& device, void* to, const void* symbol, size_t size,
                               size_t offset, CopyKind kind);
 AnyNode anyNode(GraphNodeParams* parameters);
+void graphNodeGetType(Device& device, Handle node, runtime::NodeType* type);
 void graphMemcpyNodeGetParams(Device& device, Handle node, Memcpy3DParms* parameters);
 void graphKernelNodeGetParams(Device& device, Handle node, KernelNodeParams* parameters);
 

@@ -33,6 +33,14 @@ AnyNode anyNode(GraphNodeParams* parameters) {
   return any;
 }
 
+// This API has no name for a node of values.
+void graphNodeGetType(Device& device, Handle node, runtime::NodeType* type) {
+  runtime::NodeType found{};
+  shim::graphNodeGetType(device, node, &found);
+  require(found != runtime::NodeType::Values, Status::Unknown);
+  deref(type) = found;
+}
+
 void graphMemcpyNodeGetParams(Device& device, Handle node, Memcpy3DParms* parameters) {
   deref(parameters) = parametersOf(copyOfNode(device, node));
 }
