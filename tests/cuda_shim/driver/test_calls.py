@@ -56,8 +56,7 @@ class Programs(ProgramTest):
         self.check("textures")
 
     def test_waits_for_values_and_writes_are_captured(self) -> None:
-        result = margay_run(program("captured_values"))
-        self.assertEqual((result.stdout, result.stderr), ("NOT_READY 0 9\n" * 2, ""))
+        self.check("captured_values")
 
     def test_graphs_and_pools(self) -> None:
         self.check("graphs")
