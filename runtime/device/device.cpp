@@ -23,8 +23,6 @@ Device::Device(System& system, u32 ordinal)
 bool Device::launchesBlock() const { return system_.variables().launchBlocking; }
 LoadOptions Device::loadOptions() const { return LoadOptions::of(system_.options()); }
 Workers& Device::workers() { return system_.workers(); }
-FiberPool& Device::fibers() { return system_.fibers(); }
-Statistics& Device::statistics() { return system_.statistics(); }
 
 void Device::enablePeerAccess(Device& peer) {
   require(peer.ordinal() != ordinal(), Status::PeerAccessUnsupported);
@@ -60,8 +58,8 @@ std::shared_ptr<LoadedModule> Device::load(const std::shared_ptr<Binary>& binary
   for (Device* context : system_.contexts()) {
     if (!sibling) sibling = context->findLoaded(*binary);
   }
-  auto module = std::make_shared<LoadedModule>(binary, memory_, system_.options(), statistics(),
-                                               sibling.get());
+  auto module = std::make_shared<LoadedModule>(binary, memory_, system_.options(),
+                                               system_.statistics(), sibling.get());
   const std::lock_guard lock(modulesMutex_);
   modules_.emplace(binary.get(), module);
   return module;

@@ -7,7 +7,6 @@
 #include "runtime/base/sticky_error.h"
 #include "runtime/config/specification.h"
 #include "runtime/device/limits.h"
-#include "runtime/host/fiber.h"
 #include "runtime/host/spin_lock.h"
 #include "runtime/ipc/imports.h"
 #include "runtime/kernel/loaded_module.h"
@@ -55,11 +54,10 @@ class Device {
   Imports& imports() { return imports_; }
   ChildGrids& childGrids() { return childGrids_; }
   Preferences& preferences() { return preferences_; }
+  Limits& limits() { return limits_; }
   // The system's.
   Plugin* plugin() const { return memory_.plugin(); }
   Workers& workers();
-  FiberPool& fibers();
-  Statistics& statistics();
 
   /// A context is active from when either API takes it up until it is reset.
   void activate(Api api) {
@@ -74,9 +72,6 @@ class Device {
   void enablePeerAccess(Device& peer);
   void disablePeerAccess(Device& peer);
 
-  u64 limit(Limit limit) const { return limits_.get(limit); }
-  void setLimit(Limit limit, u64 value) { limits_.set(limit, value); }
-  u32 reserveStack(u32 bytes) { return limits_.reserveStack(bytes); }
   u64 nextGridId() { return ++lastGridId_; }
 
   /// The binary's module on this device, which is loaded at the first call.

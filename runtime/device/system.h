@@ -7,6 +7,7 @@
 #include "runtime/device/pools.h"
 #include "runtime/graph/capture.h"
 #include "runtime/graph/launchable_graph.h"
+#include "runtime/host/fiber.h"
 #include "runtime/memory/virtual_memory.h"
 #include "runtime/stream/callback_thread.h"
 #include "runtime/stream/streams.h"

@@ -168,7 +168,6 @@ CaptureMode Captures::exchangeMode(CaptureMode mode) {
 }
 
 bool Captures::add(const DeviceStream& stream, Work work) {
-  if (!any()) return false;
   const std::lock_guard lock(graphs_.mutex());
   return append(stream, std::move(work)) != nullptr;
 }

@@ -40,7 +40,7 @@ struct CaptureInfo {
 };
 
 /// Any thread may call any member, without the lock of Graphs. Members that fail throw Error, and
-/// as on a GPU most failures invalidate the capture. While nothing is captured they take no lock.
+/// as on a GPU most failures invalidate the capture. While nothing is captured most take no lock.
 class Captures {
  public:
   explicit Captures(Graphs& graphs) : graphs_(graphs) {}

@@ -198,7 +198,7 @@ class GridTask final : public Task, machine::Parking {
       grid_->guarded([this] { runClusters(); });
       return outcome_;
     }
-    FiberPool& fibers = grid_->device().fibers();
+    FiberPool& fibers = grid_->device().system().fibers();
     if (!fiber_) {
       batch_ = grid_->take(1);
       if (batch_.count != 0) grid_->guarded([&] { fiber_ = fibers.take(grid_->stack()); });

@@ -42,7 +42,7 @@ GridPlan planGrid(Device& device, KernelWork work, int priority) {
   launch.cluster = work.cluster.value_or(Dim3{});
   launch.explicitCluster = work.cluster.has_value();
   launch.dynamicSharedBytes = static_cast<u32>(config.dynamicSharedBytes);
-  launch.stackLimit = device.reserveStack(kernel.stackBytes());
+  launch.stackLimit = device.limits().reserveStack(kernel.stackBytes());
   launch.smCount = device.specification()[Attribute::MultiprocessorCount];
   launch.warpsPerSm = device.specification().architecture().threadsPerSm / kWarpSize;
   launch.gridId = device.nextGridId();

@@ -62,7 +62,7 @@ class ShuffledGrid final : public Task {
 
   ~ShuffledGrid() override {
     for (const std::unique_ptr<Seat>& seat : seats_) {
-      device_.fibers().give(std::move(seat->fiber));
+      device_.system().fibers().give(std::move(seat->fiber));
       // A runner that a fault passed through is dropped, not pooled.
       if (!seat->runner) continue;
       faults_.guarded([&] { seat->runner->unbind(); });
@@ -152,7 +152,7 @@ class ShuffledGrid final : public Task {
 
   void addSeat() {
     auto seat = std::make_unique<Seat>();
-    seat->fiber = device_.fibers().take(stackFor(device_, plan_));
+    seat->fiber = device_.system().fibers().take(stackFor(device_, plan_));
     seat->runner = plan_.code->takeRunner();
     seat->runner->bind(plan_.launch, *seat, 0);
     vacant_.push_back(seats_.emplace_back(std::move(seat)).get());

@@ -157,7 +157,7 @@ class Call {
 
   void getLimit() {
     const DevicePtr into = next();
-    store(into, device_.limit(static_cast<Limit>(word())));
+    store(into, device_.limits().get(static_cast<Limit>(word())));
   }
 
   void getFuncAttributes() {

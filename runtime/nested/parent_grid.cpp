@@ -170,7 +170,7 @@ auto ParentGrid::admit(const GridIndex& thread, const Target& target, GridPlan& 
   } else if (!launch.tail && !isUnordered(target.stream)) {
     launch.queue = {target.stream, {}};
   }
-  const u64 limit = device_.limit(Limit::DevRuntimePendingLaunchCount);
+  const u64 limit = device_.limits().get(Limit::DevRuntimePendingLaunchCount);
   return {device_.childGrids().admit(limit), pending_.admit(launch, child, limit)};
 }
 

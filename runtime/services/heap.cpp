@@ -23,11 +23,6 @@ u64 roomFor(u64 size, bool checked) {
 
 }  // namespace
 
-u64 Heap::capacity() const {
-  const std::lock_guard lock(mutex_);
-  return capacity_;
-}
-
 void Heap::setCapacity(u64 bytes) {
   const std::lock_guard lock(mutex_);
   require(!fixed_ && !storage_);

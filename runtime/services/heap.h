@@ -15,7 +15,6 @@ class Heap {
 
   explicit Heap(Memory& memory) : memory_(memory) {}
 
-  u64 capacity() const;
   /// Throws Status::InvalidValue once a kernel that can use the heap has been launched.
   void setCapacity(u64 bytes);
   void fixCapacity() { fixed_.store(true, std::memory_order_relaxed); }

@@ -70,11 +70,11 @@ void deviceGetByPCIBusId(int* ordinal, const char* text) {
 }
 
 void deviceGetLimit(Device& device, size_t* value, int limit) {
-  deref(value) = device.limit(runtime::Limit{limit});
+  deref(value) = device.limits().get(runtime::Limit{limit});
 }
 
 void deviceSetLimit(Device& device, int limit, size_t value) {
-  device.setLimit(runtime::Limit{limit}, value);
+  device.limits().set(runtime::Limit{limit}, value);
 }
 
 void deviceGetCacheConfig(Device& device, int* config) {
