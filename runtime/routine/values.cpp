@@ -72,9 +72,10 @@ class Word final : public Routine {
   Operand operand_;
 };
 
-class Batch {
+/// The accesses of a ValueWork, while they are made one after another.
+class WordSequence {
  public:
-  Batch(Device& device, const ValueWork& work) : device_(device) {
+  WordSequence(Device& device, const ValueWork& work) : device_(device) {
     for (const ValueAccess& access : work.accesses) {
       // Their order already makes earlier writes visible.
       if (access.kind != ValueAccess::Kind::Barrier) words_.emplace_back(device.memory(), access);
@@ -131,9 +132,9 @@ class Batch {
 }  // namespace
 
 Starter valueStarter(Device& device, const ValueWork& work) {
-  const auto batch = std::make_shared<Batch>(device, work);
+  const auto sequence = std::make_shared<WordSequence>(device, work);
   return pollStarter(device.workers(), device.stickyError().cancelled(),
-                     [batch] { return batch->poll(); });
+                     [sequence] { return sequence->poll(); });
 }
 
 void accessValues(const DeviceStream& stream, const ValueWork& work) {
