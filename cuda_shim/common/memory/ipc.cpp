@@ -6,12 +6,9 @@
 #include "runtime/ipc/shared_event.h"
 
 namespace margay::shim {
-namespace {
 
 using runtime::IpcHandle;
 using runtime::MemoryPool;
-
-}  // namespace
 
 void ipcGetMemHandle(Device& device, IpcBytes* handle, void* pointer) {
   require(handle != nullptr);
