@@ -50,7 +50,7 @@ std::vector<Option> optionsFor(Request& request) {
   options.insert(
       options.end(),
       {shapeOption("--block", "The block size that the JIT compiles for (default: 256)",
-                   request.session.block),
+                   request.session.block, machine::kMaxBlockThreads),
        kernelOption("Only this kernel: its mangled name, its signature, or its plain name",
                     [&](const std::string& name) { request.session.kernel = name; }),
        architectureOption("Only code for this architecture; with --ir, the device presented",
@@ -109,12 +109,6 @@ int run(Arguments arguments) {
   const std::vector<std::string> paths = parse(kDumpCommand, syntax, arguments);
   if (paths.size() != 1)
     refuse(kDumpCommand, paths.empty() ? "no file to dump" : "more than one file");
-  const Dim3 block = request.session.block;
-  const u32 most = machine::kMaxBlockThreads;
-  if (std::max({block.x, block.y, block.z}) > most || block.volume() > most)
-    refuse(kDumpCommand,
-           fmt::format("--block takes X[,Y[,Z]] with at most {} threads, not '{},{},{}'", most,
-                       block.x, block.y, block.z));
   request.session.path = paths[0];
   try {
     printAll(readCodeFile(paths[0], dump::kMaxFileBytes), request);

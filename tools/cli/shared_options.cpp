@@ -29,16 +29,21 @@ Option kernelOption(std::string help, std::function<void(const std::string&)> ta
           }};
 }
 
-Option shapeOption(std::string flag, std::string help, Dim3& shape) {
+Option shapeOption(std::string flag, std::string help, Dim3& shape,
+                   std::optional<u32> mostThreads) {
   constexpr const char* kForm = "X[,Y[,Z]]";
-  const auto take = [flag, &shape](const std::string& value) {
+  const auto take = [flag, &shape, mostThreads](const std::string& value) {
     const std::vector<std::string_view> sizes = split(value, ',');
     const auto size = [&](size_t axis) {
       return axis < sizes.size() ? toUnsigned<u32>(sizes[axis]).value_or(0) : 1;
     };
     shape = {size(0), size(1), size(2)};
-    if (sizes.size() > 3 || std::min({shape.x, shape.y, shape.z}) == 0)
-      refuseValue(flag, kForm, value);
+    const auto [least, most] = std::minmax({shape.x, shape.y, shape.z});
+    const bool fits = !mostThreads || (most <= *mostThreads && shape.volume() <= *mostThreads);
+    if (sizes.size() <= 3 && least != 0 && fits) return;
+    refuseValue(
+        flag, mostThreads ? fmt::format("{} with at most {} threads", kForm, *mostThreads) : kForm,
+        value);
   };
   return {std::move(flag), kForm, std::move(help), take};
 }

@@ -12,7 +12,8 @@ namespace margay::tools {
 Option architectureOption(std::string help, std::optional<u32>& architecture);
 Option kernelOption(std::string help, std::function<void(const std::string&)> take);
 /// X[,Y[,Z]], with no 0.
-Option shapeOption(std::string flag, std::string help, Dim3& shape);
+Option shapeOption(std::string flag, std::string help, Dim3& shape,
+                   std::optional<u32> mostThreads = {});
 std::vector<Option> scriptOptions(debug::Script& script);
 
 /// Throws a Failure which says that a flag takes another form of value.
