@@ -9,3 +9,8 @@ target_compile_options(record_forms PRIVATE -O0)
 target_link_libraries(record_forms PRIVATE margay_conformance)
 
 margay_unit_tests(margay_conformance)
+
+# Hiding AVX2 from glibc selects the handlers for hosts that lack it, and turns the JIT off.
+add_test(NAME conformance_without_avx2 COMMAND conformance_tests)
+set_tests_properties(conformance_without_avx2 PROPERTIES
+                     ENVIRONMENT GLIBC_TUNABLES=glibc.cpu.hwcaps=-AVX2)
