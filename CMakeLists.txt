@@ -6,7 +6,7 @@ option(MARGAY_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(MARGAY_BENCH "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(MARGAY_INSTALL "Have cmake --install install Margay" ${PROJECT_IS_TOP_LEVEL})
 option(MARGAY_FUZZ "Build only the fuzzers, with sanitizers; needs clang" OFF)
-option(MARGAY_ASAN "Build everything with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(MARGAY_ASAN "Build everything with AddressSanitizer and UBSan; needs clang" OFF)
 option(MARGAY_TSAN "Build the runtime and the shim with ThreadSanitizer" OFF)
 
 if(PROJECT_IS_TOP_LEVEL)
@@ -61,8 +61,10 @@ endif()
 
 add_subdirectory(thread_pool)
 if(MARGAY_ASAN)
-  add_compile_options(-Og -g1 -fsanitize=address,undefined -fno-sanitize-recover=all)
-  add_link_options(-fsanitize=address,undefined)
+  # The check of function pointers would read the bytes before generated code.
+  add_compile_options(-gline-tables-only -fsanitize=address,undefined -fno-sanitize=function
+                      -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=address,undefined -shared-libasan)
 endif()
 add_subdirectory(emulator)
 add_subdirectory(jit)

@@ -3,15 +3,27 @@
 # AddressSanitizer and UndefinedBehaviorSanitizer, in build-asan/. Arguments go to CTest.
 source "$(dirname "$0")/common.sh"
 
-install_packages "${build_packages[@]}" "${test_packages[@]}"
+install_packages "${build_packages[@]}" "${test_packages[@]}" clang-22 libclang-rt-22-dev
 provide_nvcc
 # The CUDA programs are the same as for the ordinary build.
 mkdir -p build/tests/built build-asan/tests
 ln -sfn ../../build/tests/built build-asan/tests/built
-cmake -S . -B build-asan -G Ninja -DMARGAY_ASAN=ON -DMARGAY_BENCH=OFF
+sanitizer=$(clang-22 -print-file-name=libclang_rt.asan-x86_64.so)
+# Optimising would take longer than it saves.
+LDFLAGS=-Wl,-rpath,${sanitizer%/*} cmake -S . -B build-asan -G Ninja -DMARGAY_ASAN=ON \
+  -DMARGAY_BENCH=OFF -DCMAKE_BUILD_TYPE=None -DCCACHE=OFF \
+  -DCMAKE_C_COMPILER=clang-22 -DCMAKE_CXX_COMPILER=clang++-22
 cmake --build build-asan --parallel "$(nproc)"
 
-# A sanitizer's library must be the first that a program loads.
-MARGAY_TEST_PRELOAD=$(g++ -print-file-name=libasan.so)
-export MARGAY_TEST_PRELOAD UBSAN_OPTIONS=print_stacktrace=1
+# A sanitizer's library must be the first that a program loads, and a test expects a plain SIGSEGV.
+export MARGAY_TEST_PRELOAD=$sanitizer UBSAN_OPTIONS=print_stacktrace=1
+export ASAN_OPTIONS=handle_segv=0:external_symbolizer_path=/usr/bin/addr2line
+# Without arguments, it runs the unit tests and those suites that are quick in such a build.
+suites=(
+  conformance embed engines jit runtime runtime_checked_routines runtime/faults
+  'emulator/[a-z]+' emulator/ptx/tensor 'emulator/sass/[a-z]+'
+  'cuda_shim/(cudart|driver|nvml)/.*' cuda_shim/both_apis
+  'tools/(debug|diff|dump|exec)/.*' tools/check/reports
+)
+(($#)) || set -- -R "^($(IFS='|' && echo "${suites[*]}"))$"
 ctest --test-dir build-asan --parallel "$(nproc)" --output-on-failure --no-tests=error "$@"

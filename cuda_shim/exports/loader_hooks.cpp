@@ -6,6 +6,10 @@
 #include "cuda_shim/redirect/patch.h"
 #include "cuda_shim/redirect/redirect.h"
 
+#ifdef __SANITIZE_ADDRESS__
+extern "C" void __asan_init();
+#endif
+
 namespace margay::shim {
 namespace {
 
@@ -23,7 +27,12 @@ void takeOverProfilerHook() {
 }  // namespace
 
 /// Every object's _init calls this, if it is defined, before the object's constructors.
-MARGAY_EXPORT void __gmon_start__() { redirect(); }
+MARGAY_EXPORT void __gmon_start__() {
+#ifdef __SANITIZE_ADDRESS__
+  __asan_init();  // Margay's own constructors have not yet called it.
+#endif
+  redirect();
+}
 
 /// The __gmon_start__ of a -pg program calls this, before the first library's constructors.
 MARGAY_EXPORT void __monstartup(unsigned long low, unsigned long high) {

@@ -94,7 +94,7 @@ def run(command: Sequence[Word], variables: Mapping[str, Word] = {}) -> Result:
     environment.update({name: str(value) for name, value in variables.items()})
     if sanitizer := os.environ.get("MARGAY_TEST_PRELOAD"):
         environment["LD_PRELOAD"] = f"{sanitizer} {environment.get('LD_PRELOAD', '')}".strip()
-        environment["ASAN_OPTIONS"] = "detect_leaks=0"  # They would be the programs' own.
+        environment["LSAN_OPTIONS"] = "detect_leaks=0"  # They would be the programs' own.
     return subprocess.run(
         command,
         env=environment,
