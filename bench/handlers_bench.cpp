@@ -38,19 +38,19 @@ BOTH_WAYS(product, tf32, {16, 4, Factor::TF32, Factor::TF32}, Type::F32, 0x3f800
 BOTH_WAYS(product, s8, {16, 16, Factor::S8, Factor::S8}, Type::S32, 0x01020304);
 BOTH_WAYS(product, f64, {8, 4, Factor::F64, Factor::F64}, Type::F64, 0x3ff0000000000000);
 
-/// Samples a slanted line through an image of 32 × 32 × 32 texels, or one plane of that.
+/// Samples a slanted line through an storage of 32 × 32 × 32 texels, or one plane of that.
 void sample(benchmark::State& state, ir::Geometry geometry, texture::Format format, bool linear) {
   using ir::TextureSources;
   constexpr u32 kSide = 32;
   const Dim3 size{kSide, kSide, geometry == ir::Geometry::Volume ? kSide : 1};
   std::vector bytes(size.volume() * format.bytes(), std::byte{0x3c});
-  const texture::Storage image{geometry, false, format, {{size, kSide * format.bytes(), bytes}}};
+  const texture::Storage storage{geometry, false, format, {{size, kSide * format.bytes(), bytes}}};
   std::vector srcs(TextureSources::kCount, RegClass::B32);
   srcs[TextureSources::kHandle] = RegClass::B64;
   LoneOp op(ir::Op::TextureSample, {.aux = ir::toAux(ir::TextureMods{geometry})},
             std::vector(4, RegClass::B32), srcs);
-  op.cluster.images[0] = std::make_shared<texture::Object>(
-      texture::Object{.storage = image, .sampler = {.linear = linear}});
+  op.cluster.textures[0] = std::make_shared<texture::Object>(
+      texture::Object{.storage = storage, .sampler = {.linear = linear}});
   for (u32 i = 0; i < ir::axesOf(geometry) * kWarpSize; ++i) {
     op.setSource(TextureSources::kPosition + i / kWarpSize, i % kWarpSize,
                  std::bit_cast<u32>(static_cast<float>(i) * 0.3F));

@@ -56,6 +56,7 @@ class FunctionTable {
     s32 frame;
   };
 
+  // NOLINTNEXTLINE(clang-analyzer-core.NullPointerArithm): without a base there are no rows.
   const u8* start(size_t index) const { return base_ + element<Row>(rows_, index).start; }
 
   const LoadedObject& object_;

@@ -37,7 +37,7 @@ template <class Work, class Result>
 void measure(benchmark::State& state, Work work, Result result) {
   work();
   for ([[maybe_unused]] auto iteration : state) work();
-  std::mt19937 weights(1);
+  std::mt19937 weights(1);  // NOLINT: both twins need the same data.
   double sum = 0;
   for (const auto value : result()) sum += static_cast<double>(value) * (weights() % 1024);
   state.counters["checksum"] = sum;

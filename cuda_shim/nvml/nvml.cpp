@@ -105,8 +105,9 @@ MemoryInfo memoryOf(u32 ordinal) {
   const u64 total = specificationOf(ordinal).totalMemory();
   runtime::System* system = runtime::startedSystem();
   const std::optional<u32> visible = system != nullptr ? system->ordinalOf(ordinal) : std::nullopt;
-  const u64 free = std::min(total, visible ? system->budget().freeBytes(*visible)
-                                           : runtime::MemoryBudget::freeBytesAtStart(total));
+  const u64 free = std::min(total, system != nullptr && visible
+                                       ? system->budget().freeBytes(*visible)
+                                       : runtime::MemoryBudget::freeBytesAtStart(total));
   return {total, free, total - free};
 }
 

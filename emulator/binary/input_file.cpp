@@ -7,11 +7,11 @@
 #include <filesystem>
 #include <memory>
 
+#include "emulator/base/code_error.h"
 #include "emulator/base/plain_text.h"
 #include "emulator/binary/elf.h"
 #include "emulator/binary/fatbin.h"
 #include "emulator/binary/host_file.h"
-#include "emulator/module.h"
 
 namespace margay {
 namespace {
@@ -38,6 +38,7 @@ std::string readInputFile(const std::string& path, size_t limit) {
     check(size);
     contents.reserve(size);
   }
+  // NOLINTNEXTLINE(clang-analyzer-unix.Stream): it does not see the deleter.
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(
       std::fopen(path == "-" ? "/dev/stdin" : path.c_str(), "rb"), std::fclose);
   std::array<char, 64 << 10> block{};

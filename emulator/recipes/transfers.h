@@ -18,7 +18,7 @@ struct MemoryOperand {
 
 /// Runs what `body` emits only where `condition` holds.
 template <class Body>
-void emitIf(Builder& builder, Operand condition, Body body) {
+void emitIf(Builder& builder, Operand condition, const Body& body) {
   const BlockId inside = builder.newBlock(), after = builder.newBlock();
   builder.branch(condition, inside, after);
   builder.moveTo(inside);

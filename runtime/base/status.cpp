@@ -4,7 +4,7 @@
 
 #include <cstdio>
 
-#include "emulator/module.h"
+#include "emulator/base/code_error.h"
 #include "runtime/base/report_log.h"
 
 namespace margay::runtime {

@@ -3,7 +3,7 @@
 #include <dlfcn.h>
 #include <fmt/core.h>
 
-#include "emulator/module.h"
+#include "emulator/base/code_error.h"
 
 namespace margay::runtime {
 namespace {

@@ -63,7 +63,7 @@ class QueuedWork {
       outer_ = plugin_->actFor(node_.get());
     }
     ~Scope() {
-      if (node_) plugin_->actFor(outer_);
+      if (plugin_ != nullptr && node_) plugin_->actFor(outer_);
     }
     Scope(const Scope&) = delete;
 

@@ -64,12 +64,12 @@ std::shared_ptr<const texture::Object> Textures::find(u64 handle) {
   const std::lock_guard lock(mutex_);
   dropFinishedLocked();
   const TextureObject* object = findLocked(handle);
-  std::optional<texture::Storage> image =
-      object != nullptr ? object->resource.resolve(memory_, !memory_.space().isChecked())
-                        : std::nullopt;
-  if (!image) return blankLocked(handle);
+  if (object == nullptr) return blankLocked(handle);
+  std::optional<texture::Storage> storage =
+      object->resource.resolve(memory_, !memory_.space().isChecked());
+  if (!storage) return blankLocked(handle);
   return std::make_shared<texture::Object>(
-      texture::Object{object->kind, *std::move(image), object->sampler});
+      texture::Object{object->kind, *std::move(storage), object->sampler});
 }
 
 std::shared_ptr<const texture::Object> Textures::blankLocked(u64 handle) {

@@ -61,7 +61,7 @@ wait:
 
 /// The code of the error that `call` throws, and its message.
 template <class Call>
-std::string failureOf(Call call) {
+std::string failureOf(const Call& call) {
   try {
     call();
   } catch (const Error& error) {

@@ -31,7 +31,7 @@ Option kernelOption(std::string help, std::function<void(const std::string&)> ta
 
 Option shapeOption(std::string flag, std::string help, Dim3& shape,
                    std::optional<u32> mostThreads) {
-  constexpr const char* kForm = "X[,Y[,Z]]";
+  static constexpr const char* kForm = "X[,Y[,Z]]";
   const auto take = [flag, &shape, mostThreads](const std::string& value) {
     const std::vector<std::string_view> sizes = split(value, ',');
     const auto size = [&](size_t axis) {

@@ -243,7 +243,7 @@ void Scheduler::stopped(Warp& warp, size_t index, const Stop& stop) {
     warp.strands.erase(warp.strands.begin() + static_cast<std::ptrdiff_t>(index));
     if (warp.strands.empty()) --warp.block->liveWarps;
   } else if (stop.kind == Stop::Kind::Sync) {
-    strand.origin = stop.step->inst->origin;
+    strand.origin = stop.step->inst->origin;  // NOLINT(clang-analyzer-core.NullDereference)
     if (stop.step->inst->op == ir::Op::YieldPoint) {
       strand.step = nullptr;
       hasYieldPoints_ = true;

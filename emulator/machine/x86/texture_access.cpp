@@ -151,7 +151,7 @@ class Lookup {
   if (fractions != nullptr) farther.emplace(texture, level[1], request, kOffsetBits);
   for (u32 first = 0; first < kWarpSize; first += kLanes) {
     if (!isActive(request, first)) continue;
-    const Ints fraction = farther ? load(fractions + first) & s32{kOne - 1} : Ints{};
+    const Ints fraction = fractions != nullptr ? load(fractions + first) & s32{kOne - 1} : Ints{};
     Quads quads[4];
     Quads* end = nearer.collect(first, s32{kOne} - fraction, all(-1), quads);
     if (farther) end = farther->collect(first, fraction, fraction > 0, end);

@@ -220,7 +220,7 @@ std::string unescape(const Token& string) {
 }
 
 std::string readPath(Lexer& lexer) {
-  const std::string first = unescape(lexer.expect(Token::Kind::String, "a file's name"));
+  std::string first = unescape(lexer.expect(Token::Kind::String, "a file's name"));
   if (!lexer.at(Token::Kind::String)) return first;
   const std::string name = unescape(lexer.next());  // The first was its directory.
   return name.starts_with('/') ? name : first + '/' + name;

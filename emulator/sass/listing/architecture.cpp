@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "emulator/base/code_error.h"
 #include "emulator/base/numbers.h"
 #include "emulator/base/text.h"
-#include "emulator/module.h"
 #include "emulator/sass/decode/pre_volta/decoder.h"
 #include "emulator/sass/decode/volta/decoder.h"
 

@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "emulator/base/code_error.h"
 #include "emulator/base/numbers.h"
 #include "emulator/base/text.h"
-#include "emulator/module.h"
 #include "emulator/sass/listing/early_spelling.h"
 #include "emulator/semantics/float_format.h"
 

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "emulator/base/code_error.h"
 #include "emulator/base/text.h"
-#include "emulator/module.h"
 #include "emulator/sass/decode/printer.h"
 #include "emulator/sass/listing/architecture.h"
 #include "emulator/sass/listing/early_spelling.h"

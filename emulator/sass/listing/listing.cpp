@@ -4,8 +4,8 @@
 
 #include <set>
 
+#include "emulator/base/code_error.h"
 #include "emulator/base/text.h"
-#include "emulator/module.h"
 #include "emulator/sass/decode/pre_volta/decoder.h"
 #include "emulator/sass/listing/architecture.h"
 #include "emulator/sass/listing/data_sections.h"

@@ -5,9 +5,9 @@
 #include <map>
 #include <mutex>
 
+#include "emulator/base/code_error.h"
 #include "emulator/base/edit_distance.h"
 #include "emulator/base/text.h"
-#include "emulator/module.h"
 #include "emulator/sass/listing/architecture.h"
 
 namespace margay::sass {

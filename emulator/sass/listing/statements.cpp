@@ -4,11 +4,11 @@
 
 #include <algorithm>
 
+#include "emulator/base/code_error.h"
 #include "emulator/base/edit_distance.h"
 #include "emulator/base/numbers.h"
 #include "emulator/base/plain_text.h"
 #include "emulator/base/text.h"
-#include "emulator/module.h"
 #include "emulator/sass/listing/spelling.h"
 
 namespace margay::sass {

@@ -223,7 +223,7 @@ std::string DriverBank::nameOf(u32 architecture, u32 offset) {
   for (const Row& row : tableOf(architecture).rows) {
     const u32 word = (offset - row.offset) / 4;
     if (word >= row.words) continue;
-    const std::string name(wordsFor(row.field));
+    std::string name(wordsFor(row.field));
     if (row.field == Zero) return name;
     if (row.words == 3) return name + '.' + "xyz"[word];
     return row.words == 1 ? name

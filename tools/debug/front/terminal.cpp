@@ -59,7 +59,7 @@ std::optional<std::string> Terminal::readLine() {
   while (true) {
     int count = 0;
     if (const char* line = el_gets(editor_, &count)) {
-      const std::string text(trim(line));
+      std::string text(trim(line));
       HistEvent event;
       if (!text.empty()) history(history_, &event, H_ENTER, text.c_str());
       return text;

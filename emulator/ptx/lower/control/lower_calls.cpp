@@ -127,6 +127,7 @@ class CallLowering {
       context_.failExpected(list, "a .callprototype, a .calltargets list or a table of functions");
     }
     // A function in a list or a table has its address taken, so this covers all three.
+    // NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker)
     targets_ = &function_.kernel().pointerCalls().targetsLike(function_.module(), *signature);
     return *signature;
   }

@@ -1,6 +1,5 @@
 // atom and red, and the fences that order memory.
 #include "emulator/ptx/lower/address.h"
-#include "emulator/ptx/lower/bits.h"
 #include "emulator/ptx/lower/opcodes.h"
 
 namespace margay::ptx {

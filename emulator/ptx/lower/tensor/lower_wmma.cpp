@@ -195,7 +195,7 @@ void lowerLoad(Context& context, MatrixShape shape) {
   FragmentMemory memory(context, fragment, 1);
   Registers values(fragment.count);
   for (u32 reg = 0; reg < fragment.count; ++reg)
-    values[reg] = reg < fragment.distinct ? memory.load(reg) : values[reg % fragment.distinct];
+    values[reg] = reg < fragment.distinct ? memory.load(reg) : values[reg - fragment.distinct];
   syncWarp(context);
   writeRegisters(context, 0, fragment.element.registerType, values);
 }

@@ -7,7 +7,6 @@
 #include <bit>
 #include <mutex>
 
-#include "emulator/base/text.h"
 #include "runtime/host/spin_lock.h"
 
 namespace margay::tools::check {

@@ -110,7 +110,7 @@ Frame Stop::frame() const {
 }
 
 std::string placeText(const SourceFrame& frame) {
-  const std::string function = displayName(frame.function);
+  std::string function = displayName(frame.function);
   if (frame.file.empty()) return function;
   return fmt::format("{} at {}:{}", function, printable(baseName(frame.file)), frame.line);
 }
