@@ -18,6 +18,7 @@ cmake --build build-asan --parallel "$(nproc)"
 # A sanitizer's library must be the first that a program loads, and a test expects a plain SIGSEGV.
 export MARGAY_TEST_PRELOAD=$sanitizer UBSAN_OPTIONS=print_stacktrace=1
 export ASAN_OPTIONS=handle_segv=0:external_symbolizer_path=/usr/bin/addr2line
+export GTEST_FILTER=-RandomKernels.SoDoThoseOfTheSeedGiven  # The fixed ones take a minute here.
 # Without arguments, it runs the unit tests and those suites that are quick in such a build.
 suites=(
   conformance embed engines jit runtime runtime_checked_routines runtime/faults

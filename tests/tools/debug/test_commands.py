@@ -301,7 +301,9 @@ class Debug(ToolTest):
         program = with_lines(SOURCE)
         child, terminal = pty.fork()
         if child == 0:
-            os.execve(MARGAY, ["margay", "debug", str(program), "wait"], {"TERM": "xterm"})
+            # libedit never frees the names of an editor's functions.
+            variables = {"TERM": "xterm", "LSAN_OPTIONS": "detect_leaks=0"}
+            os.execve(MARGAY, ["margay", "debug", str(program), "wait"], variables)
         self.addCleanup(os.close, terminal)
         seen = ""
 
