@@ -19,6 +19,8 @@ inline constexpr u64 kShortWindowBytes = u64{1} << 24;
 inline constexpr DevicePtr kShortSharedWindow = 0xfd * kShortWindowBytes;
 inline constexpr DevicePtr kShortLocalWindow = 0xfe * kShortWindowBytes;
 
+inline constexpr u32 kConstantBankBytes = 64 * 1024;
+
 inline constexpr u32 kReservedSharedBytes = 1024;
 
 /// The bytes of each block's shared memory that the system keeps, before and after the block's own.

@@ -22,6 +22,7 @@ using DevicePtr = u64;
 using LaneMask = u32;
 
 inline constexpr u32 kWarpSize = 32;
+inline constexpr u32 kBarrierCount = 16;  ///< A block's named barriers.
 inline constexpr LaneMask kAllLanes = ~LaneMask{0};
 
 struct Dim3 {

@@ -9,8 +9,6 @@
 namespace margay::machine {
 namespace {
 
-constexpr u64 kBankBytes = 64 * 1024;
-
 ValidRange sharedRange(const Block& block, u64 address) {
   const Cluster& cluster = *block.cluster;
   const u64 tag = address >> kClusterRankShift;
@@ -109,7 +107,8 @@ std::byte* WarpOp::locate(u32 lane, ir::Space space, u64 address, u32 size, Acce
   const ValidRange range =
       validRangeOf(*warp_.block, {.space = space, .aux = mods().aux}, address, access);
   if (range.holds(address, size)) return range.at(address);
-  if (where.space != ir::Space::Const || access != Access::Read || where.address >= kBankBytes) {
+  if (where.space != ir::Space::Const || access != Access::Read ||
+      where.address >= kConstantBankBytes) {
     refuse(*this, lane, where, size, access);
   }
   // The hardware's banks are always whole, so reading past the data is no fault.

@@ -13,7 +13,6 @@ namespace margay::machine {
 struct Block;
 struct Cluster;
 
-inline constexpr u32 kBarrierCount = 16;
 inline constexpr u32 kMaxBlockThreads = 1024;
 /// Host bytes past the end of shared and local memory, for engines that read a byte as a word.
 inline constexpr u32 kWindowSlack = 4;

@@ -3,6 +3,7 @@
 #include <bit>
 #include <utility>
 
+#include "emulator/base/address_map.h"
 #include "emulator/ir/builder.h"
 #include "emulator/semantics/evaluate.h"
 #include "jit/analysis/bounds.h"
@@ -15,8 +16,6 @@ namespace {
 using ir::Op;
 using ir::RegClass;
 using ir::Type;
-
-constexpr u64 kBankBytes = 64 * 1024;
 
 u32 hashOf(const Node& node) {
   u64 hash = 0;
@@ -118,7 +117,8 @@ std::vector<ValueId> Folder::instruction(const ir::Inst& inst, std::vector<Value
     if (inst.mods.space == ir::Space::Const && graph_[args[0]].isConstant()) {
       const u64 offset =
           (graph_[args[0]].bits + graph_[args[1]].bits) & lowBits(ir::bitsOf(graph_[args[0]].cls));
-      if (offset < kBankBytes && offset % (inst.dsts.size() * ir::bitsOf(inst.mods.type) / 8) == 0)
+      if (offset < kConstantBankBytes &&
+          offset % (inst.dsts.size() * ir::bitsOf(inst.mods.type) / 8) == 0)
         return readBank(inst, offset);
     }
   }

@@ -1,7 +1,7 @@
 // The sizes past which PTX is refused. docs/limits.md states them.
 #pragma once
 
-#include "emulator/base/scalars.h"
+#include "emulator/base/address_map.h"
 
 namespace margay::ptx {
 
@@ -20,7 +20,7 @@ inline constexpr u64 kMaxTransfers = 1 << 22;
 
 inline constexpr u64 kMaxVariableBytes = u64{1} << 40;
 inline constexpr u32 kMaxAlignment = 1 << 23;
-inline constexpr u32 kMaxConstantBytes = 64 * 1024;
+inline constexpr u32 kMaxConstantBytes = kConstantBankBytes;
 inline constexpr u32 kMaxStaticSharedBytes = 227 * 1024;
 inline constexpr u32 kMaxKernelParameterBytes = 32764;
 /// Of all the parameters of a device function, or all its results.

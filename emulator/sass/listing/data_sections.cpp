@@ -1,12 +1,12 @@
 #include "emulator/sass/listing/data_sections.h"
 
+#include "emulator/base/address_map.h"
 #include "emulator/base/numbers.h"
 #include "emulator/base/text.h"
 
 namespace margay::sass {
 namespace {
 
-constexpr u64 kBankBytes = 64 << 10;
 constexpr u64 kBankCount = 32;
 
 struct Directive {
@@ -34,7 +34,7 @@ class BankWriter {
     offset_ = statement.address.value_or(offset_);
     std::string_view rest = statement.text;
     const std::string_view name = takeWhile(rest, isOpcodeChar);
-    const u64 count = std::min(toUnsigned(trim(rest)).value_or(0), kBankBytes + 1);
+    const u64 count = std::min(toUnsigned(trim(rest)).value_or(0), u64{kConstantBankBytes} + 1);
     if (name == ".align" && count != 0) offset_ = alignUp(offset_, count);
     for (u64 i = 0; name == ".zero" && i < count; ++i) put(0, 1);
     for (const Directive& directive : kDirectives) {
@@ -54,7 +54,7 @@ class BankWriter {
   }
 
   void put(std::optional<u64> value, u32 bytes) {
-    if (offset_ + bytes > kBankBytes) failAt(line_, "a constant bank has at most 64 KiB");
+    if (offset_ + bytes > kConstantBankBytes) failAt(line_, "a constant bank has at most 64 KiB");
     for (u32 i = 0; i < bytes; ++i, ++offset_) {
       if (!value) continue;
       const auto byte = static_cast<u8>(*value >> 8 * i);

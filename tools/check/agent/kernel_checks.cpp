@@ -302,7 +302,7 @@ void KernelChecks::barrierReached(const WarpOp& op) {
                                             : order_.arriveInCluster(warp, op.mask());
   }
   const u32 barrier = op.src32(0, firstLane(op.mask()));
-  if (barrier >= machine::kBarrierCount) return;
+  if (barrier >= kBarrierCount) return;
   if (syncs_) syncChecks_.reachBarrier(op, site);
   if (races_)
     order_.reachBarrier(warp, op.mask(), barrier,

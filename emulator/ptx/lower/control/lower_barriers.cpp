@@ -9,8 +9,6 @@ using ir::BarrierMode;
 using ir::Op;
 using enum ir::MemoryOrder;
 
-constexpr u32 kBarrierCount = 16;
-
 void lowerClusterBarrier(Context& context) {
   if (context.take("arrive")) {
     const ir::MemoryOrder order = takeOrder(context, {Release, Relaxed}).value_or(Release);

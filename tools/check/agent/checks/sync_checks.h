@@ -51,8 +51,8 @@ class SyncChecks {
 
   const LaunchContext& context_;
   std::vector<Lanes> warps_;
-  std::vector<std::array<Arrival, machine::kBarrierCount>> arrivals_;  ///< The latest, by block.
-  std::vector<const Site*> branches_;  ///< Those branches, once taken.
+  std::vector<std::array<Arrival, kBarrierCount>> arrivals_;  ///< The latest, by block.
+  std::vector<const Site*> branches_;                         ///< Those branches, once taken.
 };
 
 }  // namespace margay::tools::check

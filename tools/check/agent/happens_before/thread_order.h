@@ -40,7 +40,7 @@ struct BlockOrder {
   VectorClock known;  ///< To every thread.
   Fenced fenced;
   /// What the warps that did not wait brought to each barrier.
-  std::array<VectorClock, machine::kBarrierCount> arrived;
+  std::array<VectorClock, kBarrierCount> arrived;
 };
 
 struct WarpOrder {

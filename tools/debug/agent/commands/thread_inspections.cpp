@@ -144,7 +144,7 @@ void infoReconvergence(Stop& stop, std::string_view /*arguments*/) {
 void infoBarriers(Stop& stop, std::string_view /*arguments*/) {
   const machine::Block& block = *stop.view().warp().warp->block;
   bool any = false;
-  for (u32 id = 0; id < machine::kBarrierCount; ++id) {
+  for (u32 id = 0; id < kBarrierCount; ++id) {
     std::vector<u32> waiting;
     for (const machine::Warp& warp : block.warps) {
       const auto waits = [&](const machine::Strand& strand) {
