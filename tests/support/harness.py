@@ -86,18 +86,22 @@ def stripped(program: Path) -> Path:
     return make(program.name, "strip", program)
 
 
-def run(command: Sequence[Word], variables: Mapping[str, Word] = {}) -> Result:
-    """Run a command with these variables, and with none of the caller's settings for Margay."""
-    environment = {name: value for name, value in os.environ.items() if "MARGAY_" not in name}
+def environment(variables: Mapping[str, Word] = {}) -> dict[str, str]:
+    """The caller's environment with these variables, and with none of its settings for Margay."""
+    result = {name: value for name, value in os.environ.items() if "MARGAY_" not in name}
     if NVCC:
-        environment["PATH"] = f"{Path(NVCC).parent}:{os.environ['PATH']}"
-    environment.update({name: str(value) for name, value in variables.items()})
+        result["PATH"] = f"{Path(NVCC).parent}:{os.environ['PATH']}"
+    result.update({name: str(value) for name, value in variables.items()})
     if sanitizer := os.environ.get("MARGAY_TEST_PRELOAD"):
-        environment["LD_PRELOAD"] = f"{sanitizer} {environment.get('LD_PRELOAD', '')}".strip()
-        environment["LSAN_OPTIONS"] = "detect_leaks=0"  # They would be the programs' own.
+        result["LD_PRELOAD"] = f"{sanitizer} {result.get('LD_PRELOAD', '')}".strip()
+        result["LSAN_OPTIONS"] = "detect_leaks=0"  # They would be the programs' own, and libedit's.
+    return result
+
+
+def run(command: Sequence[Word], variables: Mapping[str, Word] = {}) -> Result:
     return subprocess.run(
         command,
-        env=environment,
+        env=environment(variables),
         cwd=tempfile.gettempdir(),
         capture_output=True,
         text=True,

@@ -10,7 +10,7 @@ import unittest
 from pathlib import Path
 from xml.etree import ElementTree
 
-from tests.support.harness import MARGAY, Result, Word, as_saved, nvcc, run
+from tests.support.harness import MARGAY, Result, Word, as_saved, environment, nvcc, run
 from tests.support.tool_harness import ToolTest
 from tests.tools.check.planted import faults_of, planted
 
@@ -139,7 +139,9 @@ class Files(ToolTest):
         report = self.scratch() / "report.json"
         script = f"{shlex.quote(str(planted(MEMORY)))} past_the_end >/dev/null; exec sleep 300"
         command: list[Word] = [MARGAY, "check", "--report", report, "sh", "-c", script]
-        with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        with subprocess.Popen(
+            command, env=environment(), stderr=subprocess.PIPE, text=True
+        ) as process:
             assert process.stderr
             self.assertIn("invalid 4-byte", process.stderr.readline())
             self.assertFalse(json.loads(report.read_text())["complete"])
@@ -168,7 +170,7 @@ class Processes(ToolTest):
     def test_commands_at_once_get_a_file_each(self) -> None:
         report = self.scratch() / "report.json"
         command: list[Word] = [MARGAY, "check", "--report", report]
-        with subprocess.Popen([*command, "cat"], stdin=subprocess.PIPE) as first:
+        with subprocess.Popen([*command, "cat"], env=environment(), stdin=subprocess.PIPE) as first:
             while not report.exists() and first.poll() is None or report.stat().st_size == 0:
                 time.sleep(0.01)
             run([*command, planted(MEMORY), "past_the_end"])

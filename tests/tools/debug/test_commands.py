@@ -14,6 +14,7 @@ from tests.support.harness import (
     TIMEOUT_SECONDS,
     Result,
     as_saved,
+    environment,
     run,
 )
 from tests.support.tool_harness import ToolTest, line_of, on_both, script, with_lines
@@ -277,6 +278,7 @@ class Debug(ToolTest):
         result = subprocess.run(
             [MARGAY, "debug", "--batch", "-x", commands, with_lines(SOURCE), "echo"],
             input="k",
+            env=environment(),
             capture_output=True,
             text=True,
             timeout=TIMEOUT_SECONDS,
@@ -301,8 +303,7 @@ class Debug(ToolTest):
         program = with_lines(SOURCE)
         child, terminal = pty.fork()
         if child == 0:
-            # libedit never frees the names of an editor's functions.
-            variables = {"TERM": "xterm", "LSAN_OPTIONS": "detect_leaks=0"}
+            variables = environment({"TERM": "xterm"})
             os.execve(MARGAY, ["margay", "debug", str(program), "wait"], variables)
         self.addCleanup(os.close, terminal)
         seen = ""
