@@ -1,6 +1,8 @@
 // Joins separately compiled PTX modules into one, as a device linker joins objects.
 #pragma once
 
+#include <span>
+
 #include "emulator/ptx/parse/source.h"
 
 namespace margay::ptx {
