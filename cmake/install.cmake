@@ -6,6 +6,7 @@ install(TARGETS margay margay_api EXPORT MargayTargets RUNTIME DESTINATION bin L
 install(TARGETS margay_shim margay_tools margay_cudart11 margay_cudart12 margay_cudart13
                 margay_cuda12 margay_sonames margay_thread_pool margay_tbb_imports
         LIBRARY DESTINATION lib/margay)
+install(TARGETS margay_smi RUNTIME DESTINATION lib/margay/bin)
 if(TARGET margay_library_calls)
   install(TARGETS margay_library_calls LIBRARY DESTINATION lib/margay)
 endif()

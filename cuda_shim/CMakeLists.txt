@@ -32,6 +32,15 @@ endforeach()
 
 add_custom_target(margay_libraries DEPENDS margay_shim)
 
+# What `margay run` puts on PATH.
+file(GLOB smi_sources CONFIGURE_DEPENDS nvidia_smi/*.cpp)
+add_executable(margay_smi ${smi_sources} nvml/inventory.cpp)
+margay_strict(margay_smi)
+target_link_libraries(margay_smi PRIVATE margay_runtime)
+set_target_properties(margay_smi PROPERTIES OUTPUT_NAME nvidia-smi
+                      RUNTIME_OUTPUT_DIRECTORY ${stand_ins}/bin$<0:>)
+add_dependencies(margay_libraries margay_smi)
+
 # The loader reads past the end of a bare $ORIGIN, which Valgrind would report.
 function(margay_stand_in target source)
   add_library(${target} SHARED ${source})

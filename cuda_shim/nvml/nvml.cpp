@@ -2,41 +2,14 @@
 // ask and then fork, as it may on a GPU.
 #include <fmt/format.h>
 
-#include <cstring>
+#include <atomic>
 
 #include "cuda_shim/common/abi.h"
-#include "cuda_shim/common/export.h"
-#include "runtime/host/isolation.h"
-#include "runtime/process/process.h"
+#include "cuda_shim/nvml/calls.h"
+#include "runtime/base/status.h"
 
 namespace margay::shim::nvml {
 namespace {
-
-using runtime::Attribute;
-using runtime::Specification;
-
-enum class Result : int {
-  Success = 0,
-  Uninitialized = 1,
-  InvalidArgument = 2,
-  NotSupported = 3,
-  NotFound = 6,
-  InsufficientSize = 7,
-  DriverNotLoaded = 9,
-  VersionMismatch = 25,
-};
-
-/// One more than the ordinal, so that none is null.
-enum class DeviceHandle : u64 {};
-
-struct MemoryInfo {
-  u64 total, free, used;
-};
-
-struct MemoryInfo2 {
-  u32 version;  ///< Its size, and 2 in the top byte.
-  u64 total, reserved, free, used;
-};
 
 struct PciInfo {
   std::array<char, 16> busIdLegacy;
@@ -44,43 +17,11 @@ struct PciInfo {
   std::array<char, 32> busId;
 };
 
-/// The first of NVIDIA's drivers with the same CUDA version.
-constexpr std::string_view kDriverRelease = "580.0.0";
-
 constinit std::atomic<int> users = 0;
-constinit std::atomic<u32> deviceCount = 0;
+constinit std::atomic<u32> devices = 0;
 constinit std::atomic<u32> architecture = 0;
 constinit std::atomic<u32> smCount = 0;
 constinit std::atomic<u64> memoryBytes = 0;
-
-Specification specificationOf(u32 ordinal) {
-  return {{.architecture = architecture, .sms = smCount, .memory = memoryBytes}, ordinal};
-}
-
-/// Runs the body if NVML has been started and no argument is null.
-template <class Body>
-Result answer(std::initializer_list<const void*> pointers, Body body) {
-  const runtime::Isolation isolation;
-  if (users == 0) return Result::Uninitialized;
-  for (const void* pointer : pointers) {
-    if (pointer == nullptr) return Result::InvalidArgument;
-  }
-  return body();
-}
-
-template <class Body>
-Result describe(DeviceHandle handle, std::initializer_list<const void*> pointers, Body body) {
-  return answer(pointers, [&] {
-    const u64 ordinal = static_cast<u64>(handle) - 1;
-    return ordinal < deviceCount ? body(static_cast<u32>(ordinal)) : Result::InvalidArgument;
-  });
-}
-
-template <class T>
-Result give(T* into, T value) {
-  *into = value;
-  return Result::Success;
-}
 
 Result giveText(char* into, size_t room, std::string_view text) {
   if (text.size() >= room) return Result::InsufficientSize;
@@ -88,34 +29,11 @@ Result giveText(char* into, size_t room, std::string_view text) {
   return Result::Success;
 }
 
-std::string uuidOf(u32 ordinal) {
-  const std::string hex = fmt::format("{:02x}", fmt::join(specificationOf(ordinal).uuid(), ""));
-  return fmt::format("GPU-{}-{}-{}-{}-{}", hex.substr(0, 8), hex.substr(8, 4), hex.substr(12, 4),
-                     hex.substr(16, 4), hex.substr(20));
-}
-
-std::string busIdOf(u32 ordinal, int domainDigits) {
-  const Specification device = specificationOf(ordinal);
-  return fmt::format("{:0{}X}:{:02X}:{:02X}.0", device[Attribute::PciDomainId], domainDigits,
-                     device[Attribute::PciBusId], device[Attribute::PciDeviceId]);
-}
-
-/// What other processes leave the host short of counts as used.
-MemoryInfo memoryOf(u32 ordinal) {
-  const u64 total = specificationOf(ordinal).totalMemory();
-  runtime::System* system = runtime::startedSystem();
-  const std::optional<u32> visible = system != nullptr ? system->ordinalOf(ordinal) : std::nullopt;
-  const u64 free = std::min(total, system != nullptr && visible
-                                       ? system->budget().freeBytes(*visible)
-                                       : runtime::MemoryBudget::freeBytesAtStart(total));
-  return {total, free, total - free};
-}
-
 template <class Matches>
 Result search(const char* text, DeviceHandle* handle, Matches matches) {
   return answer({text, handle}, [&] {
-    for (u32 ordinal = 0; ordinal < deviceCount; ++ordinal) {
-      if (matches(ordinal)) return give(handle, DeviceHandle{ordinal + 1});
+    for (u32 ordinal = 0; ordinal < deviceCount(); ++ordinal) {
+      if (matches(specificationOf(ordinal), text)) return give(handle, DeviceHandle{ordinal + 1});
     }
     return Result::NotFound;
   });
@@ -129,11 +47,17 @@ Result search(const char* text, DeviceHandle* handle, Matches matches) {
 
 }  // namespace
 
+u32 deviceCount() { return users != 0 ? devices.load() : 0; }
+
+Specification specificationOf(u32 index) {
+  return {{.architecture = architecture, .sms = smCount, .memory = memoryBytes}, index};
+}
+
 MARGAY_EXPORT Result nvmlInit_v2() {
   const runtime::Isolation isolation;
   try {
     const auto options = runtime::Options::fromEnvironment();
-    deviceCount = options.devices;
+    devices = options.devices;
     architecture = options.architecture;
     smCount = options.sms;
     memoryBytes = runtime::Specification(options, 0).totalMemory();
@@ -187,7 +111,7 @@ MARGAY_EXPORT Result nvmlSystemGetCudaDriverVersion(int* version) {
 }
 
 MARGAY_EXPORT Result nvmlDeviceGetCount_v2(u32* count) {
-  return answer({count}, [&] { return give<u32>(count, deviceCount); });
+  return answer({count}, [&] { return give(count, deviceCount()); });
 }
 
 MARGAY_EXPORT Result nvmlDeviceGetCount(u32* count) { return nvmlDeviceGetCount_v2(count); }
@@ -202,17 +126,11 @@ MARGAY_EXPORT Result nvmlDeviceGetHandleByIndex(u32 index, DeviceHandle* handle)
 }
 
 MARGAY_EXPORT Result nvmlDeviceGetHandleByUUID(const char* uuid, DeviceHandle* handle) {
-  return search(uuid, handle, [&](u32 ordinal) {
-    const std::string known = uuidOf(ordinal);
-    return known == uuid || known.substr(known.find('-') + 1) == uuid;
-  });
+  return search(uuid, handle, hasUuid);
 }
 
 MARGAY_EXPORT Result nvmlDeviceGetHandleByPciBusId_v2(const char* id, DeviceHandle* handle) {
-  return search(id, handle, [&](u32 ordinal) {
-    return strcasecmp(id, busIdOf(ordinal, 4).c_str()) == 0 ||
-           strcasecmp(id, busIdOf(ordinal, 8).c_str()) == 0;
-  });
+  return search(id, handle, hasBusId);
 }
 
 MARGAY_EXPORT Result nvmlDeviceGetHandleByPciBusId(const char* id, DeviceHandle* handle) {
@@ -223,6 +141,10 @@ MARGAY_EXPORT Result nvmlDeviceGetIndex(DeviceHandle handle, u32* index) {
   return describe(handle, {index}, [&](u32 ordinal) { return give(index, ordinal); });
 }
 
+MARGAY_EXPORT Result nvmlDeviceGetMinorNumber(DeviceHandle handle, u32* number) {
+  return nvmlDeviceGetIndex(handle, number);
+}
+
 MARGAY_EXPORT Result nvmlDeviceGetName(DeviceHandle handle, char* text, u32 room) {
   return describe(handle, {text}, [&](u32 ordinal) {
     return giveText(text, room, specificationOf(ordinal).name());
@@ -230,8 +152,9 @@ MARGAY_EXPORT Result nvmlDeviceGetName(DeviceHandle handle, char* text, u32 room
 }
 
 MARGAY_EXPORT Result nvmlDeviceGetUUID(DeviceHandle handle, char* text, u32 room) {
-  return describe(handle, {text},
-                  [&](u32 ordinal) { return giveText(text, room, uuidOf(ordinal)); });
+  return describe(handle, {text}, [&](u32 ordinal) {
+    return giveText(text, room, uuidOf(specificationOf(ordinal)));
+  });
 }
 
 MARGAY_EXPORT Result nvmlDeviceGetCudaComputeCapability(DeviceHandle handle, u32* major,
@@ -239,18 +162,6 @@ MARGAY_EXPORT Result nvmlDeviceGetCudaComputeCapability(DeviceHandle handle, u32
   return describe(handle, {major, minor}, [&](u32) {
     *major = architecture / 10;
     return give<u32>(minor, architecture % 10);
-  });
-}
-
-MARGAY_EXPORT Result nvmlDeviceGetMemoryInfo(DeviceHandle handle, MemoryInfo* memory) {
-  return describe(handle, {memory}, [&](u32 ordinal) { return give(memory, memoryOf(ordinal)); });
-}
-
-MARGAY_EXPORT Result nvmlDeviceGetMemoryInfo_v2(DeviceHandle handle, MemoryInfo2* memory) {
-  return describe(handle, {memory}, [&](u32 ordinal) {
-    if (memory->version != (sizeof *memory | 2U << 24)) return Result::VersionMismatch;
-    const MemoryInfo now = memoryOf(ordinal);
-    return give(memory, {memory->version, now.total, 0, now.free, now.used});
   });
 }
 
@@ -262,8 +173,8 @@ MARGAY_EXPORT Result nvmlDeviceGetPciInfo_v3(DeviceHandle handle, PciInfo* pci) 
             .device = device[Attribute::PciDeviceId],
             .pciDeviceId = device[Attribute::GpuPciDeviceId],
             .pciSubSystemId = device[Attribute::GpuPciSubsystemId]};
-    giveText(pci->busIdLegacy.data(), pci->busIdLegacy.size(), busIdOf(ordinal, 4));
-    return giveText(pci->busId.data(), pci->busId.size(), busIdOf(ordinal, 8));
+    giveText(pci->busIdLegacy.data(), pci->busIdLegacy.size(), busIdOf(device, 4));
+    return giveText(pci->busId.data(), pci->busId.size(), busIdOf(device));
   });
 }
 

@@ -41,6 +41,11 @@ u64 MemoryBudget::freeBytes(u32 ordinal) {
   return std::min(capacity_ - used_.at(ordinal), unpromised());
 }
 
+u64 MemoryBudget::usedBytes(u32 ordinal) {
+  const std::lock_guard lock(mutex_);
+  return used_.at(ordinal);
+}
+
 void MemoryBudget::charge(u32 ordinal, MemoryKind kind, u64 bytes, bool mapped) {
   const std::lock_guard lock(mutex_);
   const u64 onDevice = kind == MemoryKind::Device ? bytes : 0;

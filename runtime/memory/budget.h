@@ -19,6 +19,7 @@ class MemoryBudget {
   static u64 freeBytesAtStart(u64 capacity);
 
   u64 freeBytes(u32 ordinal);
+  u64 usedBytes(u32 ordinal);
   /// Every kind of memory is the host's, and MemoryKind::Device is the device's too. Throws
   /// Status::MemoryAllocation. `mapped` says that the bytes already have their addresses.
   void charge(u32 ordinal, MemoryKind kind, u64 bytes, bool mapped);

@@ -26,8 +26,11 @@ class Library(ProgramTest):
 
     def test_it_exports_only_cuda_and_its_hooks(self) -> None:
         listing = run(["nm", "-D", "--defined-only", "--format=just-symbols", LIBRARY]).stdout
-        others = {name for name in listing.split() if not re.match(r"(__|lib)?cu|nvml", name)}
+        others = {
+            name for name in listing.split() if not re.match(r"(__|lib)?cu|(lib)?nccl|nvml", name)
+        }
         hooks = {"__gmon_start__", "__monstartup", "__asan_default_options", "dlopen"}
+        hooks |= {"stat", "stat64", "__xstat", "__xstat64"}
         self.assertEqual(others, hooks | {"margay_runtime_functions", "margay_library_dispatch"})
 
     def test_each_stand_in_has_its_own_abi(self) -> None:

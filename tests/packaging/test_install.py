@@ -28,6 +28,7 @@ class InstallTest(ProgramTest):
         self.assertRegex(self.must(margay, "run", "--", SAMPLE), r": correct\n$")
         self.assertIn("add(", run([margay, "profile", "--", SAMPLE]).stderr)
         self.assertIn("No problems", self.must(margay, "doctor", SAMPLE))
+        self.assertIn("GPU 0: Margay", self.must(margay, "run", "--", "nvidia-smi", "-L"))
         maps = self.must(margay, "run", "--", "cat", "/proc/self/maps")
         self.assertIn(f"{prefix.resolve()}/lib/margay/libmargay.so", maps)
         for stand_in in ("libcudart.so.12", "libcuda.so", "libnvidia-ml.so.1"):

@@ -75,6 +75,8 @@ std::string findToolLibrary() { return required(privateFolder() / "libmargay_too
 
 void executeUnderMargay(std::span<const std::string> command) {
   preload(findLibrary());
+  // With no PATH, the default one would be lost.
+  if (std::getenv("PATH") != nullptr) addToList("PATH", privateFolder() / "bin", End::First);
   std::vector<char*> terminated;
   for (const std::string& word : command) terminated.push_back(const_cast<char*>(word.c_str()));
   terminated.push_back(nullptr);

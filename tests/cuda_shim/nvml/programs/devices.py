@@ -32,8 +32,21 @@ assert nvml.nvmlDeviceGetIndex(found, byref(number)) == 0 and number.value == 0
 
 before, memory = (c_uint64 * 3)(), (c_uint64 * 3)()
 assert nvml.nvmlDeviceGetMemoryInfo(device, before) == 0
+number.value, process = 0, (c_uint64 * 3)()
+assert nvml.nvmlDeviceGetComputeRunningProcesses(device, byref(number), None) == number.value == 0
 assert cuda.cuCtxCreate_v2(byref(found), 0, 1) == cuda.cuMemAlloc_v2(byref(found), 8 << 20) == 0
 assert nvml.nvmlDeviceGetMemoryInfo(device, memory) == 0
 assert memory[2] == memory[0] - memory[1] == before[2] + (8 << 20)
+assert nvml.nvmlDeviceGetComputeRunningProcesses(device, byref(number), None) == INSUFFICIENT_SIZE
+assert nvml.nvmlDeviceGetComputeRunningProcesses_v3(device, byref(number), process) == 0
+assert (number.value, process[0] & 0xFFFFFFFF, process[1]) == (1, os.getpid(), 8 << 20)
+
+HOPPER, MEMORY_CLOCK, NOT_SUPPORTED = 9, 2, 3
+assert nvml.nvmlDeviceGetArchitecture(device, byref(number)) == 0 and number.value == HOPPER
+assert nvml.nvmlDeviceGetClockInfo(device, MEMORY_CLOCK, byref(number)) == 0
+assert number.value == 2619
+assert nvml.nvmlDeviceGetNvLinkState(device, 0, byref(number)) == NOT_SUPPORTED
+fabric = (c_int * 10)(0x02000024, *[7] * 9)
+assert nvml.nvmlDeviceGetGpuFabricInfoV(device, fabric) == 0 and fabric[1:] == [0] * 8 + [7]
 assert (nvml.nvmlShutdown(), nvml.nvmlShutdown()) == (0, UNINITIALIZED)
 print("checked")
