@@ -18,9 +18,11 @@ bool hasRuntimeText(const LoadedObject& object) {
 FoundSites findEntrySites(const LoadedObject& object, const ElfFile& file) {
   FoundSites found{findBySymbols(object, file), "its symbols"};
   if (!found.sites.usable()) found = {findByArchive(object), "an installed libcudart_static.a"};
+  if (found.sites.usable()) return found;
+  found = {findByOwnNames(object), "the names that its functions load"};
   const bool lacksKernels = file.findSection(".text") && !file.findSection(".nvFatBinSegment");
-  if (!found.sites.usable() && lacksKernels)
-    found = {findByOwnNames(object), "the names that its functions load"};
+  if (!lacksKernels && !found.sites.has("__cudaRegisterFatBinary"))
+    return {.way = found.way, .getVersion = found.sites.addresses[EntrySites::kVersionEntry]};
   return found;
 }
 

@@ -28,6 +28,8 @@ struct EntrySites {
 struct FoundSites {
   EntrySites sites;
   const char* way;  ///< What they were found through, for a message.
+  /// If they are not usable, the runtime's cudaRuntimeGetVersion may still be known.
+  const u8* getVersion = nullptr;
 };
 
 /// A quick test that nearly every object without a runtime fails, by what a runtime imports.
@@ -49,7 +51,7 @@ EntrySites findBySymbols(const LoadedObject& object, const ElfFile& file);
 EntrySites findByArchive(const LoadedObject& object);
 
 /// From the names that entry points pass to profilers. The calls that register kernels pass none,
-/// so this serves only objects without kernels.
+/// and are found only in the versions whose layout is known.
 EntrySites findByOwnNames(const LoadedObject& object);
 
 }  // namespace margay::finders

@@ -1,68 +1,10 @@
 // A public entry point loads the address of its own name, to give to profilers. The program's
 // functions may load such a name too, but only the runtime's begin by fetching the runtime's state.
 #include "finders/entry_sites.h"
+#include "finders/function_table.h"
 
 namespace margay::finders {
 namespace {
-
-/// The functions of an object, from the sorted table in its .eh_frame_hdr.
-class FunctionTable {
- public:
-  explicit FunctionTable(const LoadedObject& object) : object_(object) {
-    for (const Elf64_Phdr& segment : object.segments()) {
-      if (segment.p_type != PT_GNU_EH_FRAME) continue;
-      const Bytes section = object.contents(segment);
-      const auto header = element<Header>(section, 0);
-      if (header.encodings != kUsualEncodings) continue;
-      base_ = section.data();
-      rows_ = slice(section, sizeof header, header.count * sizeof(Row));
-    }
-  }
-
-  size_t size() const { return rows_.size() / sizeof(Row); }
-
-  /// Up to the next function; empty if that is not code.
-  Bytes code(size_t index) const {
-    const Bytes segment = object_.segmentAround(start(index), PF_X);
-    if (segment.empty()) return {};
-    const bool last = index + 1 == size() || !holds(segment, start(index + 1));
-    return {start(index), last ? segment.data() + segment.size() : start(index + 1)};
-  }
-
-  bool beginsFunction(const u8* address) const {
-    size_t low = 0;
-    for (size_t high = size(); low < high;) {
-      const size_t middle = (low + high) / 2;
-      if (start(middle) < address) {
-        low = middle + 1;
-      } else {
-        high = middle;
-      }
-    }
-    return low < size() && start(low) == address;
-  }
-
- private:
-  /// Version 1, with 32-bit fields, and rows that are relative to the header.
-  static constexpr std::array<u8, 4> kUsualEncodings{0x01, 0x1b, 0x03, 0x3b};
-
-  struct Header {
-    std::array<u8, 4> encodings;
-    s32 frames;
-    u32 count;
-  };
-  struct Row {
-    s32 start;
-    s32 frame;
-  };
-
-  // NOLINTNEXTLINE(clang-analyzer-core.NullPointerArithm): without a base there are no rows.
-  const u8* start(size_t index) const { return base_ + element<Row>(rows_, index).start; }
-
-  const LoadedObject& object_;
-  const u8* base_ = nullptr;
-  Bytes rows_;
-};
 
 /// The target of the 32-bit displacement at `offset`, which ends its instruction.
 const u8* relativeTarget(Bytes code, size_t offset) {
@@ -135,10 +77,7 @@ EntrySites callersOf(const LoadedObject& object, const FunctionTable& functions,
   return sites;
 }
 
-}  // namespace
-
-EntrySites findByOwnNames(const LoadedObject& object) {
-  const FunctionTable functions(object);
+EntrySites findNamed(const LoadedObject& object, const FunctionTable& functions) {
   for (size_t index = 0; index < functions.size(); ++index) {
     const Bytes code = functions.code(index);
     if (entryNamedIn(object, code) != EntrySites::kVersionEntry) continue;
@@ -150,6 +89,55 @@ EntrySites findByOwnNames(const LoadedObject& object) {
     if (static_cast<size_t>(missing) < kRuntimeNames.size() / 3) return sites;
   }
   return {};
+}
+
+/// The calls that nvcc makes load no name, but lie side by side, and those with a length here have
+/// had it from CUDA 12.6 to 13.5.
+constexpr auto kCompilersCalls = std::to_array<std::pair<std::string_view, u32>>({
+    {"__cudaRegisterFatBinary", 43},
+    {"__cudaRegisterFatBinaryEnd", 34},
+    {"__cudaUnregisterFatBinary", 55},
+    {"__cudaRegisterVar", 123},
+    {"__cudaRegisterManagedVar", 123},
+    {"__cudaRegisterHostVar", 56},
+    {"__cudaRegisterFunction", 105},
+    {"__cudaInitModule", 0},
+    {"__cudaPushCallConfiguration", 0},
+    {"__cudaPopCallConfiguration", 0},
+    {"__cudaGetKernel", 0},
+    {"__cudaLaunchKernel", 10},
+    {"__cudaLaunchKernel_ptsz", 10},
+    {"__cudaRegisterUnifiedTable", 74},
+});
+
+/// The place of the first, unless the object has them nowhere or twice.
+std::optional<size_t> findCompilersCalls(const FunctionTable& functions) {
+  std::optional<size_t> found;
+  for (size_t first = 0; first + kCompilersCalls.size() <= functions.size(); ++first) {
+    size_t index = first;
+    const bool matches = std::ranges::all_of(kCompilersCalls, [&](const auto& call) {
+      return functions.length(index++) == call.second || call.second == 0;
+    });
+    if (matches && found) return std::nullopt;
+    if (matches) found = first;
+  }
+  return found;
+}
+
+}  // namespace
+
+EntrySites findByOwnNames(const LoadedObject& object) {
+  // A runtime has under 2,000 functions, and the object around it may have 100 MB of code.
+  constexpr size_t kReach = 4096;
+  const FunctionTable all(object);
+  const std::optional<size_t> first = findCompilersCalls(all);
+  if (!first) return findNamed(object, all);
+  FunctionTable near = all;
+  near.keepAround(*first, kReach);
+  EntrySites sites = findNamed(object, near);
+  for (size_t index = *first; const auto& [name, length] : kCompilersCalls)
+    sites.add(name, all.code(index++).data());
+  return sites;
 }
 
 }  // namespace margay::finders

@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <cerrno>
+#include <cstdio>
 
 #include "cuda_shim/redirect/patch.h"
 #include "cuda_shim/redirect/static_libraries.h"
@@ -42,7 +43,8 @@ constexpr const char* kUnrecognised =
 struct Outcome {
   const void* object = nullptr;
   const char* problem = nullptr;
-  Jump witness;  ///< One of the jumps, if there was no problem.
+  int version = 0;  ///< That of a stripped runtime which was not reached, if it could be asked.
+  Jump witness;     ///< One of the jumps, if there was no problem.
 };
 
 /// The latest outcomes. An older one is missed only for the wording of a message.
@@ -71,11 +73,8 @@ bool isPreloaded() {
   return found;
 }
 
-int askVersion(const EntrySites& sites) {
-  // CUDA 11 tells its version only to a working driver, but no other has both of these.
-  if (sites.has("cudaBindTexture") && sites.has("cudaGetDriverEntryPoint")) return 11080;
-  auto* getVersion =
-      reinterpret_cast<int (*)(int*)>(const_cast<u8*>(sites.addresses[EntrySites::kVersionEntry]));
+int askVersion(const u8* entry) {
+  auto* getVersion = reinterpret_cast<int (*)(int*)>(const_cast<u8*>(entry));
   int version = 0;
   probing = true;
   getVersion(&version);
@@ -83,14 +82,34 @@ int askVersion(const EntrySites& sites) {
   return version;
 }
 
+int versionOf(const EntrySites& sites) {
+  // CUDA 11 tells its version only to a working driver, but no other has both of these.
+  if (sites.has("cudaBindTexture") && sites.has("cudaGetDriverEntryPoint")) return 11080;
+  return askVersion(sites.addresses[EntrySites::kVersionEntry]);
+}
+
+/// NVIDIA's wheels have had the archive since CUDA 12.9.
+const char* adviceForStripped(int version) {
+  static constinit std::array<char, 512> text{};
+  const int major = version / 1000, minor = version % 1000 / 10;
+  const char* package = version >= 13000   ? "wheel nvidia-cuda-runtime"
+                        : version >= 12090 ? "wheel nvidia-cuda-runtime-cu12"
+                                           : "conda package cuda-cudart-static";
+  std::snprintf(text.data(), text.size(),
+                "%s\n  Its runtime is CUDA %d.%d, whose archive is in the %s==%d.%d.*", kStripped,
+                major, minor, package, major, minor);
+  return text.data();
+}
+
 Outcome redirect(const LoadedObject& object, bool atStartUp, Replacement replacement) {
   if (!isPreloaded()) return {.problem = kNotPreloaded};
   if (!atStartUp && !object.mentions("__gmon_start__")) return {.problem = kNoHook};
   const finders::Mapping mapping(object.path());
   const finders::ElfFile file(mapping.bytes());
-  const EntrySites sites = findEntrySites(object, file).sites;
-  if (!sites.usable()) return {.problem = kStripped};
-  const int version = askVersion(sites);
+  const auto [sites, way, getVersion] = findEntrySites(object, file);
+  if (!sites.usable())
+    return {.problem = kStripped, .version = getVersion != nullptr ? askVersion(getVersion) : 0};
+  const int version = versionOf(sites);
   if (replacement(EntrySites::kVersionEntry, version) == nullptr) return {.problem = kOtherVersion};
 
   std::array<Jump, finders::kRuntimeNames.size()> jumps;
@@ -142,7 +161,7 @@ const char* whyUnreached(const LoadedObject& object) {
   const char* problem = kUnrecognised;
   for (const Outcome& outcome : outcomes) {
     if (outcome.object == object.segments().data() && outcome.problem != nullptr) {
-      problem = outcome.problem;
+      problem = outcome.version != 0 ? adviceForStripped(outcome.version) : outcome.problem;
     }
   }
   return problem;

@@ -49,7 +49,7 @@ Names referencedEntries(const LoadedObject& object, const EntrySites& sites) {
 /// Returns the entry points that the object uses.
 Names examineStaticRuntime(const MappedElf& elf, Findings& findings) {
   const LoadedObject object = elf.object();
-  const auto [sites, way] = finders::findEntrySites(object, elf.file());
+  const auto [sites, way, getVersion] = finders::findEntrySites(object, elf.file());
   if (!sites.usable()) {
     findings.problem(
         "it is stripped, and no installed toolkit has the libcudart_static.a that it was built "

@@ -1,5 +1,6 @@
 """However a program is linked and loaded, Margay reaches its runtime or says that it did not."""
 
+import os
 import re
 import sys
 from pathlib import Path
@@ -42,6 +43,23 @@ def program(*link_flags: str, code_flags: tuple[str, ...] = ()) -> Path:
 
 def library(function: str, *flags: str) -> Path:
     return nvcc(f"lib{function}.so", "-shared", kernel_object(function), *flags)
+
+
+def of_unknown_layout(built: Path) -> Path:
+    """Stripped, and with another length for __cudaRegisterFatBinary in its unwinding tables."""
+    symbols = run(["nm", built]).stdout
+    start = re.findall(r"^(\w+) \w __cudaRegisterFatBinary$", symbols, re.MULTILINE)[0]
+    frames = run(["readelf", "--debug-dump=frames", built]).stdout
+    frame = re.findall(rf"^(\w+) .* FDE .* pc={start}\.\.", frames, re.MULTILINE)[0]
+    sections = run(["readelf", "-SW", built]).stdout
+    section = re.findall(r"\.eh_frame +\w+ +\w+ (\w+)", sections)[0]
+    image = bytearray(stripped(built).read_bytes())
+    image[int(section, 16) + int(frame, 16) + 12] += 1
+    changed = built.with_name(f"changed-{built.name}")
+    partial = changed.with_suffix(f".{os.getpid()}")
+    partial.write_bytes(image)
+    partial.chmod(0o755)
+    return partial.rename(changed)
 
 
 def host_program(needed: Path, *flags: Word) -> Path:
@@ -101,6 +119,12 @@ class Programs(ProgramTest):
     def test_address_sanitizer(self) -> None:
         self.check(program("-Xcompiler=-fsanitize=address"))
 
+    def test_stripped_needs_no_toolkit(self) -> None:
+        plugin = stripped(library("plugin"))
+        for flags in ((), ("-Xcompiler=-no-pie",)):
+            result = margay_run(stripped(program(*flags)), plugin, variables=NO_TOOLKITS)
+            self.assert_prints(result, "55\n210\n")
+
     def test_stripped_without_kernels_needs_no_toolkit(self) -> None:
         flags = [f"-I{toolkit_libraries().parent}/include", f"-L{toolkit_libraries()}"]
         built = make("app", "c++", "-s", SOURCES / "no_kernels.cpp", *flags, "-lcudart_static")
@@ -151,17 +175,20 @@ class Refusals(ProgramTest):
         self.assertEqual(result.stderr.count("margay: "), 1)
 
     def test_stripped_program_without_its_toolkit(self) -> None:
-        built = stripped(program())
-        self.assert_unreached(margay_run(built, variables=NO_TOOLKITS), built, "MARGAY_TOOLKITS")
+        built = of_unknown_layout(program())
+        result = margay_run(built, variables=NO_TOOLKITS)
+        self.assert_unreached(result, built, "MARGAY_TOOLKITS")
+        release = re.findall(r"release ([\d.]+)", run([NVCC, "--version"]).stdout)[0]
+        self.assertRegex(result.stderr, rf"CUDA {release}, .*runtime(-cu12)?=={release}\.\*")
 
     def test_the_advice_on_toolkits_works(self) -> None:
         root = self.scratch() / "a [toolkit]"
         root.symlink_to(toolkit_libraries().parent)
         variables = {"MARGAY_TOOLKITS": f"/nowhere:{root}"}
-        self.assert_prints(margay_run(stripped(program()), variables=variables), "55\n")
+        self.assert_prints(margay_run(of_unknown_layout(program()), variables=variables), "55\n")
 
     def test_stripped_plugin_without_its_toolkit(self) -> None:
-        plugin = stripped(library("plugin"))
+        plugin = of_unknown_layout(library("plugin"))
         result = margay_run(program(), plugin, variables=NO_TOOLKITS)
         self.assert_unreached(result, plugin, "stripped")
 

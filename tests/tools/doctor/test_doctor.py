@@ -6,6 +6,7 @@ from tests.cuda_shim.redirect.test_reach import (
     NO_TOOLKITS,
     host_program,
     library,
+    of_unknown_layout,
     program,
     toolkit_libraries,
 )
@@ -53,7 +54,9 @@ class Doctor(ToolTest):
 
     def test_a_stripped_program(self) -> None:
         self.check([stripped(program())], 0, "through an installed libcudart_static.a")
-        self.check([stripped(program())], 1, "it is stripped", "MARGAY_TOOLKITS", **NO_TOOLKITS)
+        self.check([stripped(program())], 0, "the names that its functions load", **NO_TOOLKITS)
+        unknown = of_unknown_layout(program())
+        self.check([unknown], 1, "it is stripped", "MARGAY_TOOLKITS", **NO_TOOLKITS)
 
     def test_a_shared_runtime_and_a_library(self) -> None:
         self.check([program("-cudart=shared")], 0, "imports the shared CUDA runtime")
