@@ -142,8 +142,8 @@ void ctxCreate(Handle* context, u32 flags, int ordinal) {
   checkContextFlags(flags);
   Device& device = runtime::processSystem().createContext(ordinal);
   device.preferences().flags = flags;
-  device.activate(runtime::Api::Driver);
   const ContextPtr made = registry().add(device, false);
+  device.activate(runtime::Api::Driver);
   push(made);
   *context = made->handle;
 }

@@ -77,7 +77,8 @@ void copyBatch(const DeviceStream& stream, std::span<const BatchedCopy> copies) 
       if (stages) transfer.stageSource();
       waits |= !stages;
     }
-    starters.push_back(routineStarter(device, std::move(transfer), stream.stream.priority));
+    starters.push_back(timed(device.timeline(), timerFor(stream, work),
+                             routineStarter(device, std::move(transfer), stream.stream.priority)));
   }
   for (Starter& starter : starters)
     enqueue(stream, Uncapturable{}, [&] { return std::move(starter); });

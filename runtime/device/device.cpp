@@ -5,6 +5,7 @@
 #include "runtime/device/system.h"
 #include "runtime/host/isolation.h"
 #include "runtime/stream/seeded_worker.h"
+#include "runtime/work/tracer.h"
 
 namespace margay::runtime {
 
@@ -23,6 +24,14 @@ Device::Device(System& system, u32 ordinal)
 bool Device::launchesBlock() const { return system_.variables().launchBlocking; }
 LoadOptions Device::loadOptions() const { return LoadOptions::of(system_.options()); }
 Workers& Device::workers() { return system_.workers(); }
+
+void Device::takeUp(Api api) {
+  const bool wasIdle = !isActive();
+  if (wasIdle) checkAvailable(api);
+  const bool first = !active_.at(static_cast<size_t>(api)).exchange(true) && wasIdle;
+  if (Tracer* tracer = first ? Tracer::active() : nullptr)
+    tracer->contextChanges(Lifetime::Begins, *this);
+}
 
 void Device::enablePeerAccess(Device& peer) {
   require(peer.ordinal() != ordinal(), Status::PeerAccessUnsupported);
@@ -155,6 +164,8 @@ void Device::drain() {
 }
 
 void Device::reset() {
+  if (Tracer* tracer = isActive() ? Tracer::active() : nullptr)
+    tracer->contextChanges(Lifetime::Ends, *this);
   drain();
   services_.output().flush();
   system_.captures().forget(*this);

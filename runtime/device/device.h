@@ -61,9 +61,7 @@ class Device {
 
   /// A context is active from when either API takes it up until it is reset.
   void activate(Api api) {
-    if (isActive(api)) return;
-    if (!isActive()) checkAvailable(api);
-    active_.at(static_cast<size_t>(api)) = true;
+    if (!isActive(api)) takeUp(api);
   }
   bool isActive(Api api) const { return active_.at(static_cast<size_t>(api)); }
   bool isActive() const { return isActive(Api::Runtime) || isActive(Api::Driver); }
@@ -105,6 +103,7 @@ class Device {
   void reset();
 
  private:
+  void takeUp(Api api);
   std::shared_ptr<LoadedModule> findLoaded(const Binary& binary);
   bool dropPeer(Device& peer);
   void settle();

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/device/system.h"
+#include "runtime/work/tracer.h"
 
 namespace margay::runtime {
 
@@ -13,7 +14,11 @@ WorkRef enqueue(const DeviceStream& stream, const Kind& work, MakeStarter makeSt
                 const WorkRef& after = nullptr) {
   Captures& captures = stream.device.system().captures();
   if (captures.any() && captures.add(stream, work)) return nullptr;
-  return stream.device.timeline().submit(stream.stream, makeStarter(), after);
+  Timeline& timeline = stream.device.timeline();
+  // Making the starter may take the work apart.
+  if (std::shared_ptr<WorkTimer> timer = timerFor(stream, work))
+    return timeline.submit(stream.stream, timed(timeline, std::move(timer), makeStarter()), after);
+  return timeline.submit(stream.stream, makeStarter(), after);
 }
 
 }  // namespace margay::runtime

@@ -83,7 +83,7 @@ void GraphExec::launch(const DeviceStream& stream) {
   const std::lock_guard lock(launchMutex_);
   GraphRun run;
   const auto makeStarter = [&] {
-    run = prepare(stream.stream.priority);
+    run = prepare(stream.stream);
     return std::move(run.starter);
   };
   inFlight_.push_back(
@@ -100,16 +100,18 @@ void GraphExec::launch(const DeviceStream& stream) {
 
 Starter GraphExec::launchFromDevice(std::shared_ptr<Deadline> deadline) {
   require(launcher() == Launcher::Device);
-  return prepare(0, std::move(deadline)).starter;
+  return prepare({}, std::move(deadline)).starter;
 }
 
-GraphRun GraphExec::prepare(int priority, std::shared_ptr<Deadline> deadline) {
+GraphRun GraphExec::prepare(const Stream& stream, std::shared_ptr<Deadline> deadline) {
+  Tracer* tracer = Tracer::active();
+  const WorkOrigin origin{tracer != nullptr ? tracer->currentCall() : 0, stream.id, id_};
   const std::lock_guard lock(mutex_);
   accountMemory();
   const bool byNode =
       device_.system().variables().graphsUseNodePriority.value_or(usesNodePriority());
-  GraphRun run =
-      prepareRun(plan_, {device_.timeline(), resources_, priority, byNode, std::move(deadline)});
+  GraphRun run = prepareRun(plan_, {device_.timeline(), resources_, stream.priority, byNode,
+                                    std::move(deadline), origin});
   run.starter = [resources = resources_, start = std::move(run.starter)](Completion completion) {
     for (auto& [handle, entry] : resources->conditions.values) {
       if (entry.condition.resets) entry.value = entry.condition.initial;

@@ -50,7 +50,7 @@ class GraphExec final : public LaunchableGraph {
   Launcher launcher() const;
   bool usesNodePriority() const { return (flags_ & kUseNodePriority) != 0; }
   void listNestings(const Plan& plan);
-  GraphRun prepare(int priority, std::shared_ptr<Deadline> deadline = nullptr);
+  GraphRun prepare(const Stream& stream, std::shared_ptr<Deadline> deadline = nullptr);
   void accountMemory();
   const ExecNode& nodeOf(Handle node) const;
   /// A node that exists, made ready to change by copying what launches share on the way to it.
@@ -58,6 +58,7 @@ class GraphExec final : public LaunchableGraph {
 
   Device& device_;
   const u64 flags_;
+  const Handle id_ = newHandle();  ///< For a tracer.
   const std::shared_ptr<const void> life_ = std::make_shared<char>();
   std::mutex launchMutex_;  ///< Launches enter their streams in the order in which they run.
   std::deque<WorkRef> inFlight_;

@@ -31,11 +31,15 @@ Starter deviceStarter(const NodeParams& params, const RunSettings& settings) {
                        {settings.resources, &settings.resources->conditions});
 }
 
-void startOnDevice(const NodeParams& params, const RunSettings& settings, Completion completion) {
+void startOnDevice(const ExecNode& node, const RunSettings& settings, Completion completion) {
+  const NodeParams& params = node.params;
   StickyError& sticky = params.device->stickyError();
   if (sticky.cancelled()) return;
   try {
-    deviceStarter(params, settings)(std::move(completion));
+    WorkOrigin origin = settings.origin;
+    origin.node = node.handle;
+    timed(settings.timeline, timerFor(params, origin),
+          deviceStarter(params, settings))(std::move(completion));
   } catch (const Error& error) {
     if (typeOf(params.work) == NodeType::Kernel) {
       sticky.raise(error.status());
@@ -78,9 +82,7 @@ Starter starterOf(const ExecNodePtr& node, const RunSettings& settings) {
     case NodeType::Copy:
     case NodeType::Fill:
     case NodeType::Values:
-      return [node, settings](Completion done) {
-        startOnDevice(node->params, settings, std::move(done));
-      };
+      return [node, settings](Completion done) { startOnDevice(*node, settings, std::move(done)); };
     case NodeType::Host: return params.device->hostStarter(std::get<HostWork>(params.work));
     case NodeType::Free:
       return

@@ -3,6 +3,7 @@
 
 #include "runtime/device/event.h"
 #include "runtime/graph_exec/plan.h"
+#include "runtime/work/tracer.h"
 
 namespace margay::runtime {
 
@@ -13,6 +14,7 @@ struct RunSettings {
   int priority = 0;
   bool useNodePriority = false;
   std::shared_ptr<Deadline> deadline;  ///< That of the grid or the loop that launched it, if any.
+  WorkOrigin origin;                   ///< For a tracer.
 };
 
 struct GraphRun {

@@ -35,9 +35,15 @@ void streamCreateWithPriority(Device& device, StreamHandle* stream, u32 flags, i
   require(stream != nullptr && (flags & ~kStreamNonBlocking) == 0);
   const Handle handle = device.system().streams().create(device, flags == 0, priority);
   *stream = StreamHandle{static_cast<u64>(handle)};
+  if (runtime::Tracer* tracer = runtime::Tracer::active())
+    tracer->streamChanges(runtime::Lifetime::Begins, device, handle);
 }
 
 void streamDestroy(Device& device, StreamHandle stream) {
+  if (runtime::Tracer* tracer =
+          stream > StreamHandle::PerThread ? runtime::Tracer::active() : nullptr)
+    tracer->streamChanges(runtime::Lifetime::Ends, streamOf(device, stream).device,
+                          asHandle(stream));
   device.system().captures().forget(device.system().streams().destroy(asHandle(stream)));
 }
 
