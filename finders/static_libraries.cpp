@@ -10,7 +10,7 @@ constexpr size_t kFewestOfALibrary = 8;
 
 void visitAll(const ElfFile& file, LibraryFunctionVisitor visit) {
   file.forEachFunction(".symtab", [&](std::string_view name, const Elf64_Sym& symbol) {
-    if (!name.starts_with("cu")) return;
+    if (!name.starts_with("cu") && !name.starts_with("nccl")) return;
     if (const auto library = libraries::libraryOfFunction(name))
       visit(*library, name, symbol.st_value);
   });

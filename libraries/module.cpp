@@ -5,9 +5,11 @@
 #include "libraries/cublas/calls.h"
 #include "libraries/cublaslt/calls.h"
 #include "libraries/cufft/calls.h"
+#include "libraries/cupti/calls.h"
 #include "libraries/curand/calls.h"
 #include "libraries/cusolver/calls.h"
 #include "libraries/cusparse/calls.h"
+#include "libraries/nccl/calls.h"
 
 namespace margay::libraries {
 namespace {
@@ -25,6 +27,8 @@ constexpr std::array<Face, kLibraries.size()> kFaces{{
     {curand::kStatuses, curand::addCalls},
     {cusolver::kStatuses, cusolver::addCalls},
     {cusparse::kStatuses, cusparse::addCalls},
+    {cupti::kStatuses, cupti::addCalls},
+    {nccl::kStatuses, nccl::addCalls},
 }};
 
 }  // namespace

@@ -26,7 +26,7 @@ def folded(names: Iterable[str]) -> str:
     """Names that differ only in the letters of their types are written once."""
     types = defaultdict(set)
     for name in names:
-        name = re.sub(r"^_*cu[a-z]+(Lt)?|(_v2)?(_64)?$", "", name)
+        name = re.sub(r"^_*(cu[a-z]+(Lt)?|nccl)|(_v2)?(_64)?$", "", name)
         typed = re.fullmatch(r"(Dn|Sp|Xt|)([CDHSZ])([a-z].*)", name)
         types[(typed[1], typed[3]) if typed else (name, "")].add(typed[2] if typed else "")
     words = []
@@ -41,7 +41,7 @@ def page(module: Path) -> str:
     find.restype = ctypes.c_void_p
     sections = [INTRODUCTION]
     for number, title in enumerate(
-        re.findall(r'{"(cu\w+)"', (INTERFACE / "library.h").read_text())
+        re.findall(r'^ +{"(\w+)"', (INTERFACE / "library.h").read_text(), re.MULTILINE)
     ):
         listed = (INTERFACE / "names" / f"{title.lower()}.inc").read_text()
         names = set(re.findall(r"^MARGAY_LIBRARY_NAME\((\w+)", listed, re.MULTILINE))

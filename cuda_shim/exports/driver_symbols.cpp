@@ -4,6 +4,7 @@
 #include "cuda_shim/common/code/handles.h"
 #include "cuda_shim/driver/contexts.h"
 #include "cuda_shim/exports/driver_lookup.h"
+#include "cuda_shim/exports/traced_calls.h"
 
 namespace margay::shim::driver {
 namespace {
@@ -55,10 +56,11 @@ using OnKernel = OnHandle<false, kEntryPoint<Api, Function>>;
 // A function's parameters cannot be deduced from another's, so each symbol is a jump through a
 // pointer. It replaces the weak one that says that the call is not supported.
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define MARGAY_DRIVER_CALL(name, needs, ...)                                     \
-  extern "C" [[gnu::used]] const auto margay_##name =                            \
-      &Checked<Needs::needs, kEntryPoint<Api, __VA_ARGS__>>::call;               \
-  asm(".pushsection .text\n.globl " #name "\n.type " #name ", @function\n" #name \
+#define MARGAY_DRIVER_CALL(name, needs, ...)                                      \
+  extern "C" [[gnu::used]] const auto margay_##name =                             \
+      +Traced<libraries::TracedApi::Driver, #name,                                \
+              &Checked<Needs::needs, kEntryPoint<Api, __VA_ARGS__>>::call>::call; \
+  asm(".pushsection .text\n.globl " #name "\n.type " #name ", @function\n" #name  \
       ": jmp *margay_" #name "(%rip)\n.size " #name ", . - " #name "\n.popsection");
 #define MARGAY_DRIVER_CALL_PTSZ(name, needs, ...) \
   MARGAY_DRIVER_CALL(name, needs, __VA_ARGS__)    \

@@ -10,6 +10,7 @@
 #include "cuda_shim/cudart/api.h"
 #include "cuda_shim/exports/driver_lookup.h"
 #include "cuda_shim/exports/shared_runtime_version.h"
+#include "cuda_shim/exports/traced_calls.h"
 #include "finders/loaded_object.h"
 #include "finders/nvidia_libraries.h"
 #include "finders/runtime_names.h"
@@ -67,9 +68,10 @@ template <size_t kEntry>
 constexpr auto kInCuda11 = kInCuda12<kEntry>;
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define MARGAY_RUNTIME_CALL(name, major, ...) \
-  template <>                                 \
-  constexpr auto kInCuda##major<entryOf(#name)> = kEntryPoint<Api, __VA_ARGS__>;
+#define MARGAY_RUNTIME_CALL(name, major, ...)     \
+  template <>                                     \
+  constexpr auto kInCuda##major<entryOf(#name)> = \
+      Traced<libraries::TracedApi::Runtime, #name, kEntryPoint<Api, __VA_ARGS__>>::call;
 #define MARGAY_RUNTIME_CALL_PTSZ(name, major, ...) \
   MARGAY_RUNTIME_CALL(name, major, __VA_ARGS__)    \
   MARGAY_RUNTIME_CALL(name##_ptsz, major, PerThread<__VA_ARGS__>::call)

@@ -2,6 +2,8 @@
 
 #include "cuda_shim/cudart/api.h"
 #include "cuda_shim/libraries/job_routine.h"
+#include "cuda_shim/libraries/tracing.h"
+#include "cuda_shim/libraries/waiting_jobs.h"
 #include "runtime/calls/allocation.h"
 #include "runtime/calls/transfer.h"
 
@@ -53,6 +55,16 @@ class LibraryHost final : public libraries::Host {
     });
   }
 
+  Outcome launchWaiting(const char* name, std::span<const libraries::Stream> streams,
+                        const libraries::WaitingJob* job) noexcept override {
+    std::unique_ptr<const libraries::WaitingJob> owned(job);
+    return inContext([&](Device& device) {
+      std::vector<DeviceStream> found;
+      for (const libraries::Stream stream : streams) found.push_back(streamOf(device, stream));
+      launchWaitingJob(name, found, std::move(owned));
+    });
+  }
+
   Outcome copy(libraries::Stream stream, const libraries::Box& to, const libraries::Box& from,
                bool async) noexcept override {
     return inContext([&](Device& device) {
@@ -85,6 +97,20 @@ class LibraryHost final : public libraries::Host {
     });
     return outcome == Outcome::Done && !exists ? Outcome::NoDevice : outcome;
   }
+
+  Outcome findDevice(int& ordinal, int& count) noexcept override {
+    return inContext([&](Device& device) {
+      ordinal = static_cast<int>(device.ordinal());
+      count = static_cast<int>(device.system().deviceCount());
+    });
+  }
+
+  void withSignalsBlocked(libraries::FunctionRef<void()> body) noexcept override {
+    const runtime::BlockedSignals blocked;
+    body();
+  }
+
+  libraries::Tracing& tracing() noexcept override { return libraryTracing(); }
 };
 
 constinit LibraryHost theHost;

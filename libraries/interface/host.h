@@ -10,6 +10,7 @@
 #include "emulator/base/scalars.h"
 #include "libraries/interface/function_ref.h"
 #include "libraries/interface/library.h"
+#include "libraries/interface/tracing.h"
 
 namespace margay::libraries {
 
@@ -55,6 +56,23 @@ class Job {
   virtual void run(JobContext& context) const noexcept = 0;
 };
 
+/// The work of a call that waits for other devices or processes. It holds no worker meanwhile.
+class WaitingJob {
+ public:
+  /// It is destroyed unfinished if the device fails.
+  class Run {
+   public:
+    virtual ~Run() = default;
+    /// Goes on as far as it can without blocking, and returns whether it has ended. The context is
+    /// the same each time.
+    virtual bool resume(JobContext& context) noexcept = 0;
+  };
+
+  virtual ~WaitingJob() = default;
+  /// The caller owns the result, which is null if there is no memory for it.
+  virtual Run* start() const noexcept = 0;
+};
+
 /// The runtime, as the libraries use it. Calls act on the thread's current context.
 class Host {
  public:
@@ -73,6 +91,9 @@ class Host {
   virtual Outcome useDevice(u32& capability) noexcept = 0;
   /// Queues or captures a job, which it comes to own.
   virtual Outcome launch(const Launch& how, const Job* job) noexcept = 0;
+  /// The same for a job that is to follow the work of several streams, and to hold them all up.
+  virtual Outcome launchWaiting(const char* name, std::span<const Stream> streams,
+                                const WaitingJob* job) noexcept = 0;
   /// As cudaMemcpy2D with cudaMemcpyDefault, or its Async form. The boxes have one shape.
   virtual Outcome copy(Stream stream, const Box& to, const Box& from, bool async) noexcept = 0;
   /// As cudaMalloc and cudaFree.
@@ -82,6 +103,11 @@ class Host {
   virtual void synchronize() noexcept = 0;
   /// Calls `body`, which must not throw, with a device's primary context current.
   virtual Outcome onDevice(int ordinal, FunctionRef<void()> body) noexcept = 0;
+  /// Starts the runtime, and gives the ordinal of the thread's device and the number of devices.
+  virtual Outcome findDevice(int& ordinal, int& count) noexcept = 0;
+  /// Threads that `body` starts take no signal that is meant for the program. It must not throw.
+  virtual void withSignalsBlocked(FunctionRef<void()> body) noexcept = 0;
+  virtual Tracing& tracing() noexcept = 0;
 
  protected:
   ~Host() = default;

@@ -8,7 +8,7 @@
 
 namespace margay::libraries {
 
-enum class Library : u8 { Cublas, CublasLt, Cufft, Curand, Cusolver, Cusparse };
+enum class Library : u8 { Cublas, CublasLt, Cufft, Curand, Cusolver, Cusparse, Cupti, Nccl };
 
 struct LibraryFacts {
   const char* title;
@@ -23,6 +23,8 @@ inline constexpr auto kLibraries = std::to_array<LibraryFacts>({
     {"cuRAND", {"libcurand.so.10", "libcurand.so.10"}, 204},
     {"cuSOLVER", {"libcusolver.so.11", "libcusolver.so.12"}, 9},
     {"cuSPARSE", {"libcusparse.so.12", "libcusparse.so.12"}, 10},
+    {"CUPTI", {"libcupti.so.12", "libcupti.so.13"}, 27},
+    {"NCCL", {"libnccl.so.2", "libnccl.so.2"}, 5},
 });
 
 constexpr const LibraryFacts& factsOf(Library library) {

@@ -12,3 +12,7 @@ MARGAY_LIBRARY(4, libcusolver, 11, 12)
 #include "libraries/interface/names/cusolver.inc"
 MARGAY_LIBRARY(5, libcusparse, 12, 12)
 #include "libraries/interface/names/cusparse.inc"
+MARGAY_LIBRARY(6, libcupti, 12, 13)
+#include "libraries/interface/names/cupti.inc"
+MARGAY_LIBRARY(7, libnccl, 2, 2)
+#include "libraries/interface/names/nccl.inc"

@@ -9,7 +9,8 @@ from tests.support.harness import ROOT, TESTS, TOOLKIT, Word
 
 FOLDER = TESTS / "libraries"
 RUNNER = FOLDER / "support" / "run_cases.py"
-SOURCES = sorted(path for path in FOLDER.glob("cu*/*.py") if "\ndef case_" in path.read_text())
+SOURCES = sorted(path for path in FOLDER.glob("*/*.py") if "\ndef case_" in path.read_text())
+SOURCES = [path for path in SOURCES if path.parent.name != "unrecorded"]
 # scripts/test.sh puts NumPy in the second.
 VARIABLES = {"PYTHONPATH": f"{ROOT}:{ROOT / 'build' / 'numpy'}", "OPENBLAS_NUM_THREADS": "1"}
 # A comment or a docstring, or else a word or a sign that no formatter adds or changes.
