@@ -9,7 +9,7 @@ build_packages=(
   libopenblas64-openmp-dev liblapacke-dev libgfortran-12-dev libeigen3-dev gemmi-dev librandom123-dev
   librocrand-dev libnng-dev
 )
-test_packages=(python3 libgtest-dev libgmock-dev libbenchmark-dev valgrind)
+test_packages=(python3 libgtest-dev libgmock-dev libbenchmark-dev valgrind iproute2)
 
 # NVIDIA's own wheels of nvcc and what it needs.
 toolkit_wheels=(

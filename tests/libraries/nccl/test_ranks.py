@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from tests.libraries.record import VARIABLES
-from tests.support.harness import MARGAY, ProgramTest, run
+from tests.support.harness import MARGAY, TESTS, ProgramTest, run
 
 SOURCES = Path(__file__).resolve().with_name("unrecorded")
 
@@ -32,6 +32,26 @@ class SeveralRanks(ProgramTest):
                 "several_ranks.py", "from_one_thread", *way, CUDA_LAUNCH_BLOCKING=blocking
             )
             self.assert_prints(result, "reduced\n")
+
+
+class TwoHosts(ProgramTest):
+    def run_on(self, interfaces):
+        hosts = TESTS / "support" / "two_hosts.sh"
+        if run([hosts, "true"]).returncode:
+            self.skipTest("network namespaces cannot be made here")
+        rank = ["python3", "-B", SOURCES / "two_hosts.py", self.scratch() / "id"]
+        return run(
+            [hosts, MARGAY, "run", "--", *rank], VARIABLES | {"NCCL_SOCKET_IFNAME": interfaces}
+        )
+
+    def test_on_the_interface_that_is_named(self):
+        for interfaces in ("cab", "^docker"):
+            self.assert_prints(self.run_on(interfaces), "True\nTrue\n")
+
+    def test_with_none_named_the_other_host_is_told_what_to_set(self):
+        result = self.run_on("")
+        self.assertEqual(result.returncode, 6)
+        self.assertIn("between hosts, set NCCL_SOCKET_IFNAME", result.stderr)
 
 
 class Failures(ProgramTest):
