@@ -15,19 +15,22 @@ int run(Arguments arguments) {
   const auto mark = std::ranges::find(arguments, "--");
   const Syntax syntax{
       .operands = Syntax::Operands::Text,
-      .notes = "The program is not run. The exit status is 1 if there is a problem."};
-  std::optional<std::string> program;
+      .notes =
+          "A program that has CUDA code is not run. One that has none, such as python, is run if "
+          "it is\ngiven arguments after --, and what it loads is examined. The exit status is 1 if "
+          "there is a problem."};
+  std::vector<std::string> program;
   for (const std::string& word : parse(kDoctorCommand, syntax, {arguments.begin(), mark})) {
-    if (program || word.starts_with('-'))
+    if (!program.empty() || word.starts_with('-'))
       refuse(kDoctorCommand, fmt::format("unexpected argument '{}'", word));
-    program = word;
+    program = {word};
   }
-  if (!program && arguments.end() - mark > 1) program = mark[1];
+  if (program.empty() && mark != arguments.end()) program.assign(mark + 1, arguments.end());
   unsetenv(runtime::kPluginVariable);
   const runtime::Options options = runtime::Options::fromEnvironment();
   doctor::Findings findings;
   doctor::examineMachine(options, findings);
-  if (program) doctor::examineProgram(*program, options, findings);
+  if (!program.empty()) doctor::examineProgram(program, options, findings);
   const size_t problems = findings.problems();
   fmt::print("\n{} problem{} found.\n", problems == 0 ? "No" : std::to_string(problems),
              problems == 1 ? "" : "s");
@@ -37,7 +40,7 @@ int run(Arguments arguments) {
 }  // namespace
 
 constinit const Command kDoctorCommand{
-    "doctor", "margay doctor [OPTIONS] [--] [PROGRAM]",
+    "doctor", "margay doctor [OPTIONS] [PROGRAM | -- PROGRAM [ARGUMENT]...]",
     "Check the installation, and what a program uses that is unsupported", run};
 
 }  // namespace margay::tools

@@ -2,8 +2,8 @@
 
 #include "emulator/binary/host_file.h"
 #include "emulator/ptx/load.h"
-#include "emulator/sass/load.h"
 #include "runtime/code/device_link.h"
+#include "runtime/host/resources.h"
 #include "tools/doctor/examinations.h"
 #include "tools/dump/device_code.h"
 #include "tools/text/printable.h"
@@ -13,8 +13,6 @@ namespace {
 
 using dump::Image;
 using runtime::IsaChoice;
-
-constexpr size_t kMostKernelsListed = 20;
 
 std::string describe(const std::vector<Image>& images) {
   std::map<std::pair<Isa, u32>, size_t> counts;
@@ -55,34 +53,14 @@ std::vector<Image> chooseImages(std::string_view file, runtime::LoadOptions opti
   return images;
 }
 
-struct KernelSupport {
-  std::set<std::string> kernels;
-  std::map<std::string, std::string> failures;  ///< Why each kernel cannot run.
-};
-
-void lowerAll(const Image& image, KernelSupport& support) {
-  constexpr DevicePtr kAnyAddress = u64{1} << 32;
-  const bool isPtx = image.isa == Isa::Ptx;
-  const std::unique_ptr<Module> module = (isPtx ? ptx::load : sass::load)(
-      image.unpack(), fmt::format("sm_{}.{}", image.architecture, isPtx ? "ptx" : "cubin"));
-  const Placement placement{std::vector(module->variables().size(), kAnyAddress), kAnyAddress};
-  for (const std::string& name : module->kernels()) {
-    if (!support.kernels.insert(name).second) continue;
-    try {
-      module->lower(name, placement);
-    } catch (const CodeError& error) {
-      support.failures[name] = error.what();
-    }
-  }
-}
-
 std::string onOneLine(std::string text) {
   for (size_t at = text.find('\n'); at != std::string::npos; at = text.find('\n', at))
     text.replace(at, text.find_first_not_of(" \n", at) - at, ": ");
   return text;
 }
 
-void examineImages(std::string_view file, const runtime::Options& options, Findings& findings) {
+void examineImages(std::string_view file, const runtime::Options& options, Depth depth,
+                   Findings& findings) {
   const std::vector<Image> all = dump::findImages(file, {});
   if (all.empty()) return;
   findings.fact("images:", describe(all));
@@ -96,32 +74,29 @@ void examineImages(std::string_view file, const runtime::Options& options, Findi
     return findings.problem("none of its images is of the kind that --isa asks for",
                             "To have both kinds, rebuild it with nvcc -arch=sm_90.");
   }
-  KernelSupport support;
-  for (const Image& image : chosen) {
-    try {
-      lowerAll(image, support);
-    } catch (const CodeError& error) {
-      findings.problem("a module cannot be loaded: " + onOneLine(error.what()));
-    }
-  }
+  const KernelSupport support =
+      findSupport(chosen, depth, options.threads != 0 ? options.threads : runtime::availableCpus());
+  for (const std::string& why : support.moduleFailures)
+    findings.problem("a module cannot be loaded: " + onOneLine(why));
   findings.fact("runs:", fmt::format("{}; {} of {} kernel(s) can run", describe(chosen),
                                      support.kernels.size() - support.failures.size(),
                                      support.kernels.size()));
-  for (size_t listed = 0; const auto& [name, why] : support.failures) {
-    if (listed++ == kMostKernelsListed) {
-      return findings.problem(
-          fmt::format("{} more kernels cannot run", support.failures.size() - kMostKernelsListed),
-          "margay dump --resources gives the reason for each.");
-    }
+  if (support.skippedSome) {
+    findings.fact("",
+                  "Kernels that only repeat the instructions of others were taken to run. To lower "
+                  "each, give margay doctor this file.");
+  }
+  for (const auto& [name, why] : support.failures) {
     findings.problem(fmt::format("{} cannot run", displayName(name)), onOneLine(why));
   }
 }
 
 }  // namespace
 
-void examineDeviceCode(std::string_view file, const runtime::Options& options, Findings& findings) {
+void examineDeviceCode(std::string_view file, const runtime::Options& options, Depth depth,
+                       Findings& findings) {
   try {
-    examineImages(file, options, findings);
+    examineImages(file, options, depth, findings);
   } catch (const CodeError& error) {
     findings.problem("its device code cannot be read: " + onOneLine(error.what()));
   }

@@ -13,6 +13,7 @@
 #include "finders/nvidia_libraries.h"
 #include "runtime/host/descriptor.h"
 #include "tools/doctor/examinations.h"
+#include "tools/doctor/loaded_files.h"
 #include "tools/doctor/mapped_elf.h"
 #include "tools/process/child.h"
 #include "tools/process/failure.h"
@@ -27,7 +28,7 @@ namespace fs = std::filesystem;
 constexpr const char* kLoader = "/lib64/ld-linux-x86-64.so.2";
 constexpr size_t kMaxListingBytes = 16 << 20;
 constexpr const char* kLater =
-    "what it starts or loads later is reached then; give those files to margay doctor";
+    "what it starts or loads later is reached then; to examine that, give its arguments after --";
 
 /// A file in this folder, or else a program on the PATH.
 std::string findFile(const std::string& name) {
@@ -86,18 +87,18 @@ bool isMargays(const std::string& library) {
 }
 
 void examineObject(const MappedElf& elf, const std::string& path, const runtime::Options& options,
-                   Findings& findings) {
+                   Depth depth, Findings& findings) {
   examineCalls(elf, findings);
   examineLibraryCalls(elf, findings);
   if (elf.file().findSection(".nv_fatbin"))
-    examineDeviceCode(textOf(finders::Mapping(path.c_str())), options, findings);
+    examineDeviceCode(textOf(finders::Mapping(path.c_str())), options, depth, findings);
 }
 
-void examineLibraries(const std::string& path, const runtime::Options& options,
-                      Findings& findings) {
+void examineLibraries(const std::vector<Needed>& libraries, const runtime::Options& options,
+                      Depth depth, Findings& findings) {
   std::vector<std::string> others;
   std::set<std::string_view> titles;
-  for (const auto& [name, found] : neededLibraries(path)) {
+  for (const auto& [name, found] : libraries) {
     if (const char* title = finders::unsupportedLibrary(name)) {
       if (!titles.insert(title).second) continue;
       findings.problem(fmt::format("it needs {} ({}), which is not supported", title, name),
@@ -112,7 +113,11 @@ void examineLibraries(const std::string& path, const runtime::Options& options,
   }
   for (const std::string& library : others) {
     findings.subject(library);
-    examineObject(MappedElf(library), library, options, findings);
+    try {
+      examineObject(MappedElf(library), library, options, depth, findings);
+    } catch (const std::runtime_error& error) {
+      findings.problem(error.what());
+    }
   }
 }
 
@@ -132,35 +137,59 @@ bool examineLoading(const MappedElf& elf, const std::string& path, Findings& fin
   return true;
 }
 
+/// For a program such as Python, which loads its CUDA code while it runs. `why` says so.
+void examineRun(std::span<const std::string> command, const std::string& path, const char* why,
+                const runtime::Options& options, Findings& findings) {
+  findings.subject(path);
+  if (command.size() == 1) return findings.fact("reached:", fmt::format("{}: {}", why, kLater));
+  findings.fact("reached:", fmt::format("{}, so it is run to see what it loads", why));
+  const LoadedFiles loaded = runAndListFiles(command);
+  if (loaded.exitStatus != 0)
+    findings.problem(fmt::format("it ended with status {}", loaded.exitStatus));
+  std::vector<Needed> libraries;
+  for (const fs::path file : loaded.paths) {
+    std::error_code error;
+    if (fs::exists(file, error)) {
+      libraries.push_back({file.filename(), file});
+    } else {
+      findings.fact("unread:", fmt::format("{} has gone since it was loaded", file.string()));
+    }
+  }
+  const size_t before = findings.count();
+  examineLibraries(libraries, options, Depth::NewForms, findings);
+  if (findings.count() != before) return;
+  findings.subject("");
+  findings.fact("loaded:", fmt::format("{} libraries, none of which uses CUDA", libraries.size()));
+}
+
 }  // namespace
 
-void examineProgram(const std::string& name, const runtime::Options& options, Findings& findings) {
-  const std::string path = findFile(name);
+void examineProgram(std::span<const std::string> command, const runtime::Options& options,
+                    Findings& findings) {
+  const std::string path = findFile(command.front());
   const finders::Mapping file(path.c_str());
   const std::string_view text = textOf(file);
   findings.subject(path);
   const size_t before = findings.count();
-  if (text.starts_with("#!"))
-    return findings.fact("reached:", fmt::format("it is a script: {}", kLater));
+  if (text.starts_with("#!")) return examineRun(command, path, "it is a script", options, findings);
 
   const auto header = finders::element<Elf64_Ehdr>(file.bytes(), 0);
   if (!text.starts_with(ELFMAG) || header.e_type == ET_REL ||
       cubin::isCubin(std::as_bytes(file.bytes()))) {
-    examineDeviceCode(text, options, findings);
+    examineDeviceCode(text, options, Depth::EveryKernel, findings);
     if (findings.count() == before) findings.fact("images:", "none");
     return;
   }
   try {
     const MappedElf elf(path);
     if (!examineLoading(elf, path, findings)) return;
-    examineObject(elf, path, options, findings);
-    examineLibraries(path, options, findings);
+    examineObject(elf, path, options, Depth::EveryKernel, findings);
+    examineLibraries(neededLibraries(path), options, Depth::EveryKernel, findings);
   } catch (const std::runtime_error& error) {
     findings.problem(error.what());
   }
-  if (findings.count() != before) return;
-  findings.subject(path);
-  findings.fact("reached:", fmt::format("neither it nor its libraries use CUDA: {}", kLater));
+  if (findings.count() == before)
+    examineRun(command, path, "neither it nor its libraries use CUDA", options, findings);
 }
 
 }  // namespace margay::tools::doctor

@@ -13,23 +13,26 @@ namespace margay::tools {
 
 namespace fs = std::filesystem;
 
-ToolFolder::ToolFolder(const char* variable) {
+TemporaryFolder::TemporaryFolder() {
   // A socket's whole path has to fit in about a hundred bytes.
   constexpr size_t kLongestParent = 70;
-  const std::string library = findToolLibrary();
   const char* parent = std::getenv("TMPDIR");
   const bool usable = parent != nullptr && *parent == '/' && std::strlen(parent) <= kLongestParent;
   path_ = std::string(usable ? parent : "/tmp") + "/margay-XXXXXX";
   if (mkdtemp(path_.data()) == nullptr)
     throw Failure(Failure::Status::Internal, "cannot make " + path_ + ": " + std::strerror(errno));
+}
+
+ToolFolder::ToolFolder(const char* variable) {
+  const std::string library = findToolLibrary();
   unsetenv(kCheckFolderVariable);
   unsetenv(kDebugFolderVariable);
   unsetenv(kProfileFolderVariable);
-  setenv(variable, path_.c_str(), 1);
+  setenv(variable, path().c_str(), 1);
   setenv(runtime::kPluginVariable, library.c_str(), 1);
 }
 
-ToolFolder::~ToolFolder() {
+TemporaryFolder::~TemporaryFolder() {
   std::error_code ignored;
   fs::remove_all(path_, ignored);
 }

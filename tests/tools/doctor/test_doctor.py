@@ -1,6 +1,7 @@
 """margay doctor: how a program is reached, what it holds, and what will not work."""
 
 import shutil
+import sys
 
 from tests.cuda_shim.redirect.test_reach import (
     NO_TOOLKITS,
@@ -28,6 +29,10 @@ PTX = """.version 8.0
 .address_size 64
 .entry fine() { ret; }
 .entry odd() { frobnicate; }
+"""
+KERNELS = """
+template <int kValue> __global__ void store(int* x) { *x = kValue; }
+void* kernels[] = {(void*)store<1>, (void*)store<2>, (void*)store<0x12345678>, (void*)store<3>};
 """
 
 
@@ -97,6 +102,22 @@ class Doctor(ToolTest):
         )
         static = make("static", "cc", "-static", self.write("main.c", "int main() {}"))
         self.check([static], 1, "fully static")
+
+    def test_what_a_command_loads(self) -> None:
+        flags = ["-shared", "-Xcompiler=-fPIC", "-Xfatbin=-compress=false", "-arch=compute_90"]
+        source = self.write("stores.cu", KERNELS)
+        image = bytearray(nvcc("stores.so", *flags, "-code=sm_90", source).read_bytes())
+        # The instruction that has this number gets an opcode that none has.
+        start = image.index(bytes.fromhex("78563412"), image.index(b"\x50\xed\x55\xba")) - 4
+        image[start : start + 2] = b"\xff\x7f"
+        plugin = self.write("a plugin.so", bytes(image))
+        load = [sys.executable, "-c", "import ctypes, sys; ctypes.CDLL(sys.argv[1])", plugin]
+        parts = ["it is run", str(plugin), "3 of 4 kernel(s)", "taken to run", "store<305419896>"]
+        self.check(["--", "sh", "-c", '"$@"; true', "sh", *load], 1, *parts, "unknown")
+
+    def test_a_command_that_loads_no_cuda_or_fails(self) -> None:
+        self.check(["--", "sh", "-c", "true"], 0, "none of which uses CUDA")
+        self.check(["--", "sh", "-c", "exit 3"], 1, "it ended with status 3")
 
     def test_damaged_files(self) -> None:
         whole, cut = program().read_bytes(), self.scratch() / "cut"
