@@ -57,7 +57,7 @@ using OnKernel = OnHandle<false, kEntryPoint<Api, Function>>;
 // pointer. It replaces the weak one that says that the call is not supported.
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define MARGAY_DRIVER_CALL(name, needs, ...)                                      \
-  extern "C" [[gnu::used]] const auto margay_##name =                             \
+  extern "C" [[gnu::used]] constinit const auto margay_##name =                   \
       +Traced<libraries::TracedApi::Driver, #name,                                \
               &Checked<Needs::needs, kEntryPoint<Api, __VA_ARGS__>>::call>::call; \
   asm(".pushsection .text\n.globl " #name "\n.type " #name ", @function\n" #name  \

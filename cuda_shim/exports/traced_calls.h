@@ -12,7 +12,7 @@ namespace margay::shim {
 
 template <size_t kSize>
 struct CallName {
-  constexpr CallName(const char (&name)[kSize]) { std::copy_n(name, kSize, text); }
+  constexpr CallName(const char (&name)[kSize]) noexcept { std::copy_n(name, kSize, text); }
 
   /// Null for the calls that nvcc makes, but for its launch, which passes for the public one.
   constexpr const char* traced() const {
@@ -29,11 +29,11 @@ template <class Result, class... Args>
 [[gnu::noinline]] Result traceCall(libraries::Tracer& tracer, libraries::TracedApi api,
                                    const char* name, Result (*entry)(Args...) noexcept,
                                    Args... args) noexcept {
-  alignas(std::max_align_t) std::array<std::byte, (8 + ... + (alignof(Args) + sizeof args))>
+  alignas(std::max_align_t) std::array<std::byte, (8 + ... + (alignof(Args) + sizeof(Args)))>
       packed{};
   [[maybe_unused]] size_t end = 0;
-  ((end = alignUp(end, alignof(Args)) + sizeof args,
-    std::memcpy(&packed[end - sizeof args], &args, sizeof args)),
+  ((end = alignUp(end, alignof(Args)) + sizeof(Args),
+    std::memcpy(&packed[end - sizeof(Args)], &args, sizeof(Args))),
    ...);
   libraries::TracedCall call{api, name, packed.data()};
   tracer.callBegins(call);

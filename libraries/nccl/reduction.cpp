@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstring>
 #include <optional>
 #include <vector>
@@ -53,8 +54,8 @@ class Block {
     // As on a GPU, the greater of a number and a NaN is the number.
     switch (op) {
       case Operator::Product: apply([](T a, T b) { return product(a, b); }); break;
-      case Operator::Max: apply([](T a, T b) { return a < b || a != a ? b : a; }); break;
-      case Operator::Min: apply([](T a, T b) { return b < a || a != a ? b : a; }); break;
+      case Operator::Max: apply([](T a, T b) { return a < b || std::isnan(a) ? b : a; }); break;
+      case Operator::Min: apply([](T a, T b) { return b < a || std::isnan(a) ? b : a; }); break;
       default: apply([](T a, T b) { return static_cast<T>(Wrapping(a) + Wrapping(b)); });
     }
     round();
@@ -92,10 +93,10 @@ void reduceAs(Type type, Operator op, std::span<std::byte> parts, std::span<cons
       if (scales) part.scale(scalars[rank]);
       if (rank != 0) total.combine(op, next);
     }
-    if (op == Operator::Mean && !scales) {
+    if constexpr (std::is_integral_v<T>) {
       using Wide = std::conditional_t<std::is_signed_v<T>, s64, u64>;
-      for (T& sum : total.all())
-        sum = static_cast<T>(static_cast<Wide>(sum) / static_cast<Wide>(ranks));
+      const auto divide = [&](Wide sum) { return static_cast<T>(sum / static_cast<Wide>(ranks)); };
+      if (op == Operator::Mean) std::ranges::transform(total.all(), total.all().begin(), divide);
     }
     total.store(&parts[at]);
   }
