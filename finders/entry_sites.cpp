@@ -8,7 +8,11 @@ bool mayHoldRuntime(const LoadedObject& object) {
 }
 
 bool hasRuntimeText(const LoadedObject& object) {
-  const Bytes message = asBytes("CUDA driver version is insufficient for CUDA runtime version");
+  return hasText(object, "CUDA driver version is insufficient for CUDA runtime version");
+}
+
+bool hasText(const LoadedObject& object, std::string_view text) {
+  const Bytes message = asBytes(text);
   return std::ranges::any_of(object.segments(), [&](const Elf64_Phdr& segment) {
     return LoadedObject::isLoaded(segment) && (segment.p_flags & PF_W) == 0 &&
            search(object.contents(segment), message) != nullptr;

@@ -36,6 +36,8 @@ struct FoundSites {
 bool mayHoldRuntime(const LoadedObject& object);
 /// Whether it has the runtime's messages. Margay has them too.
 bool hasRuntimeText(const LoadedObject& object);
+/// Whether some read-only part of it has this text.
+bool hasText(const LoadedObject& object, std::string_view text);
 
 /// An object's path may lead to another file by now, or to the loader, if that was run as the
 /// program.

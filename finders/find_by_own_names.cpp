@@ -91,9 +91,10 @@ EntrySites findNamed(const LoadedObject& object, const FunctionTable& functions)
   return {};
 }
 
-/// The calls that nvcc makes load no name, but lie side by side, and those with a length here have
-/// had it from CUDA 12.6 to 13.5.
+/// The calls that nvcc makes, and one more, load no name, but lie side by side, and those with a
+/// length here have had it from CUDA 12.6 to 13.5.
 constexpr auto kCompilersCalls = std::to_array<std::pair<std::string_view, u32>>({
+    {"cudaGetExportTable", 0},
     {"__cudaRegisterFatBinary", 43},
     {"__cudaRegisterFatBinaryEnd", 34},
     {"__cudaUnregisterFatBinary", 55},

@@ -6,6 +6,7 @@
 
 #include "cuda_shim/common/export.h"
 #include "cuda_shim/redirect/redirect.h"
+#include "finders/entry_sites.h"
 #include "finders/nvidia_libraries.h"
 
 namespace margay::shim {
@@ -37,6 +38,14 @@ bool reportUnreached(const LoadedObject& caller) {
   return true;
 }
 
+/// NVRTC asks for the private tables only for a cache, and does without.
+bool hasStaticCompiler(const LoadedObject& caller) {
+  static constinit std::atomic<const void*> last = nullptr;
+  const void* identity = caller.segments().data();
+  if (last != identity && finders::hasText(caller, "NVRTC_ERROR_COMPILATION")) last = identity;
+  return last == identity;
+}
+
 [[gnu::noinline]] int refuse(const char* name, std::atomic_flag& reported,
                              const void* returnAddress, const void** firstArgument) {
   const bool isPrivate = std::strcmp(name, "cuGetExportTable") == 0;
@@ -44,7 +53,9 @@ bool reportUnreached(const LoadedObject& caller) {
   if (probingRuntime() || finders::reportNvidiaLibrary(LoadedObject::nameAt(returnAddress)))
     return kNotSupported;
   const std::optional<LoadedObject> caller = LoadedObject::containing(returnAddress);
-  if (!(caller && reportUnreached(*caller)) && !reported.test_and_set()) {
+  if (caller && reportUnreached(*caller)) return kNotSupported;
+  if (isPrivate && caller && !reported.test() && hasStaticCompiler(*caller)) return kNotSupported;
+  if (!reported.test_and_set()) {
     std::fprintf(stderr,
                  "margay: %s, called by %s, is not supported; it returns CUDA_ERROR_NOT_SUPPORTED"
                  "%s\n",

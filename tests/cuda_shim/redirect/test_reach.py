@@ -207,6 +207,15 @@ class Refusals(ProgramTest):
         self.assertRegex(result.stderr, r"cuGetExportTable, called by \S+/app,")
         self.assertRegex(result.stderr, r"cudaErrorNotSupported to \S+/app\n")
 
+    def test_a_linked_nvrtc_may_ask_for_the_private_tables(self) -> None:
+        source = self.scratch() / "compiler.c"
+        source.write_text(
+            "int cuGetExportTable(void*, void*), printf(const char*, ...);"
+            'int main() { printf("NVRTC_ERROR_COMPILATION %d", cuGetExportTable(0, 0)); }'
+        )
+        built = make("compiler", "cc", source, f"-L{STAND_INS}", "-lcuda")
+        self.assert_prints(margay_run(built), "NVRTC_ERROR_COMPILATION 801")
+
     def test_every_entry_point_of_the_toolkit_is_exported(self) -> None:
         def names(shared_library: Path) -> set[tuple[str, str]]:
             listing = run(["nm", "-D", "--defined-only", shared_library]).stdout
