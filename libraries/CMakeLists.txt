@@ -21,6 +21,12 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(margay_library_calls MODULE ${sources})
 margay_strict(margay_library_calls)
 target_compile_options(margay_library_calls PRIVATE -Wno-psabi)  # Wide vectors cross no call.
+set_source_files_properties(cudnn/core/x86/tile_kernels.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)
+# At -O2, GCC vectorises only the loops whose lengths it knows, and none that chooses between floats.
+set_source_files_properties(cudnn/core/pointwise.cpp cudnn/legacy/batch_norm.cpp PROPERTIES
+                            COMPILE_OPTIONS "-O3;-fno-trapping-math")
+find_package(nlohmann_json 3.9 REQUIRED)
+target_link_libraries(margay_library_calls PRIVATE nlohmann_json::nlohmann_json)
 margay_self_contained(margay_library_calls)
 target_include_directories(margay_library_calls SYSTEM PRIVATE
   ${MARGAY_CBLAS_HEADERS}/openblas64-openmp ${MARGAY_LAPACK_HEADERS} ${MARGAY_EIGEN_HEADERS}
