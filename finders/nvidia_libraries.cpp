@@ -17,7 +17,7 @@ struct Library {
 
 constexpr auto kLibraries = std::to_array<Library>({
     {"libcublasmp", "cuBLASMp"},
-    {"libcudnn", "cuDNN"},
+    {"libcudnn_", "a sub-library of cuDNN"},
     {"libcudss", "cuDSS"},
     {"libcufftw", "cuFFTW"},
     {"libcufile", "cuFile"},
@@ -30,6 +30,7 @@ constexpr auto kLibraries = std::to_array<Library>({
     // Margay takes the place of these in CUDA 12 and 13.
     {"libcublas.", "this version of cuBLAS"},
     {"libcublasLt.", "this version of cuBLASLt"},
+    {"libcudnn.", "this version of cuDNN"},
     {"libcufft.", "this version of cuFFT"},
     {"libcurand.", "this version of cuRAND"},
     {"libcusolver.", "this version of cuSOLVER"},

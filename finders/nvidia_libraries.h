@@ -1,4 +1,4 @@
-// Recognises cuDNN and its like, which cannot work without the driver's private interfaces.
+// Recognises NPP and its like, which cannot work without the driver's private interfaces.
 #pragma once
 
 #include <string_view>
@@ -6,7 +6,7 @@
 namespace margay::finders {
 
 bool isNvidiaLibrary(const char* objectName);
-/// Its title, such as "cuDNN"; null unless it is one of them that cannot work, and that Margay
+/// Its title, such as "NPP"; null unless it is one of them that cannot work, and that Margay
 /// does not supply.
 const char* unsupportedLibrary(std::string_view objectName);
 /// The same, from the name of one of its functions.

@@ -4,6 +4,7 @@
 
 #include "libraries/cublas/calls.h"
 #include "libraries/cublaslt/calls.h"
+#include "libraries/cudnn/calls.h"
 #include "libraries/cufft/calls.h"
 #include "libraries/cupti/calls.h"
 #include "libraries/curand/calls.h"
@@ -29,6 +30,7 @@ constexpr std::array<Face, kLibraries.size()> kFaces{{
     {cusparse::kStatuses, cusparse::addCalls},
     {cupti::kStatuses, cupti::addCalls},
     {nccl::kStatuses, nccl::addCalls},
+    {cudnn::kStatuses, cudnn::addCalls},
 }};
 
 }  // namespace

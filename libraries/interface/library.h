@@ -8,7 +8,7 @@
 
 namespace margay::libraries {
 
-enum class Library : u8 { Cublas, CublasLt, Cufft, Curand, Cusolver, Cusparse, Cupti, Nccl };
+enum class Library : u8 { Cublas, CublasLt, Cufft, Curand, Cusolver, Cusparse, Cupti, Nccl, Cudnn };
 
 struct LibraryFacts {
   const char* title;
@@ -25,6 +25,7 @@ inline constexpr auto kLibraries = std::to_array<LibraryFacts>({
     {"cuSPARSE", {"libcusparse.so.12", "libcusparse.so.12"}, 10},
     {"CUPTI", {"libcupti.so.12", "libcupti.so.13"}, 27},
     {"NCCL", {"libnccl.so.2", "libnccl.so.2"}, 5},
+    {"cuDNN", {"libcudnn.so.9", "libcudnn.so.9"}, 3000},
 });
 
 constexpr const LibraryFacts& factsOf(Library library) {

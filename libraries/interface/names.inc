@@ -16,3 +16,5 @@ MARGAY_LIBRARY(6, libcupti, 12, 13)
 #include "libraries/interface/names/cupti.inc"
 MARGAY_LIBRARY(7, libnccl, 2, 2)
 #include "libraries/interface/names/nccl.inc"
+MARGAY_LIBRARY(8, libcudnn, 9, 9)
+#include "libraries/interface/names/cudnn.inc"

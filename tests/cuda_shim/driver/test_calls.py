@@ -101,13 +101,13 @@ class Linking(ProgramTest):
 
 
 class Libraries(ProgramTest):
-    @unittest.skipUnless(any(TOOLKIT_LIBRARIES.glob("libcudnn.so.*")), "there is no cuDNN")
-    def test_cudnn_is_named(self) -> None:
+    @unittest.skipUnless(any(TOOLKIT_LIBRARIES.glob("libcudnn_graph.so.*")), "there is no cuDNN")
+    def test_a_sub_library_of_cudnn_is_named(self) -> None:
         script = (
             "import ctypes, sys; handle = ctypes.c_void_p();"
             "print(ctypes.CDLL(sys.argv[1]).cudnnCreate(ctypes.byref(handle)) != 0)"
         )
-        library = next(TOOLKIT_LIBRARIES.glob("libcudnn.so.*"))
+        library = next(TOOLKIT_LIBRARIES.glob("libcudnn_graph.so.*"))
         result = margay_run(sys.executable, "-c", script, library)
         self.assertEqual((result.stdout, result.returncode), ("True\n", 0))
-        self.assertIn("margay: cuDNN is not supported", result.stderr)
+        self.assertIn("margay: a sub-library of cuDNN is not supported", result.stderr)

@@ -75,7 +75,11 @@ class Doctor(ToolTest):
                 self.check([form], 3, "the driver API", *calls, "cudaGraphicsUnregisterResource")
 
     def test_unsupported_and_missing_libraries(self) -> None:
-        messages = {"cudnn": "needs cuDNN", "cublas": "version of cuBLAS", "absent": "cannot find"}
+        messages = {
+            "cudnn": "version of cuDNN",
+            "cublas": "version of cuBLAS",
+            "absent": "cannot find",
+        }
         for name, message in messages.items():
             flags = ["-shared", f"-Wl,-soname,lib{name}.so.11", "-xc", "/dev/null"]
             needed = make("needed.so", "cc", *flags)
