@@ -11,6 +11,7 @@ if(NOT MARGAY_FUZZ AND NOT MARGAY_ASAN)
     machine/ops/system.cpp machine/schedule/synchronisation.cpp texture/filter.cpp texture/sampler.cpp
     machine/ops/warp_textures.cpp machine/ops/collectives.cpp machine/x86/dense_floats.cpp
     machine/x86/dense_products.cpp machine/ops/tile_product.cpp machine/ops/warpgroup_mma.cpp
+    machine/tmem/moves.cpp machine/tmem/panel.cpp machine/tmem/product.cpp
     PROPERTIES COMPILE_OPTIONS -O3)
   # None of its arithmetic rounds, so fusing changes no bit.
   set_source_files_properties(machine/x86/special_functions.cpp

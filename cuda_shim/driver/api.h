@@ -222,6 +222,10 @@ void tensorMapEncodeIm2col(Device& device, void* into, u32 type, u32 rank, const
                            const u64* sizes, const u64* strides, const int* lower, const int* upper,
                            u32 channels, u32 pixels, const u32* steps, u32 interleave, u32 swizzle,
                            u32 promotion, u32 fill);
+void tensorMapEncodeIm2colWide(Device& device, void* into, u32 type, u32 rank, const void* address,
+                               const u64* sizes, const u64* strides, int lower, int upper,
+                               u32 channels, u32 pixels, const u32* steps, u32 interleave, u32 mode,
+                               u32 swizzle, u32 promotion, u32 fill);
 void tensorMapReplaceAddress(Device& device, void* place, const void* address);
 
 // graphs.cpp

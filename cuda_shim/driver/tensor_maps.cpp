@@ -21,11 +21,9 @@ bool isBlackwell(const Device& device) {
 
 /// By the numbers of CUtensorMapDataType, which are PTX's in another order.
 layout::ElementType elementTypeOf(const Device& device, u32 type) {
-  constexpr std::array<u8, 13> kPtxNumbers{0, 1, 2, 3, 4, 5, 6, 7, 9, 10, 8, 11, 12};
+  constexpr std::array<u8, 16> kPtxNumbers{0, 1, 2, 3, 4, 5, 6, 7, 9, 10, 8, 11, 12, 13, 14, 15};
   constexpr u32 kPackedTypes = 3;
-  if (type - kPtxNumbers.size() < kPackedTypes && isBlackwell(device))
-    runtime::refuse("tensor maps of 4-bit and 6-bit elements");
-  require(type < kPtxNumbers.size());
+  require(type < kPtxNumbers.size() - (isBlackwell(device) ? 0 : kPackedTypes));
   return layout::kTypesOfPtx.at(kPtxNumbers.at(type));
 }
 
@@ -33,8 +31,12 @@ void requirePlace(const void* map) {
   require(map != nullptr && addressOf(map) % layout::kAlignment == 0);
 }
 
+Format formatOf(const layout::Map& map) { return static_cast<Format>(map.get(layout::kFormat)); }
+
 /// What an address or a stride must be a multiple of.
-u64 alignmentOf(const layout::Map& map) { return map.get(layout::kInterleave) == 2 ? 32 : 16; }
+u64 alignmentOf(const layout::Map& map) {
+  return map.get(layout::kInterleave) == 2 || isPadded(formatOf(map)) ? 32 : 16;
+}
 
 void setAddress(layout::Map& map, const void* address) {
   require(addressOf(address) % alignmentOf(map) == 0 && addressOf(address) >> kAddressBits == 0);
@@ -65,6 +67,17 @@ void setSwizzle(const Device& device, layout::Map& map, u32 swizzle) {
   map.set(layout::kSwizzlePeriod, width != 0 ? kLine << width : 16);
 }
 
+void checkPackedType(Format format, const Tensor& tensor, u32 columns) {
+  constexpr u32 kPaddedRow = 128;
+  if (format == Format::U4) require(tensor.sizes[0] % 2 == 0);
+  if (!isPadded(format)) return;
+  require(tensor.sizes[0] % kPaddedRow == 0 && columns == kPaddedRow);
+  require(format == Format::PaddedU4 || tensor.interleave == 0);
+  const u32 swizzle = tensor.swizzle;
+  require(swizzle == 0 || swizzle == 3 || swizzle == 4 ||
+          (swizzle == 6 && format == Format::PaddedU6));
+}
+
 layout::Map encode(const Device& device, const Tensor& tensor, u32 columns) {
   require(device.specification().architecture().number >= 90, Status::NotSupported);
   const auto [format, tf32] = elementTypeOf(device, tensor.type);
@@ -91,18 +104,30 @@ layout::Map encode(const Device& device, const Tensor& tensor, u32 columns) {
     map.set(layout::strideHigh(axis), stride >> layout::kStrideShift >> 32);
   }
   setCount(map, layout::boxSize(0), columns, kLongestSide);
-  const u32 rowBytes = columns * bytesOf(format);
-  require(rowBytes % 16 == 0 && (tensor.swizzle == 0 || tensor.interleave != 0 ||
+  checkPackedType(format, tensor, columns);
+  const u32 rowBits = columns * sharedBitsOf(format), rowBytes = rowBits / 8;
+  require(rowBits % 128 == 0 && (tensor.swizzle == 0 || tensor.interleave != 0 ||
                                  rowBytes <= 16U << map.get(layout::kSwizzle)));
   return map;
 }
 
 void finish(void* into, layout::Map map, u64 elements) {
-  const u64 bytes = elements * bytesOf(static_cast<Format>(map.get(layout::kFormat)));
+  const u64 bytes = elements * sharedBitsOf(formatOf(map)) / 8;
   require(bytes <= kLargestBox);
   map.set(layout::kBoxBytes, bytes);
   requirePlace(into);
   std::memcpy(into, &map, sizeof map);
+}
+
+/// The corners along one axis of `size` pixels.
+void setCorners(layout::Map& map, u32 index, u32 bits, u64 size, int lower, int upper) {
+  for (const auto& [field, corner] : {std::pair(layout::lowerCorner(index, bits), lower),
+                                      std::pair(layout::upperCorner(index, bits), upper)}) {
+    map.set(field, static_cast<u64>(corner));
+    require(map.getSigned(field) == corner);
+  }
+  // The driver works out the length in 32 bits.
+  require(static_cast<s32>(size + static_cast<u64>(upper - lower)) > 0);
 }
 
 }  // namespace
@@ -131,17 +156,27 @@ void tensorMapEncodeIm2col(Device& device, void* into, u32 type, u32 rank, const
   require(rank >= 3 && lower != nullptr && upper != nullptr);
   map.set(layout::kIsIm2col, 1);
   setCount(map, layout::kPixels, pixels, kMostPixels);
-  for (u32 i = 0; i < rank - 2; ++i) {
-    const u32 bits = ir::im2colBits(rank);
-    for (const auto& [field, corner] : {std::pair(layout::lowerCorner(i, bits), lower[i]),
-                                        std::pair(layout::upperCorner(i, bits), upper[i])}) {
-      map.set(field, static_cast<u64>(corner));
-      require(map.getSigned(field) == corner);
-    }
-    // The driver works out the length in 32 bits.
-    const u64 length = sizes[interleave != 0 ? i : i + 1] + static_cast<u64>(upper[i] - lower[i]);
-    require(static_cast<s32>(length) > 0);
-  }
+  for (u32 i = 0; i < rank - 2; ++i)
+    setCorners(map, i, ir::im2colBits(rank), sizes[interleave != 0 ? i : i + 1], lower[i],
+               upper[i]);
+  finish(into, map, u64{channels} * pixels);
+}
+
+void tensorMapEncodeIm2colWide(Device& device, void* into, u32 type, u32 rank, const void* address,
+                               const u64* sizes, const u64* strides, int lower, int upper,
+                               u32 channels, u32 pixels, const u32* steps, u32 interleave, u32 mode,
+                               u32 swizzle, u32 promotion, u32 fill) {
+  constexpr u32 kFixedPixels = 128;
+  require(isBlackwell(device), Status::NotSupported);
+  layout::Map map = encode(
+      device, {type, rank, address, sizes, strides, steps, interleave, swizzle, promotion, fill},
+      channels);
+  require(rank >= 3 && mode <= 1 && swizzle >= 2 && swizzle <= 4);
+  map.set(layout::kIsIm2col, 1);
+  map.set(layout::kIsWide, 1);
+  if (mode != 0) pixels = kFixedPixels;
+  setCount(map, layout::kPixels, pixels, kMostPixels);
+  setCorners(map, 0, 16, sizes[interleave != 0 ? 0 : 1], lower, upper);
   finish(into, map, u64{channels} * pixels);
 }
 

@@ -87,6 +87,18 @@ void findFunctions(Cubin& cubin) {
   }
 }
 
+/// CUDA 12 has a symbol for the barrier, and CUDA 13 one for a structure around it.
+void findPairBarrier(Cubin& cubin) {
+  for (const elf::Symbol& symbol : cubin.symbols) {
+    const bool inside = symbol.name == "__nv_reservedSMEM_tcgen05_partition";
+    if (!inside && symbol.name != "__nv_reservedSMEM_tmem_allocation_pipeline_mbarrier") continue;
+    if (symbol.value > kReservedSharedBytes - 2 * sizeof(u64))
+      failDamaged("the symbol table",
+                  "a variable of tcgen05 is outside the reserved shared memory");
+    cubin.tmemPairBarrier = static_cast<u32>(symbol.value + (inside ? sizeof(u64) : 0));
+  }
+}
+
 }  // namespace
 
 u32 Function::parameterBytes() const {
@@ -146,6 +158,7 @@ Cubin read(std::span<const std::byte> bytes) {
   findTexts(cubin);
   findData(cubin);
   findFunctions(cubin);
+  findPairBarrier(cubin);
   readInfo(cubin);
   return cubin;
 }

@@ -59,6 +59,8 @@ struct Cubin {
   bool linked = false;          ///< False for an object that has yet to go through nvlink.
   elf::File file;
   std::vector<elf::Symbol> symbols;
+  /// In the reserved shared memory: the barrier at which a pair of blocks allocates tensor memory.
+  std::optional<u32> tmemPairBarrier;
   std::vector<std::vector<elf::Relocation>> relocations;  ///< By section.
   std::map<u32, Text> texts;                              ///< By section.
   std::map<u64, u32> textAt;  ///< The section of code that starts at each address.

@@ -1,6 +1,8 @@
 // The IR's ops and their modifiers.
 #pragma once
 
+#include <array>
+#include <bit>
 #include <string_view>
 
 #include "emulator/base/scalars.h"
@@ -234,5 +236,21 @@ struct Mods {
   }
   friend constexpr bool operator==(const Mods&, const Mods&) = default;
 };
+
+/// For the ops whose mods.aux is a structure of at most four bytes.
+template <class Form>
+constexpr u32 toAux(Form form) {
+  u32 aux = 0, shift = 0;
+  for (const u8 byte : std::bit_cast<std::array<u8, sizeof form>>(form))
+    aux |= u32{byte} << 8 * shift++;
+  return aux;
+}
+
+template <class Form>
+constexpr Form fromAux(const Mods& mods) {
+  std::array<u8, sizeof(Form)> bytes{};
+  for (u32 i = 0; i < bytes.size(); ++i) bytes[i] = static_cast<u8>(mods.aux >> 8 * i);
+  return std::bit_cast<Form>(bytes);
+}
 
 }  // namespace margay::ir

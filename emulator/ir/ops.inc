@@ -107,11 +107,23 @@ MARGAY_OP(Copy, Local, kReads | kWrites, kAnyType,
 MARGAY_OP(TensorCopy, Local, kReads | kWrites, kAnyType,
           (B32), (B32, Immediate, B64, Immediate, B32, upTo(5, B32)), Run, copyTensor)
 // barrier count bytes: gives the barrier's word as it was. `bytes` is signed; mods.aux is an
-// MBarrierMode.
+// MBarrierMode. An arrival through the asynchronous proxy follows the thread's work on tensor memory.
 MARGAY_OP(MBarrier, Local, kReads | kWrites | kObserves, kAnyType,
           (B64), (Word, Immediate, B32, B32), Run, mbarrier)
 // It has mods.ordering and mods.proxy. One between proxies may be for mods.space alone.
 MARGAY_OP(Fence, Local, kWrites, kAnyType, (), (), Run, fence)
+
+// ir/tmem.h gives the sources and mods.aux of the ops on tensor memory. The first acts once for a
+// warp. For the others, each active lane acts for its whole block or pair of blocks.
+MARGAY_OP(TmemAllocate, Local, kReads | kWrites | kObserves, kAnyType,
+          (B32), (B32, B32), Run, allocateTmem)
+// address descriptor: from a matrix in shared memory.
+MARGAY_OP(TmemCopy, Local, kReads | kWrites, kAnyType, (), (B32, B64), Run, copyToTmem)
+MARGAY_OP(TmemShift, Local, kReads | kWrites, kAnyType, (), (B32), Run, shiftTmem)
+MARGAY_OP(TmemMma, Local, kReads | kWrites, kAnyType,
+          (), (times(3, B64), Pred, times(TmemMmaSources::kWords, B32)), Run, multiplyInTmem)
+// cancelled x y z: takes over a cluster that has not started, and gives the id of its first block.
+MARGAY_OP(CancelCluster, Local, kReads | kWrites, kAnyType, (times(4, B32)), (), Run, cancelCluster)
 
 // ir/texture_mods.h gives the sources and mods.aux of these. A fetch has integer coordinates.
 MARGAY_OP(TextureSample, Local, kReads, kAnyType,
@@ -153,14 +165,17 @@ MARGAY_OP(Ballot, Collective, 0, kAnyType, (B32), (B32, Pred), Choose, ballotHan
 MARGAY_OP(Match, Collective, 0, kAnyType, (B32), (B32, T), Choose, matchHandler)
 // mods.aux is an AtomicOp.
 MARGAY_OP(Redux, Collective, 0, kIntegers, (T), (B32, T), Choose, reduxHandler)
-// D = members A B C [metadata]. D has mods.type and C mods.from; mods.round is for F64, and
-// kSatFinite for S32. ir/mma.h gives mods.aux and the counts.
+// D = members A B C [scales] [metadata]. D has mods.type and C mods.from; mods.round is for F64,
+// and kSatFinite for S32. ir/mma.h gives mods.aux and the counts.
 MARGAY_OP(Mma, Collective, 0, kAnyType, (some(T)), (B32, some(T)), Choose, mmaHandler)
 // D = members a b accumulates C [A] [metadata]: a warp's rows of its warpgroup's product. `a` and
 // `b` describe matrices in shared memory. ir/warpgroup_mma.h gives mods.aux and the counts.
 MARGAY_OP(WarpgroupMma, Collective, kReads, kAnyType,
           (some(B32)), (B32, B64, B64, Pred, some(B32)), Run, warpgroupProduct)
-// 8×8 matrices of 16 bits in shared memory, one a register, transposed if mods.aux.
+// values = members address: each warp reaches its own quarter of tensor memory's lanes.
+MARGAY_OP(TmemLoad, Collective, kReads, kAnyType, (some(B32)), (B32, B32), Run, loadTmem)
+MARGAY_OP(TmemStore, Collective, kWrites, kAnyType, (), (B32, B32, some(B32)), Run, storeTmem)
+// A register is 8 rows of 16 bytes in shared memory. mods.aux is a MatrixMove, of ir/mma.h.
 MARGAY_OP(LoadMatrix, Collective, kReads, kAnyType,
           (upTo(4, B32)), (B32, Word, Immediate), Run, loadMatrix)
 MARGAY_OP(StoreMatrix, Collective, kWrites, kAnyType,

@@ -148,6 +148,10 @@ struct Program : Body {
   /// Whether the code leaves it to a compiler to choose where lanes reconverge, as PTX does.
   bool reconvergesImplicitly = false;
   bool asksForReservedShared = false;  ///< Whether PTX reads where the reserved shared memory is.
+  bool usesTmem = false;               ///< Whether it allocates tensor memory.
+  /// Where ptxas's code for that has the barrier of a pair of blocks. That code counts on the
+  /// driver to have prepared the reserved shared memory.
+  std::optional<u32> tmemPairBarrier;
   bool isListing = false;  ///< Whether its source file holds the instructions themselves.
 };
 

@@ -6,6 +6,7 @@
 
 #include "emulator/ir/op.h"
 #include "emulator/ir/texture_mods.h"
+#include "emulator/ir/tmem.h"
 
 namespace margay::ir {
 

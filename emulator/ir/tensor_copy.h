@@ -12,6 +12,8 @@ enum class TensorMode : u8 {
   Tiled,
   FourRows,  ///< Of a matrix. The coordinates are a column, and then the rows.
   Im2col,
+  Wide,     ///< An im2col along one axis. It has a halo and one offset.
+  Wide128,  ///< The same, of 128 pixels.
 };
 
 struct TensorForm {
@@ -19,7 +21,8 @@ struct TensorForm {
   TensorMode mode = TensorMode::Tiled;
   AtomicOp reduction = AtomicOp::Add;
 
-  constexpr bool isIm2col() const { return mode == TensorMode::Im2col; }
+  constexpr bool isIm2col() const { return mode >= TensorMode::Im2col; }
+  constexpr bool isWide() const { return mode >= TensorMode::Wide; }
   constexpr bool writesTensor() const {
     return action == TensorAction::Store || action == TensorAction::Reduce;
   }
@@ -36,8 +39,8 @@ struct TensorForm {
 
 struct TensorSources {
   static constexpr u32 kShared = 0, kMap = 2;  ///< Each is a base and an offset.
-  /// An im2col's offsets, which share 16 bits evenly.
-  static constexpr u32 kOffsets = 4;
+  /// An im2col's offsets, which share 16 bits evenly. A wide one has its halo below its offset.
+  static constexpr u32 kOffsets = 4, kHaloBits = 11;
   static constexpr u32 kCoordinates = 5;
 };
 

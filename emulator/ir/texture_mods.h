@@ -60,14 +60,4 @@ struct alignas(u32) SurfaceMods {
   AtomicOp reduction = AtomicOp::Add;
 };
 
-template <class TextureUnitMods>
-constexpr u32 toAux(TextureUnitMods mods) {
-  return std::bit_cast<u32>(mods);
-}
-
-template <class TextureUnitMods>
-constexpr TextureUnitMods fromAux(const Mods& mods) {
-  return std::bit_cast<TextureUnitMods>(mods.aux);
-}
-
 }  // namespace margay::ir

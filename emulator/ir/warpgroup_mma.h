@@ -34,7 +34,7 @@ struct WarpgroupForm {
             .b = b,
             .sparse = sparse,
             .selector = selector,
-            .narrowSums = isFloat(a) && bitsOf(a) == 8};
+            .byteSums = isFloat(a) && bitsOf(a) == 8 ? ByteSums::Narrow : ByteSums{}};
   }
   constexpr u32 sumCount(Type type) const { return columns / kMmaTile * tile().sumCount(type); }
   constexpr u32 sourceCount(Type type) const {

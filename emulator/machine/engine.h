@@ -19,6 +19,9 @@ class Parking {
   /// global memory; each of its threads has gone round once since it last parked. Throws
   /// Fault if nothing is left that could write.
   virtual void spin(const Waiter& /*waiter*/) { park(true); }
+  /// Takes a cluster that has not started out of the grid, and gives its number. It may always
+  /// fail.
+  virtual std::optional<u64> cancelCluster() { return std::nullopt; }
 
  protected:
   ~Parking() = default;

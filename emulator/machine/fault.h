@@ -79,6 +79,7 @@ class Fault : public std::runtime_error {
     InvalidPc,
     StackOverflow,
     Trap,
+    TmemLeak,
     Assert,
     Deadlock,
     Timeout,

@@ -34,6 +34,11 @@ MARGAY_FAULT(LateArrival, Trap, "invalid use of an mbarrier",
 MARGAY_FAULT(BadBarrier, IllegalInstruction, "invalid barrier",
              "named barrier {given} and {size} threads; there are {limit} barriers, which count whole warps")
 MARGAY_FAULT(BadMatrixDescriptor, IllegalAddress, "invalid matrix descriptor", "{reason}")
+MARGAY_FAULT(BadTmemInstruction, IllegalInstruction, "invalid use of tensor memory", "{reason}")
+MARGAY_FAULT(BadTmemAddress, IllegalAddress, "invalid address in tensor memory", "{reason}")
+MARGAY_FAULT(BadTmemAllocation, Trap, "invalid allocation of tensor memory", "{reason}")
+MARGAY_FAULT(TmemLeak, TmemLeak, "leak of tensor memory",
+             "allocated it, and the block ended with {given} columns that it had not freed")
 
 MARGAY_FAULT(BadHandle, IllegalAddress, "invalid {object} object",
              "used handle {address:#x}, which names no {object}: was it destroyed, or its memory freed?")

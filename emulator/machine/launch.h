@@ -85,6 +85,12 @@ struct Launch {
   const Shuffling* shuffling = nullptr;  ///< Null for the usual order.
 
   u64 clusterCount() const { return grid.volume() / cluster.volume(); }
+  /// The id of the first block of the cluster with this number.
+  Dim3 cornerOf(u64 number) const {
+    const Dim3 count{grid.x / cluster.x, grid.y / cluster.y, grid.z / cluster.z};
+    const Dim3 id = number < count.x ? Dim3{static_cast<u32>(number), 0, 0} : count.at(number);
+    return {id.x * cluster.x, id.y * cluster.y, id.z * cluster.z};
+  }
 };
 
 }  // namespace margay::machine

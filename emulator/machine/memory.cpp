@@ -91,11 +91,14 @@ ValidRange validRangeOf(const Block& block, const ir::Mods& mods, u64 address, A
 
 const Launch& WarpOp::launch() const { return *warp_.block->cluster->launch; }
 
-void WarpOp::fail(u32 lane, Problem problem) const {
+FaultingThread WarpOp::threadOf(u32 lane) const {
   const ir::Kernel& kernel = *warp_.block->cluster->kernel;
-  throw Fault(std::move(problem),
-              FaultingThread{demangle(kernel.name), CodePlace::of(kernel, step_.inst->origin),
-                             threadId(warp_, lane), warp_.block->id});
+  return {demangle(kernel.name), CodePlace::of(kernel, step_.inst->origin), threadId(warp_, lane),
+          warp_.block->id};
+}
+
+void WarpOp::fail(u32 lane, Problem problem) const {
+  throw Fault(std::move(problem), threadOf(lane));
 }
 
 std::byte* WarpOp::locate(u32 lane, ir::Space space, u64 address, u32 size, Access access) const {

@@ -6,12 +6,14 @@
 #include <vector>
 
 #include "emulator/ir/kernel.h"
+#include "emulator/machine/tmem.h"
 #include "emulator/machine/warp_op.h"
 
 namespace margay::machine {
 
 struct Block;
 struct Cluster;
+class Parking;
 
 inline constexpr u32 kMaxBlockThreads = 1024;
 /// Host bytes past the end of shared and local memory, for engines that read a byte as a word.
@@ -70,6 +72,7 @@ struct Block {
   u32 rank = 0;  ///< In its cluster.
   u32 liveWarps = 0;
   std::byte* shared = nullptr;
+  std::unique_ptr<Tmem> tmem;  ///< Null until a block of this rank allocates some.
   std::vector<Warp> warps;
   std::array<Barrier, kBarrierCount> barriers;
 };
@@ -77,6 +80,7 @@ struct Block {
 struct Cluster {
   const ir::Kernel* kernel = nullptr;
   const Launch* launch = nullptr;
+  Parking* parking = nullptr;
   u32 sm = 0;                   ///< That of the first block. The others are on the next ones.
   u32 sharedBytes = 0;          ///< For each block.
   u32 localBytes = 0;           ///< For each thread.

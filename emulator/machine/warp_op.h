@@ -107,6 +107,7 @@ class WarpOp {
   /// The host's address for such an access, in any space but local, whose words are not contiguous.
   std::byte* locate(u32 lane, ir::Space space, u64 address, u32 size, Access access) const;
 
+  FaultingThread threadOf(u32 lane) const;
   /// Ends the launch, by throwing the Fault of a lane's thread.
   [[noreturn]] void fail(u32 lane, Problem problem) const;
 

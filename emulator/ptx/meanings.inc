@@ -78,6 +78,7 @@ mapa | | Gives the address of a shared variable in another block of the cluster 
 getctarank | | Gives the rank of the block that owns a shared address | $0 = rank($1)
 # Memory
 ld ldu | | Loads from memory | $0 = {space}$1
+st.bulk | | Clears a range of shared memory | shared$0 ... = 0
 st | | Stores to memory | {space}$0 = $1
 atom.cas | | Compares and swaps, atomically | $0 = {space}$1; if ($0 == $2) {space}$1 = $3
 atom | | Updates memory atomically, and gives the old value | $0 = {space}$1; {space}$1 = {function}($0, $2)
@@ -110,7 +111,17 @@ wgmma.mma_async | | Starts a product of matrices by four warps. Descriptors plac
 wgmma.fence | | Orders the warps' use of registers before that of later products | fence(registers)
 wgmma.commit_group | | Makes a group of the products since the last commit | commit(products)
 wgmma.wait_group | | Waits until at most so many groups of products are pending | wait(groups <= $0)
-mma wgmma tcgen05 | | Multiplies matrices on the tensor cores, or manages that work | D = A * B + C
+tcgen05.alloc | | Allocates columns of tensor memory, and stores their address in shared memory. It waits until there are enough | shared$0 = allocate($1)
+tcgen05.dealloc | | Frees columns of tensor memory | free($0, $1)
+tcgen05.relinquish_alloc_permit | | Promises that the block will allocate no more tensor memory | relinquish(permit)
+tcgen05.ld | | Loads registers from the warp's quarter of tensor memory | $0 = tmem$1
+tcgen05.st | | Stores registers to the warp's quarter of tensor memory | tmem$0 = $z
+tcgen05.cp | | Starts a copy to tensor memory from a matrix that a descriptor places in shared memory | tmem$0 = matrix($1)
+tcgen05.shift | | Starts to move rows of tensor memory by one lane | shift(tmem$0)
+tcgen05.mma | | Starts a product of matrices for the whole block, or for a pair. D is in tensor memory, and the instruction descriptor gives the shape and the types | tmem$0 = A * B + tmem$0
+tcgen05.commit | | Arrives at an mbarrier once the thread's products, copies and shifts have ended | arrive(shared$0)
+tcgen05 | | Waits for the warp's loads or stores of tensor memory, or orders work on it around a barrier | wait(tensor memory)
+mma wgmma | | Multiplies matrices on the tensor cores, or manages that work | D = A * B + C
 wmma.load | | Loads a matrix, and spreads it over the warp | $0 = matrix({space}$1)
 wmma.store | | Stores a matrix that is spread over the warp | matrix({space}$0) = $1
 wmma | | Multiplies matrices that are spread over the warp | D = A * B + C
@@ -127,6 +138,7 @@ trap brkpt | | Aborts the kernel, or stops it for a debugger | trap
 nanosleep | | Lets other threads run for a time | sleep($0 ns)
 pmevent | | Triggers a counter of the profiler | no value changes
 griddepcontrol | | Orders this grid with the one before or after it | no value changes
+clusterlaunchcontrol.query_cancel | | Says whether a cluster was taken over, or gives the id of its first block | $0 = field($1)
 clusterlaunchcontrol | | Tries to take over a cluster that has not started | cancel(cluster)
 setmaxnreg | | Changes how many registers the warp owns | registers = $0
 # Textures and surfaces

@@ -91,7 +91,7 @@ void bulkCopy(Builder& builder, const MemoryOperand& to, const MemoryOperand& fr
 MemoryOperand inBlock(Builder& builder, const MemoryOperand& place, const Expr& rank) {
   const Expr own =
       (baseOf(builder, place).to(Type::U32) + place.offset.bits) & lowBits(kClusterRankShift);
-  return {place.space, (own | (rank + 1) << kClusterRankShift).operand(), imm32(0)};
+  return {Space::Shared, (own | (rank + 1) << kClusterRankShift).operand(), imm32(0)};
 }
 
 void forEachBlock(Builder& builder, Operand blocks, const std::function<void(const Expr&)>& body) {
@@ -107,6 +107,14 @@ void multicast(Builder& builder, const MemoryOperand& to, const MemoryOperand& f
   forEachBlock(builder, blocks, [&](const Expr& rank) {
     bulkCopy(builder, inBlock(builder, to, rank), from, bytes);
     completeBytes(builder, inBlock(builder, barrier, rank), bytes);
+  });
+}
+
+void clear(Builder& builder, const MemoryOperand& place, Operand bytes) {
+  emitLoop(builder, bytes, sizeof(u64), [&](const Expr& done) {
+    const MemoryOperand word = advanced(builder, place, done);
+    builder.emit(Op::Store, {.type = Type::U64, .space = place.space}, {},
+                 {word.base, word.offset, imm64(0)});
   });
 }
 

@@ -59,6 +59,9 @@ void forEachBlock(Builder& builder, Operand blocks, const std::function<void(con
 void multicast(Builder& builder, const MemoryOperand& to, const MemoryOperand& from, Operand bytes,
                const MemoryOperand& barrier, Operand blocks);
 
+/// Stores zeros, eight bytes at a time.
+void clear(Builder& builder, const MemoryOperand& place, Operand bytes);
+
 /// A reduction that keeps subnormals, as the asynchronous ones do.
 void reduce(Builder& builder, AtomicOp op, Type type, const MemoryOperand& to, Operand value,
             Scope scope = Scope::Device, u16 flags = 0);

@@ -24,13 +24,15 @@ CubinCode::CubinCode(const cubin::Layout& layout, const cubin::LineTable& lines,
 Entry CubinCode::entry() const {
   Callee function = describe(kernel_);
   function.frameBytes = kernel_.stackBytes;
-  return {function,
-          cubin_.architecture,
-          cubin_.file.pointerBytes,
-          reservedShared(cubin_.architecture).leading + cubin_.staticSharedBytes(kernel_),
-          placement_.constants,
-          placement_.narrowBase,
-          kernel_.parameters.empty() ? std::nullopt : std::optional(kernel_.parameterBase)};
+  Entry entry{function,
+              cubin_.architecture,
+              cubin_.file.pointerBytes,
+              reservedShared(cubin_.architecture).leading + cubin_.staticSharedBytes(kernel_),
+              placement_.constants,
+              placement_.narrowBase,
+              kernel_.parameters.empty() ? std::nullopt : std::optional(kernel_.parameterBase)};
+  if (const std::optional<u32> barrier = cubin_.tmemPairBarrier) entry.tmemPairBarrier = *barrier;
+  return entry;
 }
 
 Callee CubinCode::describe(const cubin::Function& function) const {

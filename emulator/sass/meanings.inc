@@ -139,8 +139,17 @@ VOTE VOTEU | | Tests a predicate across the active lanes. A register gets a bit 
 MATCH | | Finds the lanes that hold the same value | $0 = lanes with the same $1
 REDUX CREDUX | | Reduces a value across the active lanes | $0 = {function}($1 in each lane)
 ELECT | | Chooses one lane of the warp | #0 = this lane is chosen
-HMMA IMMA BMMA DMMA QMMA | | Multiplies matrices on the tensor cores. Each operand is the first register of a lane's fragment | D = A * B + C
+HMMA IMMA BMMA DMMA QMMA OMMA | | Multiplies matrices on the tensor cores. Each operand is the first register of a lane's fragment | D = A * B + C
 HGMMA IGMMA BGMMA QGMMA | | Starts a product of matrices by four warps. From gdesc on, two pairs of registers describe A and B in shared memory. gsb0 ends a group of products | D = A * B + C
+UTCHMMA UTCIMMA UTCQMMA UTCOMMA | | Starts a product of matrices for the whole block. Its operands are A, B, D, the sparse metadata and the instruction descriptor; then any scales or mask, and whether to add D | D = A * B + D
+UTCCP | | Starts a copy to tensor memory from a matrix that a descriptor places in shared memory | $0 = matrix($1)
+UTCSHIFT | | Starts to move rows of tensor memory by one lane | shift($0)
+UTCBAR | | Arrives at an mbarrier once the products, copies and shifts before it have ended | arrive(shared$0)
+UTCATOMSWS | | Finds and sets bits of the mask of allocated tensor memory, one for each 32 columns, or changes that mask | update(columns)
+UVIRTCOUNT | | Promises that the block will allocate no more tensor memory | relinquish(permit)
+LDTM | | Loads registers from the warp's quarter of tensor memory | $0 ... = $z
+STTM | | Stores registers to the warp's quarter of tensor memory | $0 = $1 ...
+UGETNEXTWORKID | | Tries to take over a cluster that has not started. The answer goes to shared memory, and signals an mbarrier | shared$0 = cancel(cluster)
 LDSM | | Loads 8x8 matrices from shared memory, a register for each. Lanes give the rows' addresses | $0 ... = matrices(shared$1)
 STSM | | Stores 8x8 matrices to shared memory, a register for each. Lanes give the rows' addresses | matrices(shared$0) = $1 ...
 MOVM | | Transposes an 8x8 matrix that is spread over the warp | $0 = transpose($1)
@@ -337,6 +346,12 @@ QSPC,FENCE,UBLKCP,UBLKRED.S | Shared memory
 QSPC.L | Local memory
 .VIEW .ASYNC | Between ordinary accesses and asynchronous copies
 .MULTICAST | To several blocks of the cluster
+.2CTA | For both blocks of a pair
+.SF | Blocks of A's rows and of B's columns have scales
+LDTM.STAT | Also gives the least or the greatest of each thread's values
+.PACK16BIT .EXPAND16BIT | A register has the low halves of two columns
+.ASHIFT | Then moves the rows of A by one lane
+.WS | The form that keeps B, and not A, in the tensor cores
 .IM2COL | Gathers the tile as the columns of a convolution
 .LDGSTSBAR | Arrives when the thread's LDGSTS copies are done
 .ARVCNT .TRANSCNT | Which of the mbarrier's counts it changes: arrivals or transactions

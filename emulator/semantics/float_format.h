@@ -40,6 +40,11 @@ struct FloatFormat {
   constexpr u64 flushed(u64 x) const { return magnitude(x) < minNormal() ? x & signBit() : x; }
 };
 
+// These three have no NaN either, which only their fields and `unpack` allow for.
+inline constexpr FloatFormat kE2M1{2, 1, false};
+inline constexpr FloatFormat kE2M3{2, 3, false};
+inline constexpr FloatFormat kE3M2{3, 2, false};
+
 inline constexpr FloatFormat kE4M3{4, 3, false};
 inline constexpr FloatFormat kE5M2{5, 2};
 inline constexpr FloatFormat kF16{5, 10};

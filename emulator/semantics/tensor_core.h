@@ -1,4 +1,4 @@
-// How Hopper's tensor cores add a row of products of floats to an accumulator; the rule is in
+// How the tensor cores add a row of products of floats to an accumulator; the rule is in
 // docs/tensor-cores.md. It works on eight columns at once, in inline loops that vectorise.
 #pragma once
 
@@ -36,6 +36,13 @@ struct Scaled {
       const bool special = field == top && (format.hasInfinity || fraction == hidden - 1);
       exponents[i] = !special ? finite : fraction == 0 ? kInfinite : kNan;
     }
+  }
+
+  /// Multiplies an element by an E8M0, which is a biased exponent alone.
+  void scale(size_t i, u32 byte) {
+    const bool ordinary = exponents[i] != kZero && exponents[i] < kInfinite;
+    exponents[i] =
+        byte == 0xff ? kNan : exponents[i] + (ordinary ? static_cast<s32>(byte) - kF32.bias() : 0);
   }
 
   /// An infinity or a NaN as itself; for anything else, a small number with its sign, or zero.
@@ -143,6 +150,40 @@ void accumulate(ir::Type type, const Products<kMost>& products, Columns<u32>& su
   for (u32 n = 0; n < kWidth; ++n) sums[n] = (sums[n] & magnitude) != 0 ? sums[n] : 0;
   for (u32 n = 0; n < kWidth; ++n) {
     if (top[n] > kGreatestExponent) sums[n] = nonFinite(format, products, addends, n);
+  }
+}
+
+/// The sums of sixteen products of E2M1s, each times its two scales.
+using GroupSums = std::array<ScaledRow, 4>;
+
+/// Adds those to sums of F32.
+inline void accumulateGroups(const GroupSums& groups, Columns<u32>& sums) {
+  using namespace tensor_core;
+  constexpr s32 kBits = 35;
+  const auto power = [](s32 exponent) {
+    return std::bit_cast<double>(s64{std::clamp(exponent, -1000, 1000) + kF64.bias()}
+                                 << kF64.fractionBits);
+  };
+  const ScaledRow addends(kF32, sums.data());
+  Columns<s32> top;
+  Columns<double> total{};
+  for (u32 n = 0; n < ir::kMmaTile; ++n) {
+    top[n] = std::max(addends.exponents[n], kLeastExponentF32);
+    for (const ScaledRow& group : groups) top[n] = std::max(top[n], group.exponents[n]);
+  }
+  const auto add = [&](const ScaledRow& terms) {
+    for (u32 n = 0; n < ir::kMmaTile; ++n)
+      total[n] += std::trunc(terms.significands[n] * power(terms.exponents[n] - top[n] + kBits));
+  };
+  add(addends);
+  for (const ScaledRow& group : groups) add(group);
+  for (u32 n = 0; n < ir::kMmaTile; ++n) {
+    const u32 sum = cutToF32(total[n] * power(top[n] - kBits));
+    if (top[n] <= kGreatestExponent) {
+      sums[n] = kF32.isZero(sum) ? 0 : sum;
+    } else if (top[n] != ScaledRow::kInfinite) {
+      sums[n] = kF32.canonicalNan();
+    }
   }
 }
 

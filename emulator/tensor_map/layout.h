@@ -20,6 +20,10 @@ struct Field {
 inline constexpr Field kAddress{0, 64}, kIsIm2col{64, 1}, kFormat{71, 4}, kInterleave{75, 2},
     kSwizzle{77, 2}, kFillsWithNan{79, 1}, kRoundsToTf32{80, 1}, kPromotion{81, 2},
     kSwizzleAtom{83, 2}, kSwizzle96{86, 1}, kBoxBytes{512, 32}, kSwizzlePeriod{576, 32};
+/// Where a Blackwell driver marks an im2col along one axis is not known, so this bit is Margay's.
+inline constexpr Field kIsWide{65, 1};
+/// The value of kSwizzleAtom that also exchanges the halves of each piece of every other line.
+inline constexpr u32 kFlippedAtom = 2;
 
 // These hold one less than their numbers.
 inline constexpr Field kRank{68, 3}, kPixels{480, 10};
@@ -37,8 +41,23 @@ constexpr Field strideHigh(u32 axis) { return {224 + 4 * axis, 4}; }
 constexpr Field lowerCorner(u32 index, u32 bits) { return {448 + index * bits, bits}; }
 constexpr Field upperCorner(u32 index, u32 bits) { return {464 + index * bits, bits}; }
 
-/// Those after BF16 pack elements of 4 or 6 bits.
-enum class Format : u8 { U8, U16, U32, S32, U64, S64, F16, F32, F32Ftz, F64, BF16 };
+/// The last two give each sixteen elements 16 bytes of shared memory.
+enum class Format : u8 {
+  U8,
+  U16,
+  U32,
+  S32,
+  U64,
+  S64,
+  F16,
+  F32,
+  F32Ftz,
+  F64,
+  BF16,
+  U4,
+  PaddedU4,
+  PaddedU6
+};
 
 struct ElementType {
   Format format;
@@ -61,15 +80,19 @@ inline constexpr std::array<ElementType, 16> kTypesOfPtx = [] {
                                      {BF16},
                                      {F32, true},
                                      {F32Ftz, true},
-                                     {Format{11}},
-                                     {Format{12}},
-                                     {Format{13}}});
+                                     {U4},
+                                     {PaddedU4},
+                                     {PaddedU6}});
 }();
 
-constexpr u32 bytesOf(Format format) {
-  return std::to_array<u8>({1, 2, 4, 4, 8, 8, 2, 4, 4, 8, 2}).at(static_cast<size_t>(format));
+/// Of an element in global memory.
+constexpr u32 bitsOf(Format format) {
+  return std::to_array<u8>({8, 16, 32, 32, 64, 64, 16, 32, 32, 64, 16, 4, 4, 6})
+      .at(static_cast<size_t>(format));
 }
-constexpr bool isFloat(Format format) { return format >= Format::F16; }
+constexpr bool isPadded(Format format) { return format >= Format::PaddedU4; }
+constexpr u32 sharedBitsOf(Format format) { return isPadded(format) ? 8 : bitsOf(format); }
+constexpr bool isFloat(Format format) { return format >= Format::F16 && format <= Format::BF16; }
 
 struct Map {
   bool operator==(const Map&) const = default;

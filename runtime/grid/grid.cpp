@@ -98,6 +98,13 @@ class Grid : public std::enable_shared_from_this<Grid> {
     return clusters_.take(std::max<u64>(std::min(wanted, share), 1));
   }
 
+  /// On a GPU, as many as fit have started before any can ask, and programs may count on that.
+  std::optional<u64> cancelCluster() {
+    if (launch().clusterCount() - clusters_.fresh() < plan_.residentClusters) return std::nullopt;
+    const Batch batch = clusters_.take(1);
+    return batch.count != 0 ? std::optional(batch.first) : std::nullopt;
+  }
+
   /// For a brief kernel without loops, whose clusters cannot turn out to be long.
   Batch takeFirstFew() { return cancelled() ? Batch{} : clusters_.take(kFirstFew); }
 
@@ -230,6 +237,8 @@ class GridTask final : public Task, machine::Parking {
     spinner_->lap();
     stepAside();
   }
+
+  std::optional<u64> cancelCluster() override { return grid_->cancelCluster(); }
 
   void stopSpinning() {
     spinner_.reset();

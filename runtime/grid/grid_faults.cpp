@@ -54,6 +54,7 @@ Status statusOf(Fault::Kind kind) {
     case Fault::Kind::InvalidPc: return Status::InvalidPc;
     // A GPU notices only the access that falls off the stack.
     case Fault::Kind::StackOverflow: return Status::IllegalAddress;
+    case Fault::Kind::TmemLeak: return Status::TensorMemoryLeak;
     case Fault::Kind::Assert: return Status::Assert;
     case Fault::Kind::Deadlock:
     case Fault::Kind::Timeout: return Status::LaunchTimeout;

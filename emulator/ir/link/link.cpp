@@ -259,7 +259,11 @@ class Linker {
 }  // namespace
 
 Program link(std::vector<Function> functions, const LinkOptions& options) {
-  return Linker(std::move(functions), options).run();
+  Program program = Linker(std::move(functions), options).run();
+  program.usesTmem = std::ranges::any_of(program.blocks, [](const Block& block) {
+    return std::ranges::count(block.insts, Op::TmemAllocate, &Inst::op) != 0;
+  });
+  return program;
 }
 
 }  // namespace margay::ir

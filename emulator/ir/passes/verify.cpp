@@ -70,7 +70,8 @@ bool suitsItsModifiers(const Inst& inst) {
     case Op::Mma: {
       const auto form = MmaForm::of(mods);
       return isMma(mods) && dsts == form.sumCount(mods.type) &&
-             srcs == 1 + form.aCount() + form.bCount() + form.sumCount(mods.from) + form.sparse;
+             srcs == 1 + form.aCount() + form.bCount() + form.sumCount(mods.from) +
+                         form.scaleSources() + form.sparse;
     }
     case Op::WarpgroupMma: {
       const auto form = WarpgroupForm::of(mods);

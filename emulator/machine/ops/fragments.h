@@ -2,6 +2,7 @@
 #pragma once
 
 #include "emulator/ir/mma.h"
+#include "emulator/machine/ops/block_scales.h"
 #include "emulator/machine/rows.h"
 #include "emulator/semantics/tensor_core.h"
 
@@ -30,6 +31,7 @@ class Fragments {
       forEachElement(source++,
                      [&](u32 line, u32 at, T element) { b[r * kLine + at][line] = element; });
     readSums(source);
+    if (form.scales != ir::BlockScales::None) scales = {op, source + form.sumCount(op.mods().from)};
     if (form.sparse) metadata_ = registerOf(op.srcCount() - 1);
   }
 
@@ -103,6 +105,7 @@ class Fragments {
   std::array<std::array<T, kMaxDepth>, kMaxRows> a;
   std::array<Columns, kMaxDepth> b;
   std::array<Columns, kMaxRows> sums;  ///< C at first.
+  BlockScaleWords scales;
 };
 
 }  // namespace margay::machine

@@ -1,33 +1,59 @@
-// Loads and stores of 8×8 matrices of 16-bit elements. A register of the whole warp is one such
-// matrix, row after row, and lane 8m + r gives the address of row r of matrix m.
+// Loads and stores of matrices whose rows have 16 bytes. A register of the whole warp is eight such
+// rows, and lane 8m + r gives the address of row r of register m.
 #include "emulator/ir/mma.h"
 #include "emulator/machine/ops/handlers.h"
 #include "emulator/machine/ops/lane_memory.h"
 #include "emulator/machine/rows.h"
+#include "emulator/semantics/small_floats.h"
 
 namespace margay::machine {
 namespace {
 
 using ir::kMmaTile;
-using MatrixRow = std::array<u16, kMmaTile>;
+using ir::kQuad;
+using MatrixRow = semantics::SixteenBytes;
 using Matrix = std::array<MatrixRow, kMmaTile>;
+using Matrices = std::array<Matrix, kWarpSize / kMmaTile>;
 using Register = std::array<u32, kWarpSize>;
 
-constexpr u32 kAddressSource = 1, kFirstValue = 3, kMaxMatrices = kWarpSize / kMmaTile;
+constexpr u32 kAddressSource = 1, kFirstValue = 3, kRowBytes = sizeof(MatrixRow);
 
-Matrix oriented(const WarpOp& op, const Matrix& matrix) {
-  if (op.mods().aux == 0) return matrix;
-  Matrix transposed;
+Matrix transposedHalves(const Matrix& matrix) {
+  using Halves = std::array<std::array<u16, kMmaTile>, kMmaTile>;
+  const auto halves = std::bit_cast<Halves>(matrix);
+  Halves transposed;
   for (u32 row = 0; row < kMmaTile; ++row) {
-    for (u32 column = 0; column < kMmaTile; ++column) transposed[column][row] = matrix[row][column];
+    for (u32 column = 0; column < kMmaTile; ++column) transposed[column][row] = halves[row][column];
   }
-  return transposed;
+  return std::bit_cast<Matrix>(transposed);
+}
+
+/// Register `m` of a load, which transposes each two as 16 rows of 16 bytes.
+Matrix loadedColumns(const Matrices& rows, u32 m) {
+  Matrix columns;
+  for (u32 column = 0; column < kMmaTile; ++column) {
+    for (u32 row = 0; row < kRowBytes; ++row)
+      columns[column][row] =
+          rows[m / 2 * 2 + row / kMmaTile][row % kMmaTile][m % 2 * kMmaTile + column];
+  }
+  return columns;
+}
+
+/// A lane has two adjacent bytes of a row of a 16×8 matrix, and then those eight rows below.
+Matrix storedColumns(const Matrix& lanes) {
+  Matrix columns;
+  for (u32 column = 0; column < kMmaTile; ++column) {
+    for (u32 row = 0; row < kRowBytes; ++row)
+      columns[column][row] =
+          lanes[row % kMmaTile][column / 2 * kQuad + row / kMmaTile * 2 + column % 2];
+  }
+  return columns;
 }
 
 /// Calls `visit(matrix, row, host)` for each row of the first `count` matrices.
 template <class Visit>
 void forEachRow(const WarpOp& op, u32 count, Access access, Visit visit) {
-  LaneMemory memory(op, sizeof(MatrixRow), access, kAddressSource, op.mods().space);
+  LaneMemory memory(op, kRowBytes, access, kAddressSource, op.mods().space);
   for (u32 lane : Lanes(op.mask() & static_cast<LaneMask>(lowBits(count * kMmaTile))))
     visit(lane / kMmaTile, lane % kMmaTile, memory.locateShared(lane));
 }
@@ -35,24 +61,34 @@ void forEachRow(const WarpOp& op, u32 count, Access access, Visit visit) {
 }  // namespace
 
 void loadMatrix(const WarpOp& op) {
-  std::array<Matrix, kMaxMatrices> matrices{};
+  const auto move = ir::fromAux<ir::MatrixMove>(op.mods());
+  Matrices matrices{};
   forEachRow(op, op.dstCount(), Access::Read, [&](u32 m, u32 row, const std::byte* host) {
-    std::memcpy(matrices[m][row].data(), host, sizeof(MatrixRow));
+    std::memcpy(matrices[m][row].data(), host, kRowBytes);
+    if (move.packing != ir::Packing::None)
+      matrices[m][row] = semantics::unpacked(matrices[m][row], move.packing);
   });
-  for (u32 m = 0; m < op.dstCount(); ++m)
-    commit(op.dstRow<u32>(m), std::bit_cast<Register>(oriented(op, matrices[m])).data(), op.mask());
+  for (u32 m = 0; m < op.dstCount(); ++m) {
+    const Matrix values = !move.transposed ? matrices[m]
+                          : move.ofBytes   ? loadedColumns(matrices, m)
+                                           : transposedHalves(matrices[m]);
+    commit(op.dstRow<u32>(m), std::bit_cast<Register>(values).data(), op.mask());
+  }
 }
 
 void storeMatrix(const WarpOp& op) {
+  const auto move = ir::fromAux<ir::MatrixMove>(op.mods());
   const u32 count = op.srcCount() - kFirstValue;
-  std::array<Matrix, kMaxMatrices> matrices;
+  Matrices matrices;
   for (u32 m = 0; m < count; ++m) {
     Register values{};
     commit(values.data(), op.srcRow<u32>(kFirstValue + m), op.mask());
-    matrices[m] = oriented(op, std::bit_cast<Matrix>(values));
+    matrices[m] = std::bit_cast<Matrix>(values);
+    if (move.transposed)
+      matrices[m] = move.ofBytes ? storedColumns(matrices[m]) : transposedHalves(matrices[m]);
   }
   forEachRow(op, count, Access::Write, [&](u32 m, u32 row, std::byte* host) {
-    std::memcpy(host, matrices[m][row].data(), sizeof(MatrixRow));
+    std::memcpy(host, matrices[m][row].data(), kRowBytes);
   });
 }
 

@@ -7,6 +7,7 @@
 #include "emulator/machine/x86/host_features.h"
 #include "emulator/semantics/float_ops.h"
 #include "emulator/semantics/native_float.h"
+#include "emulator/semantics/small_floats.h"
 
 namespace margay::machine {
 namespace {
@@ -165,24 +166,92 @@ void byteFloatProduct(const WarpOp& op) {
   m.writeSums();
 }
 
-/// A warpgroup sums all the products of 8-bit floats in one step, and keeps few bits of each.
-void narrowProduct(const WarpOp& op) {
-  constexpr u32 kProducts = 32;
-  const auto formatOf = [](Factor type) {
-    return type == Factor::E4M3 ? semantics::kE4M3 : semantics::kE5M2;
-  };
+/// Otherwise all the products of bytes are summed in one step, and each keeps so many bits.
+template <s32 kBits>
+void oneStepProduct(const WarpOp& op) {
+  constexpr u32 kMostProducts = 32;
   Fragments<u32, 8> m(op);
+  const bool scaled = m.form.scales != ir::BlockScales::None;
+  const auto read = [](Factor type, u32* bytes, u32 count) {
+    for (u32 i = 0; type > Factor::E5M2 && i < count; ++i)
+      bytes[i] = semantics::asByteFloat(type, bytes[i]);
+    return type == Factor::E5M2 ? semantics::kE5M2 : semantics::kE4M3;
+  };
   std::array<semantics::ScaledRow, m.kMaxDepth> b;
-  for (u32 k = 0; k < m.form.depth; ++k) b[k] = {formatOf(m.form.b), m.b[k].data()};
+  for (u32 k = 0; k < m.form.depth; ++k) {
+    b[k] = {read(m.form.b, m.b[k].data(), kMmaTile), m.b[k].data()};
+    for (u32 n = 0; scaled && n < kMmaTile; ++n) b[k].scale(n, m.scales.ofB[n] & 0xff);
+  }
   for (u32 row = 0; row < m.form.rows; ++row) {
-    semantics::Products<kProducts> products;
-    products.count = kProducts;
-    products.a = {formatOf(m.form.a), m.a[row].data()};
-    for (u32 k = 0; k < kProducts; ++k) products.b[k] = &b[m.partner(row, k)];
-    semantics::accumulate<semantics::tensor_core::kNarrowFractionBits>(op.mods().type, products,
-                                                                       m.sums[row]);
+    semantics::Products<kMostProducts> products;
+    products.count = m.form.storedDepth();
+    std::fill(&m.a[row][products.count], &m.a[row][kMostProducts], 0);
+    products.a = {read(m.form.a, m.a[row].data(), products.count), m.a[row].data()};
+    for (u32 k = 0; scaled && k < kMostProducts; ++k) products.a.scale(k, m.scales.ofA[row] & 0xff);
+    for (u32 k = 0; k < products.count; ++k) products.b[k] = &b[m.partner(row, k)];
+    semantics::accumulate<kBits>(op.mods().type, products, m.sums[row]);
   }
   m.writeSums();
+}
+
+/// One byte from each of some words of scales.
+template <size_t N>
+semantics::Scaled<N> scalesAt(ir::BlockScales type, std::array<u32, N> words, u32 byte) {
+  const bool exponentOnly = type != ir::BlockScales::E4M3Per16;
+  std::array<u32, N> floats{};
+  for (size_t i = 0; i < N; ++i) {
+    words[i] = words[i] >> 8 * byte & 0xff;
+    floats[i] = exponentOnly ? semantics::kE4M3.one() : words[i] & 0x7f;
+  }
+  semantics::Scaled<N> scales(semantics::kE4M3, floats.data());
+  for (size_t i = 0; exponentOnly && i < N; ++i) scales.scale(i, words[i]);
+  return scales;
+}
+
+/// Each sixteen products of E2M1s are summed exactly, and then scaled.
+void nibbleProduct(const WarpOp& op) {
+  constexpr u32 kGroup = 16, kGroups = semantics::GroupSums().size();
+  Fragments<u32, 4> m(op);
+  std::array<Columns<s32>, m.kMaxDepth> b;
+  for (u32 k = 0; k < m.form.depth; ++k) {
+    for (u32 n = 0; n < kMmaTile; ++n) b[k][n] = semantics::halvesIn(m.b[k][n]);
+  }
+  std::array<semantics::Scaled<m.kMaxRows>, kGroups> ofA;
+  std::array<semantics::ScaledRow, kGroups> ofB;
+  for (u32 group = 0; group < kGroups; ++group) {
+    const u32 byte = group * m.form.scalesPerRow() / kGroups;
+    ofA[group] = scalesAt(m.form.scales, m.scales.ofA, byte);
+    ofB[group] = scalesAt(m.form.scales, m.scales.ofB, byte);
+  }
+  for (u32 row = 0; row < m.form.rows; ++row) {
+    std::array<s32, kGroups * kGroup> a;
+    for (u32 k = 0; k < a.size(); ++k) a[k] = semantics::halvesIn(m.a[row][k]);
+    semantics::GroupSums groups;
+    for (u32 group = 0; group < kGroups; ++group) {
+      Columns<s32> quarters{};
+      for (u32 k = group * kGroup; k < (group + 1) * kGroup; ++k) {
+        const Columns<s32>& partner = b[m.partner(row, k)];
+        for (u32 n = 0; n < kMmaTile; ++n) quarters[n] += a[k] * partner[n];
+      }
+      for (u32 n = 0; n < kMmaTile; ++n) {
+        groups[group].significands[n] = static_cast<float>(quarters[n]) *
+                                        (ofA[group].significands[row] / 4) *
+                                        ofB[group].significands[n];
+        groups[group].exponents[n] = ofA[group].exponents[row] + ofB[group].exponents[n];
+      }
+    }
+    semantics::accumulateGroups(groups, m.sums[row]);
+  }
+  m.writeSums();
+}
+
+Handler byteFloatHandler(ir::ByteSums sums) {
+  using namespace semantics::tensor_core;
+  switch (sums) {
+    case ir::ByteSums::Narrow: return vectorised<oneStepProduct<kNarrowFractionBits>>();
+    case ir::ByteSums::Wide: return vectorised<oneStepProduct<kFractionBits>>();
+    default: return vectorised<byteFloatProduct>();
+  }
 }
 
 template <dense::Product (*choose)(const ir::Mods&)>
@@ -223,9 +292,12 @@ Handler generalMmaHandler(const ir::Mods& mods) {
     case Factor::S4: return vectorised<integerProduct<4>>();
     case Factor::U8:
     case Factor::S8: return vectorised<integerProduct<8>>();
+    case Factor::F4: return vectorised<nibbleProduct>();
     case Factor::E4M3:
     case Factor::E5M2:
-      return form.narrowSums ? vectorised<narrowProduct>() : vectorised<byteFloatProduct>();
+    case Factor::E3M2:
+    case Factor::E2M3:
+    case Factor::E2M1: return byteFloatHandler(form.byteSums);
     case Factor::F16: return vectorised<floatProduct<Factor::F16>>();
     case Factor::BF16: return vectorised<floatProduct<Factor::BF16>>();
     case Factor::TF32: return vectorised<floatProduct<Factor::TF32>>();

@@ -1,6 +1,7 @@
 // Special registers, clocks, traps and the driver's services.
 #include <chrono>
 
+#include "emulator/machine/engine.h"
 #include "emulator/machine/observer.h"
 #include "emulator/machine/ops/handlers.h"
 #include "emulator/machine/rows.h"
@@ -131,6 +132,15 @@ void callService(const WarpOp& op) {
       if (fault.kind() != Fault::Kind::Assert) op.fail(lane, fault.problem());
       if (op.mask() >> lane == 1) throw;  // Every lane prints its failed assertion first.
     }
+  }
+}
+
+void cancelCluster(const WarpOp& op) {
+  for (const u32 lane : op.lanes()) {
+    const std::optional<u64> number = op.warp().block->cluster->parking->cancelCluster();
+    const Dim3 corner = op.launch().cornerOf(number.value_or(0));
+    op.setDst(0, lane, number ? 1 : 0);
+    for (u32 axis = 0; axis < 3; ++axis) op.setDst(1 + axis, lane, corner[axis]);
   }
 }
 

@@ -27,7 +27,7 @@ TensorCopy::TensorCopy(const WarpOp& op, u32 lane)
     start_[i] = static_cast<s32>(op.src32(TensorSources::kCoordinates + i, lane));
     check(start_[i] >= 0 || !form_.writesTensor(), "gave a negative coordinate to a store");
   }
-  check(start_[0] * elementBytes_ % kPieceBytes == 0,
+  check(start_[0] * elementBits_ % (8 * kPieceBytes) == 0,
         "gave a first coordinate that is not at a multiple of 16 bytes");
   shared_ = static_cast<u32>(op.address(TensorSources::kShared, lane));
   check(shared_ % kSharedAlignment == 0,
@@ -51,17 +51,22 @@ void TensorCopy::readMap() {
 
   rank_ = static_cast<u32>(map_.count(layout::kRank));
   interleave_ = static_cast<u32>(map_.get(layout::kInterleave));
-  check(format() <= layout::Format::BF16,
-        "gave a map whose element type is packed, which Margay does not support, or is no type");
-  check(map_.get(layout::kSwizzle96) == 0 && map_.get(layout::kSwizzleAtom) != 2,
-        "gave a map with the 96-byte or the flipped swizzle, which Margay does not support");
-  check((map_.get(layout::kIsIm2col) != 0) == form_.isIm2col(),
+  check(format() <= layout::Format::PaddedU6, "gave a map whose element type is no type");
+  check(format() != layout::Format::PaddedU4 || !form_.writesTensor(),
+        "gave a map whose element type, padded 4-bit elements, is only for loads");
+  check(map_.get(layout::kSwizzle96) == 0,
+        "gave a map with the 96-byte swizzle, which Margay does not support");
+  check(!flips() || !form_.writesTensor(),
+        "gave a map whose swizzle, the flipped one, is only for loads");
+  check((map_.get(layout::kIsIm2col) != 0) == form_.isIm2col() &&
+            (map_.get(layout::kIsWide) != 0) == form_.isWide(),
         "gave a map whose mode, tiled or im2col, is not the instruction's");
   check(interleave_ == 0 || (interleave_ <= 2 && rank_ >= 3),
         "gave a map whose interleave is invalid, or needs a higher rank");
   check(map_.get(layout::kAddress) % kPieceBytes == 0,
         "gave a map whose global address is not a multiple of 16", Cause::MisalignedTensorCopy);
-  elementBytes_ = interleave_ != 0 ? interleave_ * kPieceBytes : layout::bytesOf(format());
+  elementBits_ = interleave_ != 0 ? interleave_ * kPieceBytes * 8 : layout::bitsOf(format());
+  globalPiece_ = kPieceBytes * layout::bitsOf(format()) / layout::sharedBitsOf(format());
   span_ = kPieceBytes << map_.get(layout::kSwizzle);
   atom_ = std::to_array({16U, 32U, 32U, 64U}).at(map_.get(layout::kSwizzleAtom));
 }
@@ -72,9 +77,16 @@ void TensorCopy::measureBox() {
     if (isChannels(axis)) return static_cast<u32>(interleave_ != 0 ? 1 : length);
     return static_cast<u32>((length + step(axis) - 1) / step(axis));
   };
-  rowBytes_ = elementBytes_ * (form_.isIm2col() && interleave_ != 0 ? 1 : along(0));
+  const u32 elements = form_.isIm2col() && interleave_ != 0 ? 1 : along(0);
+  rowBytes_ = elements * (interleave_ != 0 ? elementBits_ : layout::sharedBitsOf(format())) / 8;
   if (form_.mode == TensorMode::Tiled) {
     for (u32 axis = 1; axis < rank_; ++axis) rows_ *= along(axis);
+  } else if (form_.isWide()) {
+    const u32 halo = op_.src32(TensorSources::kOffsets, lane_) & lowBits(TensorSources::kHaloBits);
+    check(form_.mode == TensorMode::Wide || halo == 0,
+          "gave a halo to .im2col::w::128, which Margay does not support");
+    rows_ =
+        form_.mode == TensorMode::Wide ? static_cast<u64>(map_.count(layout::kPixels)) + halo : 128;
   } else {
     rows_ = form_.isIm2col() ? static_cast<u64>(map_.count(layout::kPixels)) : 4;
   }
@@ -97,8 +109,8 @@ void TensorCopy::advance(Point& point, u64 row) const {
   if (form_.mode == TensorMode::FourRows) {
     point[1] = start_[std::min<u64>(row + 2, start_.size() - 1)];
   } else if (form_.isIm2col()) {
-    const u32 bits = ir::im2colBits(rank_);
-    for (u32 i = 0; i < rank_ - 2; ++i) {
+    const u32 bits = form_.isWide() ? 16 : ir::im2colBits(rank_);
+    for (u32 i = 0; i < (form_.isWide() ? 1 : rank_ - 2); ++i) {
       const u32 axis = spatialAxis(i);
       point[axis] += step(axis);
       if (point[axis] < size(axis) + map_.getSigned(layout::upperCorner(i, bits))) return;
@@ -118,15 +130,17 @@ void TensorCopy::advance(Point& point, u64 row) const {
 TensorCopy::Point TensorCopy::withOffsets(Point point) const {
   if (!form_.isIm2col()) return point;
   const u32 bits = ir::im2colBits(rank_), offsets = op_.src32(TensorSources::kOffsets, lane_);
-  for (u32 i = 0; i < rank_ - 2; ++i)
+  if (form_.isWide()) point[spatialAxis(0)] += offsets >> TensorSources::kHaloBits;
+  for (u32 i = 0; i < rank_ - 2 && !form_.isWide(); ++i)
     point[spatialAxis(i)] += static_cast<s64>(offsets >> i * bits & lowBits(bits));
   return point;
 }
 
 void TensorCopy::forEachRow(const std::function<void(std::span<const Piece>)>& visit) const {
   std::array<Piece, kLongestRow / kPieceBytes> pieces;
-  const u32 count = rowBytes_ / kPieceBytes, element = elementBytes_;
-  const s64 width = size(0) * element, gap = interleave_ != 0 ? (step(0) - 1) * element : 0;
+  const u32 count = rowBytes_ / kPieceBytes, element = elementBits_ / 8;
+  const s64 width = size(0) * elementBits_ / 8,
+            gap = interleave_ != 0 ? (step(0) - 1) * element : 0;
   Point next = start_;
   for (u64 row = 0; row < rows_; advance(next, row++)) {
     const Point point = withOffsets(next);
@@ -140,11 +154,13 @@ void TensorCopy::forEachRow(const std::function<void(std::span<const Piece>)>& v
     }
     const u32 first = shared_ + static_cast<u32>(row) * pitch_;
     for (u32 i = 0; i < count; ++i) {
-      const u32 done = i * kPieceBytes;
-      const s64 column = point[0] * element + done + (gap != 0 ? done / element * gap : 0);
-      const s64 left = inside && column >= 0 ? std::clamp<s64>(width - column, 0, kPieceBytes) : 0;
-      const auto present = static_cast<u32>(left != 0 && form_.writesTensor() ? kPieceBytes : left);
-      pieces[i] = {swizzled(first + done, span_, atom_), base + static_cast<u64>(column), present};
+      const u32 done = i * globalPiece_;
+      const s64 column = point[0] * elementBits_ / 8 + done + (gap != 0 ? done / element * gap : 0);
+      const s64 left = inside && column >= 0 ? std::clamp<s64>(width - column, 0, globalPiece_) : 0;
+      const auto present =
+          static_cast<u32>(left != 0 && form_.writesTensor() ? globalPiece_ : left);
+      pieces[i] = {swizzled(first + i * kPieceBytes, span_, atom_), base + static_cast<u64>(column),
+                   present};
     }
     visit(std::span(pieces).first(count));
   }

@@ -27,8 +27,9 @@ class TensorCopy {
   tensor_map::Format format() const {
     return static_cast<tensor_map::Format>(map_.get(tensor_map::kFormat));
   }
-  /// Those of the whole box, which a load tells its barrier.
-  u32 bytes() const { return static_cast<u32>(rows_ * rowBytes_); }
+  /// Those of the whole box, which a load tells its barrier. Padding does not count.
+  u32 bytes() const { return static_cast<u32>(rows_ * rowBytes_ / kPieceBytes * globalPiece_); }
+  bool flips() const { return map_.get(tensor_map::kSwizzleAtom) == tensor_map::kFlippedAtom; }
   Access sharedAccess() const { return form_.writesTensor() ? Access::Read : Access::Write; }
   Access tensorAccess() const;
 
@@ -56,7 +57,8 @@ class TensorCopy {
   ir::TensorForm form_;
   tensor_map::Map map_;
   u32 rank_ = 0, interleave_ = 0;
-  u32 elementBytes_ = 0;  ///< An interleaved element is a group of channels.
+  u32 elementBits_ = 0;  ///< An interleaved element is a group of channels.
+  u32 globalPiece_ = 0;  ///< The bytes of a piece, less its padding.
   u32 span_ = 0, atom_ = 0;
   u32 shared_ = 0;
   Point start_{};

@@ -19,7 +19,7 @@ using tensor_map::Format;
 using Piece = TensorCopy::Piece;
 using Words = std::array<u32, 4>;
 
-constexpr u32 kPiece = TensorCopy::kPieceBytes;
+constexpr u32 kPiece = TensorCopy::kPieceBytes, kLineBytes = 128;
 
 /// To nearest even, as `reformat` would, which is too slow for whole tiles.
 u32 roundedToTf32(u32 x) {
@@ -75,18 +75,21 @@ class Mover {
     // Each half is a NaN of 16 bits, so that the whole is one in every type.
     const u32 fill = copy_.map().get(tensor_map::kFillsWithNan) != 0 ? 0x7ff7'7ff7 : 0;
     const bool tf32 = copy_.map().get(tensor_map::kRoundsToTf32) != 0 &&
-                      tensor_map::bytesOf(copy_.format()) == sizeof(u32) && isFloat(copy_.format());
+                      tensor_map::bitsOf(copy_.format()) == 32 && isFloat(copy_.format());
     forEachPiece([&](const Piece& piece) {
       Words words{fill, fill, fill, fill};
       if (piece.present == kPiece) {
         std::memcpy(&words, global_.locate(lane_, piece.global), kPiece);
       } else {
         const std::span bytes = std::as_writable_bytes(std::span(words));
-        for (u32 i = 0; i < piece.present; ++i)
-          op_.read(lane_, ir::Space::Global, piece.global + i, bytes.subspan(i, 1));
+        const u32 step = piece.present % sizeof(u32) == 0 ? sizeof(u32) : 1;
+        for (u32 i = 0; i < piece.present; i += step)
+          op_.read(lane_, ir::Space::Global, piece.global + i, bytes.subspan(i, step));
       }
       for (u32 i = 0; tf32 && i < piece.present / sizeof(u32); ++i)
         words[i] = roundedToTf32(words[i]);
+      if (copy_.flips() && piece.shared / kLineBytes % 2 != 0)
+        words = {words[2], words[3], words[0], words[1]};
       std::memcpy(shared_.locate(lane_, piece.shared), &words, kPiece);
     });
   }
@@ -97,6 +100,23 @@ class Mover {
       if (piece.present == 0) return;
       const std::byte* source = shared_.locate(lane_, piece.shared);
       write(global_.locate(lane_, piece.global), source);
+    });
+  }
+
+  /// Shared memory has each element of 6 bits in a byte.
+  void storePacked() {
+    forEachPiece([&](const Piece& piece) {
+      if (piece.present == 0) return;
+      const std::byte* source = shared_.locate(lane_, piece.shared);
+      std::array<std::byte, kPiece> packed{};
+      for (u32 i = 0; i < kPiece; ++i) {
+        const u32 bits = (std::to_integer<u32>(source[i]) & lowBits(6)) << i * 6 % 8;
+        packed[i * 6 / 8] |= static_cast<std::byte>(bits);
+        packed[i * 6 / 8 + 1] |= static_cast<std::byte>(bits >> 8);
+      }
+      for (u32 i = 0; i < piece.present; i += sizeof(u32))
+        op_.write(lane_, ir::Space::Global, piece.global + i,
+                  std::span(packed).subspan(i, sizeof(u32)));
     });
   }
 
@@ -134,6 +154,8 @@ void copyTensor(const WarpOp& op) {
     Mover mover(op, lane, copy);
     if (form.action == TensorAction::Load) {
       mover.load();
+    } else if (form.action == TensorAction::Store && isPadded(copy.format())) {
+      mover.storePacked();
     } else if (form.action == TensorAction::Store) {
       mover.store([](std::byte* to, const std::byte* from) { std::memcpy(to, from, kPiece); });
     } else {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "emulator/machine/observer.h"
 #include "emulator/machine/ops/handlers.h"
@@ -28,24 +29,22 @@ Pieces interleave(const Pieces& in) {
   return out;
 }
 
-[[noreturn, gnu::cold]] void refuse(const WarpOp& op, const SharedMatrix& matrix, char name,
-                                    u32 address) {
-  op.fail(firstLane(op.mask()),
-          {.cause = Cause::BadMatrixDescriptor,
-           .reason = fmt::format("described {} with {}, which reach address {:#x}, outside the "
-                                 "block's shared memory, which ends at {:#x}",
-                                 name, matrix.describe(), address,
-                                 op.warp().block->cluster->sharedBytes)});
-}
-
 }  // namespace
+
+void refuseMatrix(const WarpOp& op, u32 lane, const SharedMatrix& matrix, char name, u32 address) {
+  op.fail(lane, {.cause = Cause::BadMatrixDescriptor,
+                 .reason = fmt::format(
+                     "described {} with {}, which reach address {:#x}, outside the "
+                     "block's shared memory, which ends at {:#x}",
+                     name, matrix.describe(), address, op.warp().block->cluster->sharedBytes)});
+}
 
 void readTile(const WarpOp& op, const SharedMatrix& matrix, char name, u32 down, u32 across,
               Tile& into) {
   const Block& block = *op.warp().block;
   const std::array addresses = matrix.tile(down, across);
   if (const u32 last = std::ranges::max(addresses); last >= block.cluster->sharedBytes)
-    refuse(op, matrix, name, last);
+    refuseMatrix(op, firstLane(op.mask()), matrix, name, last);
   if (Observer* observer = detailedObserver(*block.cluster->launch)) {
     for (const u32 address : addresses) {
       observer->access(op.warp(), {*op.step().inst, firstLane(op.mask()), ir::Space::Shared,
@@ -75,6 +74,12 @@ TileProduct::TileProduct(const ir::Mods& mods, Warp& warp) : warp_(warp) {
   addOwn(a.data(), form.aCount());
   addOwn(b.data(), form.bCount());
   addSums();
+  if (form.scaleSources() != 0) {
+    static constexpr Tile kFirstSelectors{};
+    for (const Tile* tile :
+         {&std::as_const(scalesOfA), &std::as_const(scalesOfB), &kFirstSelectors})
+      addOwn(tile, 1);
+  }
   addOwn(&metadata, form.sparse);
   step_ = {mmaHandler({.op = ir::Op::Mma, .mods = mods}), rows_.data(), mods,
            static_cast<u16>(sums), static_cast<u16>(count - sums)};

@@ -9,6 +9,10 @@ namespace margay::machine {
 /// What one register of a warp holds. machine/ops/fragments.h has the order of the elements.
 struct alignas(32) Tile : std::array<u32, kWarpSize> {};
 
+/// Throws the Fault of a matrix with this name that reaches past the end of shared memory.
+[[noreturn, gnu::cold]] void refuseMatrix(const WarpOp& op, u32 lane, const SharedMatrix& matrix,
+                                          char name, u32 address);
+
 /// Reads a tile from the shared memory of the op's block. Throws Fault, in which the matrix has
 /// this name.
 void readTile(const WarpOp& op, const SharedMatrix& matrix, char name, u32 down, u32 across,
@@ -31,10 +35,10 @@ class TileProduct {
 
   // In the order of an Mma op's sources.
   std::array<Tile, kMostTiles> a, b;
-  Tile metadata;
+  Tile scalesOfA, scalesOfB, metadata;
 
  private:
-  std::array<Row, 4 * kMostTiles + 2> rows_;
+  std::array<Row, 4 * kMostTiles + 5> rows_;
   Step step_;
   Warp& warp_;
 };

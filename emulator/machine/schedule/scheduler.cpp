@@ -45,7 +45,7 @@ bool wholeAndReady(const Block& block) {
 
 void Scheduler::bind(const Launch& launch, Parking& parking, u32 slot) {
   const ir::Kernel& kernel = *cluster_.kernel;
-  parking_ = &parking;
+  cluster_.parking = &parking;
   cluster_.launch = &launch;
   cluster_.sm = static_cast<u32>(slot * launch.cluster.volume() % launch.smCount);
   cluster_.sharedBytes = alignUp(kernel.sharedBytes + launch.dynamicSharedBytes, kSharedUnit);
@@ -87,6 +87,7 @@ void Scheduler::layOut(const Launch& launch) {
 void Scheduler::unbind() {
   cluster_.regions.clear();
   cluster_.textures.clear();
+  for (Block& block : cluster_.blocks) block.tmem.reset();
   local_.giveBack();
   cluster_.launch = nullptr;
 }
@@ -112,10 +113,8 @@ Budget Scheduler::fullBudget() const {
 void Scheduler::run(u64 first, u64 count) {
   const DefaultFloatMode floatMode;
   const Dim3 size = cluster_.launch->cluster, grid = cluster_.launch->grid;
-  const Dim3 start = first < grid.x / size.x
-                         ? Dim3{static_cast<u32>(first), 0, 0}
-                         : Dim3{grid.x / size.x, grid.y / size.y, grid.z / size.z}.at(first);
-  Dim3 corner{start.x * size.x, start.y * size.y, start.z * size.z};
+  Dim3 corner = cluster_.launch->cornerOf(first);
+  const bool usesTmem = cluster_.kernel->usesTmem;
   if (watchdogExpired()) throw Fault(Cause::Timeout, {startingPlace(*cluster_.kernel, corner)});
   const Shuffling* shuffling = cluster_.launch->shuffling;
   for (u64 number = first; number - first < count && !cancelled(); ++number) {
@@ -123,12 +122,14 @@ void Scheduler::run(u64 first, u64 count) {
       const Dim3 within = block.rank == 0 ? Dim3{0, 0, 0} : size.at(block.rank);
       block.id = {corner.x + within.x, corner.y + within.y, corner.z + within.z};
     }
+    if (usesTmem) std::ranges::for_each(cluster_.blocks, startTmem);
     if (shuffling == nullptr) {
       runCluster();
     } else {
       random_ = shuffling->random.forPart(number);
       Scheduler::runCluster();
     }
+    if (usesTmem && !cancelled()) std::ranges::for_each(cluster_.blocks, endTmem);
     if ((corner.x += size.x) < grid.x) continue;
     corner.x = 0;
     if ((corner.y += size.y) < grid.y) continue;
@@ -181,8 +182,9 @@ void Scheduler::schedule() {
 void Scheduler::park(u32& polls) {
   switch (round_.moved ? SpinWatch::Verdict::Running : spins_.judge(cluster_)) {
     case SpinWatch::Verdict::Running:
-      return parking_->park(round_.polled && (!round_.progressed || ++polls % kPatience == 0));
-    case SpinWatch::Verdict::NeedsOthers: return parking_->spin(spins_.places());
+      return cluster_.parking->park(round_.polled &&
+                                    (!round_.progressed || ++polls % kPatience == 0));
+    case SpinWatch::Verdict::NeedsOthers: return cluster_.parking->spin(spins_.places());
     case SpinWatch::Verdict::Deadlocked: reportDeadlock();
   }
 }

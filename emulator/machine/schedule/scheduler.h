@@ -111,7 +111,6 @@ class Scheduler : public Runner {
   void park(u32& polls);
   [[noreturn]] void reportDeadlock() const;
 
-  Parking* parking_ = nullptr;
   Pages shared_;
   LocalMemory local_;
   Dim3 laidOut_{0, 0, 0};  ///< The block size that Cluster::threadIds holds.

@@ -19,7 +19,7 @@ void Scheduler::runShuffled() {
       turn = turns_.back();
       turns_.pop_back();
     } else if (random_.below(2) == 0 && !spins_.checking()) {
-      parking_->park(false);
+      cluster_.parking->park(false);
     }
   }
 }

@@ -8,6 +8,7 @@
 #include <map>
 #include <set>
 
+#include "emulator/ir/tmem.h"
 #include "emulator/semantics/evaluate.h"
 
 namespace margay::ir {
@@ -28,6 +29,8 @@ bool changesMemory(const Inst& inst) {
   if (inst.op == Op::Fence || inst.op == Op::Sleep || inst.op == Op::YieldPoint) return false;
   if (inst.op == Op::WarpSync || inst.op == Op::Reconverge) return false;
   if (inst.op == Op::MBarrier) return inst.mods.as<MBarrierMode>() != MBarrierMode::Read;
+  // An allocation is retried only while it fails.
+  if (inst.op == Op::TmemAllocate) return inst.mods.as<TmemRequest>() > TmemRequest::AwaitPair;
   return (info(inst.op).traits & kWrites) != 0;
 }
 

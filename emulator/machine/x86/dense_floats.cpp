@@ -1,6 +1,7 @@
-// Products of F16, BF16, TF32 and, with narrow sums, 8-bit floats, by the rule of
+// Products of F16, BF16, TF32 and 8-bit floats that are summed in one step, by the rule of
 // semantics/tensor_core.h. Within a safe range a product is exact as a float, and one
 // multiplication aligns it.
+#include "emulator/machine/ops/block_scales.h"
 #include "emulator/machine/x86/dense_products.h"
 #include "emulator/semantics/tensor_core.h"
 
@@ -39,7 +40,7 @@ MARGAY_AVX2 Floats cutToFloats(Ints sums) {
 }
 
 /// With E4M3 as `kType`, A and B may each be of either 8-bit type.
-template <Factor kType, u32 kDepth, bool kHalfSums>
+template <Factor kType, u32 kDepth, bool kHalfSums, s32 kKeptBits = kFractionBits>
 class FloatProduct {
  public:
   [[gnu::flatten]] MARGAY_AVX2 static bool run(const WarpOp& op) {
@@ -53,7 +54,6 @@ class FloatProduct {
 
  private:
   static constexpr bool kWords = kType == Factor::TF32, kBytes = kType == Factor::E4M3;
-  static constexpr s32 kKeptBits = kBytes ? kNarrowFractionBits : kFractionBits;
   /// The elements of a row of A in one register, and so those in one word.
   static constexpr u32 kLine = kWords ? kQuad : kMmaTile, kPacked = kLine / kQuad;
   /// A register of bytes is read as two tiles of F16: its even bytes, and its odd ones.
@@ -67,6 +67,7 @@ class FloatProduct {
       for (u32 row = 0; row < kRows; row += 2) readA(tile, row);
       readB(tile);
     }
+    if (kBytes && form_.scales != ir::BlockScales::None) scaleFactors();
     for (u32 row = 0; row < kRows; row += 2) kHalfSums ? readHalfSums(row) : readFloatSums(row);
   }
 
@@ -150,6 +151,41 @@ class FloatProduct {
     }
   }
 
+  /// Gives the exponents of eight scales, which must keep their factors safe.
+  MARGAY_AVX2 Ints scaleExponents(const u32* words) {
+    constexpr s32 kSafeScale = kSafeFactor - 16;
+    const Ints exponents = (avx2::load(words) & 0xff) - 127;
+    unsafe_ |= Ints(_mm256_abs_epi32(__m256i(exponents))) > kSafeScale;
+    return exponents;
+  }
+
+  MARGAY_AVX2 static Shorts inBothHalves(Ints exponents) {
+    return Shorts(avx2::shiftUp(exponents, 16) | (exponents & 0xffff));
+  }
+
+  MARGAY_AVX2 void scaleFactors() {
+    const BlockScaleWords scales(op_, kFirstC + kRows / 4);
+    const Ints ofB = Ints(_mm256_permutevar8x32_epi32(__m256i(scaleExponents(scales.ofB.data())),
+                                                      __m256i(Ints{0, 2, 4, 6, 1, 3, 5, 7})));
+    for (Floats& row : b_) row *= powerOfTwo(ofB);
+    for (Shorts& exponents : bExponents_) exponents += inBothHalves(ofB);
+    for (u32 first = 0; first < kRows; first += kMmaTile) {
+      const Ints ofA = scaleExponents(&scales.ofA[first]);
+      for (u32 row = 0; row < kMmaTile; row += 2) {
+        const Shorts both =
+            inBothHalves(Ints{0, 0, 0, 0, 1, 1, 1, 1} != 0 ? all(ofA[row + 1]) : all(ofA[row]));
+        for (u32 tile = 0; tile < kTiles; ++tile) {
+          s32* exponents = aExponents_[tile][first + row];
+          avx2::store(exponents, Ints(Shorts(avx2::load(exponents)) + both));
+          for (u32 i = row; i < row + 2; ++i) {
+            float* values = a_[tile][first + i];
+            avx2::store(values, Ints(Floats(avx2::load(values)) * powerOfTwo(all(ofA[i]))));
+          }
+        }
+      }
+    }
+  }
+
   MARGAY_AVX2 void readHalfSums(u32 row) {
     const Ints halves =
         sortHalves(avx2::load(op_.srcRow<u32>(kFirstC + row / kMmaTile) + row % kMmaTile * kQuad));
@@ -209,7 +245,7 @@ class FloatProduct {
       const auto sum = Ints(avx2::Words(low) + avx2::Words(high));
       if (kDepth > kMmaTile) unsafe_ |= (((sum ^ low) & (sum ^ high)) >> 31) | (sum == INT32_MIN);
       sums_[first + i] = cutToFloats<kHalfSums>(sum) * powerOfTwo(units[i]);
-      if (kBytes && !kHalfSums)
+      if (kKeptBits == kNarrowFractionBits && !kHalfSums)
         sums_[first + i] = Floats(avx2::Words(sums_[first + i]) & kNarrowF32Mask);
     }
   }
@@ -243,15 +279,22 @@ Product ofDepth(u32 depth) {
                            : FloatProduct<kType, kDeepest / 2, kHalfSums>::run;
 }
 
+template <s32 kKeptBits>
+Product ofBytes(ir::Type sums) {
+  return sums == ir::Type::F16 ? FloatProduct<Factor::E4M3, 32, true, kKeptBits>::run
+                               : FloatProduct<Factor::E4M3, 32, false, kKeptBits>::run;
+}
+
 }  // namespace
 
 Product floatProduct(const ir::Mods& mods) {
   const auto form = ir::MmaForm::of(mods);
   if (mods.type != mods.from) return nullptr;
   if (ir::bitsOf(form.a) == 8) {
-    if (!form.narrowSums) return nullptr;
-    return mods.type == ir::Type::F16 ? FloatProduct<Factor::E4M3, 32, true>::run
-                                      : FloatProduct<Factor::E4M3, 32, false>::run;
+    if (form.byteSums == ir::ByteSums::Narrow) return ofBytes<kNarrowFractionBits>(mods.type);
+    const bool fits =
+        form.byteSums == ir::ByteSums::Wide && form.depth == 32 && form.b <= Factor::E5M2;
+    return fits ? ofBytes<kFractionBits>(mods.type) : nullptr;
   }
   if (form.a == Factor::TF32) return ofDepth<Factor::TF32>(form.depth);
   if (form.a == Factor::BF16) return ofDepth<Factor::BF16>(form.depth);

@@ -5,9 +5,12 @@
 #include "emulator/base/address_map.h"
 #include "emulator/ptx/lower/bits.h"
 #include "emulator/ptx/lower/function_state.h"
+#include "emulator/recipes/ranked_addresses.h"
 
 namespace margay::ptx {
 namespace {
+
+using ir::recipes::Expr;
 
 constexpr Choice<SpaceQualifier> kSpaces[] = {
     {"global", {Space::Global}},
@@ -72,7 +75,43 @@ u64 integerOf(Context& context, const Operand& literal) {
   return literal.literal.bits;
 }
 
+ir::Operand addressInMachine(Context& context, const Operand& operand, const Symbol& variable,
+                             ir::RegClass cls, u64 addend) {
+  if (variable.home == Symbol::Home::Registers) {
+    context.fail(operand, "this parameter can only be accessed by ld.param and st.param");
+  }
+  if (variable.declaration->space == Space::Global) {
+    addend += fitAddress(context, variable.address, cls) - variable.address;
+  }
+  const ir::Operand start = context.function().addressOf(
+      variable, cls, addend + constantOffset(context, operand, variable));
+  const std::optional<ir::Operand> offset =
+      variableOffset(context, unbracket(operand), variable, cls);
+  return offset ? context.builder().value(ir::Op::Add, ir::typeOf(cls), {*offset, start}) : start;
+}
+
+/// The machine's form of an address that was in a register.
+Address withoutRank(Context& context, Address address, SpaceQualifier qualifier) {
+  if (!context.function().module().hasRankedAddresses()) return address;
+  const Expr base(context.builder(), ir::typeOf(address.base.cls), address.base);
+  if (address.memory.space == ir::Space::Shared) {
+    address.base =
+        (qualifier.cluster ? base + ir::recipes::kRankUnit : base - ownSharedBase(context))
+            .operand();
+  } else if (address.memory.space == ir::Space::Generic && base.type() == ir::Type::U64) {
+    address.base =
+        fromRankedGeneric(base, {context.builder(), ir::Type::Pred, ir::immPred(true)}).operand();
+  }
+  return address;
+}
+
 }  // namespace
+
+ir::recipes::Expr ownSharedBase(Context& context) {
+  if (!context.function().module().hasRankedAddresses())
+    return {context.builder(), ir::Type::U32, ir::imm32(0)};
+  return ir::recipes::clusterRank(context.builder()) << kClusterRankShift;
+}
 
 SpaceQualifier takeSpace(Context& context) {
   return context.take(kSpaces).value_or(SpaceQualifier{});
@@ -168,17 +207,10 @@ u64 constantOffset(Context& context, const Operand& operand, const Symbol& varia
 
 ir::Operand takeAddress(Context& context, const Operand& operand, const Symbol& variable,
                         ir::RegClass cls, u64 addend) {
-  if (variable.home == Symbol::Home::Registers) {
-    context.fail(operand, "this parameter can only be accessed by ld.param and st.param");
-  }
-  if (variable.declaration->space == Space::Global) {
-    addend += fitAddress(context, variable.address, cls) - variable.address;
-  }
-  const ir::Operand start = context.function().addressOf(
-      variable, cls, addend + constantOffset(context, operand, variable));
-  const std::optional<ir::Operand> offset =
-      variableOffset(context, unbracket(operand), variable, cls);
-  return offset ? context.builder().value(ir::Op::Add, ir::typeOf(cls), {*offset, start}) : start;
+  const Expr address(context.builder(), ir::typeOf(cls),
+                     addressInMachine(context, operand, variable, cls, addend));
+  if (variable.declaration->space != Space::Shared) return address.operand();
+  return (address + ownSharedBase(context).to(address.type())).operand();
 }
 
 Address readAddress(Context& context, const Operand& operand, SpaceQualifier qualifier) {
@@ -192,7 +224,8 @@ Address readAddress(Context& context, const Operand& operand, SpaceQualifier qua
   if (const Symbol* variable = findVariable(context, operand, qualifier)) {
     const Memory memory = memoryOf(*variable);
     const auto cls = memory.space == ir::Space::Global ? ir::RegClass::B64 : ir::RegClass::B32;
-    return {memory, takeAddress(context, operand, *variable, cls), ir::Operand::imm(cls, 0)};
+    return {memory, addressInMachine(context, operand, *variable, cls, 0),
+            ir::Operand::imm(cls, 0)};
   }
   const Memory memory = memoryOf(context, qualifier);
   const bool isLiteral = inner.kind == Operand::Kind::Literal;
@@ -201,11 +234,13 @@ Address readAddress(Context& context, const Operand& operand, SpaceQualifier qua
   const auto offset = static_cast<u64>(inner.offset.value_or(0));
   if (memory.space != ir::Space::Global && memory.space != ir::Space::Generic) {
     // These spaces have addresses of 32 bits, whatever the register that holds one.
-    return {memory, truncate(context.builder(), base, ir::bitsOf(base.cls), 32),
-            ir::imm32(static_cast<u32>(offset))};
+    return withoutRank(context,
+                       {memory, truncate(context.builder(), base, ir::bitsOf(base.cls), 32),
+                        ir::imm32(static_cast<u32>(offset))},
+                       qualifier);
   }
   if (base.cls != ir::RegClass::B32 || context.target().addressBits != 32)
-    return {memory, base, ir::Operand::imm(base.cls, offset)};
+    return withoutRank(context, {memory, base, ir::Operand::imm(base.cls, offset)}, qualifier);
   const ir::Operand sum = addConstant(context.builder(), base, offset);
   return {memory,
           memory.space == ir::Space::Global

@@ -43,6 +43,9 @@ u64 fitAddress(Context& context, DevicePtr address, ir::RegClass cls);
 /// The machine's address for a generic one of either width.
 ir::Operand widenGeneric(Context& context, ir::Operand address);
 
+/// What a register holds for the start of the block's own shared memory.
+ir::recipes::Expr ownSharedBase(Context& context);
+
 struct Address {
   Memory memory;
   ir::Operand base;

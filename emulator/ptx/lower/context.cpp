@@ -116,6 +116,9 @@ void Context::checkFit(const Operand& operand, Type declared, Type wanted, Fit f
 }
 
 ir::Operand Context::read(const Operand& source, Type type, Fit fit) {
+  // Inline assembly often has braces around a single register.
+  if (source.kind == Operand::Kind::Vector && source.elements.size() == 1)
+    return read(source.elements[0], type, fit);
   if (source.kind == Operand::Kind::Literal) {
     const std::optional<u64> bits = encode(source.literal, type);
     if (!bits) fail(source, fmt::format("this constant does not fit .{}", nameOf(type)));

@@ -31,7 +31,10 @@ void forEachNameOutsideCalls(Lexer lexer, Visitor visit) {
 
 }  // namespace
 
-ModuleIndex::ModuleIndex(Source source) : source_(std::move(source)) { Indexer(*this).run(); }
+ModuleIndex::ModuleIndex(Source source) : source_(std::move(source)) {
+  Indexer(*this).run();
+  ranked_ = target_.architecture >= 100 && source_.text.find(".cta_group::2") != std::string::npos;
+}
 
 const FunctionEntry* ModuleIndex::findFunction(std::string_view name) const {
   return findOrNull(functionsByName_, name);

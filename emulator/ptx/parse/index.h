@@ -49,6 +49,9 @@ class ModuleIndex {
   /// The variables that have storage in global memory, and in the constant bank.
   const std::vector<const VariableEntry*>& globals() const { return globals_; }
   const std::vector<const VariableEntry*>& constants() const { return constants_; }
+  /// Whether shared addresses hold their blocks' ranks, as on a GPU. Code for pairs of blocks
+  /// reaches the first of a pair by clearing a bit of an address. Other code is faster without.
+  bool hasRankedAddresses() const { return ranked_; }
   u32 constantBytes() const { return constantBytes_; }
 
   // Each of these returns null if there is none.
@@ -73,6 +76,7 @@ class ModuleIndex {
   std::deque<VariableEntry> variables_;
   std::vector<const VariableEntry*> globals_, constants_;
   u32 constantBytes_ = 0;
+  bool ranked_ = false;
   std::unordered_map<std::string_view, FunctionEntry*> functionsByName_;
   std::unordered_map<std::string_view, VariableEntry*> variablesByName_;
   std::unordered_map<const char*, size_t> staticsByPlace_;

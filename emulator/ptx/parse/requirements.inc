@@ -46,6 +46,7 @@
 {"cvt satfinite f32 f16|bf16|f16x2|bf16x2|tf32", 81, 70},
 {"cvt satfinite tf32 rn|rz", 86, 100},
 {"cvt e2m1x2|e2m3x2|e3m2x2|ue8m0x2|rs", 86, 100, Family},
+{"cvt e4m3x2|e5m2x2|e2m1x2|e2m3x2|e3m2x2 bf16x2", 91, 100, Family},
 
 // Loads, stores and addresses
 {"ld nc", 31, 32},
@@ -138,6 +139,7 @@
 {"mma e4m3|e5m2", 84, 89},
 {"mma e4m3|e5m2 m16n8k16|f16", 87, 89},
 {"mma sp::ordered_metadata", 85, 80},
+{"mma kind::f8f6f4|kind::mxf8f6f4|kind::mxf4|kind::mxf4nvf4", 87, 100, Family},
 {"ldmatrix", 65, 75},
 {"movmatrix", 78, 75},
 {"stmatrix", 78, 90},
@@ -146,6 +148,7 @@
 {"wgmma sp", 82, 90, Specific},
 {"wgmma s8 u8", 84, 90, Specific},
 {"tcgen05", 86, 100, Family},
+{"tcgen05 ld red", 88, 103, Family},
 
 // Special registers and directives
 {"%globaltimer|%globaltimer_lo|%globaltimer_hi", 31},

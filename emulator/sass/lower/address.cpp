@@ -2,15 +2,13 @@
 
 #include <fmt/core.h>
 
-#include "emulator/base/address_map.h"
 #include "emulator/recipes/narrow_addresses.h"
+#include "emulator/recipes/ranked_addresses.h"
 
 namespace margay::sass {
 namespace {
 
 using ir::Space;
-
-constexpr u32 kRankUnit = 1U << kClusterRankShift;
 
 Expr readBase(Context& context, Operand& source, Type type) {
   static constexpr Choice<u32> kShifts[] = {{"X4", 2}, {"X8", 3}, {"X16", 4}};
@@ -20,15 +18,6 @@ Expr readBase(Context& context, Operand& source, Type type) {
   const Expr base =
       context.readRegister(OperandKind::Register, *source.base, narrow ? Type::U32 : Type::U64);
   return (base << takeSuffix(source, kShifts).value_or(0)).to(type);
-}
-
-/// Machine code has a block's rank in the top byte of a shared address. The machine has one more
-/// than that, or nothing for the block's own memory, which is all that a block alone can name.
-Expr translateGeneric(Context& context, const Expr& address) {
-  const Expr clustered = context.expr(Type::Pred, context.kernel().inCluster());
-  if (clustered.is(0)) return address;
-  const Expr shared = equal(highWord(address), kSharedWindow >> 32);
-  return (clustered & shared).select(address + kRankUnit, address);
 }
 
 /// The sum of an address's registers.
@@ -50,7 +39,8 @@ Address nextAddress(Context& context, Space space) {
   const Type type = !inWindow && context.has("E") ? Type::U64 : Type::U32;
   Expr base = readRegisters(context, source, type);
   if (space == Space::Shared) base = base - context.kernel().sharedBase();
-  if (space == Space::Generic && type == Type::U64) base = translateGeneric(context, base);
+  if (space == Space::Generic && type == Type::U64)
+    base = fromRankedGeneric(base, context.expr(Type::Pred, context.kernel().inCluster()));
   if (inWindow || type == Type::U64)
     return {space, base.operand(), base.like(source.value).operand()};
   const ir::recipes::NarrowAddresses narrow(context.kernel().narrowBase());
@@ -67,7 +57,7 @@ Address nextClusterAddress(Context& context) {
 }
 
 Address clusterAddress(const Expr& base, s64 offset) {
-  return {Space::Shared, base.operand(), base.like(offset + kRankUnit).operand()};
+  return {Space::Shared, base.operand(), base.like(offset + ir::recipes::kRankUnit).operand()};
 }
 
 DataSize takeDataSize(Context& context) {

@@ -32,6 +32,7 @@ std::span<const Opcode> matrixOpcodes();
 std::span<const Opcode> memoryOpcodes();
 std::span<const Opcode> tensorCopyOpcodes();
 std::span<const Opcode> textureOpcodes();
+std::span<const Opcode> tmemOpcodes();
 std::span<const Opcode> warpOpcodes();
 std::span<const Opcode> warpgroupOpcodes();
 

@@ -24,6 +24,9 @@ struct Entry {
   DevicePtr narrowBase = 0;  ///< What 32-bit global addresses count from.
   /// Where the parameters start in bank 0, if the code says. Large ones start late before sm_90.
   std::optional<u32> parameterBase;
+  /// Where ptxas has reserved the barrier at which a pair of blocks allocates tensor memory. A
+  /// listing does not say, and is taken to be CUDA 13's.
+  u32 tmemPairBarrier = 0x48;
 };
 
 /// Its functions throw CodeError.

@@ -348,6 +348,7 @@ LoweredKernel translate(Code& code, const Entry& entry, const LowerOptions& opti
   }
   result.program.files = code.files();
   result.program.sharedBytes = entry.sharedBytes + unit.banks.trailingSharedBytes();
+  if (result.program.usesTmem) result.program.tmemPairBarrier = entry.tmemPairBarrier;
   result.banks = options.marks ? unit.banks.takeAll() : unit.banks.takeIndexed();
   return result;
 }

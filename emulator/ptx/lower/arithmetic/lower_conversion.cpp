@@ -3,7 +3,7 @@
 #include "emulator/recipes/bits.h"
 #include "emulator/recipes/floats.h"
 #include "emulator/recipes/integer.h"
-#include "emulator/semantics/float_format.h"
+#include "emulator/recipes/packed_conversions.h"
 
 namespace margay::ptx::arithmetic {
 namespace {
@@ -12,14 +12,10 @@ using ir::Round;
 
 constexpr TypeSet kAnyInteger = kIntegers | TypeSet{Type::U8, Type::S8};
 constexpr TypeSet kScalars = kAnyInteger | kFloats | TypeSet{Type::F16, Type::BF16};
-constexpr TypeSet kBytePairs{Type::E4M3x2, Type::E5M2x2};
-constexpr TypeSet kHalfPairs{Type::F16x2, Type::BF16x2};
 
 constexpr Choice<Round> kIntegerRoundings[] = {
     {"rni", Round::Nearest}, {"rzi", Round::Zero}, {"rmi", Round::Down}, {"rpi", Round::Up}};
 constexpr Choice<Round> kNearestOrZero[] = {{"rn", Round::Nearest}, {"rz", Round::Zero}};
-
-ir::Type byteElementOf(Type pair) { return pair == Type::E4M3x2 ? ir::Type::E4M3 : ir::Type::E5M2; }
 
 u16 takeClamps(Context& context) {
   return takeFlag(context, "relu", ir::kRelu) | takeFlag(context, "satfinite", ir::kSatFinite);
@@ -79,38 +75,95 @@ Expr toTf32(Context& context) {
   const Expr a = source(context, 1, context.takeType({Type::F32}));
   if (context.take("rna")) return recipes::roundToTf32Away(a, context.take("satfinite"));
   const Round round = context.require(kNearestOrZero, ".rna, .rn or .rz");
-  return a.convert(ir::Type::TF32, round, takeFlag(context, "relu", ir::kRelu));
+  return a.convert(ir::Type::TF32, round, takeClamps(context));
 }
 
-/// Two F32 operands, the upper half first, or the halves of one packed operand.
-std::pair<Expr, Expr> lowAndHigh(Context& context, Type from) {
-  const Expr a = source(context, 1, from, Fit::Wider);
-  if (from == Type::F32) return {source(context, 2, from, Fit::Wider), a};
-  if (from == Type::F16x2) return {recipes::halfOf(a, 0), recipes::halfOf(a, 1)};
-  const ir::Type element = byteElementOf(from);
-  return {(a & 0xff).as(element), (a >> 8).as(element)};
-}
+using recipes::Element;
 
-Expr toPair(Context& context, Type to) {
-  const bool toBytes = kBytePairs.contains(to);
-  const TypeSet packed = toBytes             ? TypeSet{Type::F16x2}
-                         : to == Type::F16x2 ? kBytePairs
-                                             : TypeSet{};
-  const Type from = context.takeType(packed | TypeSet{Type::F32});
-  Round round = Round::Nearest;
-  if (toBytes || from != Type::F32) {
-    context.require("rn");
-  } else {
-    round = context.require(kNearestOrZero, ".rn or .rz");
+struct Packed {
+  Element element;
+  Type holder;
+  u32 count = 2;
+};
+
+constexpr Choice<Packed> kPacked[] = {
+    {"f16x2", {Element::F16, Type::F16x2}},    {"bf16x2", {Element::BF16, Type::BF16x2}},
+    {"e4m3x2", {Element::E4M3, Type::E4M3x2}}, {"e5m2x2", {Element::E5M2, Type::E5M2x2}},
+    {"e3m2x2", {Element::E3M2, Type::B16}},    {"e2m3x2", {Element::E2M3, Type::B16}},
+    {"e2m1x2", {Element::E2M1, Type::B8}},     {"ue8m0x2", {Element::E8M0, Type::B16}},
+    {"e4m3x4", {Element::E4M3, Type::B32, 4}}, {"e5m2x4", {Element::E5M2, Type::B32, 4}},
+    {"e3m2x4", {Element::E3M2, Type::B32, 4}}, {"e2m3x4", {Element::E2M3, Type::B32, 4}},
+    {"e2m1x4", {Element::E2M1, Type::B16, 4}}};
+
+/// The result's type is the first that is written.
+std::optional<Packed> takePackedResult(Context& context) {
+  for (const Modifier& modifier : context.instruction().modifiers) {
+    if (std::ranges::count(kPacked, modifier.name, &Choice<Packed>::name) != 0)
+      return context.take(kPacked);
+    if (findType(modifier.name)) break;
   }
-  const u16 flags =
-      kBytePairs.contains(from) ? takeFlag(context, "relu", ir::kRelu) : takeClamps(context);
-  if (toBytes && (flags & ir::kSatFinite) == 0) context.failMissing(".satfinite");
+  return std::nullopt;
+}
 
-  const ir::Type element = toBytes ? byteElementOf(to) : semantics::elementOf(irType(to));
-  const auto [low, high] = lowAndHigh(context, from);
-  const Expr first = low.convert(element, round, flags);
-  return recipes::packElements(first, high.convert(element, round, flags), bitsOf(element));
+/// Between a pair of 16-bit floats and a narrower pair.
+bool convertsPairs(const Packed& to, const Packed& from) {
+  if (to.count != 2 || from.count != 2) return false;
+  const auto [wide, narrow] = std::minmax(to.element, from.element);
+  return roomOf(wide) == 16 && roomOf(narrow) < 16 &&
+         (narrow != Element::E8M0 || wide == Element::BF16);
+}
+
+recipes::Conversion takeConversion(Context& context, Element to, Element from, bool stochastic) {
+  constexpr Choice<Round> kZeroOrUp[] = {{"rz", Round::Zero}, {"rp", Round::Up}};
+  if (to == Element::E8M0)
+    return {to, from, context.require(kZeroOrUp, ".rz or .rp"),
+            takeFlag(context, "satfinite", ir::kSatFinite)};
+  recipes::Conversion conversion{to, from};
+  if (!stochastic && roomOf(to) == 16 && from == Element::F32) {
+    conversion.round = context.require(kNearestOrZero, ".rn or .rz");
+  } else if (!stochastic) {
+    context.require("rn");
+  }
+  if (roomOf(from) > roomOf(to) || (to == Element::BF16 && from != Element::E8M0)) {
+    conversion.flags = takeClamps(context);
+  } else if (from != Element::E8M0) {
+    conversion.flags = takeFlag(context, "relu", ir::kRelu);
+  }
+  if (roomOf(to) < 16 && (conversion.flags & ir::kSatFinite) == 0)
+    context.failMissing(".satfinite");
+  return conversion;
+}
+
+/// The highest element is the first operand, or the upper half of a packed one.
+void lowerPacked(Context& context, const Packed& to) {
+  const std::optional<Packed> from = context.take(kPacked);
+  if (!from) context.takeType({Type::F32});
+  if (from && !convertsPairs(to, *from)) context.fail("there is no conversion between these types");
+  if (to.count == 4) context.require("rs");
+  const bool stochastic =
+      to.count == 4 || (!from && roomOf(to.element) == 16 && context.take("rs"));
+  const recipes::Conversion conversion =
+      takeConversion(context, to.element, from ? from->element : Element::F32, stochastic);
+  std::vector<Expr> elements;
+  if (from) {
+    elements = unpackPair(source(context, 1, from->holder, Fit::Wider), from->element);
+  } else if (to.count == 4) {
+    for (const Operand& each : context.elements(context.operand(1), to.count))
+      elements.emplace_back(context.builder(), ir::Type::F32, context.read(each, Type::F32));
+  } else {
+    for (const size_t index : {1U, 2U})
+      elements.push_back(source(context, index, Type::F32, Fit::Wider));
+  }
+  if (!stochastic)
+    return result(context, to.holder, convertPacked(conversion, elements), Fit::Wider);
+  const Expr random = source(context, to.count == 4 ? 2 : 3, Type::B32);
+  Expr packed = convertPacked(conversion, std::span(elements).first(2), random);
+  if (to.count == 4) {
+    const u32 bits = 2 * roomOf(to.element);
+    packed = recipes::packElements(
+        convertPacked(conversion, std::span(elements).last(2), random << bits), packed, bits);
+  }
+  result(context, to.holder, packed, Fit::Wider);
 }
 
 /// Two saturated integers, the second lowest, below the low bits of a third operand if they leave
@@ -141,9 +194,10 @@ void lowerPack(Context& context) {
 
 void lowerCvt(Context& context) {
   if (context.take("pack")) return lowerPack(context);
-  const Type to = context.takeType(kScalars | kBytePairs | kHalfPairs | TypeSet{Type::TF32});
+  if (const std::optional<Packed> packed = takePackedResult(context))
+    return lowerPacked(context, *packed);
+  const Type to = context.takeType(kScalars | TypeSet{Type::TF32});
   if (to == Type::TF32) return result(context, to, toTf32(context));
-  if (!kScalars.contains(to)) return result(context, to, toPair(context, to), Fit::Wider);
   const Type from = context.takeType(kScalars);
   result(context, to, betweenScalars(context, to, from), Fit::Wider);
 }

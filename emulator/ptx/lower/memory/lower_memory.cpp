@@ -188,9 +188,21 @@ std::vector<ir::Operand> readStored(Context& context, const AccessForm& access, 
   return values;
 }
 
+void lowerBulkStore(Context& context) {
+  constexpr u64 kMostBytes = 1 << 24;
+  context.take("weak");
+  const Address place = readAddress(context, context.operand(0),
+                                    {context.take("shared::cta") ? Space::Shared : Space::Generic});
+  const ir::Operand bytes = context.read(1, Type::B32, Fit::Wider);
+  if (!bytes.isReg && (bytes.bits % sizeof(u64) != 0 || bytes.bits > kMostBytes))
+    context.fail(context.operand(1), "the size must be a multiple of 8, and at most 16777216");
+  if (context.immediate(2) != 0) context.fail(context.operand(2), "the value must be 0");
+  ir::recipes::clear(context.builder(), place, bytes);
+}
+
 void lowerStore(Context& context) {
   if (context.take("async")) return lowerAsyncStore(context);
-  if (context.has("bulk")) context.unsupported();
+  if (context.take("bulk")) return lowerBulkStore(context);
   const ir::Ordering ordering = takeOrdering(context, Release);
   const std::string_view cache = context.takeAny({"wb", "cg", "cs", "wt"});
   takeEvictionPriority(context);

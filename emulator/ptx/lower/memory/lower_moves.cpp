@@ -160,7 +160,7 @@ void lowerIsSpace(Context& context) {
   const Operand& source = context.operand(1);
   const auto found = context.findRegister(source, Type::U32, Fit::Wider);
   const Type type = found && found->reg.cls == ir::RegClass::B32 ? Type::U32 : Type::U64;
-  const ir::Operand address = widenGeneric(context, context.read(source, type));
+  ir::Operand address = widenGeneric(context, context.read(source, type));
   if (qualifier.space == Space::Global) {
     // The windows of constants and of kernel parameters are part of global memory.
     const ir::Operand onChip = within(builder, address, kSharedWindow, 2 * kWindowBytes);
@@ -168,7 +168,12 @@ void lowerIsSpace(Context& context) {
   }
   u64 bytes = kWindowBytes;
   if (qualifier.space == Space::Const) bytes = context.function().module().constantBytes();
-  if (qualifier.space == Space::Shared && !qualifier.cluster) bytes = u64{1} << kClusterRankShift;
+  if (qualifier.space == Space::Shared && !qualifier.cluster) {
+    bytes = u64{1} << kClusterRankShift;
+    address = (ir::recipes::Expr(builder, ir::Type::U64, address) -
+               ownSharedBase(context).to(ir::Type::U64))
+                  .operand();
+  }
   const Memory memory = memoryOf(context, {.space = qualifier.space, .entry = true});
   context.write(0, Type::Pred, within(builder, address, windowOf(context, memory), bytes));
 }
@@ -193,10 +198,13 @@ void lowerMapAddress(Context& context) {
   const Type type = context.takeType(kAddressTypes);
   const ir::Operand address = readClusterAddress(context, type);
   const ir::Operand rank = context.read(2, Type::U32);
-  // A block's own memory keeps its own address, so that pointers to it compare equal.
-  const ir::Operand own = builder.compare(ir::Compare::Eq, ir::Type::U32, rank,
-                                          ir::recipes::clusterRank(builder).operand());
-  const ir::Operand tag = builder.select(own, imm32(0), addConstant(builder, rank, 1));
+  ir::Operand tag = rank;
+  if (!context.function().module().hasRankedAddresses()) {
+    // A block's own memory keeps its own address, so that pointers to it compare equal.
+    const ir::Operand own = builder.compare(ir::Compare::Eq, ir::Type::U32, rank,
+                                            ir::recipes::clusterRank(builder).operand());
+    tag = builder.select(own, imm32(0), addConstant(builder, rank, 1));
+  }
   context.write(0, type,
                 insertField(builder, address, kClusterRankShift, 32 - kClusterRankShift, tag));
 }
@@ -205,6 +213,7 @@ void lowerGetRank(Context& context) {
   ir::Builder& builder = context.builder();
   const ir::Operand address = readClusterAddress(context, context.takeType(kAddressTypes));
   const ir::Operand tag = extractField(builder, address, kClusterRankShift, 32 - kClusterRankShift);
+  if (context.function().module().hasRankedAddresses()) return context.write(0, Type::U32, tag);
   const ir::Operand own = builder.compare(ir::Compare::Eq, ir::Type::U32, tag, imm32(0));
   const ir::Operand other = builder.value(Op::Sub, ir::Type::U32, {tag, imm32(1)});
   context.write(0, Type::U32,

@@ -43,10 +43,11 @@ void readMapSize(Context& context, size_t index) {
 TensorMode takeMode(Context& context, TensorAction action) {
   static constexpr Choice<TensorMode> kReading[] = {{"tile", TensorMode::Tiled},
                                                     {"tile::gather4", TensorMode::FourRows},
-                                                    {"im2col", TensorMode::Im2col}};
+                                                    {"im2col", TensorMode::Im2col},
+                                                    {"im2col::w", TensorMode::Wide},
+                                                    {"im2col::w::128", TensorMode::Wide128}};
   static constexpr Choice<TensorMode> kWriting[] = {{"tile", TensorMode::Tiled},
                                                     {"im2col_no_offs", TensorMode::Im2col}};
-  if (context.has("im2col::w") || context.has("im2col::w::128")) context.unsupported();
   if (action == TensorAction::Store && context.take("tile::scatter4")) return TensorMode::FourRows;
   const bool writes = ir::TensorForm{action}.writesTensor();
   return (writes ? context.take(kWriting) : context.take(kReading)).value_or(TensorMode::Tiled);
@@ -74,6 +75,13 @@ ir::Operand readOffsets(Context& context, size_t index, u32 rank) {
     shift += bits;
   }
   return (packed & lowBits(16)).operand();
+}
+
+/// `{halo, offset}`
+ir::Operand readHalo(Context& context, size_t index) {
+  const Registers both = readRegisters(context, index, Type::U16, 2);
+  return (((word(context, both[1]) << ir::TensorSources::kHaloBits) + both[0]) & lowBits(16))
+      .operand();
 }
 
 // ---- tensormap ----
@@ -243,7 +251,8 @@ void lowerTensorCopy(Context& context, std::optional<ir::AtomicOp> reduction) {
     transfer.paired = context.takeAny({"cta_group::1", "cta_group::2"}) == "cta_group::2";
   }
   if (form.isIm2col() && !form.writesTensor())
-    transfer.offsets = readOffsets(context, next++, rank);
+    transfer.offsets =
+        form.isWide() ? readHalo(context, next++) : readOffsets(context, next++, rank);
   if (shared.cluster && context.take("multicast::cluster"))
     transfer.blocks = context.read(next++, Type::B16);
   takeCachePolicy(context, next);

@@ -28,11 +28,9 @@ constexpr u32 depthOf(Factor factor) {
     case Factor::B1: return 128;
     case Factor::U4:
     case Factor::S4: return 32;
-    case Factor::E4M3:
-    case Factor::E5M2: return 0;
     case Factor::TF32: return 8;
     case Factor::F64: return 4;
-    default: return 16;
+    default: return ir::isFloat(factor) && ir::bitsOf(factor) <= 8 ? 0 : 16;
   }
 }
 

@@ -15,6 +15,9 @@ constexpr Choice<Element> kElements[] = {
     {"s8", {Factor::S8}},
     {"e4m3", {Factor::E4M3}},
     {"e5m2", {Factor::E5M2}},
+    {"e3m2", {Factor::E3M2}},
+    {"e2m3", {Factor::E2M3}},
+    {"e2m1", {Factor::E2M1}},
     {"bf16", {Factor::BF16}},
     {"tf32", {Factor::TF32}},
     {"f16", {Factor::F16, ir::Type::F16, Type::F16x2}},
@@ -39,6 +42,13 @@ void takeSyncAligned(Context& context) {
 Layout takeLayout(Context& context) {
   static constexpr Choice<Layout> kLayouts[] = {{"row", Layout::Row}, {"col", Layout::Column}};
   return context.require(kLayouts, "'.row' or '.col'");
+}
+
+ir::Packing takePacking(Context& context) {
+  static constexpr Choice<ir::Packing> kFormats[] = {{"b4x16_p64", ir::Packing::Bits4},
+                                                     {"b6x16_p32", ir::Packing::Bits6}};
+  return context.take("b8x16") ? context.require(kFormats, "'.b4x16_p64' or '.b6x16_p32'")
+                               : ir::Packing::None;
 }
 
 Element takeSumType(Context& context) {

@@ -34,6 +34,8 @@ struct ProductTypes {
 
 void takeSyncAligned(Context& context);
 Layout takeLayout(Context& context);
+/// Takes `.b8x16` with the format that it unpacks, if they are there.
+ir::Packing takePacking(Context& context);
 Element takeSumType(Context& context);
 Element takeFactorType(Context& context);
 

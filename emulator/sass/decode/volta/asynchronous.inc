@@ -44,6 +44,7 @@ USTGR    sm>=100 sm<120 opcode=0x377  uop .E released .constantSize@73:3 release
 UREDGR   sm>=100 sm<120 opcode=0x378  uop .E.ADD released .{-,S32,64}@73:3 releaseOrder
          uniformBase(40:24) ureg(32)
 UMEMSETS sm>=100 opcode=0x3cb  uop .64 uniformBase(40:24) urz(32) ureg(32) ureg(64)
+UGETNEXTWORKID sm>=100 opcode=0x3ca  uop .{SELFCAST,BROADCAST}@72 24=0 uniformAt(24) mem uniform@24:8++
 
 # Bulk and tensor copies.
 format policy     76=0 | 76=1 mem prefix:{desc} uregAs(uniform,40)

@@ -71,7 +71,8 @@ format packing
   | packMode=2 .UNPACK_B toward $1reg(16) noRa ( form!=4 | 87:2=0 ) $1b(upperB,single) noRc
   | packMode=3 ( sm>=100 | 77=0 ) .PACK_B toward $1reg(16) noRa $1b(plain,single) noRc
   | packMode=4 .UNPACK_B_MERGE_C toward $1reg(16) noRa $1bc(plain,upperC,single)
-  | packMode=5 .PACK_AB_MERGE_C toward $1reg(16) $1a(plain) $1bc(plain,upperC,single)
+  | packMode=5 .PACK_AB_MERGE_C ( toward | sm>=100 packResult!=12 79:3=4 .RS ) $1reg(16) $1a(plain)
+  $1bc(plain,upperC,single)
 format tiny  .{8=E5M2,E4M3}@packResult | sm>=100 .{3=E2M1,6=E2M3,E3M2,12=E8}@packResult
 format packedTypes  89:2=0 .{F16,BF16}@packResult .F32
   | packMode=2 77=0 packResult=0 .F16 ( .{2=E5M2,E4M3}@packSource

@@ -26,6 +26,8 @@ constexpr std::string_view kTexts[] = {
     ,
 #include "emulator/sass/decode/volta/matrix.inc"
     ,
+#include "emulator/sass/decode/volta/tmem.inc"
+    ,
 #include "emulator/sass/decode/volta/textures.inc"
 };
 

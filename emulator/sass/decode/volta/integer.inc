@@ -5,6 +5,7 @@ format sign  .U32@!73
 # Moves.
 format lanes  72:4=15 | int@72:4
 MOV      op=0x002  rd vb(plain,u32) lanes
+MOV      sm>=100 opcode=0xc02  ur=1 88=1 72:4=15 .SPILL rd ureg(32)
 MOV      sm>=120 op=0x002  form!=4 80=1 .64 rd vb(plain,u32) ignore@72:4
 MOV      sm>=120 opcode=0x402  .64 rd int@24:64
 UMOV     sm>=75 opcode=0x882  guarduniform ureg(16) u32

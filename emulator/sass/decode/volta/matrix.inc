@@ -37,6 +37,13 @@ format qmma  .{F16,F32}@77 ( sm=89 .smallFloat@78 .smallFloat@79 rowColumn(negat
 format qmmaShapes  80=0 .{16816,16832}@75:2 qmma | 80=1 .SP .{1=16832,16864}@75:2 qmma metadata
 QMMA     sm=89 opcode=0x27a  qmmaShapes
 QMMA     sm>=120 opcode=0x27a  qmmaShapes
+format scales  fragments(negated) accumulateIf R@40:8 R@52:8 hint(51) UR@60:3+73:5
+format scaledTypes  .F32 .smallFloat@78+82:2 .smallFloat@79+84:2 .E8
+QMMA     sm>=120 opcode=0x47a  .SF ( 80=0 .16832 scaledTypes scales
+         | 80=1 .SP.16864 scaledTypes scales int@48:2 )
+format scaledNibbles  .F32.E2M1.E2M1 ( 82:2=0 .E8.4X | 82:2=1 .UE4M3.4X | 82:2=2 .E8 ) scales
+OMMA     sm>=120 opcode=0x47f  .SF ( 80=0 .16864 scaledNibbles
+         | 80=1 .SP.168128 scaledNibbles int@48:2 )
 
 format matrixAt  mem ( ur=0 baseOr(40:24) | ur=1 ( 24:8=255 | base@24:8 ) uregAs(uniform,$1) )
                  ( sm=75 24:8=255 offset@40:24 | offset24 )

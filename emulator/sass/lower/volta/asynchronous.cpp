@@ -1,5 +1,6 @@
 // Asynchronous copies, stores and reductions, and the barriers in shared memory that await them.
 // Each is done at once, which is one of the timings that a GPU may have.
+#include "emulator/recipes/cluster_launch.h"
 #include "emulator/sass/lower/opcodes.h"
 #include "emulator/sass/lower/volta/atomics.h"
 #include "emulator/sass/lower/volta/warp.h"
@@ -12,12 +13,6 @@ using ir::imm32;
 using ir::MBarrierMode;
 using ir::Op;
 using ir::Space;
-
-/// An instruction of the uniform datapath has its effect once, however many lanes run it.
-template <class Body>
-void oncePerWarp(Context& context, Body body) {
-  recipes::emitIf(context.builder(), isFirstActiveLane(context).operand(), body);
-}
 
 /// With .ZFILL, the low bits of the source's address count the zeros that end the copy. Where the
 /// predicate is false there are only zeros.
@@ -240,7 +235,25 @@ void lowerBulkPrefetch(Context& context) {
   nextExtent(context);
 }
 
+/// The last source counts words of 64 bits.
+void lowerClear(Context& context) {
+  context.require("64");
+  const Address place = nextAddress(context, Space::Shared);
+  if (!isDiscarded(context.next())) context.fail("it stores only zeros");
+  const Expr bytes = context.source(Type::U32) * sizeof(u64);
+  oncePerWarp(context, [&] { recipes::clear(context.builder(), place, bytes.operand()); });
+}
+
+void lowerCancellation(Context& context) {
+  static constexpr Choice<bool> kToAll[] = {{"SELFCAST", false}, {"BROADCAST", true}};
+  const bool toAll = context.require(kToAll);
+  const Address response = nextAddress(context, Space::Shared),
+                barrier = nextAddress(context, Space::Shared);
+  oncePerWarp(context, [&] { recipes::tryCancel(context.builder(), response, barrier, toAll); });
+}
+
 constexpr Opcode kOpcodes[] = {
+    {"UMEMSETS", lowerClear},           {"UGETNEXTWORKID", lowerCancellation},
     {"LDGSTS", lowerThreadCopy},        {"ARRIVES", lowerCopyArrival},
     {"SYNCS", lowerBarrierOperation},   {"STAS", lowerSignalledStore},
     {"REDAS", lowerSignalledReduction}, {"UBLKCP", lowerBulkCopy},

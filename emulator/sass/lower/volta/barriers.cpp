@@ -69,6 +69,8 @@ void lowerMemoryBarrier(Context& context) {
 void lowerProxyFence(Context& context) {
   context.require("VIEW");
   context.require("ASYNC");
+  // This one waits for a warp's stores to tensor memory.
+  if (context.take("T")) return void(context.emit(Op::ElidedWarpSync, {}, {}));
   const ir::Space space = context.take("G") ? ir::Space::Global : ir::Space::Generic;
   context.ignore({"S"});
   context.emit(Op::Fence,

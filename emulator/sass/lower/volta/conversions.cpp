@@ -2,6 +2,7 @@
 #include "emulator/recipes/bits.h"
 #include "emulator/recipes/floats.h"
 #include "emulator/recipes/integer.h"
+#include "emulator/recipes/packed_conversions.h"
 #include "emulator/sass/lower/modifiers.h"
 #include "emulator/sass/lower/opcodes.h"
 
@@ -87,9 +88,11 @@ Expr mergeNext(Context& context, const Expr& packed, u32 bits) {
 
 /// F2FP. PACK_AB converts two sources, the high element first; UNPACK_B the two elements of one.
 void lowerPackedFloats(Context& context) {
-  static constexpr Choice<Type> kTypes[] = {{"F16", Type::F16},   {"BF16", Type::BF16},
-                                            {"F32", Type::F32},   {"TF32", Type::TF32},
-                                            {"E4M3", Type::E4M3}, {"E5M2", Type::E5M2}};
+  using recipes::Element;
+  using enum Element;
+  static constexpr Choice<Element> kTypes[] = {
+      {"F16", F16},   {"BF16", BF16}, {"F32", F32},   {"TF32", TF32}, {"E4M3", E4M3},
+      {"E5M2", E5M2}, {"E3M2", E3M2}, {"E2M3", E2M3}, {"E2M1", E2M1}, {"E8", E8M0}};
   enum class Sources : u8 { One, Two, Packed };
   struct Layout {
     Sources sources;
@@ -99,29 +102,34 @@ void lowerPackedFloats(Context& context) {
       {"PACK_AB", {Sources::Two}},     {"PACK_AB_MERGE_C", {Sources::Two, true}},
       {"PACK_B", {Sources::One}},      {"MERGE_C", {Sources::One, true}},
       {"UNPACK_B", {Sources::Packed}}, {"UNPACK_B_MERGE_C", {Sources::Packed, true}}};
-  const Type to = context.take(kTypes).value_or(Type::F16);
-  const Type from = context.take(kTypes).value_or(Type::F32);
+  const Element to = context.take(kTypes).value_or(F16), from = context.take(kTypes).value_or(F32);
   const Layout layout = context.require(kLayouts);
-  const Round round = takeRounding(context);
-  const u16 flags =
-      context.takeFlag("RELU", ir::kRelu) | context.takeFlag("SATFINITE", ir::kSatFinite);
-  if (bitsOf(to) == 8 && (flags & ir::kSatFinite) == 0) context.failMissing("SATFINITE");
+  const recipes::Conversion conversion{
+      to, from, takeRounding(context),
+      static_cast<u16>(context.takeFlag("RELU", ir::kRelu) |
+                       context.takeFlag("SATFINITE", ir::kSatFinite))};
+  if (roomOf(to) <= 8 && to != E8M0 && (conversion.flags & ir::kSatFinite) == 0)
+    context.failMissing("SATFINITE");
   const Operand& result = context.next();
-  std::vector<Expr> elements;  // The highest first.
+  std::vector<Expr> elements;
   if (layout.sources == Sources::Packed) {
-    const Expr pair = nextPacked(context, bitsOf(from) == 8 ? Type::U16 : Type::U32);
-    for (const u32 index : {1U, 0U})
-      elements.push_back(recipes::extractElement(pair.asUnsigned(), index, bitsOf(from)).as(from));
+    elements = unpackPair(nextPacked(context, roomOf(from) == 4   ? Type::U8
+                                              : roomOf(from) == 8 ? Type::U16
+                                                                  : Type::U32),
+                          from);
   } else {
     for (u32 i = layout.sources == Sources::Two ? 2 : 1; i > 0; --i)
       elements.push_back(context.source(Type::F32));
   }
-  Expr packed = context.constant(Type::U32, 0);
-  for (const Expr& element : elements) {
-    const Expr converted = element.is(0) ? packed.like(0) : element.convert(to, round, flags);
-    packed = recipes::packElements(converted, packed, bitsOf(to));
+  const auto bits = static_cast<u32>(elements.size()) * roomOf(to);
+  if (layout.sources == Sources::Two && context.take("RS")) {
+    // The bits that are merged are the random ones too.
+    const Expr random = nextPacked(context, Type::U32),
+               packed = convertPacked(conversion, elements, random);
+    return context.write(result,
+                         layout.merges ? recipes::packElements(packed, random, bits) : packed);
   }
-  const auto bits = static_cast<u32>(elements.size()) * bitsOf(to);
+  const Expr packed = convertPacked(conversion, elements);
   context.write(result, layout.merges ? mergeNext(context, packed, bits) : packed);
 }
 

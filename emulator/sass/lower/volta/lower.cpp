@@ -20,7 +20,7 @@ Table makeTable() {
   }
   for (const auto family :
        {asyncOpcodes, atomicOpcodes, barrierOpcodes, matrixOpcodes, memoryOpcodes,
-        tensorCopyOpcodes, textureOpcodes, warpOpcodes, warpgroupOpcodes}) {
+        tensorCopyOpcodes, textureOpcodes, tmemOpcodes, warpOpcodes, warpgroupOpcodes}) {
     for (const auto& [name, lower] : family()) table[std::string(name)] = {lower, false};
   }
   return table;

@@ -72,8 +72,16 @@ void lowerProduct(Context& context, MmaForm form, ir::Mods mods) {
   const Expr accumulates = context.read(context.nextPredicate(), Type::Pred);
   for (const ir::Operand sum : sums)
     sources.push_back(accumulates.select(context.expr(typeOf(sum.cls), sum), 0).operand());
+  // A sparse product has A's scales in the register after its metadata.
+  const bool scaled = form.scaleSources() != 0;
+  const u32 count = u32{form.sparse} + u32{scaled};
+  const Values extras =
+      count != 0 ? context.readVector(context.next(), Type::U32, count) : Values{};
+  if (scaled)
+    append(sources, {extras.back(), context.source(Type::U32).operand(),
+                     context.source(Type::U32).operand()});
   if (form.sparse) {
-    sources.push_back(context.source(Type::U32).operand());
+    sources.push_back(extras[0]);
     form.selector = context.nextImmediate() % ir::kQuad;
   }
   context.writeVector(result, multiply(context, form, mods, std::move(sources)));
@@ -105,11 +113,33 @@ void lowerHalfProduct(Context& context) {
 }
 
 void lowerByteFloatProduct(Context& context) {
-  static constexpr Choice<Factor> kFactors[] = {{"E4M3", Factor::E4M3}, {"E5M2", Factor::E5M2}};
+  static constexpr Choice<Factor> kFactors[] = {{"E4M3", Factor::E4M3},
+                                                {"E5M2", Factor::E5M2},
+                                                {"E3M2", Factor::E3M2},
+                                                {"E2M3", Factor::E2M3},
+                                                {"E2M1", Factor::E2M1}};
   MmaForm form = context.require(kShapes);
   form.a = context.require(kFactors);
   form.b = context.require(kFactors);
+  if (context.architecture() >= ir::kFirstWithWideSums) form.byteSums = ir::ByteSums::Wide;
+  if (context.take("SF")) {
+    context.require("E8");
+    form.scales = ir::BlockScales::E8Per32;
+  }
   lowerProduct(context, form, {.type = context.require(kFloatSums)});
+}
+
+void lowerNibbleProduct(Context& context) {
+  MmaForm form = context.require(kShapes);
+  for (const std::string_view modifier : {"SF", "F32", "E2M1", "E2M1"}) context.require(modifier);
+  form.a = form.b = Factor::F4;
+  form.scales = context.take("4X") ? ir::BlockScales::E8Per16 : ir::BlockScales::E8Per32;
+  if (form.scales == ir::BlockScales::E8Per16 && context.take("UE4M3")) {
+    form.scales = ir::BlockScales::E4M3Per16;
+  } else {
+    context.require("E8");
+  }
+  lowerProduct(context, form, {.type = Type::F32});
 }
 
 void lowerIntegerProduct(Context& context) {
@@ -142,16 +172,27 @@ struct Tiles {
   u32 count;
 };
 
-Tiles takeTiles(Context& context) {
-  static constexpr Choice<u32> kTransposed[] = {{"M88", 0}, {"MT88", 1}};
+Tiles takeTiles(Context& context, bool loads) {
+  static constexpr Choice<bool> kTransposed[] = {{"M88", false}, {"MT88", true}};
+  static constexpr Choice<ir::Packing> kBytes[] = {{"8", ir::Packing::None},
+                                                   {"U4x16P64TO8", ir::Packing::Bits4},
+                                                   {"U6x16P32TO8", ir::Packing::Bits6}};
   static constexpr Choice<u32> kCounts[] = {{"2", 2}, {"4", 4}};
-  context.require("16");
-  return {{.type = Type::U16, .space = ir::Space::Shared, .aux = context.require(kTransposed)},
-          context.take(kCounts).value_or(1)};
+  ir::MatrixMove move;
+  if (const std::optional<ir::Packing> packing = context.take(kBytes)) {
+    move = {!loads || !context.take("M816"), true, *packing};
+    if (move.transposed) context.require(loads ? "MT1616" : "MT168");
+  } else {
+    context.require("16");
+    move.transposed = context.require(kTransposed);
+  }
+  const u32 count = context.take(kCounts).value_or(1) * (loads ? move.registersOfLoad() : 1);
+  if (count > 4) context.fail("it loads at most two matrices of this shape");
+  return {{.type = Type::U16, .space = ir::Space::Shared, .aux = toAux(move)}, count};
 }
 
 void lowerLoadTiles(Context& context) {
-  const Tiles tiles = takeTiles(context);
+  const Tiles tiles = takeTiles(context, true);
   const Operand& result = context.next();
   const Address address = nextAddress(context, ir::Space::Shared);
   context.writeVector(
@@ -160,7 +201,7 @@ void lowerLoadTiles(Context& context) {
 }
 
 void lowerStoreTiles(Context& context) {
-  const Tiles tiles = takeTiles(context);
+  const Tiles tiles = takeTiles(context, false);
   const Address address = nextAddress(context, ir::Space::Shared);
   Values sources{kWholeWarp, address.base, address.offset};
   append(sources, context.readVector(context.next(), Type::U32, tiles.count));
@@ -178,7 +219,7 @@ void lowerMoveTile(Context& context) {
 constexpr Opcode kOpcodes[] = {
     {"HMMA", lowerHalfProduct}, {"QMMA", lowerByteFloatProduct}, {"IMMA", lowerIntegerProduct},
     {"BMMA", lowerBitProduct},  {"DMMA", lowerDoubleProduct},    {"LDSM", lowerLoadTiles},
-    {"STSM", lowerStoreTiles},  {"MOVM", lowerMoveTile},
+    {"STSM", lowerStoreTiles},  {"MOVM", lowerMoveTile},         {"OMMA", lowerNibbleProduct},
 };
 
 }  // namespace

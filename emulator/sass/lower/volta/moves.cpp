@@ -11,6 +11,7 @@ Type takeWidth(Context& context) { return context.take("64") ? Type::U64 : Type:
 
 void lowerMove(Context& context) {
   constexpr u64 kWholeQuad = 0xf;
+  context.ignore({"SPILL"});
   const Operand& result = context.next();
   context.write(result, context.source(takeWidth(context)));
   if (context.operandsLeft() != 0 && context.nextImmediate() != kWholeQuad)

@@ -31,6 +31,8 @@ template <TensorAction kAction>
 void lowerTensorCopy(Context& context) {
   static constexpr Choice<u32> kRanks[] = {{"1D", 1}, {"2D", 2}, {"3D", 3}, {"4D", 4}, {"5D", 5}};
   static constexpr Choice<TensorMode> kModes[] = {{"IM2COL", TensorMode::Im2col},
+                                                  {"W", TensorMode::Wide},
+                                                  {"W128", TensorMode::Wide128},
                                                   {"GATHER4", TensorMode::FourRows},
                                                   {"SCATTER4", TensorMode::FourRows}};
   recipes::TensorTransfer transfer{{kAction, context.take(kModes).value_or(TensorMode::Tiled)}};
@@ -64,8 +66,7 @@ void lowerTensorCopy(Context& context) {
   }
   // A cache policy may follow.
   if (context.operandsLeft() != 0) context.next();
-  recipes::emitIf(context.builder(), isFirstActiveLane(context).operand(),
-                  [&] { recipes::transferTensor(context.builder(), transfer); });
+  oncePerWarp(context, [&] { recipes::transferTensor(context.builder(), transfer); });
 }
 
 /// No map is ever cached, so only tools care that one is invalidated.

@@ -108,6 +108,8 @@ void lowerToUniform(Context& context) {
   const bool accumulates = context.take("OR");
   const Operand& result = context.next();
   const Expr value = context.source(Type::U32);
+  // Each lane takes back the copy that it has spilt.
+  if (isDiscarded(differs) && context.take("FILL")) return context.write(result, value);
   // Without the predicate, the compiler knows that all lanes have the same value.
   const Expr first =
       isDiscarded(differs)

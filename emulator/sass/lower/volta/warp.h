@@ -1,6 +1,7 @@
 // What instructions of the uniform datapath need in order to act once for their warp.
 #pragma once
 
+#include "emulator/recipes/transfers.h"
 #include "emulator/sass/lower/context.h"
 
 namespace margay::sass {
@@ -11,5 +12,11 @@ Expr isFirstActiveLane(Context& context);
 /// Each thread has its own copy of the uniform registers. After an instruction that `ran` in only
 /// some lanes, this hands what it wrote to them to the other active lanes too.
 void spreadUniformResults(Context& context, ir::Operand ran);
+
+/// An instruction of the uniform datapath has its effect once, however many lanes run it.
+template <class Body>
+void oncePerWarp(Context& context, Body body) {
+  ir::recipes::emitIf(context.builder(), isFirstActiveLane(context).operand(), body);
+}
 
 }  // namespace margay::sass

@@ -4,6 +4,7 @@
 #include <cstring>
 #include <utility>
 
+#include "emulator/base/address_map.h"
 #include "emulator/machine/rows.h"
 
 namespace margay::tools::debug {
@@ -53,7 +54,8 @@ std::span<std::byte> Replay::registerBytes(const WarpState& warp, ir::RegId reg,
 
 /// What an earlier block left in shared and local memory would differ in a replay.
 void Replay::blockStarts(const machine::Block& block) {
-  std::memset(block.shared, 0, block.cluster->sharedBytes);
+  const u32 prepared = kernel_.ir.tmemPairBarrier ? kReservedSharedBytes : 0;
+  std::memset(block.shared + prepared, 0, block.cluster->sharedBytes - prepared);
   std::vector<WarpState>& warps = blocks_[numberIn(launch_.grid, block.id)];
   for (const machine::Warp& warp : block.warps) {
     std::memset(warp.local, 0, size_t{block.cluster->localBytes} * kWarpSize);
