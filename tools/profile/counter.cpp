@@ -90,7 +90,8 @@ void Counter::access(const machine::Warp& warp, const machine::MemoryAccess& acc
       access.inst.origin >= kernel_.originCount())
     return;
   // The tensor cores read their operands themselves, with no request from a lane.
-  if (access.inst.op == ir::Op::WarpgroupMma) return;
+  const ir::Op op = access.inst.op;
+  if (op == ir::Op::WarpgroupMma || op == ir::Op::TmemMma || op == ir::Op::TmemCopy) return;
   const u32 site = kernel_.siteOf[access.inst.origin];
   if (site == ir::kNone) return;
   if (&warp != requester_ || site != requestSite_) endRequest();

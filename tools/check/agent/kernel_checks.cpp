@@ -92,6 +92,7 @@ machine::Handler KernelChecks::handlerAt(const Site& site, u32 tools) {
     case Role::Collective:
       return boundsOnly && site.size == 0 ? site.handler : handle<&KernelChecks::collective>;
     case Role::Product: return handle<&KernelChecks::product>;
+    case Role::Tmem: return handle<&KernelChecks::tmem>;
     case Role::Service:
     case Role::Other: return handle<&KernelChecks::other>;
     case Role::Branch: return handle<&KernelChecks::branch>;
@@ -278,14 +279,19 @@ void KernelChecks::mbarrier(const WarpOp& op, const Site& site) {
       const auto phase = [&] { return word[sizeof(u64) - 1] >> ir::kMBarrierPhaseShift % 8; };
       if (arrives) order_.arriveAt(warp, lanes, place.address);
       if (mode == Arrive) accesses_.copies().signal(warp, lanes, site.inst->origin, place.address);
+      if (op.mods().proxy == ir::Proxy::Async) tmem_.commit(warp, place.address);
       const std::byte before = phase();
       site.handler(forLanes(op, lanes));
       if (phase() != before) {
         order_.completePhase(place.address);
         accesses_.copies().completePhase(place.address);
+        tmem_.completePhase(place.address);
       }
       if (mode == Read && !arrives) order_.awaitPhase(warp, lanes, place.address);
-      if (mode == Read) accesses_.copies().awaitPhase(place.address);
+      if (mode == Read) {
+        accesses_.copies().awaitPhase(place.address);
+        tmem_.awaitPhase(place.address);
+      }
       toRun &= ~lanes;
     });
   }
@@ -348,11 +354,33 @@ void KernelChecks::product(const WarpOp& op, const Site& site) {
   if (races_) products_.issue(op, site);
 }
 
+/// The op runs before the checks, since its fault names the field that is wrong.
+void KernelChecks::tmem(const WarpOp& op, const Site& site) {
+  const bool wholeWarp = ir::info(site.inst->op).kind == ir::OpKind::Collective;
+  // A store may fill lanes that are never used, so its values may be undefined.
+  if (site.inst->op != Op::TmemStore) undefined_.consume(op, site);
+  for (const u32 lane : Lanes(wholeWarp ? op.mask() & -op.mask() : op.mask())) {
+    const machine::TmemFootprint footprint = machine::footprintOf(op, lane);
+    site.handler(wholeWarp ? op : forLanes(op, LaneMask{1} << lane));
+    BulkAccess shared = inBulk({op, site, ir::Space::Shared, Access::Read, 0}, lane);
+    for (const machine::Panel& panel : footprint.panels) {
+      const u32 window =
+          panel.rank != op.warp().block->rank ? (panel.rank + 1) << kClusterRankShift : 0;
+      panel.forEachPiece([&](u32 address, u32, u32) { shared.add(window + address, site.size); });
+    }
+    shared.finish();
+    if (tmem_.any()) tmem_.check(op, site, lane, footprint);
+  }
+}
+
 void KernelChecks::blockStarts(const machine::Block& block) {
   if (block.rank != 0) return;
   cluster_ = block.cluster;
   if (races_) order_.start(*cluster_, context_.started);
-  if (races_ || context_.checker.wants(kInitcheck)) accesses_.start(*cluster_);
+  if (races_ || context_.checker.wants(kInitcheck)) {
+    accesses_.start(*cluster_);
+    tmem_.start(*cluster_);
+  }
   if (races_) products_.start(*cluster_);
   if (syncs_) syncChecks_.start(*cluster_);
   undefined_.start(*cluster_);

@@ -28,6 +28,7 @@ class KernelChecks final : public runtime::Plugin {
   void fence(const machine::WarpOp& op, const Site& site);
   void collective(const machine::WarpOp& op, const Site& site);
   void product(const machine::WarpOp& op, const Site& site);
+  void tmem(const machine::WarpOp& op, const Site& site);
   void other(const machine::WarpOp& op, const Site& site);
   void branch(const machine::WarpOp& op, const Site& site);
   void annotation(const machine::WarpOp& op, const Site& site);
@@ -60,7 +61,8 @@ class KernelChecks final : public runtime::Plugin {
   ThreadOrder order_{context_.checker.releaseClocks};
   UndefinedValues undefined_{context_};
   WarpgroupProducts products_{context_, order_};
-  Accesses accesses_{context_, order_, undefined_, products_};
+  TmemChecks tmem_{context_, order_};
+  Accesses accesses_{context_, order_, undefined_, products_, tmem_};
   SyncChecks syncChecks_{context_};
   const machine::Cluster* cluster_ = nullptr;
   // The last instruction to start that may fault.

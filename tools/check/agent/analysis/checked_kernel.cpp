@@ -34,6 +34,11 @@ Role roleOfOp(const ir::Inst& inst, const ir::Kernel& kernel) {
     case Op::MBarrier: return Role::MBarrier;
     case Op::WarpgroupMma: return Role::Product;
     case Op::WarpgroupWait: return Role::AwaitProducts;
+    case Op::TmemLoad:
+    case Op::TmemStore:
+    case Op::TmemCopy:
+    case Op::TmemShift:
+    case Op::TmemMma: return Role::Tmem;
     case Op::Fence: return Role::Fence;
     case Op::Service: return Role::Service;
     case Op::Special:

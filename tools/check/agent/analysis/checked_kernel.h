@@ -25,6 +25,7 @@ struct Site {
     Fence,
     Collective,
     Product,  ///< A wgmma.
+    Tmem,     ///< It reads or writes tensor memory.
     Barrier,
     Service,
     Other,  ///< It may fault, or use an undefined value.

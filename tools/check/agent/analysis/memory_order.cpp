@@ -85,7 +85,7 @@ class Analysis {
       site.observes = site.strength == Strength::Atomic;
     } else if (inst.op == Op::Copy) {
       site.size = static_cast<u8>(inst.srcs.back().bits);
-    } else if (inst.op == Op::WarpgroupMma) {
+    } else if (inst.op == Op::WarpgroupMma || site.role == Site::Role::Tmem) {
       site.size = machine::SharedMatrix::kPieceBytes;
     } else if (inst.op == Op::TensorCopy) {
       site.size = ir::recipes::kBulkPiece;

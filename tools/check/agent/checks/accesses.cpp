@@ -86,6 +86,7 @@ LaneMask Accesses::check(const WarpAccess& access, const Target& target) {
   const std::span<const Piece> pieces = cut(access, target);
   if (inits) checkWritten(access, target, pieces);
   if (races && tracked == nullptr && products_.any()) products_.check(access, target);
+  if (races && tracked == nullptr && tmem_.any()) tmem_.check(access, target);
   LaneMask ran = 0;
   try {
     if (races)

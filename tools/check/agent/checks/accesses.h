@@ -4,6 +4,7 @@
 #include "tools/check/agent/checks/pending_copies.h"
 #include "tools/check/agent/checks/proxy_fences.h"
 #include "tools/check/agent/checks/races.h"
+#include "tools/check/agent/checks/tmem_checks.h"
 #include "tools/check/agent/checks/undefined_values.h"
 #include "tools/check/agent/checks/warpgroup_products.h"
 
@@ -12,11 +13,12 @@ namespace margay::tools::check {
 class Accesses {
  public:
   Accesses(const LaunchContext& context, ThreadOrder& order, UndefinedValues& undefined,
-           WarpgroupProducts& products)
+           WarpgroupProducts& products, TmemChecks& tmem)
       : context_(context),
         order_(order),
         undefined_(undefined),
         products_(products),
+        tmem_(tmem),
         races_(context.checker, context.started) {}
 
   void start(const machine::Cluster& cluster);
@@ -69,6 +71,7 @@ class Accesses {
   ThreadOrder& order_;
   UndefinedValues& undefined_;
   WarpgroupProducts& products_;
+  TmemChecks& tmem_;
   RaceFinder races_;
   std::deque<SharedShadow> shared_;  ///< By rank.
   PendingCopies copies_{context_.kernel};
