@@ -8,6 +8,7 @@
 
 #include "emulator/machine/ops/handlers.h"
 #include "emulator/machine/ops/lane_memory.h"
+#include "emulator/machine/rows.h"
 
 namespace margay::machine {
 namespace {
@@ -51,6 +52,14 @@ u64 updated(const WarpOp& op, u32 lane, u64 word) {
 void mbarrier(const WarpOp& op) {
   const bool reads = op.mods().as<MBarrierMode>() == MBarrierMode::Read;
   LaneMemory memory(op, sizeof(u64), reads ? Access::Read : Access::Update);
+  // Whole warps poll one barrier.
+  if (const std::byte* host = reads && op.mods().space == ir::Space::Shared
+                                  ? memory.findRun(0, kWarpSize, 0)
+                                  : nullptr) {
+    u64 word = 0;
+    std::memcpy(&word, host, sizeof word);
+    return broadcast(op, 0, word);
+  }
   const std::byte* last = nullptr;
   u64 found = 0;  // By the first of the neighbouring lanes that name one barrier.
   for (u32 lane : op.lanes()) {
