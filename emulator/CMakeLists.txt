@@ -13,6 +13,7 @@ if(NOT MARGAY_FUZZ AND NOT MARGAY_ASAN)
     machine/x86/dense_products.cpp machine/ops/tile_product.cpp machine/ops/warpgroup_mma.cpp
     machine/tmem/moves.cpp machine/tmem/panel.cpp machine/tmem/product.cpp
     PROPERTIES COMPILE_OPTIONS -O3)
+  set_source_files_properties(machine/ops/mma_nibbles.cpp PROPERTIES COMPILE_OPTIONS "-O3;-fno-trapping-math")
   # None of its arithmetic rounds, so fusing changes no bit.
   set_source_files_properties(machine/x86/special_functions.cpp
     PROPERTIES COMPILE_OPTIONS "-O3;-ffp-contract=fast;-fno-trapping-math")

@@ -179,11 +179,8 @@ inline void accumulateGroups(const GroupSums& groups, Columns<u32>& sums) {
   for (const ScaledRow& group : groups) add(group);
   for (u32 n = 0; n < ir::kMmaTile; ++n) {
     const u32 sum = cutToF32(total[n] * power(top[n] - kBits));
-    if (top[n] <= kGreatestExponent) {
-      sums[n] = kF32.isZero(sum) ? 0 : sum;
-    } else if (top[n] != ScaledRow::kInfinite) {
-      sums[n] = kF32.canonicalNan();
-    }
+    const u32 special = top[n] == ScaledRow::kInfinite ? sums[n] : u32{kF32.canonicalNan()};
+    sums[n] = top[n] > kGreatestExponent ? special : sum << 1 != 0 ? sum : 0;
   }
 }
 

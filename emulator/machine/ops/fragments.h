@@ -36,15 +36,17 @@ class Fragments {
   }
 
   /// The row of B that element `k` of a row of A multiplies.
+  /// Where `T` is a word of narrower elements, `kEach` is their width.
+  template <u32 kEach = kBits>
   u32 partner(u32 row, u32 k) const {
     if (!form.sparse) return k;
     // Two bits place each unit of A among four. A unit is 16 bits, or 8 for the narrow types.
-    const u32 lower = row / kTile, unit = k * kBits / (kBits >= 16 ? 16 : 8);
-    const u32 lane = kBits >= 16 ? unit / 8 : unit / 16 * 2 + lower;
-    const u32 field = kBits >= 16 ? unit % 8 + lower * 8 : unit % 16;
+    const u32 lower = row / kTile, unit = k * kEach / (kEach >= 16 ? 16 : 8);
+    const u32 lane = kEach >= 16 ? unit / 8 : unit / 16 * 2 + lower;
+    const u32 field = kEach >= 16 ? unit % 8 + lower * 8 : unit % 16;
     const T word = metadata_[row % kTile * kQuad + form.selector * form.metadataLanes() + lane];
     const auto place = static_cast<u32>(unit / 2 * 4 + (word >> 2 * field & 3));
-    return kBits == 4 ? 2 * place + k % 2 : kBits == 32 ? place / 2 : place;
+    return kEach == 4 ? 2 * place + k % 2 : kEach == 32 ? place / 2 : place;
   }
 
   /// Makes `sums` the op's results.

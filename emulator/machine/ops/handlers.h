@@ -15,6 +15,7 @@ using Choose = Handler(const ir::Inst& inst);
 #include "emulator/ir/ops.inc"
 
 void quadPairProduct(const WarpOp& op);
+Handler nibbleProductHandler(bool sparse);
 /// What mmaHandler falls back on, which takes any values and any lanes.
 Handler generalMmaHandler(const ir::Mods& mods);
 

@@ -194,57 +194,6 @@ void oneStepProduct(const WarpOp& op) {
   m.writeSums();
 }
 
-/// One byte from each of some words of scales.
-template <size_t N>
-semantics::Scaled<N> scalesAt(ir::BlockScales type, std::array<u32, N> words, u32 byte) {
-  const bool exponentOnly = type != ir::BlockScales::E4M3Per16;
-  std::array<u32, N> floats{};
-  for (size_t i = 0; i < N; ++i) {
-    words[i] = words[i] >> 8 * byte & 0xff;
-    floats[i] = exponentOnly ? semantics::kE4M3.one() : words[i] & 0x7f;
-  }
-  semantics::Scaled<N> scales(semantics::kE4M3, floats.data());
-  for (size_t i = 0; exponentOnly && i < N; ++i) scales.scale(i, words[i]);
-  return scales;
-}
-
-/// Each sixteen products of E2M1s are summed exactly, and then scaled.
-void nibbleProduct(const WarpOp& op) {
-  constexpr u32 kGroup = 16, kGroups = semantics::GroupSums().size();
-  Fragments<u32, 4> m(op);
-  std::array<Columns<s32>, m.kMaxDepth> b;
-  for (u32 k = 0; k < m.form.depth; ++k) {
-    for (u32 n = 0; n < kMmaTile; ++n) b[k][n] = semantics::halvesIn(m.b[k][n]);
-  }
-  std::array<semantics::Scaled<m.kMaxRows>, kGroups> ofA;
-  std::array<semantics::ScaledRow, kGroups> ofB;
-  for (u32 group = 0; group < kGroups; ++group) {
-    const u32 byte = group * m.form.scalesPerRow() / kGroups;
-    ofA[group] = scalesAt(m.form.scales, m.scales.ofA, byte);
-    ofB[group] = scalesAt(m.form.scales, m.scales.ofB, byte);
-  }
-  for (u32 row = 0; row < m.form.rows; ++row) {
-    std::array<s32, kGroups * kGroup> a;
-    for (u32 k = 0; k < a.size(); ++k) a[k] = semantics::halvesIn(m.a[row][k]);
-    semantics::GroupSums groups;
-    for (u32 group = 0; group < kGroups; ++group) {
-      Columns<s32> quarters{};
-      for (u32 k = group * kGroup; k < (group + 1) * kGroup; ++k) {
-        const Columns<s32>& partner = b[m.partner(row, k)];
-        for (u32 n = 0; n < kMmaTile; ++n) quarters[n] += a[k] * partner[n];
-      }
-      for (u32 n = 0; n < kMmaTile; ++n) {
-        groups[group].significands[n] = static_cast<float>(quarters[n]) *
-                                        (ofA[group].significands[row] / 4) *
-                                        ofB[group].significands[n];
-        groups[group].exponents[n] = ofA[group].exponents[row] + ofB[group].exponents[n];
-      }
-    }
-    semantics::accumulateGroups(groups, m.sums[row]);
-  }
-  m.writeSums();
-}
-
 Handler byteFloatHandler(ir::ByteSums sums) {
   using namespace semantics::tensor_core;
   switch (sums) {
@@ -292,7 +241,7 @@ Handler generalMmaHandler(const ir::Mods& mods) {
     case Factor::S4: return vectorised<integerProduct<4>>();
     case Factor::U8:
     case Factor::S8: return vectorised<integerProduct<8>>();
-    case Factor::F4: return vectorised<nibbleProduct>();
+    case Factor::F4: return nibbleProductHandler(form.sparse);
     case Factor::E4M3:
     case Factor::E5M2:
     case Factor::E3M2:
