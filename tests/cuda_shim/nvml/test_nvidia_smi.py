@@ -68,6 +68,12 @@ class Discovery(ProgramTest):
         )
         self.assert_prints(on_two(sys.executable, "-c", script), "True [True, False, True]\n")
 
+    def test_jax_takes_memory_as_it_needs_it_unless_it_is_told(self) -> None:
+        name = "XLA_PYTHON_CLIENT_PREALLOCATE"
+        command: list[Word] = [MARGAY, "run", "printenv", name]
+        self.assert_prints(run(["env", "-u", name, *command]), "false\n")
+        self.assert_prints(run(command, {name: "true"}), "true\n")
+
     def test_nvcc_builds_for_the_native_architecture(self) -> None:
         need_nvcc()
         steps = on_two(NVCC, "-arch=native", "--dryrun", "-c", "any.cu").stderr
