@@ -19,8 +19,8 @@ namespace margay::libraries::nccl {
 
 void checkNng(int error, std::string_view action) {
   if (error == 0) return;
-  const bool remote =
-      error == NNG_ECONNREFUSED || error == NNG_ECONNRESET || error == NNG_ECONNSHUT;
+  const bool remote = error == NNG_ECONNREFUSED || error == NNG_ECONNRESET ||
+                      error == NNG_ECONNSHUT || error == NNG_ECLOSED;
   throw Breakdown(remote ? Result::RemoteError : Result::SystemError,
                   fmt::format("cannot {}: {}", action, nng_strerror(error)));
 }

@@ -115,7 +115,7 @@ class Doctor(ToolTest):
         start = image.index(bytes.fromhex("78563412"), image.index(b"\x50\xed\x55\xba")) - 4
         image[start : start + 2] = b"\xff\x7f"
         plugin = self.write("a plugin.so", bytes(image))
-        load = [sys.executable, "-c", "import ctypes, sys; ctypes.CDLL(sys.argv[1])", plugin]
+        load = [sys.executable, "-c", "import ctypes, sys; ctypes.CDLL(sys.argv[1])", str(plugin)]
         parts = ["it is run", str(plugin), "3 of 4 kernel(s)", "taken to run", "store<305419896>"]
         self.check(["--", "sh", "-c", '"$@"; true', "sh", *load], 1, *parts, "unknown")
 

@@ -111,9 +111,11 @@ def different_counts():
 
 
 def one_rank_twice():
+    answered = multiprocessing.Barrier(2)
+
     def main(_rank, identifier):
         print(nccl.status("CommInitRank", Handle().out, 2, identifier, 0))
-        time.sleep(0.2)
+        answered.wait()
 
     with_ranks(2, main)
 

@@ -25,4 +25,4 @@ if status := nccl.status("CommInitRank", communicator.out, 2, identifier, rank):
 count = 1 << 21
 buffer = Device(np.arange(count, dtype=np.int32) * (rank + 1))
 nccl("AllReduce", buffer, buffer, count, INT32, SUM, communicator, 0)
-print(np.array_equal(buffer.get(), np.arange(count) * 3), flush=True)
+sys.stdout.write(f"{np.array_equal(buffer.get(), np.arange(count) * 3)}\n")  # In one piece.
