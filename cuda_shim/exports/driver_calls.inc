@@ -5,6 +5,8 @@
 // Errors, versions and look-up
 MARGAY_DRIVER_CALL(cuGetErrorName, Nothing, getErrorName)
 MARGAY_DRIVER_CALL(cuGetErrorString, Nothing, getErrorString)
+MARGAY_DRIVER_CALL(cuLogsRegisterCallback, Nothing, logsRegisterCallback)
+MARGAY_DRIVER_CALL(cuLogsUnregisterCallback, Nothing, logsUnregisterCallback)
 MARGAY_DRIVER_CALL(cuGetProcAddress, Nothing, getProcAddress11)
 MARGAY_DRIVER_CALL(cuGetProcAddress_v2, Nothing, getProcAddress)
 MARGAY_DRIVER_CALL(cuInit, Nothing, init)

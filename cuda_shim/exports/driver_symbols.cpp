@@ -2,6 +2,7 @@
 #include <tuple>
 
 #include "cuda_shim/common/code/handles.h"
+#include "cuda_shim/common/logs.h"
 #include "cuda_shim/driver/contexts.h"
 #include "cuda_shim/exports/driver_lookup.h"
 #include "cuda_shim/exports/traced_calls.h"

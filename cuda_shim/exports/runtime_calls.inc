@@ -8,6 +8,8 @@ MARGAY_RUNTIME_CALL(cudaGetLastError, 13, getLastError)
 MARGAY_RUNTIME_CALL(cudaPeekAtLastError, 13, peekAtLastError)
 MARGAY_RUNTIME_CALL(cudaGetErrorName, 13, getErrorName)
 MARGAY_RUNTIME_CALL(cudaGetErrorString, 13, getErrorString)
+MARGAY_RUNTIME_CALL(cudaLogsRegisterCallback, 13, logsRegisterCallback)
+MARGAY_RUNTIME_CALL(cudaLogsUnregisterCallback, 13, logsUnregisterCallback)
 
 // The driver API
 MARGAY_RUNTIME_CALL(cudaGetDriverEntryPoint, 13, DriverLookup<false>::own<sharedRuntimeVersion<13>>)

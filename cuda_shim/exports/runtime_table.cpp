@@ -7,6 +7,7 @@
 
 #include "cuda_shim/common/code/registration.h"
 #include "cuda_shim/common/export.h"
+#include "cuda_shim/common/logs.h"
 #include "cuda_shim/cudart/api.h"
 #include "cuda_shim/exports/driver_lookup.h"
 #include "cuda_shim/exports/shared_runtime_version.h"

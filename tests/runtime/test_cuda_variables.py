@@ -27,6 +27,15 @@ VISIBLE = {
     "0, 2,-1,1": "02",
     "GPU-6d,GPU-4d617267-6": "20",
 }
+LOG_CALLBACK = """
+import ctypes as c
+cuda, handle = c.CDLL("libcuda.so.1"), c.c_void_p()
+@c.CFUNCTYPE(None, c.c_int64, c.c_int, c.c_char_p, c.c_size_t)
+def show(data, level, message, length): print(data, level, message[:length].decode())
+print(cuda.cuLogsRegisterCallback(show, 7, c.byref(handle)), cuda.cudaSetDevice(9))
+print(cuda.cuLogsUnregisterCallback(handle), cuda.cudaSetDevice(9), end=" ")
+print(cuda.cudaLogsUnregisterCallback(handle))
+"""
 NVML = """
 import ctypes as c
 nvml, count, device = c.CDLL("libnvidia-ml.so.1"), c.c_int(), c.c_void_p()
@@ -51,6 +60,11 @@ class CudaVariables(ProgramTest):
         for value, expected in VISIBLE.items():
             with self.subTest(value):
                 self.assert_prints(section("devices", CUDA_VISIBLE_DEVICES=value), expected + "\n")
+
+    def test_a_log_callback_hears_of_failed_calls(self) -> None:
+        heard = "7 0 Returning 101 (cudaErrorInvalidDevice): invalid device ordinal\n"
+        result = run([MARGAY, "run", sys.executable, "-c", LOG_CALLBACK])
+        self.assert_prints(result, f"{heard}0 101\n0 101 1\n")
 
     def test_nvml_sees_every_device(self) -> None:
         command: list[Word] = [MARGAY, "run", "--devices=3", "--memory=256M", sys.executable]
