@@ -111,11 +111,12 @@ void multicast(Builder& builder, const MemoryOperand& to, const MemoryOperand& f
 }
 
 void clear(Builder& builder, const MemoryOperand& place, Operand bytes) {
-  emitLoop(builder, bytes, sizeof(u64), [&](const Expr& done) {
-    const MemoryOperand word = advanced(builder, place, done);
-    builder.emit(Op::Store, {.type = Type::U64, .space = place.space}, {},
-                 {word.base, word.offset, imm64(0)});
-  });
+  emitLoop(builder, (Expr(builder, Type::U32, bytes) & -sizeof(u64)).operand(), sizeof(u64),
+           [&](const Expr& done) {
+             const MemoryOperand word = advanced(builder, place, done);
+             builder.emit(Op::Store, {.type = Type::U64, .space = place.space}, {},
+                          {word.base, word.offset, imm64(0)});
+           });
 }
 
 void reduce(Builder& builder, AtomicOp op, Type type, const MemoryOperand& to, Operand value,

@@ -346,6 +346,19 @@ QSPC,FENCE,UBLKCP,UBLKRED.S | Shared memory
 QSPC.L | Local memory
 .VIEW .ASYNC | Between ordinary accesses and asynchronous copies
 .MULTICAST | To several blocks of the cluster
+LDTM,STTM.16dp64bit,16dp128bit,16dp256bit | Sixteen lanes of tensor memory, and so many bits of each
+LDTM,STTM.16dp32bit_t0_t15,16dp32bit_t16_t31 | Sixteen lanes of tensor memory, for one half of the warp
+LDTM,STTM.x2,x4,x8,x16,x32,x64,x128 | The shape is repeated so many times along the columns
+UTCCP.4dp256bit,128dp128bit | So many lanes of tensor memory, and so many bits of each
+UTCCP.2x64dp128bit_lw02_lw13,2x64dp128bit_lw01_lw23,4x32dp128bit | Each row goes to two or four quarters of the lanes
+UTCCP.U4x16P64,U6x16P32 | Each element of 4 or 6 bits gets a byte
+UTCATOMSWS.FIND_AND_SET,ALIGN | Finds a run of clear bits that is aligned to its length, and sets them
+UVIRTCOUNT.SMPOOL | Of the SM's tensor memory
+.4X .BLOCK16 | Each 16 elements have a scale, and not each 32
+.UE4M3 | The scales are E4M3 with no sign
+MOV.SPILL | Saves a uniform register
+.W128 | Gathers 128 pixels along one axis
+.GATHER4 .SCATTER4 | Four rows of a matrix, each with a coordinate of its own
 .2CTA | For both blocks of a pair
 .SF | Blocks of A's rows and of B's columns have scales
 LDTM.STAT | Also gives the least or the greatest of each thread's values

@@ -28,7 +28,21 @@ __host__ __device__ float input(unsigned i) {
   return cast<float>(i << 16 | lows[i >> 16 & 3]);
 }
 
-constexpr int kExact = 13;
+__host__ __device__ unsigned unpackByte(unsigned word, int k) {
+#ifdef __CUDA_ARCH__
+  unsigned pairs[4];
+  asm("{ .reg .b8 b<4>; mov.b32 {b0, b1, b2, b3}, %4;\n"
+      "cvt.rn.f16x2.e2m1x2 %0, b0; cvt.rn.f16x2.e2m1x2 %1, b1;\n"
+      "cvt.rn.f16x2.e2m1x2 %2, b2; cvt.rn.f16x2.e2m1x2 %3, b3; }"
+      : "=r"(pairs[0]), "=r"(pairs[1]), "=r"(pairs[2]), "=r"(pairs[3])
+      : "r"(word));
+  return pairs[k];
+#else
+  return cast<unsigned>(__nv_cvt_fp4x2_to_halfraw2(word >> 8 * k & 0xff, __NV_E2M1));
+#endif
+}
+
+constexpr int kExact = 17;
 
 __host__ __device__ void convert(unsigned i, unsigned* out) {
   const float2 pair{input(i), input(mixed(i))};
@@ -36,6 +50,8 @@ __host__ __device__ void convert(unsigned i, unsigned* out) {
   const auto bytes = static_cast<unsigned short>(i);
   *out++ = __nv_cvt_float2_to_fp4x2(pair, __NV_E2M1, cudaRoundNearest);
   *out++ = cast<unsigned>(__nv_cvt_fp4x2_to_halfraw2(bytes & 0xff, __NV_E2M1));
+  // Each byte of a word, as machine code chooses it.
+  for (int k = 0; k < 4; ++k) *out++ = unpackByte(mixed(i), k);
   for (const auto type : {__NV_E2M3, __NV_E3M2}) {
     *out++ = __nv_cvt_float2_to_fp6x2(pair, type, cudaRoundNearest);
     *out++ = cast<unsigned>(__nv_cvt_fp6x2_to_halfraw2(bytes & 0x3f3f, type));

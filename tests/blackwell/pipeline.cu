@@ -11,8 +11,9 @@
   X(early_write)                                                                          \
   X(no_fence)                                                                             \
   X(no_barrier)                                                                           \
-  X(unwritten) X(leak) X(bad_column) X(bad_shape) X(bad_type) X(bad_swizzle) X(bad_start) \
-      X(bad_count) X(bad_free) X(late_allocation) X(too_much)
+  X(unwritten)                                                                            \
+  X(leak) X(bad_column) X(bad_shape) X(bad_type) X(bad_swizzle) X(bad_start) X(bad_count) \
+      X(bad_free) X(late_allocation) X(too_much) X(early_free) X(bad_lane) X(odd_free)
 #define ENUMERATOR(name) name,
 #define TEXT(name) #name,
 
@@ -54,7 +55,7 @@ __global__ void pipeline(float* results, Mistake mistake) {
   __shared__ unsigned slot;
   if (threadIdx.x == 0) barrier.start();
   if (threadIdx.x < 32) {
-    allocate(&slot, mistake == bad_count ? 48 : 32);
+    allocate(&slot, mistake == bad_count ? 48 : mistake == odd_free ? 64 : 32);
     if (mistake == too_much) allocate(&slot, 512);
     asm volatile("tcgen05.relinquish_alloc_permit.cta_group::1.sync.aligned;");
     if (mistake == late_allocation) allocate(&slot, 32);
@@ -81,13 +82,16 @@ __global__ void pipeline(float* results, Mistake mistake) {
     } else {
       barrier.await(round);
     }
-    if (mistake != early_write || round == 1) total += load(slot);
+    if (mistake != early_write || round == 1)
+      total += load(slot + (mistake == bad_lane ? 128 << 16 : 0));
   }
   results[blockIdx.x * 128 + threadIdx.x] = total;
-  __syncthreads();
-  if (threadIdx.x < 32 && mistake != leak)
-    asm volatile("tcgen05.dealloc.cta_group::1.sync.aligned.b32 %0, 32;" ::"r"(
-        slot + (mistake == bad_free ? 32 : 0)));
+  if (mistake != early_free) __syncthreads();
+  const unsigned freed = slot + (mistake == bad_free ? 32 : mistake == odd_free ? 5 : 0);
+  // clang-format off
+  if (threadIdx.x / 32 == 3 && mistake != leak)
+    asm volatile("tcgen05.dealloc.cta_group::1.sync.aligned.b32 %0, 32;" ::"r"(freed));  // at: free
+  // clang-format on
 }
 
 int main(int, char** arguments) {

@@ -21,6 +21,7 @@ OUTPUTS = {
 FAULTS = {
     "leak": ("TensorMemoryLeak", "ended with 32 columns that it had not freed"),
     "bad_column": ("IllegalAddress", "gave D a column from which it reaches columns 28 to 35"),
+    "bad_lane": ("IllegalAddress", "whose lane, 128, is not"),
     "bad_shape": ("IllegalInstruction", "whose M, in bits 24 to 28"),
     "bad_type": ("IllegalInstruction", "whose type of A, in bits 7 to 9"),
     "bad_swizzle": ("IllegalInstruction", "whose swizzle mode, in bits 61 to 63"),
@@ -35,6 +36,7 @@ FINDINGS = {
     "early_write": ("missing-wait", {"write", "product"}),
     "no_fence": ("missing-fence", {"product", "write"}),
     "no_barrier": ("shared-race|missing-wait", {"load", "product"}),
+    "early_free": ("shared-race", {"free", "load"}),
     "unwritten": ("uninitialised-read", {"product"}),
 }
 
@@ -74,7 +76,8 @@ class Programs(ToolTest):
                 self.assertEqual(result.stdout, f"cudaError{error}\n")
                 self.assertRegex(result.stderr, message)
 
-    def test_a_count_of_columns_is_a_power_of_two(self):
+    def test_ptx_has_its_columns_checked_before_they_are_rounded(self):
+        self.assertIn("column 5, where no", under("run", "ptx", "pipeline", "odd_free").stderr)
         self.assertIn("gave 48 columns", under("run", "ptx", "pipeline", "bad_count").stderr)
 
     def test_each_finding_is_at_its_lines(self):

@@ -10,7 +10,7 @@
 #include "emulator/machine/ops/mbarrier.h"
 #include "emulator/machine/rows.h"
 #include "emulator/machine/state.h"
-#include "emulator/machine/tmem.h"
+#include "emulator/machine/tmem/footprint.h"
 
 namespace margay::machine {
 namespace {
@@ -98,7 +98,7 @@ class Allocator {
     if (column + count > kTmemColumns || (unitsOf(column, count) & ~own_.units) != 0)
       refuse(fmt::format("freed {} columns from column {}, not all of which are allocated", count,
                          column));
-    if ((own_.firsts & unitsOf(column, 1)) == 0)
+    if (column % kTmemUnit != 0 || (own_.firsts & unitsOf(column, 1)) == 0)
       refuse(fmt::format("freed from column {}, where no allocation begins", column));
     keep(~unitsOf(column, count));
   }
@@ -116,6 +116,20 @@ class Allocator {
 }  // namespace
 
 void allocateTmem(const WarpOp& op) { broadcast(op, 0, Allocator(op).run()); }
+
+std::vector<TmemArea> areasFreedBy(const WarpOp& op) {
+  const Block& block = *op.warp().block;
+  const u32 lane = firstLane(op.mask()), amount = op.src32(0, lane);
+  const TmemRequest request = op.mods().as<TmemRequest>();
+  const u32 freed = request == TmemRequest::KeepUnits ? ~amount
+                    : request == TmemRequest::Free
+                        ? unitsOf(TmemAddress(op.src32(1, lane)).column, amount)
+                        : 0;
+  std::vector<TmemArea> areas;
+  for (const u32 unit : Lanes(block.tmem ? block.tmem->units & freed : 0))
+    areas.push_back({block.rank, 0, ir::kTmemLanes, unit * kTmemUnit, kTmemUnit});
+  return areas;
+}
 
 Tmem::Column* locateTmem(const WarpOp& op, u32 lane, const TmemArea& area, std::string_view name) {
   Tmem* tmem = op.warp().block->cluster->blocks[area.rank].tmem.get();

@@ -13,7 +13,11 @@ struct TmemFootprint {
   std::vector<TmemArea> reads, writes;
 };
 
-/// For a lane of a TmemMma, a TmemCopy or a TmemShift, or the first of a TmemLoad or a TmemStore.
+/// What a TmemAllocate is about to free, if its operands are valid.
+std::vector<TmemArea> areasFreedBy(const WarpOp& op);
+
+/// For a lane of a TmemMma, a TmemCopy or a TmemShift, or the first of an op that a warp does once.
+/// Freeing counts as writing.
 /// Throws Fault. Whether it is all within memory is checked only when the op runs.
 TmemFootprint footprintOf(const WarpOp& op, u32 lane);
 

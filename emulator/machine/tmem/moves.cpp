@@ -1,5 +1,7 @@
 // Moves between tensor memory and registers, from shared memory, and within tensor memory. They are
 // done when the op returns.
+#include <fmt/core.h>
+
 #include "emulator/machine/ops/handlers.h"
 #include "emulator/machine/rows.h"
 #include "emulator/machine/state.h"
@@ -14,6 +16,14 @@ using ir::kMmaTile;
 using ir::kQuad;
 using ir::TmemCopyShape;
 using ir::TmemShape;
+
+void checkLane(const WarpOp& op, u32 lane, TmemAddress address, u32 alignment) {
+  if (address.lane < ir::kTmemLanes && address.lane % alignment == 0) return;
+  op.fail(lane, {.cause = Cause::BadTmemAddress,
+                 .reason = fmt::format(
+                     "gave an address whose lane, {}, is not a multiple of {} below 128",
+                     address.lane, alignment)});
+}
 
 /// The words that a TmemLoad or a TmemStore moves.
 class RegisterMove {
@@ -30,12 +40,7 @@ class RegisterMove {
     const u32 columns = whole || move_.shape >= TmemShape::LowerHalf ? count_ : 2 * count_;
     area_ = {op.warp().block->rank, op.warp().index % 4 * kWarpSize + address.lane % kWarpSize,
              whole ? kWarpSize : kWarpSize / 2, address.column, columns * parts_};
-    if (address.lane % area_.lanes != 0) {
-      op.fail(firstLane(op.mask()),
-              {.cause = Cause::BadTmemAddress,
-               .reason = whole ? "gave an address whose lane is not a multiple of 32"
-                               : "gave an address whose lane is not a multiple of 16"});
-    }
+    checkLane(op, firstLane(op.mask()), address, area_.lanes);
   }
 
   const TmemArea& area() const { return area_; }
@@ -137,9 +142,7 @@ TmemFootprint footprintOfCopy(const WarpOp& op, u32 lane) {
 
 TmemFootprint footprintOfShift(const WarpOp& op, u32 lane) {
   const TmemAddress address(op.src32(0, lane));
-  if (address.lane % kWarpSize != 0)
-    op.fail(lane, {.cause = Cause::BadTmemAddress,
-                   .reason = "gave an address whose lane is not a multiple of 32"});
+  checkLane(op, lane, address, kWarpSize);
   TmemFootprint footprint;
   for (auto [rank, end] = ranksOf(op, lane, ir::fromAux<ir::TmemCopyForm>(op.mods()).paired);
        rank != end; ++rank)
@@ -184,6 +187,7 @@ void shiftTmem(const WarpOp& op) {
 
 TmemFootprint footprintOf(const WarpOp& op, u32 lane) {
   switch (op.step().inst->op) {
+    case ir::Op::TmemAllocate: return {.writes = areasFreedBy(op)};
     case ir::Op::TmemLoad: return {.reads = {RegisterMove(op).area()}};
     case ir::Op::TmemStore: return {.writes = {RegisterMove(op).area()}};
     case ir::Op::TmemCopy: return footprintOfCopy(op, lane);

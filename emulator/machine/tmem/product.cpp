@@ -42,11 +42,8 @@ class Multiplier {
       locateOperands(rank);
       for (u32 index = 0; index < plan_.strips; ++index) {
         const Strip strip = plan_.strip(index);
-        const u32 disabled = op_.src32(
-            Sources::kDisabledLanes + ((rank - plan_.firstRank) * ir::kTmemLanes + strip.lane) / 32,
-            lane_);
         for (u32 piece = 0; piece < plan_.piecesOfA; piece += 2)
-          multiply(strip, piece, static_cast<u16>(disabled >> strip.lane % 32));
+          multiply(strip, piece, plan_.disabledLanes(rank, strip));
       }
       if (plan_.form.shiftsA) shiftRows(aInTmem_);
     }
@@ -157,7 +154,6 @@ class Multiplier {
     }
   }
 
-  /// `disabled` has a bit for each lane of the strip that keeps its sums.
   void writeSums(std::array<Tile, 4>& sums, Column* first, u32 lane, u32 disabled) const {
     for (u32 i = 0; i < sums.size(); ++i) {
       const u32 top = lane + i / 2 * kMmaTile;

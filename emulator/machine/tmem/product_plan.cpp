@@ -147,6 +147,11 @@ ProductPlan::Strip ProductPlan::strip(u32 index) const {
   return {usesHalfOfLanes() ? 2 * row + firstLane_ : row, row % rows, row / rows};
 }
 
+u32 ProductPlan::disabledLanes(u32 rank, const Strip& strip) const {
+  const u32 first = (rank - firstRank) * kTmemLanes + strip.lane;
+  return op_.src32(Sources::kDisabledLanes + first / 32, lane_) >> first % 32 & lowBits(kStripRows);
+}
+
 Panel ProductPlan::panel(char name, u32 rank, Factor type, u32 count, u32 pieces) const {
   const bool ofA = name == 'A', transposed = field(ofA ? kTransposesA : kTransposesB, 1) != 0;
   const u32 bytes = std::max(bitsOf(type) / 8, 1U);
@@ -201,8 +206,12 @@ TmemFootprint ProductPlan::footprint() const {
     if (sparse_) addStrips(all.reads, areaOfMetadata(rank));
     if (form.isScaled())
       all.reads.insert(all.reads.end(), {areaOfScales(rank, true), areaOfScales(rank, false)});
-    if (accumulates) addStrips(all.reads, areaOfD(rank));
-    addStrips(all.writes, areaOfD(rank));
+    for (u32 index = 0; index < strips; ++index) {
+      const TmemArea sums{rank, strip(index).lane, kStripRows, areaOfD(rank).column, stripColumns};
+      const u32 disabled = disabledLanes(rank, strip(index));
+      if (accumulates && disabled == 0) all.reads.push_back(sums);
+      if (disabled != lowBits(kStripRows)) all.writes.push_back(sums);
+    }
     if (form.shiftsA) all.writes.push_back(areaOfA(rank));
   }
   return all;

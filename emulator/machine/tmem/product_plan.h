@@ -20,6 +20,8 @@ class ProductPlan {
   ProductPlan(const WarpOp& op, u32 lane);
 
   Strip strip(u32 index) const;
+  /// A bit for each of its lanes that keeps its sums.
+  u32 disabledLanes(u32 rank, const Strip& strip) const;
   Panel panelOfA(u32 rank) const;
   /// The blocks of a pair each have half of B's columns.
   Panel panelOfB(u32 rank) const;

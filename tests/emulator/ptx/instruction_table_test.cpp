@@ -18,7 +18,7 @@ constexpr std::string_view kIntroduction = R"(# PTX instructions
 
 | Class | Meaning |
 |---|---|
-| exact | The bits that an H100 gives, NaNs included. [Numerics](numerics.md) has the corners |
+| exact | The bits that an H100 gives, NaNs included. [Numerics](numerics.md) has the corners. Forms that an H100 lacks [follow the manual](blackwell.md) |
 | bounded | The same bits on both engines and every host, close to the H100's: see [textures](textures.md#how-close-it-is) |
 | unsupported | A kernel that uses it fails to load, with a message that names it |
 
@@ -37,16 +37,10 @@ const std::map<std::string_view, std::string_view> kBounded = {
 
 /// Unsupported forms of opcodes that otherwise run, each with an instance.
 const std::pair<std::string_view, std::string> kUnsupported[] = {
-    {"`.im2col::w`",
-     "cp.async.bulk.prefetch.tensor.3d.L2.global.im2col::w [%d0, {%r0, %r0, %r0}], {%h0, %h0}"},
     {"`.cp_mask`", "cp.async.bulk.global.shared::cta.bulk_group.cp_mask [%d0], [%r0], 16, %h0"},
-    {"8-bit tiles", "ldmatrix.sync.aligned.m16n16.x1.trans.b8 {%r0, %r1}, [%d0]"},
-    {"`.kind::`", "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e2m1.f32"},
     {"`.async.release`", "red.async.release.gpu.add.u32 [%d0], %r0"},
     {"`.f32`", "redux.sync.min.f32 %f0, %f0, -1"},
     {"`.async.release`", "st.async.release.gpu.u32 [%d0], %r0"},
-    {"`.bulk`", "st.bulk [%d0], 8, 0"},
-    {"8-bit tiles", "stmatrix.sync.aligned.m16n8.x1.trans.b8 [%d0], {%r0}"},
     {"queries other than the size", "suq.array_size.b32 %r0, [%d0]"},
     {"multisample textures", "tex.2dms.v4.f32.s32 {%f0, %f1, %f2, %f3}, [%d1, {0, 0, 0, 0}]"},
     {"separate samplers", "tex.1d.v4.f32.s32 {%f0, %f1, %f2, %f3}, [%d1, %d2, {0}]"},

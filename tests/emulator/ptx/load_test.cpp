@@ -105,8 +105,8 @@ TEST(PtxErrors, NameWhatIsUnsupported) {
           {".global .texref t;", "tex.1d.v4.f32.s32 {%f0, %f1, %f2, %f3}, [t, {0}];",
            "reference 't'"},
           {".extern .func f();", "call f;", "m:4:1: the undefined function 'f'"},
-          {kBlackwell + ".func f() { tcgen05.fence::before_thread_sync; }", "call f;",
-           "m:2:59: 'tcgen05"},
+          {".func f() { .reg .b32 r; .reg .b64 t; txq.filter_mode.b32 r, [t]; }", "call f;",
+           "the query .filter_mode"},
           {".extern .global .u32 v;", "ld.u32 %r0, [v];",
            "m:4:14: 'v' is not defined in this module"},
       });

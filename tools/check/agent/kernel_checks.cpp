@@ -356,7 +356,7 @@ void KernelChecks::product(const WarpOp& op, const Site& site) {
 
 /// The op runs before the checks, since its fault names the field that is wrong.
 void KernelChecks::tmem(const WarpOp& op, const Site& site) {
-  const bool wholeWarp = ir::info(site.inst->op).kind == ir::OpKind::Collective;
+  const bool wholeWarp = !site.isTmemInBackground();
   // A store may fill lanes that are never used, so its values may be undefined.
   if (site.inst->op != Op::TmemStore) undefined_.consume(op, site);
   for (const u32 lane : Lanes(wholeWarp ? op.mask() & -op.mask() : op.mask())) {

@@ -22,8 +22,7 @@ void takeKind(Context& context, ir::MmaForm& form, ProductTypes& types) {
       context.takeAny({"kind::f8f6f4", "kind::mxf8f6f4", "kind::mxf4", "kind::mxf4nvf4"});
   const bool packed = kind.starts_with("kind::mxf4");
   const bool ofBytes = types.a.bits() == 8 && ir::isFloat(types.a.factor.value());
-  if (!packed &&
-      (!kind.empty() || (ofBytes && context.target().architecture >= ir::kFirstWithWideSums)))
+  if (ofBytes && !packed && context.target().architecture >= ir::kFirstWithWideSums)
     form.byteSums = ir::ByteSums::Wide;
   if (!kind.starts_with("kind::mx")) return;
   context.require("block_scale");

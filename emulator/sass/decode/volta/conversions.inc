@@ -62,13 +62,13 @@ UF2IP    sm>=120 op=0x059  uop f2ip(u)
 field packMode    78+89:2
 field packResult  76+85:3
 field packSource  73:2+82:2
-format upperB  ( packSource=5 suffix:byte@87:2 | packSource!=5 suffix:H1@88 ) spaced
+format upperB  ( packSource=5 suffix:byte@72+88 | packSource!=5 suffix:H1@88 ) spaced
 format toward  .{-,3=RZ}@79:3 | sm>=100 packResult=12 79:3=2 .RP
 format packing
   packMode=0 .PACK_AB toward $1reg(16) $1a(plain) $1b(plain,single) noRc
   | sm>=100 packMode=0 79:3=4 .PACK_AB.RS $1reg(16) $1a(plain) $1b(plain,single) $1c(plain)
   | packMode=1 .MERGE_C toward $1reg(16) noRa $1bc(plain,upperC,single)
-  | packMode=2 .UNPACK_B toward $1reg(16) noRa ( form!=4 | 87:2=0 ) $1b(upperB,single) noRc
+  | packMode=2 .UNPACK_B toward $1reg(16) noRa ( form!=4 | 72+88=0 ) $1b(upperB,single) noRc
   | packMode=3 ( sm>=100 | 77=0 ) .PACK_B toward $1reg(16) noRa $1b(plain,single) noRc
   | packMode=4 .UNPACK_B_MERGE_C toward $1reg(16) noRa $1bc(plain,upperC,single)
   | packMode=5 .PACK_AB_MERGE_C ( toward | sm>=100 packResult!=12 79:3=4 .RS ) $1reg(16) $1a(plain)

@@ -51,7 +51,7 @@ constexpr Mistake kMistakes[] = {
      "%r, 4;",
      "4;", "below 4"},
     {"mma.sync.aligned.kind::f8f6f4.m16n8k32.row.col.f32.e2m1.e2m1.f32 %r;", "mma",
-     "not supported"},
+     "needs .target sm_100"},
     {"wmma.load.a.sync.aligned.col.m8n8k32.s4 {%r}, [%g];", "wmma", "A must be '.row'"},
     {"wmma.load.a.sync.aligned.row.m8n8k4.s8 {%r}, [%g];", "wmma", "no fragment"},
     {"wmma.load.a.sync.aligned.row.m8n8k32.local.s4 {%r}, [%g];", "wmma", ".global or .shared"},

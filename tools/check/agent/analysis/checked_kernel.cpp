@@ -34,6 +34,7 @@ Role roleOfOp(const ir::Inst& inst, const ir::Kernel& kernel) {
     case Op::MBarrier: return Role::MBarrier;
     case Op::WarpgroupMma: return Role::Product;
     case Op::WarpgroupWait: return Role::AwaitProducts;
+    case Op::TmemAllocate:
     case Op::TmemLoad:
     case Op::TmemStore:
     case Op::TmemCopy:

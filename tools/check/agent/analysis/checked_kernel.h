@@ -49,6 +49,12 @@ struct Site {
     Atomic,
   };
 
+  /// Whether it is work on tensor memory that one thread starts, and a commit ends.
+  bool isTmemInBackground() const {
+    return inst->op == ir::Op::TmemMma || inst->op == ir::Op::TmemCopy ||
+           inst->op == ir::Op::TmemShift;
+  }
+
   machine::Handler handler = nullptr;  ///< The op's own.
   const ir::Inst* inst = nullptr;
   Role role = Role::None;

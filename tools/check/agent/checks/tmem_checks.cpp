@@ -8,6 +8,8 @@ namespace {
 constexpr u32 kPieceBytes = machine::SharedMatrix::kPieceBytes, kCellLanes = 16;
 constexpr size_t kCellsOfBlock = size_t{ir::kTmemLanes} / kCellLanes * ir::kTmemColumns;
 
+bool frees(const Site& site) { return site.inst->op == ir::Op::TmemAllocate; }
+
 }  // namespace
 
 void TmemChecks::start(const machine::Cluster& cluster) {
@@ -21,8 +23,7 @@ void TmemChecks::start(const machine::Cluster& cluster) {
 }
 
 TmemChecks::Use TmemChecks::useOf(const machine::Warp& warp, const Site& site, u32 lane) const {
-  const bool background =
-      site.role == Site::Role::Tmem && ir::info(site.inst->op).kind == ir::OpKind::Local;
+  const bool background = site.isTmemInBackground();
   return {&warp, &site, lane, order_.now(),
           background ? warps_[numberInCluster(warp)].committed + 1 : 0};
 }
@@ -61,7 +62,11 @@ void TmemChecks::checkOrder(const Use& later, bool writes, const Use& earlier, b
         finding.title = pending ? "missing wait for tcgen05" : fmt::format("race in {}", memory);
         if (address) finding.subject = context_.sharedSubject(*address);
         finding.events = {context_.accessor(*later.warp, later.lane, *later.site)
-                              .did(fmt::format("{} {}", writes ? "wrote" : "read", memory)),
+                              .did(fmt::format("{} {}",
+                                               frees(*later.site) ? "freed"
+                                               : writes           ? "wrote"
+                                                                  : "read",
+                                               memory)),
                           context_.accessor(*earlier.warp, earlier.lane, *earlier.site)
                               .did(pending ? fmt::format("{} it in the background, and no thread "
                                                          "has waited for its tcgen05.commit",
@@ -95,7 +100,7 @@ void TmemChecks::touch(const Use& use, const machine::TmemArea& area, bool write
                                  area.column + (unwritten - cells.begin()), lanes * kCellLanes))};
       });
     }
-    if (writes) std::ranges::fill(cells, Cell{use});
+    if (writes) std::ranges::fill(cells, frees(*use.site) ? Cell{} : Cell{use});
     for (Cell& cell : cells.first(writes ? 0 : cells.size()))
       cell.reads[use.group != 0 ? 1 : 0] = use;
   }
