@@ -1,6 +1,7 @@
 // Float arithmetic on one slice. f32 NaNs are left loose (analysis/nans.h). An f64 op passes on one
 // of its operands' NaNs; x86 takes the first, so operands are ordered, or zeroed, to make that the
 // one that the GPU takes (semantics/native_float.h).
+#include "emulator/machine/x86/host_features.h"
 #include "emulator/semantics/native_float.h"
 #include "jit/lower/lowering.h"
 
@@ -26,6 +27,11 @@ Reg extremum(Builder& b, u8 size, bool least, Reg x, Reg y) {
   y = b.blend(size, isNan(b, size, y), x, y);
   const Reg oneWay = b.vector(pick, x, y);
   return b.vector(least ? Code::vpor : Code::vpand, oneWay, b.vector(pick, y, x));
+}
+
+/// With AVX-512, directed rounding needs no change of MXCSR, which would stall the processor.
+bool roundsByItself(const ir::Mods& mods) {
+  return mods.round != ir::Round::Nearest && machine::hostHasAvx512();
 }
 
 /// One vector of a float op: eight floats, or four doubles.
@@ -95,14 +101,26 @@ Reg extremumOfSingles(const VectorOp& o) {
   return extremum(b, 4, least, x, o.flushed(o.y));
 }
 
+/// A sum or a product that rounds by itself is a fused one with a neutral operand.
+template <Code kCode>
+Reg sumOrProduct(const VectorOp& o) {
+  const ir::Mods& mods = o.node.mods;
+  if (!roundsByItself(mods)) return arithmetic<kCode>(o);
+  if (kCode != Code::vmulps)
+    return fusedSingles(o.l, mods, o.y, o.b.splat(std::bit_cast<u32>(1.0F)), o.x,
+                        kCode == Code::vsubps);
+  return fusedSingles(o.l, mods, o.x, o.y, o.b.splat(mods.round == ir::Round::Down ? 0 : 1U << 31));
+}
+
 VectorEmitter singleEmitter(Op op) {
   switch (op) {
     case Op::Compare: return compareSingles;
-    case Op::FAdd: return arithmetic<Code::vaddps>;
-    case Op::FSub: return arithmetic<Code::vsubps>;
-    case Op::FMul: return arithmetic<Code::vmulps>;
+    case Op::FAdd: return sumOrProduct<Code::vaddps>;
+    case Op::FSub: return sumOrProduct<Code::vsubps>;
+    case Op::FMul: return sumOrProduct<Code::vmulps>;
     case Op::FDiv: return divideSingles;
-    case Op::FFma: return [](const VectorOp& o) { return o.rounded().fma(4, o.x, o.y, o.z); };
+    case Op::FFma:
+      return [](const VectorOp& o) { return fusedSingles(o.l, o.node.mods, o.x, o.y, o.z); };
     case Op::FSqrt: return rootOfSingles;
     case Op::FRound: return roundToIntegral<Code::vroundps>;
     case Op::FNeg:
@@ -215,6 +233,12 @@ Emitter halfEmitter(Op op) {
 }
 
 }  // namespace
+
+Reg fusedSingles(Lowering& l, const ir::Mods& mods, Reg a, Reg b, Reg c, bool negated) {
+  const bool own = roundsByItself(mods);
+  l.needFloatMode(own ? std::nullopt : std::optional(mods.round), mods.has(ir::kFtz));
+  return l.b.fma(4, a, b, c, negated, own ? mods.round : ir::Round::Nearest);
+}
 
 Reg flushSubnormals(Builder& b, Reg floats) {
   const Reg tiny =

@@ -111,6 +111,9 @@ Emitter floatEmitter(const Node& node);
 Emitter conversionEmitter(const ir::Mods& mods);
 
 Slice wordsToDoubles(Builder& b, Reg words, bool isSigned);
+/// `a * b + c`, or if `negated`, `c - a * b`.
+Reg fusedSingles(Lowering& lowering, const ir::Mods& mods, Reg a, Reg b, Reg c,
+                 bool negated = false);
 Reg flushSubnormals(Builder& b, Reg floats);
 Reg saturate(Builder& b, Reg floats);
 /// The immediate of vroundps and vroundpd.

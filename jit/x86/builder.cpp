@@ -59,9 +59,12 @@ Reg Builder::vector(Code code, Reg a, Reg b, s64 imm) {
   return define(newVector(), {.code = code, .src = {a, b, kNone, kNone}, .imm = imm});
 }
 
-Reg Builder::fma(u8 size, Reg a, Reg b, Reg c, bool negated) {
-  return define(newVector(),
-                {.code = Code::Fma, .size = size, .flag = negated, .src = {a, b, c, kNone}});
+Reg Builder::fma(u8 size, Reg a, Reg b, Reg c, bool negated, ir::Round round) {
+  return define(newVector(), {.code = Code::Fma,
+                              .size = size,
+                              .flag = negated,
+                              .src = {a, b, c, kNone},
+                              .imm = static_cast<s64>(round)});
 }
 
 Reg Builder::blend(u8 size, Reg mask, Reg ifSet, Reg ifClear) {

@@ -62,7 +62,7 @@ class Builder {
 
   Reg vector(Code code, Reg a, Reg b = kNone, s64 imm = 0);
   Reg vectorImm(Code code, Reg a, s64 imm) { return vector(code, a, kNone, imm); }
-  Reg fma(u8 size, Reg a, Reg b, Reg c, bool negated = false);
+  Reg fma(u8 size, Reg a, Reg b, Reg c, bool negated = false, ir::Round round = ir::Round::Nearest);
   Reg blend(u8 size, Reg mask, Reg ifSet, Reg ifClear);
   Reg broadcast(u8 size, Reg scalar);
   Reg loadVector(Pointer from, Code code = Code::LoadVector, u8 size = 32, bool isSigned = false);

@@ -61,6 +61,8 @@ void encodeFma(Operands& o, const Inst& inst) {
   const auto inRegister = [&](size_t i) { return o.regs.find(src[i]).isRegister(); };
   const auto reusable = [&](size_t i) { return inRegister(i) && o.regs.dies(src[i]); };
   if (inst.size == 4 && !inRegister(0)) std::swap(src[0], src[1]);
+  // An instruction that has its own rounding is 512 bits wide, and cannot read memory.
+  if (inst.imm != 0) std::ranges::for_each(src, [&](Reg reg) { o.regs.use(reg); });
   const size_t overwritten = reusable(2) ? 2 : reusable(0) ? 0 : reusable(1) ? 1 : 2;
   const Location start = o.regs.find(src[overwritten]),
                  third = o.regs.find(src[kSecondAndThird[overwritten][1]]);
@@ -69,6 +71,14 @@ void encodeFma(Operands& o, const Inst& inst) {
       start.isRegister() ? o.regs.define(inst.dst, {src[overwritten]}) : o.regs.define(inst.dst);
   o.as.transfer({Location::Kind::Register, true, static_cast<u64>(dst)}, start);
   const Emit emit = kForms[inst.size == 8 ? 2 : inst.flag ? 1 : 0][overwritten];
+  if (inst.imm != 0) {
+    // Xbyak 6 refuses a rounding for these, so it is put in the prefix's last byte afterwards.
+    constexpr u64 kOwnRounding = 0x10, kRoundingShift = 5, kOtherBits = 0x8f;
+    const size_t at = o.as.getSize() + 3;
+    (o.as.*emit)(Xbyak::Zmm(dst), Xbyak::Zmm(second.getIdx()), Xbyak::Zmm(third.number()));
+    const u64 rounding = kOwnRounding | static_cast<u64>(inst.imm) << kRoundingShift;
+    return o.as.rewrite(at, (o.as.getCode()[at] & kOtherBits) | rounding, 1);
+  }
   o.withVector(third, [&](const Operand& operand) { (o.as.*emit)(Ymm(dst), second, operand); });
 }
 
