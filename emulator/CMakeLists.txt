@@ -14,7 +14,10 @@ if(NOT MARGAY_FUZZ AND NOT MARGAY_ASAN)
     machine/tmem/moves.cpp machine/tmem/panel.cpp machine/tmem/product.cpp
     PROPERTIES COMPILE_OPTIONS -O3)
   set_source_files_properties(machine/ops/mma_nibbles.cpp PROPERTIES COMPILE_OPTIONS "-O3;-fno-trapping-math")
-  # None of its arithmetic rounds, so fusing changes no bit.
-  set_source_files_properties(machine/x86/special_functions.cpp
-    PROPERTIES COMPILE_OPTIONS "-O3;-ffp-contract=fast;-fno-trapping-math")
 endif()
+
+# GCC makes good code of wide vectors in a template only if the whole file may use them. None of
+# this arithmetic rounds, so fusing changes no bit. Loading a constant is quicker than building it.
+set_source_files_properties(machine/x86/special_functions_avx2.cpp PROPERTIES
+  SKIP_PRECOMPILE_HEADERS ON COMPILE_OPTIONS
+  "-O3;-mavx2;-mfma;-ffp-contract=fast;$<$<CXX_COMPILER_ID:GNU>:-mtune-ctrl=^inter_unit_moves_to_vec>")

@@ -5,16 +5,20 @@
 
 namespace margay::ir {
 
-/// An angle is in turns. The last two go from the upper word of an F64 to that of their result.
 enum class Approximation : u8 {
   Reciprocal,
   Rsqrt,
   Sqrt,
   Exp2,
   Log2,
+  // An angle is in turns.
   Sine,
   Cosine,
   Tanh,
+  // These do not take a subnormal operand for a zero.
+  UnflushedRsqrt,
+  UnflushedSqrt,
+  // From the upper word of an F64 to that of the result.
   UpperReciprocal,
   UpperRsqrt,
 };

@@ -13,7 +13,7 @@ using enum Approximation;
 
 constexpr double kMinNormal = 0x1p-126;
 
-/// What the special function unit gives. It takes a subnormal F32 for a zero, and gives none.
+/// What the special function unit gives, which is never a subnormal F32.
 Expr unit(Approximation which, const Expr& a) {
   return a.apply(Op::Approximate, {}, {.aux = static_cast<u32>(which)});
 }
@@ -57,12 +57,10 @@ Expr approximateReciprocal(const Expr& a, bool ftz) {
 
 Expr approximateRsqrt(const Expr& a, bool ftz) {
   if (a.type() == Type::F64) return ftz ? ofUpperWord(UpperRsqrt, a) : refinedRsqrt(a);
-  return ftz ? unit(Rsqrt, a) : unit(Rsqrt, a * ifSubnormal(a, 0x1p24)) * ifSubnormal(a, 0x1p12);
+  return unit(ftz ? Rsqrt : UnflushedRsqrt, a);
 }
 
-Expr approximateSqrt(const Expr& a, bool ftz) {
-  return ftz ? unit(Sqrt, a) : unit(Sqrt, a * ifSubnormal(a, 0x1p24)) * ifSubnormal(a, 0x1p-12);
-}
+Expr approximateSqrt(const Expr& a, bool ftz) { return unit(ftz ? Sqrt : UnflushedSqrt, a); }
 
 Expr approximateLog2(const Expr& a, bool ftz) {
   if (ftz) return unit(Log2, a);

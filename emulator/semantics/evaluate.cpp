@@ -106,9 +106,11 @@ u64 floatArithmetic(const Call& x) {
   return semantics::floatArithmetic(x.op, x.mods, x.a, x.b, x.c);
 }
 u64 approximate(const Call& x) {
-  auto lane = static_cast<u32>(x.a);
-  special::choose<special::Portable<1>>(static_cast<ir::Approximation>(x.mods.aux))(&lane);
-  return lane;
+  using Host = special::PortableHost;
+  u32 lanes[Host::kLanes];
+  std::ranges::fill(lanes, static_cast<u32>(x.a));
+  special::lanesFunction<Host, Host::kLanes>(x.mods.as<ir::Approximation>())(lanes);
+  return lanes[0];
 }
 
 }  // namespace ops

@@ -1,4 +1,5 @@
 // Chooses the form in which a pure op is computed.
+#include "emulator/machine/x86/host_features.h"
 #include "jit/analysis/emitters.h"
 #include "jit/lower/calls.h"
 
@@ -106,10 +107,8 @@ void lowerVector(Lowering& l, ValueId id) {
   l.values.defineSlices(id, l.eachSlice([&](u32 s) {
     const std::array args{sources[0][s], sources[1][s], sources[2][s]};
     if (std::exchange(previousArgs, args) == args) return previous;
-    if (negated != kNone) {
-      l.needFloatMode(node.mods.round, node.mods.has(ir::kFtz));
-      return previous = {l.b.fma(4, args[0].low, args[1].low, args[2].low, true)};
-    }
+    if (negated != kNone)
+      return previous = {fusedSingles(l, node.mods, args[0].low, args[1].low, args[2].low, true)};
     if (signedProduct)
       return previous = eachHalf([&](Reg x, Reg y) { return l.b.vector(Code::vpmuldq, x, y); },
                                  args[0], args[1]);
@@ -118,11 +117,26 @@ void lowerVector(Lowering& l, ValueId id) {
 }
 
 /// Its tables are read far sooner for a whole warp at once than for each slice.
+Slices approximate(Lowering& l, u32 which, const Slices& operands) {
+  if (!machine::hostHasAvx512()) {
+    const Pointer row = x86::inContext(l.native.contextRows);
+    storeRow(l, row, operands);
+    l.b.emit({.code = Code::SpecialFunction, .imm = which});
+    return loadRow(l, row, false);
+  }
+  x86::Inst call{.code = Code::WideFunction, .imm = which};
+  for (u32 s = 0; s < kMaxSlices; ++s) call.src[s] = operands[s % l.geometry.slices].low;
+  l.b.emit(call);
+  return l.eachSlice([&](u32 s) {
+    const Reg result = l.b.newVector();
+    l.b.emit({.code = Code::WideResult, .dst = result, .imm = s});
+    return Slice{result};
+  });
+}
+
 void lowerApproximation(Lowering& l, ValueId id) {
-  const Pointer row = x86::inContext(l.native.contextRows);
-  storeRow(l, row, l.values.slicesFor(id, l.graph[id].args[0]));
-  l.b.emit({.code = Code::SpecialFunction, .imm = l.graph[id].mods.aux});
-  const Slices results = loadRow(l, row, false);
+  const Slices results =
+      approximate(l, l.graph[id].mods.aux, l.values.slicesFor(id, l.graph[id].args[0]));
   if (!l.shapes[id].isFlat()) return l.values.defineSlices(id, results);
   std::array<Reg, kMaxSlices> bases{};
   for (u32 i = 0; i < l.values.baseCount(id); ++i)

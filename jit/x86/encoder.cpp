@@ -4,6 +4,8 @@
 #include "emulator/machine/x86/special_functions.h"
 #include "jit/x86/lane_routines.h"
 #include "jit/x86/operands.h"
+#include "jit/x86/special_routines.h"
+#include "jit/x86/wide_trace.h"
 
 namespace margay::jit::x86 {
 namespace {
@@ -198,6 +200,28 @@ class Encoder : Assembler {
     call(rax);
   }
 
+  static Xbyak::Zmm wideRegisterOf(size_t slice) {
+    return Xbyak::Zmm(WideTrace::kFirstRegister + static_cast<int>(slice / 2));
+  }
+
+  void encodeWideFunction(const Inst& inst) {
+    for (size_t slice = 0; slice < kMaxSlices; slice += 2) {
+      const Location high = regs_.find(inst.src[slice + 1]);
+      const Xbyak::Zmm low(regs_.use(inst.src[slice]));
+      operands_.withVector(high, [&](const Xbyak::Operand& operand) {
+        vinserti32x8(wideRegisterOf(slice), low, operand, 1);
+      });
+    }
+    mov(rax, reinterpret_cast<u64>(specialRoutine(static_cast<ir::Approximation>(inst.imm))));
+    call(rax);
+  }
+
+  void encodeWideResult(const Inst& inst) {
+    const Xbyak::Zmm pair = wideRegisterOf(static_cast<size_t>(inst.imm));
+    const Xbyak::Ymm result(regs_.define(inst.dst));
+    inst.imm % 2 == 0 ? vmovaps(result, Xbyak::Ymm(pair.getIdx())) : vextracti32x8(result, pair, 1);
+  }
+
   bool fallsThrough(u32 place, Label label) const {
     if (lifetimes_.isCold(place)) return false;
     do {
@@ -231,6 +255,8 @@ class Encoder : Assembler {
         return;
       case Code::LaneRoutine: return encodeRoutineCall(inst, lifetimes_.isCold(place));
       case Code::SpecialFunction: return encodeSpecialFunction(inst);
+      case Code::WideFunction: return encodeWideFunction(inst);
+      case Code::WideResult: return encodeWideResult(inst);
       case Code::Suspend: return encodeSuspend(inst);
       case Code::Finish: return encodeFinish();
       default: return encodeScalar(operands_, inst);

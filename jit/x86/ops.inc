@@ -3,7 +3,9 @@
 // Sources are called a, b, c and d. An address is `a + (b << shift) + imm`, where b may be absent.
 
 // Vectors, with elements of `size` bytes.
-MARGAY_LIR_OP(Fma)  // `a * b + c`, or with `flag`, `c - a * b`.
+// `a * b + c`, or with `flag`, `c - a * b`. With AVX-512, `imm` may be an ir::Round other than
+// Nearest, which then holds in place of MXCSR's.
+MARGAY_LIR_OP(Fma)
 MARGAY_LIR_OP(Blend)  // b where c's sign is set, else a.
 MARGAY_LIR_OP(HighHalf)  // Leaves the result's own high half undefined, as every narrowing op does.
 MARGAY_LIR_OP(JoinHalves)  // The low halves of a and b.
@@ -42,6 +44,9 @@ MARGAY_LIR_OP(StoreMasked)  // Of c's elements where d's sign is set.
 MARGAY_LIR_OP(Prefetch)
 MARGAY_LIR_OP(LaneRoutine)  // Calls Function::routines[label] on the address, for the lanes in c.
 MARGAY_LIR_OP(SpecialFunction)  // Applies the Approximation `imm` to the context's first row.
+// With AVX-512, in its place: applies it to the slices a to d. WideResults must follow at once.
+MARGAY_LIR_OP(WideFunction)
+MARGAY_LIR_OP(WideResult)  // Slice `imm` of what that gave.
 MARGAY_LIR_OP(Fence)
 MARGAY_LIR_OP(SetFloatMode)  // To the word at offset `imm` of the context.
 MARGAY_LIR_OP(Call)  // Runs CallSite `imm`. The result, if wanted, is a CallResult.

@@ -74,7 +74,8 @@ std::vector<Form> floatForms() {
     }
   }
   for (u32 which = 0; which <= static_cast<u32>(ir::Approximation::UpperRsqrt); ++which) {
-    const Type t = which <= static_cast<u32>(ir::Approximation::Tanh) ? Type::F32 : Type::U32;
+    const Type t =
+        which < static_cast<u32>(ir::Approximation::UpperReciprocal) ? Type::F32 : Type::U32;
     forms.push_back({Op::Approximate, {.type = t, .aux = which}, {t}});
   }
   return forms;

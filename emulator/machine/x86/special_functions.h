@@ -1,4 +1,4 @@
-// The special function unit over a whole warp, in the widest vectors that the host has.
+// The special function unit over a whole warp.
 #pragma once
 
 #include "emulator/ir/approximation.h"
@@ -9,5 +9,8 @@ namespace margay::machine {
 using SpecialFunction = void (*)(u32* lanes);
 
 SpecialFunction specialFunction(ir::Approximation which);
+
+/// Its file is compiled for AVX2, so only a host that has that may call it.
+SpecialFunction specialFunctionWithAvx2(ir::Approximation which);
 
 }  // namespace margay::machine
