@@ -43,6 +43,8 @@ struct LaunchBounds {
   std::optional<Dim3> maxThreads, requiredThreads, requiredCluster;
   std::optional<u32> maxClusterBlocks;
   bool needsCluster = false;  ///< It must be launched with a cluster size.
+  /// A launch's grid counts clusters, and its block may be left as one thread.
+  bool blocksAreClusters = false;
 };
 
 /// The contents of constant banks, by number.

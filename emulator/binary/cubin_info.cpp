@@ -22,6 +22,7 @@ enum class Attribute : u8 {
   ExplicitCluster = 0x3e,
   MaxClusterBlocks = 0x3f,
   LargeParameter = 0x45,
+  BlocksAreClusters = 0x5b,
 };
 
 constexpr u8 kFormatWithPayload = 4;
@@ -113,6 +114,7 @@ void readFunctionInfo(Cubin& cubin, const elf::Section& section) {
       case Attribute::RequiredThreads: bounds.requiredThreads = readSize(payload); break;
       case Attribute::RequiredCluster: bounds.requiredCluster = readSize(payload); break;
       case Attribute::ExplicitCluster: bounds.needsCluster = true; break;
+      case Attribute::BlocksAreClusters: bounds.blocksAreClusters = true; break;
       case Attribute::MaxClusterBlocks: bounds.maxClusterBlocks = payload.read<u32>(); break;
       case Attribute::BranchTargets: readBranchTargets(text, payload); break;
       case Attribute::Parameter:

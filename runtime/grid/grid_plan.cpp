@@ -30,7 +30,7 @@ void fixLimits(Services& services, const DeviceKernel& kernel) {
 }  // namespace
 
 GridPlan planGrid(Device& device, KernelWork work, int priority) {
-  const LaunchConfig& config = work.config;
+  const LaunchConfig config = work.effectiveConfig();
   DeviceKernel& kernel = *work.kernel;
   fixLimits(device.services(), kernel);
   GridPlan plan;

@@ -49,26 +49,40 @@ std::vector<std::byte> emptyBank(const DeviceKernel& kernel) {
 
 }  // namespace
 
+LaunchConfig KernelWork::effectiveConfig() const {
+  const auto& traits = kernel->traits();
+  LaunchConfig result = config;
+  if (!traits.blocksAreClusters) return result;
+  const Dim3 size = traits.requiredCluster.value_or(Dim3{});
+  const auto blocks = [&](u32 axis) {
+    return static_cast<u32>(std::min(u64{config.grid[axis]} * size[axis], lowBits(32)));
+  };
+  result.grid = {blocks(0), blocks(1), blocks(2)};
+  if (config.block == Dim3{}) result.block = traits.requiredThreads.value_or(config.block);
+  return result;
+}
+
 void KernelWork::check(const Specification& device) {
   checkRequest(device);
   require(residentClusters != 0, Status::LaunchOutOfResources);
 }
 
 void KernelWork::checkRequest(const Specification& device) {
+  const LaunchConfig launch = effectiveConfig();
   const Occupancy occupancy(device, *kernel);
-  checkShape(device, *kernel, occupancy, config);
-  cluster = chooseCluster(device, *kernel, occupancy, config);
-  const u64 threads = config.block.volume();
-  u32 resident = occupancy.residentBlocks(threads, config.dynamicSharedBytes);
+  checkShape(device, *kernel, occupancy, launch);
+  cluster = chooseCluster(device, *kernel, occupancy, launch);
+  const u64 threads = launch.block.volume();
+  u32 resident = occupancy.residentBlocks(threads, launch.dynamicSharedBytes);
   if (resident == 0) {
     resident = occupancy.withFewerRegisters(kernel->doubtfulRegisters())
-                   .residentBlocks(threads, config.dynamicSharedBytes);
+                   .residentBlocks(threads, launch.dynamicSharedBytes);
   }
   residentClusters = 0;
   if (resident == 0) return;
   const auto clusterBlocks = static_cast<u32>(cluster.value_or(Dim3{}).volume());
   residentClusters = std::max<u64>(resident / clusterBlocks, 1);
-  require(!config.cooperative || config.grid.volume() / clusterBlocks <= residentClusters,
+  require(!launch.cooperative || launch.grid.volume() / clusterBlocks <= residentClusters,
           Status::CooperativeLaunchTooLarge);
 }
 

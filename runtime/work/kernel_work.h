@@ -44,6 +44,9 @@ struct KernelWork {
   std::optional<Dim3> cluster;
   u64 residentClusters = 0;
 
+  /// The launch as it runs, which differs from `config` for a kernel whose blocks are clusters.
+  LaunchConfig effectiveConfig() const;
+
   /// Throws Error: Status::InvalidConfiguration for a grid or block that no kernel could have.
   void check(const Specification& device);
   /// The same, but that a block may need more registers than there are, as in a graph's node.

@@ -163,8 +163,9 @@ std::vector<u32> KernelState::layOutShared() {
 
 void KernelState::applyTuning() {
   const Tuning& tuning = kernel_.tuning;
-  if (tuning.blocksAreClusters) {
-    module_.source().unsupported(kernel_.position, "'.blocksareclusters' is not supported");
+  if (tuning.blocksAreClusters && !(tuning.requiredThreads && tuning.requiredCluster)) {
+    module_.source().fail(kernel_.position,
+                          "'.blocksareclusters' needs .reqntid and .reqnctapercluster");
   }
   const u32 registers = estimateRegisters(result_.program);
   result_.registerCount = std::min(registers, tuning.maxRegisters.value_or(registers));
@@ -173,6 +174,7 @@ void KernelState::applyTuning() {
   result_.requiredCluster = tuning.requiredCluster;
   result_.maxClusterBlocks = tuning.maxClusterBlocks;
   result_.needsCluster = tuning.explicitCluster;
+  result_.blocksAreClusters = tuning.blocksAreClusters;
 }
 
 u32 KernelState::numberOf(const FunctionEntry& function) {
