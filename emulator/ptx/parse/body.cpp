@@ -38,6 +38,7 @@ class BodyParser {
   void parseDirective() {
     if (lexer_.accept(".pragma")) return skipPragma(lexer_);
     if (lexer_.accept(".loc")) return parseLocation();
+    if (lexer_.accept(".loc_intermediate")) return static_cast<void>(parsePlace());
     const bool external = lexer_.accept(".extern");
     if (!atDeclaration(lexer_)) lexer_.failExpected("a declaration or an instruction");
     std::vector<Declaration> declarations = parseDeclarations(lexer_);
@@ -217,6 +218,14 @@ FunctionBody parseBody(const Lexer& lexer) { return BodyParser(lexer).parse(); }
 
 bool skipAbiDirective(Lexer& lexer) {
   if (lexer.accept(".noreturn")) return true;
+  if (lexer.accept(".language")) {
+    do {
+      if (!lexer.at(Token::Kind::Number) && !lexer.at(Token::Kind::String))
+        lexer.failExpected("a language");
+      lexer.next();
+    } while (lexer.accept(","));
+    return true;
+  }
   if (!lexer.accept(".abi_preserve") && !lexer.accept(".abi_preserve_control")) return false;
   parseCount(lexer, kMaxU32, "a count of registers");
   return true;

@@ -53,6 +53,8 @@ void Indexer::parseDirective() {
     index_.target_.addressBits = lexer_.next().text == "32" ? 32 : 64;
   } else if (lexer_.accept(".file")) {
     parseFile();
+  } else if (lexer_.accept(".nv_intermediate_source_section")) {
+    lexer_.skipBlock();
   } else if (lexer_.accept(".section")) {
     while (lexer_.at(Token::Kind::Directive) || lexer_.at(Token::Kind::Name)) lexer_.next();
     lexer_.skipBlock();

@@ -67,7 +67,7 @@ std::vector<Lexer> Lexer::skipBlock() {
     const char c = look();
     if (c == '"') {
       scanString();
-    } else if (c != '/' || !skipComment()) {
+    } else if ((c != '/' && c != '.') || !skipComment()) {
       if (c == '{') ++depth;
       if (c == '}') --depth;
       if (c == '.' && atStaticVariable()) variables.emplace_back(*this).advance();
@@ -124,10 +124,14 @@ bool Lexer::skipComment() {
     offset_ = std::min(text.find('\n', offset_), text.size());
     return true;
   }
-  if (!commentsEnd_ || !lookingAt("/*")) return false;
-  const size_t end = text.find("*/", offset_ + 2);
+  // The text of a compiler's intermediate code is no more PTX than a comment is.
+  const std::string_view closer = lookingAt("/*")              ? "*/"
+                                  : lookingAt(".source_begin") ? ".source_end"
+                                                               : "";
+  if (!commentsEnd_ || closer.empty()) return false;
+  const size_t end = text.find(closer, offset_ + 2);
   commentsEnd_ = end != std::string::npos;
-  while (commentsEnd_ && offset_ < end + 2) step();
+  while (commentsEnd_ && offset_ < end + closer.size()) step();
   return commentsEnd_;
 }
 
