@@ -53,6 +53,17 @@ struct PartialProduct {
   ir::Operand bValue, addend;
 };
 
+/// The registers that differ across a quad of lanes, as one thread has worked them out. See
+/// volta/quads.h.
+struct Quad {
+  struct Register {
+    std::array<ir::Operand, 4> lanes;
+    s64 version = 0;  ///< It is out of date once the register's count of writes is another.
+  };
+  std::map<u32, Register> registers;
+  u32 viewed = 0;  ///< The lane whose values the registers hold.
+};
+
 enum class Hidden : u8 { BarrierResult, ReturnLow, ReturnHigh };
 
 class KernelState {
@@ -93,6 +104,8 @@ class KernelState {
   void setCollective(std::optional<ir::Operand> mask) { collective_ = mask; }
   /// Runs what `body` emits only in the lanes for which `condition` holds.
   void emitGuarded(ir::Operand condition, const std::function<void()>& body);
+  /// From BMOV.PQUAD until MACTIVE is restored.
+  std::optional<Quad>& quad() { return quad_; }
 
   /// A word of a thread's state that no ordinary operand names.
   ir::Operand hidden(Hidden which);
@@ -129,6 +142,7 @@ class KernelState {
   std::map<Hidden, ir::Operand> hidden_;
   Groups groups_;
   std::optional<ir::Operand> collective_;
+  std::optional<Quad> quad_;
   bool isGuarded_ = false;
   std::optional<ir::Operand> passing_;  ///< The members that pass the guard, once asked for.
   ir::Operand inCluster_ = ir::immPred(false);

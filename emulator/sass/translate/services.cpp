@@ -1,6 +1,8 @@
 #include "emulator/sass/translate/services.h"
 
 #include "emulator/ir/device_calls.h"
+#include "emulator/ir/texture_mods.h"
+#include "emulator/recipes/bits.h"
 #include "emulator/recipes/grid_groups.h"
 #include "emulator/recipes/narrow_addresses.h"
 #include "emulator/sass/lower/context.h"
@@ -62,6 +64,67 @@ class ArgumentReader {
   u32 stackWords_ = 0;
 };
 
+/// From sm_90, a lookup with gradients in three dimensions is a call, whose name spells its form.
+struct GradientLookup {
+  ir::Geometry geometry;
+  bool halves, offsets;
+};
+
+std::optional<GradientLookup> findGradientLookup(std::string_view name) {
+  const auto take = [&](std::string_view part) {
+    const bool found = name.starts_with(part);
+    if (found) name.remove_prefix(part.size());
+    return found;
+  };
+  if (!take("__cuda_syscall_tex_grad_")) return std::nullopt;
+  take("pred_");
+  const ir::Geometry geometry = take("3d")      ? ir::Geometry::Volume
+                                : take("cube")  ? ir::Geometry::Cube
+                                : take("acube") ? ir::Geometry::LayeredCube
+                                                : ir::Geometry::Line;
+  const bool halves = take("_v4_f16");
+  const bool typed = halves || take("_v4_f32") || take("_v4_u32") || take("_v4_s32");
+  if (geometry == ir::Geometry::Line || !typed || !take("_f32")) return std::nullopt;
+  const bool offsets = take("_offset");
+  take("_depth_compare");  // No texture object can turn the comparison on.
+  return name.empty() ? std::optional(GradientLookup{geometry, halves, offsets}) : std::nullopt;
+}
+
+/// It takes a handle and vectors of four words, and gives whether the texel is resident and then
+/// the texel.
+void callGradientLookup(KernelState& kernel, const GradientLookup& lookup) {
+  using Sources = ir::TextureSources;
+  ir::Builder& builder = kernel.builder();
+  ArgumentReader reader(kernel);
+  std::vector<ir::Operand> sources(Sources::kCount, ir::imm32(0));
+  const std::vector<Expr> handle = reader.take(2, 2);
+  sources[Sources::kHandle] = pack(handle[0], handle[1]).operand();
+  const auto read = [&](u32 first, u32 count) {
+    const std::vector<Expr> words = reader.take(4, 4);
+    for (u32 i = 0; i < count; ++i) sources[first + i] = words[i].operand();
+  };
+  isLayered(lookup.geometry) ? read(Sources::kLayer, 4) : read(Sources::kPosition, 3);
+  read(Sources::kGradientX, 3);
+  read(Sources::kGradientY, 3);
+  if (lookup.offsets) read(Sources::kOffset, 3);
+
+  std::vector<ir::Operand> texel(4);
+  for (ir::Operand& channel : texel) channel = builder.reg(ir::RegClass::B32);
+  const ir::TextureMods mods{lookup.geometry, ir::LevelMode::Gradients};
+  builder.emit(ir::Op::TextureSample, {.aux = toAux(mods)}, texel, std::move(sources));
+  if (lookup.halves) {
+    const auto pair = [&](size_t first) {
+      const Expr low = Expr(builder, Type::F32, texel[first]).convert(Type::F16);
+      const Expr high = Expr(builder, Type::F32, texel[first + 1]).convert(Type::F16);
+      return ir::recipes::packElements(low, high, 16).operand();
+    };
+    texel = {pair(0), pair(2)};
+  }
+  texel.insert(texel.begin(), ir::imm32(1));
+  for (u32 i = 0; i < texel.size(); ++i)
+    kernel.assign(OperandKind::Register, kFirstArgument + i, texel[i]);
+}
+
 std::optional<ServiceEntry> findService(std::string_view name) {
   if (const ir::DeviceCallEntry* entry = ir::findDeviceCall(name)) {
     return ServiceEntry{name, ir::Service::DeviceRuntime, entry->arguments, entry->result,
@@ -77,11 +140,14 @@ std::optional<ServiceEntry> findService(std::string_view name) {
 }  // namespace
 
 bool isService(const Callee& function) {
+  if (!function.defined && findGradientLookup(function.name)) return true;
   const std::optional<ServiceEntry> entry = findService(function.name);
   return entry && (!function.defined || entry->service == ir::Service::DeviceRuntime);
 }
 
 void callService(KernelState& kernel, std::string_view name, u32 pointerBytes) {
+  if (const std::optional<GradientLookup> lookup = findGradientLookup(name))
+    return callGradientLookup(kernel, *lookup);
   const ServiceEntry entry = findService(name).value();
   ir::Builder& builder = kernel.builder();
   const auto isWide = [&](char letter) { return letter != 'w' && pointerBytes == 8; };

@@ -21,7 +21,7 @@ struct Point {
 #define FLOAT_OPS(geometry, at)                          \
   if (op == Sample) TEX("tex", geometry, "f32", at, ""); \
   if (op == Level) TEX("tex.level", geometry, "f32", at, ", %9")
-// Gradients of 3-D textures and cubemaps are left out: Margay approximates them, and only from PTX.
+// Margay approximates the gradients of 3-D textures and cubemaps, so gradients.cu has those.
 #define GRADIENT(geometry, at, dx, dy) \
   if (op == Gradient) TEX("tex.grad", geometry, "f32", at, ", " dx ", " dy)
 #define FLAT_OPS(geometry, at, offset)                            \

@@ -4,6 +4,7 @@
 #include "emulator/sass/decode/volta/decoder.h"
 #include "emulator/sass/lower/context.h"
 #include "emulator/sass/lower/volta/lower.h"
+#include "emulator/sass/lower/volta/quads.h"
 
 namespace margay::sass::volta {
 namespace {
@@ -115,7 +116,7 @@ void lowerBarrier(Steering& s) {
 
 /// Each function has barriers of its own here, so what it saves of its caller's is 0.
 void lowerBarrierMove(Steering& s) {
-  s.ignore({"32", "PQUAD"});
+  s.ignore({"32"});
   const auto update = [&](ir::Operand barrier, ir::Operand lanes) {
     if (s.condition.is(1)) return s.builder().assign(barrier, lanes);
     s.builder().emit(ir::Op::Select, {.type = Type::U32}, {barrier},
@@ -248,6 +249,7 @@ class VoltaFamily final : public Family {
   }
 
   Transfer lower(KernelState& kernel, const Fetched& fetched) const override {
+    if (lowerInQuad(kernel, fetched.instruction)) return {};
     const Opcode* opcode = findOpcode(fetched.instruction);
     if (opcode == nullptr) {
       lowerInstruction(kernel, fetched.instruction);

@@ -2,6 +2,7 @@
 #include "emulator/sass/lower/address.h"
 #include "emulator/sass/lower/modifiers.h"
 #include "emulator/sass/lower/opcodes.h"
+#include "emulator/sass/lower/volta/quads.h"
 #include "emulator/sass/lower/volta/special_registers.h"
 
 namespace margay::sass {
@@ -13,9 +14,11 @@ void lowerMove(Context& context) {
   constexpr u64 kWholeQuad = 0xf;
   context.ignore({"SPILL"});
   const Operand& result = context.next();
-  context.write(result, context.source(takeWidth(context)));
-  if (context.operandsLeft() != 0 && context.nextImmediate() != kWholeQuad)
-    context.fail("a move in only some lanes of each quad is not supported");
+  const Expr value = context.source(takeWidth(context));
+  const u64 lanes = context.operandsLeft() != 0 ? context.nextImmediate() : kWholeQuad;
+  if (lanes == kWholeQuad) return context.write(result, value);
+  const Expr moves = equal(context.constant(Type::U32, lanes) >> placeInQuad(context) & 1, 1);
+  context.write(result, moves.select(value, context.read(result, value.type())));
 }
 
 void lowerSelect(Context& context) {

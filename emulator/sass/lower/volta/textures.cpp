@@ -3,6 +3,7 @@
 #include "emulator/recipes/bits.h"
 #include "emulator/sass/lower/opcodes.h"
 #include "emulator/sass/lower/volta/atomics.h"
+#include "emulator/sass/lower/volta/quads.h"
 
 namespace margay::sass {
 namespace {
@@ -169,6 +170,34 @@ class Lookup {
     finish(Op::TextureSample, LevelMode::Gradients, 0);
   }
 
+  /// Lanes 1 and 2 of the quad are one step from lane 0, along x and along y.
+  void emitAcrossQuad() {
+    KernelState& kernel = context_.kernel();
+    context_.require("NDV");
+    const auto positionIn = [&](u32 lane) {
+      viewQuadLane(kernel, lane);
+      Context again(kernel, context_.instruction());
+      Lookup other(again);
+      other.readSources(Op::TextureSample, LevelMode::Gradients);
+      Values position;
+      for (u32 axis = 0; axis < axesOf(geometry_); ++axis) {
+        position.push_back(kernel.builder().value(
+            Op::Mov, Type::U32, {other.sources_[TextureSources::kPosition + axis]}));
+      }
+      return position;
+    };
+    const Values right = positionIn(1), below = positionIn(2), own = positionIn(0);
+    readSources(Op::TextureSample, LevelMode::Gradients);
+    for (u32 axis = 0; axis < axesOf(geometry_); ++axis) {
+      const auto step = [&](const Values& to) {
+        return (context_.expr(Type::F32, to[axis]) - own[axis]).operand();
+      };
+      sources_[TextureSources::kGradientX + axis] = step(right);
+      sources_[TextureSources::kGradientY + axis] = step(below);
+    }
+    finish(Op::TextureSample, LevelMode::Gradients, 0);
+  }
+
  private:
   void setHandle(const Expr& handle) {
     sources_[TextureSources::kHandle] = handle.to(Type::U64).operand();
@@ -194,6 +223,7 @@ constexpr Choice<LevelMode> kLevelModes[] = {{"LZ", LevelMode::Base}, {"LL", Lev
 /// From sm_100 the compiler names no level for the first. Before that, a lookup without one takes
 /// its gradients from neighbouring lanes.
 void lowerSample(Context& context) {
+  if (context.kernel().quad()) return Lookup(context).emitAcrossQuad();
   const LevelMode level = context.architecture() >= 100
                               ? context.take(kLevelModes).value_or(LevelMode::Base)
                               : context.require(kLevelModes);

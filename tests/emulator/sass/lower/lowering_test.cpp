@@ -69,6 +69,10 @@ TEST_P(Lowering, CarryChainsAddPairs) {
   expectPair("IADD.64 R8, R0, -R2", OF(t.pair(0) - t.pair(2)), 120);
 }
 
+TEST_P(Lowering, AMoveMayBeInOnlySomeLanesOfEachQuad) {
+  expectPair("MOV R8, R0, 0x6; MOV R9, RZ", OF(i % 4 == 1 || i % 4 == 2 ? t.r[0] : t.r[8]), 75);
+}
+
 TEST_P(Lowering, AComparisonOfHighWordsMayOmitTheOutcomeOfTheLow) {
   expectPair("ISETP.GT.U32.AND.EX P0, PT, R0, R1, PT; SEL R8, RZ, 0x1, !P0; MOV R9, RZ",
              OF(t.r[0] >= t.r[1]), 75);
@@ -268,7 +272,6 @@ TEST(LoweringErrors, NameWhatIsNotSupported) {
       {"IADD3 R0, R1, R2", "too few operands"},
       {"POPC R0, R1, R2", "operand 3 is not supported"},
       {"MOV R0, R1.H1", "an operand with .H1"},
-      {"MOV R0, R1, 0x3", "some lanes of each quad"},
       {"ISETP.LT P0, PT, R1, R2, PT", "a modifier such as .AND"},
       {"LDG.E.128 R253, [R0]", "past the last register"},
       {"S2R R0, SR_AFFINITY", "SR_AFFINITY is not supported"},
