@@ -179,7 +179,7 @@ enum class YieldReason : u8 {
   SharedLoad,  ///< The other warps are about to load what this one may soon overwrite.
   NewPhase,    ///< An mbarrier's phase may have completed, which wakes its waiters.
 };
-enum class TrapKind : u8 { Trap, Breakpoint, StackOverflow, BadJump };
+enum class TrapKind : u8 { Trap, Breakpoint, StackOverflow, BadJump, NotMulticast };
 
 // The fields of an mbarrier's word that guests ask about. The pending count is negated.
 inline constexpr u32 kMBarrierPhaseShift = 63;

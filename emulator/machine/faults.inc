@@ -11,6 +11,8 @@ MARGAY_FAULT(OutsideLocal, IllegalAddress, "invalid {access}",
              "{accessed} address {address:#x}, outside the thread's {limit} bytes of local memory")
 MARGAY_FAULT(OutsideBank, IllegalAddress, "invalid {access}",
              "{accessed} address {address:#x}, which is read-only or outside the constant bank")
+MARGAY_FAULT(NotMulticast, IllegalAddress, "invalid reducing load",
+             "used an address that is not that of a multicast object, and Margay has none")
 MARGAY_FAULT(Misaligned, MisalignedAddress, "misaligned {access}",
              "{accessed} address {address:#x}, which is not a multiple of {size}")
 MARGAY_FAULT(LocalAddress, InvalidAddressSpace, "invalid address space",

@@ -18,10 +18,11 @@ fma | | Multiplies and adds, with one rounding | $0 = $1 * $2 + $3
 div | | Divides | $0 = $1 / $2
 rem | | Gives the remainder of a division | $0 = $1 % $2
 sad | | Adds an absolute difference | $0 = abs($1 - $2) + $3
+clmad | | Multiplies polynomials over bits, with no carries, and adds a third to half of the product | $0 = half(carryless($1 * $2)) ^ $3
 abs | | Takes the absolute value | $0 = abs($1)
 neg | | Negates | $0 = -$1
-min | | Takes the least | $0 = min($1, $2)
-max | | Takes the greatest | $0 = max($1, $2)
+min | | Takes the least | $0 = min({sources})
+max | | Takes the greatest | $0 = max({sources})
 dp2a dp4a | | Adds the dot product of packed halves or bytes | $0 = dot($1, $2) + $3
 copysign | | Gives one float the sign of another | $0 = sign($1) * abs($2)
 rcp | | Takes the reciprocal | $0 = 1 / $1
@@ -83,6 +84,8 @@ st | | Stores to memory | {space}$0 = $1
 atom.cas | | Compares and swaps, atomically | $0 = {space}$1; if ($0 == $2) {space}$1 = $3
 atom | | Updates memory atomically, and gives the old value | $0 = {space}$1; {space}$1 = {function}($0, $2)
 red | | Updates memory atomically, with no result | {space}$0 = {function}({space}$0, $1)
+fabric | | Reaches the memory of another GPU across the network between them | remote memory
+spcompress spdecompress | | Converts between dense values and sparse ones with their positions | $0 = convert($1)
 multimem | | Loads, stores or reduces at every copy of a multicast address | each copy of memory
 cp.wait_group cp.wait_all | | Waits for asynchronous copies | wait(copies)
 cp.commit_group | | Closes a group of asynchronous copies | commit(copies)
@@ -158,6 +161,14 @@ setp.hi set.hi | Higher: greater than, without sign
 .hi | The high half
 .wide | The result is twice as wide as the factors
 .pred | A predicate
+.2pi | The angle is in turns
+.ld_reduce | Loads every copy, and combines them
+multimem.st,cp | Writes to every copy
+multimem.red | Updates every copy
+.acc::f32 .acc::f16 | Sums in that precision
+.proxy::readonly | The data does not change while the kernel runs
+.L1::32B .valid_addr | Fetches 32 bytes, from an address that must be valid
+.sync_restrict::read .sync_restrict::shared::cluster::read | Orders only earlier reads
 .v2 .v4 .v8 | A vector of that many elements
 .lt | Less than
 .le | Less than or equal

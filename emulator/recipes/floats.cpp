@@ -46,6 +46,20 @@ Expr halfOf(const Expr& pair, u32 index) {
   return extractElement(pair.asUnsigned(), index, 16).as(semantics::elementOf(pair.type()));
 }
 
+Expr onSinglePairs(Builder& builder, Op op, const Mods& mods, std::span<const Operand> pairs) {
+  Mods single = mods;
+  single.type = Type::F32;
+  const auto element = [&](u32 shift) {
+    std::vector<Operand> sources;
+    for (const Operand& pair : pairs)
+      sources.push_back((Expr(builder, Type::U64, pair) >> shift).to(Type::U32).operand());
+    const Operand result = builder.reg(RegClass::B32);
+    builder.emit(op, single, {result}, std::move(sources));
+    return result;
+  };
+  return {builder, Type::U64, builder.value(Op::Pack, Type::U64, {element(0), element(32)})};
+}
+
 Expr convertNumber(const Expr& a, Type to, Round round, u16 flags) {
   if (!isFloat(to)) return floatToInteger(a, to, round, flags);
   if (a.type() == Type::BF16 && to == Type::F32 && flags == 0) return (a.asUnsigned() << 16).as(to);

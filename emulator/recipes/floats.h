@@ -16,6 +16,9 @@ Expr isOfClass(const Expr& a, FloatClass which);
 /// Half 0 or 1 of an F16x2 or BF16x2.
 Expr halfOf(const Expr& pair, u32 index);
 
+/// An op on each element of pairs of F32, which are in 64-bit registers.
+Expr onSinglePairs(Builder& builder, Op op, const Mods& mods, std::span<const Operand> pairs);
+
 /// What Convert gives, but that an integer of under 32 bits is zero-extended, and BF16 to F32 with
 /// no flags keeps a NaN's bits.
 Expr convertNumber(const Expr& a, Type to, Round round = Round::Nearest, u16 flags = 0);

@@ -66,4 +66,28 @@ Expr dotProduct(const Expr& a, const Expr& b, const Expr& c, u32 count, u32 firs
   return sum;
 }
 
+Expr carrylessProduct(const Expr& a, const Expr& b, bool high) {
+  // Of words. With only every fourth bit of each factor, no carry reaches the next bit that counts.
+  const auto product = [&](u32 first, u32 second) {
+    constexpr u64 kEveryFourth = 0x1111'1111'1111'1111;
+    const auto part = [](const Expr& word, u32 i) {
+      return word & ((kEveryFourth << i % 4) & lowBits(32));
+    };
+    const Expr x = a >> first * 32, y = b >> second * 32;
+    Expr whole = a.like(0);
+    for (u32 bit = 0; bit < 4; ++bit) {
+      Expr sum = a.like(0);
+      for (u32 i = 0; i < 4; ++i) {
+        const Expr factor = part(x, i);
+        sum = sum ^ (factor * part(y, 4 + bit - i));
+      }
+      whole = whole | (sum & (kEveryFourth << bit));
+    }
+    return whole;
+  };
+  const Expr outer = high ? product(1, 1) : product(0, 0), crossing = product(0, 1);
+  const Expr middle = crossing ^ product(1, 0);
+  return outer ^ (high ? middle >> 32 : middle << 32);
+}
+
 }  // namespace margay::ir::recipes

@@ -31,4 +31,7 @@ Expr multiply24(const Expr& a, const Expr& b, bool high);
 /// Elements have the sign of their register's type.
 Expr dotProduct(const Expr& a, const Expr& b, const Expr& c, u32 count, u32 firstByte);
 
+/// The low or the high half of the product of two U64 polynomials whose coefficients are bits.
+Expr carrylessProduct(const Expr& a, const Expr& b, bool high);
+
 }  // namespace margay::ir::recipes

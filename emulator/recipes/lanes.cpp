@@ -41,6 +41,20 @@ std::pair<Expr, Expr> matchAll(Builder& builder, Operand members, Operand value)
   return {agree.select(same, 0), agree};
 }
 
+Expr floatExtremum(Builder& builder, Operand members, const Expr& value, bool least,
+                   bool propagatesNan) {
+  constexpr u32 kCanonicalNan = 0x7fff'ffff;
+  // This is its own inverse, and puts floats in the order of signed integers.
+  const auto flipped = [](const Expr& x) { return x ^ ((x >> 31).asUnsigned() >> 1); };
+  const Expr key = value.compare(Compare::Num, value)
+                       .select(flipped(value.asSigned()),
+                               least == propagatesNan ? ~kCanonicalNan : kCanonicalNan);
+  const Mods mods{.type = Type::S32,
+                  .aux = static_cast<u32>(least ? AtomicOp::Min : AtomicOp::Max)};
+  const Expr best = key.like(builder.value(Op::Redux, mods, {members, key.operand()}));
+  return equal(best, ~kCanonicalNan).select(best.like(kCanonicalNan), flipped(best)).as(Type::F32);
+}
+
 std::pair<Expr, Expr> elect(Builder& builder, const Expr& candidates) {
   const Expr leader = lowestLane(candidates);
   return {leader, equal(leader, builder.special(Special::LaneId))};

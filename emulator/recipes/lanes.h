@@ -25,6 +25,11 @@ Expr matchAny(Builder& builder, Operand members, Operand value);
 /// The members if they all hold one value, or else 0, and whether they do.
 std::pair<Expr, Expr> matchAll(Builder& builder, Operand members, Operand value);
 
+/// The least or the greatest of the members' F32 values, where -0 is less than +0. NaNs are left
+/// out, unless all are NaNs or `propagatesNan`.
+Expr floatExtremum(Builder& builder, Operand members, const Expr& value, bool least,
+                   bool propagatesNan);
+
 /// The lowest of the candidates, and whether that is this lane.
 std::pair<Expr, Expr> elect(Builder& builder, const Expr& candidates);
 

@@ -1,6 +1,7 @@
 #include "emulator/recipes/transfers.h"
 
 #include <algorithm>
+#include <bit>
 #include <iterator>
 
 #include "emulator/base/address_map.h"
@@ -36,13 +37,16 @@ MemoryOperand advanced(Builder& builder, MemoryOperand place, const Expr& bytes)
   return place;
 }
 
-void requireAlignment(Builder& builder, const MemoryOperand& place, u32 bytes) {
+void requireAlignment(Builder& builder, const MemoryOperand& place, u32 bytes, Op op = Op::Store) {
   const Expr excess = (baseOf(builder, place) + place.offset) & (bytes - 1);
-  // A store of the whole vector there can only fault, and its report has the right size.
+  // An access to the whole vector there can only fault, and its report has the right size.
   emitIf(builder, excess.compare(Compare::Ne, 0).operand(), [&] {
-    std::vector<Operand> sources{place.base, place.offset};
-    sources.resize(sources.size() + bytes / sizeof(u32), imm32(0));
-    builder.emit(Op::Store, {.type = Type::U32, .space = place.space}, {}, std::move(sources));
+    std::vector<Operand> results, sources{place.base, place.offset};
+    for (u32 done = 0; done < bytes; done += sizeof(u32))
+      op == Op::Load ? results.push_back(builder.reg(RegClass::B32)) : sources.push_back(imm32(0));
+    // Nothing reads the results, so only its order keeps a load.
+    builder.emit(op, {.type = Type::U32, .space = place.space, .ordering = {MemoryOrder::Volatile}},
+                 std::move(results), std::move(sources));
   });
 }
 
@@ -62,6 +66,21 @@ std::vector<Operand> updateElements(Builder& builder, const Mods& mods, MemoryOp
     place.offset = Operand::imm(place.offset.cls, place.offset.bits + bytes);
   }
   return old;
+}
+
+void accessElements(Builder& builder, Op op, const Mods& mods, const MemoryOperand& place, u32 mask,
+                    std::span<const Operand> values) {
+  constexpr u32 kVectorBytes = 32;
+  requireAlignment(builder, place, kVectorBytes, op);
+  // A load may overwrite the register that holds the address.
+  const Operand base = builder.value(Op::Mov, typeOf(place.base.cls), {place.base});
+  for (const Operand& value : values) {
+    const u64 skipped = static_cast<u64>(std::countr_zero(mask)) * bitsOf(mods.type) / 8;
+    const Operand offset = Operand::imm(place.offset.cls, place.offset.bits + skipped);
+    op == Op::Load ? builder.emit(op, mods, {value}, {base, offset})
+                   : builder.emit(op, mods, {}, {base, offset, value});
+    mask &= mask - 1;
+  }
 }
 
 Operand updateBarrier(Builder& builder, MBarrierMode mode, const MemoryOperand& barrier,

@@ -34,6 +34,11 @@ void emitIf(Builder& builder, Operand condition, const Body& body) {
 std::vector<Operand> updateElements(Builder& builder, const Mods& mods, MemoryOperand place,
                                     std::span<const Operand> values, u32 count, bool returnsOld);
 
+/// A Load or a Store of a 256-bit vector that touches only the elements whose bits are set in
+/// `mask`. `values` has the register of each of those in turn.
+void accessElements(Builder& builder, Op op, const Mods& mods, const MemoryOperand& place, u32 mask,
+                    std::span<const Operand> values);
+
 inline constexpr Ordering kRelaxedInCluster{MemoryOrder::Relaxed, Scope::Cluster};
 
 /// Returns the barrier's word as it was.

@@ -52,12 +52,18 @@ BMSK | | Makes a mask from a start and a length | $0 = ((1 << $2) - 1) << $1
 BREV | | Reverses the bits of a word | $0 = reverse($1)
 FLO | | Finds the highest bit that is set, or that differs from the sign; -1 if none | $0 = highestBit($1)
 POPC | | Counts the bits that are set | $0 = countOnes({masked})
+CLMAD | 2222 | Multiplies two 64-bit polynomials over bits, with no carries, and adds a third to half of the product | $0 = half(carryless($1 * $2)) ^ $3
 SGXT | | Extends the low bits of a word by their sign, or by zeros if it is unsigned | $0 = extend(the low $2 bits of $1)
 PRMT | | Picks four of the eight bytes of two words, by the digits of a selector | $0 = bytes($3 << 32 | $1)[$2]
 # Floats
-FADD FADD2 FHADD | | Adds floats | $0 = $1 + $2
-FMUL FMUL2 | | Multiplies floats | $0 = $1 * $2
-FFMA FFMA2 FHFMA | | Multiplies and adds floats, with one rounding | $0 = $1 * $2 + $3
+FADD | | Adds floats | $0 = $1 + $2
+FMUL | | Multiplies floats | $0 = $1 * $2
+FFMA | | Multiplies and adds floats, with one rounding | $0 = $1 * $2 + $3
+FADD2 | 2 | Adds pairs of floats. A constant, or a source with .F32, serves as both | $0 = $1 + $2
+FMUL2 | 2 | Multiplies pairs of floats. A constant, or a source with .F32, serves as both | $0 = $1 * $2
+FFMA2 | 2 | Multiplies and adds pairs of floats. A constant, or a source with .F32, serves as both | $0 = $1 * $2 + $3
+FHADD | | Adds a 16-bit float to a 32-bit one | $0 = f32($1) + $2
+FHFMA | | Multiplies 16-bit floats and adds a 32-bit one, with one rounding | $0 = f32($1) * f32($2) + $3
 DADD | 222 | Adds doubles | $0 = $1 + $2
 DMUL | 222 | Multiplies doubles | $0 = $1 * $2
 DFMA | 2222 | Multiplies and adds doubles, with one rounding | $0 = $1 * $2 + $3
@@ -100,11 +106,13 @@ LEPC | 2 | Reads the program counter | $0 = pc
 RPCMOV | | Moves to or from the return address of a trap handler | $0 = $1
 # Memory
 LD | s | Loads from a generic address: global, shared or local | $0 = memory$1
+LDG.256 | | Loads 256 bits from global memory, the upper half into the first registers. A last operand has a bit for each word that it loads | $1..., $0... = global$2
 LDG LDU | s | Loads from global memory | $0 = global$1
 LDS | s | Loads from the block's shared memory | $0 = shared$1
 LDL | s | Loads from the thread's local memory: its stack, with spilled registers | $0 = local$1
 LDC LDCU | ss | Loads from a constant bank | $0 = $1
 ST | 1s | Stores to a generic address: global, shared or local | memory$0 = $1
+STG.256 | | Stores 256 bits to global memory, the lower half from the first registers. A last operand has a bit for each word that it stores | global$0 = $1..., $2...
 STG USTGR | 1s | Stores to global memory | global$0 = $1
 STS | 1s | Stores to the block's shared memory | shared$0 = $1
 STL | 1s | Stores to the thread's local memory: its stack, with spilled registers | local$0 = $1
@@ -340,6 +348,10 @@ FSWZ.0000,1111,2222,3333,1032,2301 | The lane of the quad that each lane reads
 F2FP.RS | Rounds at random
 .E8 | A float that has only 8 bits of exponent
 .U6x16P32TO8 .U4x16P64TO8 | Widens each packed element to a byte
+.HI_LO .LO_HI | The pair of floats is in order, or swapped
+.NP | The high float of the pair is negated
+.F32ADD .HPADD | Adds, in a higher precision
+.PQUAD | Wakes every lane of each quad that has an active one
 .MAXABS .MINABS | Takes that extreme of the magnitudes
 QSPC,FENCE,UBLKCP,UBLKRED.G | Global memory
 QSPC,FENCE,UBLKCP,UBLKRED.S | Shared memory

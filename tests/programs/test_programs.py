@@ -1,7 +1,8 @@
 """Each FOLDER/NAME.cu prints what an H100 printed, which is in NAME.out.
 
 It is built for sm_90 and for sm_120, and once more for each line `// also: FLAGS` in its source.
-Each build runs on both engines, from its PTX and from its machine code.
+Each build runs on both engines, from its PTX and from its machine code. Margay must say nothing,
+unless a line `// reports: WORDS` says what.
 """
 
 from collections.abc import Callable
@@ -57,6 +58,9 @@ def program_test(source: Path) -> Callable[[Programs], None]:
                 with self.subTest(flags=flags, engine=engine, isa=isa):
                     variables = device | {"MARGAY_ISA": isa}
                     result = margay_run(program, engine=engine, variables=variables)
+                    for words in directives(source, "reports"):
+                        self.assertIn(" ".join(words), result.stderr)
+                        result.stderr = ""
                     self.assert_prints(result, expected_output(source))
 
     return test

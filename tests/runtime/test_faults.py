@@ -82,7 +82,7 @@ class WrongKernels(BadInput):
         self.check_fault("overflow", "cudaErrorIllegalAddress", headline, "descend")
 
     def test_an_unsupported_instruction_fails_only_its_kernel(self) -> None:
-        message = r"kernel multicast\(\).*multimem"
+        message = r"kernel multisample\(\).*a multisample texture"
         self.check(mistakes(), "unsupported", "cudaErrorNotSupported", message, lasting=False)
 
     def test_the_host_faults_on_device_memory(self) -> None:

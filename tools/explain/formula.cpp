@@ -106,6 +106,10 @@ std::string field(std::string_view name, const Terms& terms) {
   if (name == "carry") return terms.carry;
   if (name == "masked")
     return valueOf(terms, '1') + (terms.values.size() > 2 ? " & " + terms.values[2] : "");
+  if (name == "sources") {
+    return valueOf(terms, '1') + ", " + valueOf(terms, '2') +
+           (terms.values.size() > 3 ? ", " + terms.values[3] : "");
+  }
   if (name == "table") return tableText(terms);
   if (name == "compare") return spell(terms, kComparisons, "compared with");
   if (name == "logic") return spell(terms, kLogic, "&");

@@ -149,6 +149,7 @@ void trap(const WarpOp& op) {
   switch (op.mods().as<ir::TrapKind>()) {
     case ir::TrapKind::StackOverflow: op.fail(lane, {Cause::StackOverflow});
     case ir::TrapKind::BadJump: op.fail(lane, {Cause::BadJump});
+    case ir::TrapKind::NotMulticast: op.fail(lane, {Cause::NotMulticast});
     case ir::TrapKind::Breakpoint: op.fail(lane, {Cause::Breakpoint});
     default: op.fail(lane, {Cause::Trap});
   }

@@ -11,15 +11,15 @@ namespace {
 using Table = std::unordered_map<std::string_view, Lowering>;
 
 /// Valid PTX, which fails the kernel that uses it unless some family lowers it.
-constexpr std::string_view kOtherOpcodes[] = {"multimem"};
+constexpr std::string_view kOtherOpcodes[] = {"fabric", "spcompress", "spdecompress"};
 
 Table makeTable() {
   Table table;
   for (const std::span<const Opcode> family :
        {arithmeticOpcodes(), atomicOpcodes(), barrierOpcodes(), cacheHintOpcodes(), callOpcodes(),
         clusterLaunchOpcodes(), controlOpcodes(), copyOpcodes(), mbarrierOpcodes(), memoryOpcodes(),
-        mmaOpcodes(), moveOpcodes(), tensorMapOpcodes(), textureOpcodes(), tmemOpcodes(),
-        warpOpcodes(), warpgroupOpcodes(), wmmaOpcodes()}) {
+        mmaOpcodes(), moveOpcodes(), multimemOpcodes(), tensorMapOpcodes(), textureOpcodes(),
+        tmemOpcodes(), warpOpcodes(), warpgroupOpcodes(), wmmaOpcodes()}) {
     for (const Opcode& opcode : family) table.emplace(opcode.name, opcode.lower);
   }
   for (const std::string_view name : kOtherOpcodes) {

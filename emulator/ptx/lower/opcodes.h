@@ -33,6 +33,7 @@ std::span<const Opcode> mbarrierOpcodes();
 std::span<const Opcode> memoryOpcodes();
 std::span<const Opcode> mmaOpcodes();
 std::span<const Opcode> moveOpcodes();
+std::span<const Opcode> multimemOpcodes();
 std::span<const Opcode> tensorMapOpcodes();
 std::span<const Opcode> textureOpcodes();
 std::span<const Opcode> tmemOpcodes();

@@ -1,4 +1,4 @@
-// What ptxas 13.0 asks of a module that uses each feature: a pattern, the least .version, and the
+// What ptxas asks of a module that uses each feature: a pattern, the least .version, and the
 // least .target. With `Family` the target needs the suffix a or f, and with `Specific` it must be
 // that very one with the suffix a. What every module of PTX 3.0 for sm_30 may use is not listed.
 //
@@ -17,6 +17,9 @@
 {"add|min|max s16x2|u16x2", 80, 90},
 {"min|max relu", 80, 90},
 {"mov b128", 83, 70},
+{"add|sub|min|max|neg u8x4|s8x4", 92, 120, Family},
+{"add sat u16x2|s16x2|u32", 92, 120, Family},
+{"clmad", 93, 80},
 
 // Floats
 {"rsqrt approx ftz f64", 40},
@@ -34,6 +37,7 @@
 {"add|sub|mul|set|setp|ex2|tanh bf16|bf16x2", 78, 90},
 {"add|sub|fma f32 f16|bf16", 86, 100},
 {"add|sub|mul|fma f32x2", 86, 100},
+{"sin|cos 2pi", 95},
 
 // Conversions
 {"cvt pack", 65, 72},
@@ -62,6 +66,9 @@
 {"ld|st|atom|red|cvta|isspacep|mbarrier|ldmatrix|stmatrix|wmma shared::cta", 78},
 {"ld|st|atom|red|cvta|isspacep|mbarrier|fence shared::cluster|cluster", 78, 90},
 {"st|red async", 81, 90},
+{"st|red async release", 87, 100},
+{"ld proxy::readonly", 94},
+{"prefetch valid_addr", 94, 90},
 {"st bulk", 86, 100},
 {"cvta|isspacep const", 31},
 {"cvta|isspacep param", 77, 70},
@@ -84,6 +91,13 @@
 {"atom|red v2|v4|v8", 81, 90},
 {"atom b128", 83, 90},
 {"multimem", 81, 90},
+{"multimem acc::f32", 82, 90},
+{"multimem e4m3|e4m3x2|e4m3x4|e5m2|e5m2x2|e5m2x4", 86, 100, Family},
+{"multimem cp", 91, 90},
+{"multimem st|red async", 93, 100},
+{"atom|red noftz f32", 94, 90},
+{"fence sync_restrict::shared::cluster::read", 94, 90},
+{"fence sync_restrict::read", 95, 90},
 {"fence", 60, 70},
 {"fence proxy", 75, 70},
 {"membar proxy", 75, 60},
@@ -161,3 +175,4 @@
 {"%current_graph_exec", 80, 50},
 {"%aggr_smem_size", 81, 90},
 {".reqnctapercluster|.explicitcluster|.maxclusterrank", 78, 90},
+{".blocksareclusters", 90, 90},

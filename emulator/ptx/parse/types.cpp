@@ -14,15 +14,16 @@ struct TypeInfo {
 
 /// In the order of Type.
 constexpr TypeInfo kTypes[] = {
-    {"pred", 1, ir::Type::Pred},  {"b8", 8, ir::Type::U8},          {"b16", 16, ir::Type::U16},
-    {"b32", 32, ir::Type::U32},   {"b64", 64, ir::Type::U64},       {"b128", 128, ir::Type::U64},
-    {"u8", 8, ir::Type::U8},      {"u16", 16, ir::Type::U16},       {"u32", 32, ir::Type::U32},
-    {"u64", 64, ir::Type::U64},   {"s8", 8, ir::Type::S8},          {"s16", 16, ir::Type::S16},
-    {"s32", 32, ir::Type::S32},   {"s64", 64, ir::Type::S64},       {"u16x2", 32, ir::Type::U32},
-    {"s16x2", 32, ir::Type::U32}, {"f16", 16, ir::Type::F16},       {"f16x2", 32, ir::Type::F16x2},
-    {"bf16", 16, ir::Type::BF16}, {"bf16x2", 32, ir::Type::BF16x2}, {"tf32", 32, ir::Type::TF32},
-    {"f32", 32, ir::Type::F32},   {"f64", 64, ir::Type::F64},       {"e4m3", 8, ir::Type::E4M3},
-    {"e5m2", 8, ir::Type::E5M2},  {"e4m3x2", 16, ir::Type::U16},    {"e5m2x2", 16, ir::Type::U16},
+    {"pred", 1, ir::Type::Pred},      {"b8", 8, ir::Type::U8},        {"b16", 16, ir::Type::U16},
+    {"b32", 32, ir::Type::U32},       {"b64", 64, ir::Type::U64},     {"b128", 128, ir::Type::U64},
+    {"u8", 8, ir::Type::U8},          {"u16", 16, ir::Type::U16},     {"u32", 32, ir::Type::U32},
+    {"u64", 64, ir::Type::U64},       {"s8", 8, ir::Type::S8},        {"s16", 16, ir::Type::S16},
+    {"s32", 32, ir::Type::S32},       {"s64", 64, ir::Type::S64},     {"u16x2", 32, ir::Type::U32},
+    {"s16x2", 32, ir::Type::U32},     {"u8x4", 32, ir::Type::U32},    {"s8x4", 32, ir::Type::U32},
+    {"f16", 16, ir::Type::F16},       {"f16x2", 32, ir::Type::F16x2}, {"bf16", 16, ir::Type::BF16},
+    {"bf16x2", 32, ir::Type::BF16x2}, {"tf32", 32, ir::Type::TF32},   {"f32", 32, ir::Type::F32},
+    {"f32x2", 64, ir::Type::U64},     {"f64", 64, ir::Type::F64},     {"e4m3", 8, ir::Type::E4M3},
+    {"e5m2", 8, ir::Type::E5M2},      {"e4m3x2", 16, ir::Type::U16},  {"e5m2x2", 16, ir::Type::U16},
 };
 static_assert(std::size(kTypes) == static_cast<size_t>(Type::E5M2x2) + 1);
 

@@ -95,21 +95,19 @@ TEST(PtxErrors, StateTheLimit) {
 }
 
 TEST(PtxErrors, NameWhatIsUnsupported) {
-  expectRefusals(
-      CodeError::Kind::Unsupported,
-      {
-          {"", "multimem.st.u32 [%d0], %r0;", "m:4:1: 'multimem.st.u32' is not supported"},
-          {"", "tex.2dms.v4.f32.s32 {%f0, %f1, %f2, %f3}, [%d1, {0, 0, 0, 0}];",
-           "a multisample texture"},
-          {"", "txq.filter_mode.b32 %r0, [%d1];", "the query .filter_mode"},
-          {".global .texref t;", "tex.1d.v4.f32.s32 {%f0, %f1, %f2, %f3}, [t, {0}];",
-           "reference 't'"},
-          {".extern .func f();", "call f;", "m:4:1: the undefined function 'f'"},
-          {".func f() { .reg .b32 r; .reg .b64 t; txq.filter_mode.b32 r, [t]; }", "call f;",
-           "the query .filter_mode"},
-          {".extern .global .u32 v;", "ld.u32 %r0, [v];",
-           "m:4:14: 'v' is not defined in this module"},
-      });
+  expectRefusals(CodeError::Kind::Unsupported,
+                 {
+                     {"", "fabric.submit;", "m:4:1: 'fabric.submit' is not supported"},
+                     {"", "tex.2dms.v4.f32.s32 {%f0, %f1, %f2, %f3}, [%d1, {0, 0, 0, 0}];",
+                      "a multisample texture"},
+                     {"", "txq.filter_mode.b32 %r0, [%d1];", "the query .filter_mode"},
+                     {".global .texref t;", "tex.1d.v4.f32.s32 {%f0, %f1, %f2, %f3}, [t, {0}];",
+                      "reference 't'"},
+                     {".extern .func f();", "call f;", "m:4:1: the undefined function 'f'"},
+                     {kBlackwell + ".func f() { fabric.submit; }", "call f;", "m:2:59: 'fabric"},
+                     {".extern .global .u32 v;", "ld.u32 %r0, [v];",
+                      "m:4:14: 'v' is not defined in this module"},
+                 });
 }
 
 TEST(PtxErrors, ConcernOneKernel) {

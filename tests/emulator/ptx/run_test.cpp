@@ -57,6 +57,56 @@ TEST(PtxValues, ConstantsNamesAndMoves) {
   });
 }
 
+TEST(PtxValues, AdditionsOfIsa9) {
+  const std::string top = ".version 9.5 .target sm_120f .address_size 64 ";
+  const auto word = [&](const std::string& body, u32 expected) {
+    return Case{
+        top, "mov.b32 %r1, 0x807f01f0; mov.b32 %r2, 0xff01027f;" + body + "; cvt.u64.u32 %d0, %r0;",
+        expected};
+  };
+  const std::string own =
+      "ld.param.u64 %d1, [out]; mov.u32 %u, %tid.x; mad.wide.u32 %d1, %u, 8, %d1;"
+      "st.global.u64 [%d1], 1;";
+  expectValues({
+      word("add.u8x4 %r0, %r1, %r2", 0x7f80036f),
+      word("add.sat.u8x4 %r0, %r1, %r2", 0xff8003ff),
+      word("add.sat.s8x4 %r0, %r1, %r2", 0x807f036f),
+      word("sub.s8x4 %r0, %r1, %r2", 0x817eff71),
+      word("sub.sat.u8x4 %r0, %r1, %r2", 0x007e0071),
+      word("sub.sat.s8x4 %r0, %r1, %r2", 0x817eff80),
+      word("neg.s8x4 %r0, %r1", 0x8081ff10),
+      word("min.u8x4 %r0, %r1, %r2", 0x8001017f),
+      word("max.relu.s8x4 %r0, %r1, %r2", 0x007f027f),
+      word("add.sat.u16x2 %r0, %r1, %r2", 0xffff046f),
+      word("add.sat.s16x2 %r0, %r1, %r2", 0x8000046f),
+      word("add.sat.u32 %r0, %r1, %r2", 0xffffffff),
+      word("add.sat.u32 %r0, %r1, 5", 0x807f01f5),
+      word("sin.approx.2pi.ftz.f32 %r0, 0f3f400000", 0xbf800000),
+      word("cos.approx.2pi.ftz.f32 %r0, 0f3f000000", 0xbf800000),
+      {top, "clmad.lo.u64 %d0, 0x8000000000000003, 7, 0x10;", 0x80000000'00000019},
+      {top, "clmad.hi.u64 %d0, -1, -1, 2;", 0x55555555'55555557},
+      {top +
+           ".file 1 \"a\" .func (.reg .u64 r) f() .language \"ptx\", 3 { mov.u64 r, 4; }"
+           ".nv_intermediate_source_section { .code_block { .ir_name: \"TileIR\" .sourceFileName: 1"
+           " .source_begin } \" /* %0 = <{\n.source_end } }",
+       ".loc 1 2 3\n.loc_intermediate 1 4 5\ncall (%d0), f;", 4},
+      {top,
+       own +
+           "red.global.add.noftz.f32 [%d1], 0f00000002; ld.global.proxy::readonly.u64 %d0, [%d1];",
+       3},
+      {top, own + "red.global.add.f32 [%d1], 0f00000002; ld.global.u64 %d0, [%d1];", 0},
+      {top,
+       own + "prefetch.global.L1::32B.valid_addr [%d1]; fence.proxy.alias.acquire.sys;"
+             "fence.alias.sync_restrict::read.release.sys; ld.u64 %d0, [%d1];",
+       1},
+      {top,
+       own + "multimem.st.async.release.sys.global.u32 [%d1+4], 2;"
+             "multimem.red.async.release.sys.global.add.u32 [%d1], 4; ld.u64 %d0, [%d1];",
+       0x2'00000005},
+      {top, own + "multimem.st.v2.e4m3x2 [%d1], {1, 2}; ld.u64 %d0, [%d1];", 0x20001},
+  });
+}
+
 TEST(PtxValues, Isa14ForTesla) {
   const std::string text = R"(.version 1.4 .target sm_10, map_f64_to_f32
     .entry k(.param .u64 out) { .reg .u16 %h; .reg .u64 %p; .reg .f32 %f; .reg .f64 %d;
@@ -125,7 +175,8 @@ const std::string kFibonacci =
 
 const std::string kTable =
     ".func (.reg .u64 r) one() { mov.u64 r, 1; } .func (.reg .u64 r) two() { mov.u64 r, 2; }"
-    ".func (.reg .u64 r) bad() { multimem.st.u64 [r], r; } .global .u64 table[] = {one, two, "
+    ".func (.reg .u64 r) bad() { .reg .b32 m; txq.filter_mode.b32 m, [r]; } .global .u64 table[] = "
+    "{one, two, "
     "bad};";
 
 std::string callThrough(const std::string& pointer) {
@@ -177,7 +228,8 @@ TEST(PtxFaults, SayWhatWentWrong) {
       {".func f() { call f; }", "call f;", "stack overflow"},
       {"", "alloca.u64 %d0, -8;", "stack overflow"},
       {kTable, callThrough("mov.u64 %d1, 0;"), "invalid jump"},
-      {kTable, callThrough("mov.u64 %d1, bad;"), "'multimem.st.u64' is not supported"},
+      {kTable, callThrough("mov.u64 %d1, bad;"), "the query .filter_mode"},
+      {"", "multimem.ld_reduce.add.u32 %r0, [%d1];", "not that of a multicast object"},
       {"", "T: .branchtargets A; brx.idx 1, T; A:", "invalid jump"},
   };
   for (const Engine engine : engines()) {

@@ -99,7 +99,7 @@ class Loading(ProgramTest):
             self.assertEqual(self.as_module("", image), "cuModuleLoadData INVALID_PTX")
 
     def test_an_unsupported_instruction_spares_the_other_kernels(self) -> None:
-        other = ".entry other() { .reg .b64 a; multimem.st.u64 [a], a; }"
+        other = ".entry other() { .reg .b64 a; .reg .b32 r; txq.filter_mode.b32 r, [a]; }"
         image = code_images.written("unsupported.ptx", code_images.ptx("90a", rest=other))
         result = self.load(H100, image)
         self.assertEqual((result.stdout.count(": 901\n"), result.stderr), (3, ""))

@@ -26,7 +26,9 @@ __global__ void recurse(int* target, int depth) {
   if (blockIdx.x == kGuiltyBlock && threadIdx.x == kGuiltyThread) *target = descend(target, depth);
 }
 
-__global__ void multicast() { asm volatile("multimem.st.u64 [%0], %0;" ::"l"(0L)); }
+__global__ void multisample() {
+  asm volatile("{ .reg .b32 r; tex.2dms.v4.u32.s32 {r, r, r, r}, [%0, {0, 0, 0, 0}]; }" ::"l"(0L));
+}
 
 int main(int, char** argv) {
   const std::string mistake = argv[1];
@@ -46,7 +48,7 @@ int main(int, char** argv) {
     store<<<grid, block>>>(reinterpret_cast<int*>(reinterpret_cast<char*>(device) + 2));
   }
   if (mistake == "overflow") recurse<<<grid, block>>>(device, 1 << 24);
-  if (mistake == "unsupported") multicast<<<1, 128>>>();
+  if (mistake == "unsupported") multisample<<<1, 128>>>();
   if (mistake == "host-reads-device") return *static_cast<volatile int*>(device);
 
   cudaError_t error = cudaGetLastError();

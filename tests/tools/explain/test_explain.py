@@ -9,7 +9,7 @@ FATBIN = FIXTURES / "kernels.fatbin"
 
 # The recordings hold random words too. The meaning of these modifiers is not known.
 UNDOCUMENTED = set(
-    ".5 .BROADCAST .DEEP .FILL .IGNOREKILL .NO_ATEXIT .OPTOUT .PL .PQUAD .PREEMPTED .R1 .R16"
+    ".5 .BROADCAST .DEEP .FILL .IGNOREKILL .NO_ATEXIT .OPTOUT .PL .PREEMPTED .R1 .R16"
     " .SAFEADD .SDCL .SYNCS .TMASK .TRIG .WATCH .Z".split()
 )
 

@@ -9,7 +9,8 @@
 #include <unordered_map>
 #include <utility>
 
-#include "emulator/ptx/lower/opcodes.h"
+#include "emulator/ptx/lower/arithmetic/lowering.h"
+#include "emulator/recipes/floats.h"
 #include "emulator/semantics/evaluate.h"
 
 namespace margay::ptx {
@@ -268,18 +269,27 @@ class Fuser {
 
   /// Also clears the flags that lowering left for this pass.
   void insertPreludes() {
-    for (ir::Block& block : body_.blocks) {
-      std::vector<Inst> insts;
-      insts.reserve(block.insts.size());
-      for (Inst& inst : block.insts) {
+    ir::Builder builder(body_);
+    for (BlockId id = 0; id < body_.blocks.size(); ++id) {
+      builder.moveTo(id);
+      std::vector<Inst> insts = std::exchange(body_.blocks[id].insts, {});
+      body_.blocks[id].insts.reserve(insts.size());
+      for (Inst& inst : insts) {
         if (const auto found = preludes_.extract(&inst)) {
-          insts.insert(insts.end(), found.mapped().begin(), found.mapped().end());
+          for (Inst& prelude : found.mapped()) append(builder, std::move(prelude));
         }
         inst.mods.flags &= static_cast<u16>(~(ir::kMayFuse | ir::kSubroutine));
-        insts.push_back(std::move(inst));
+        append(builder, std::move(inst));
       }
-      block.insts = std::move(insts);
     }
+  }
+
+  void append(ir::Builder& builder, Inst inst) {
+    if (inst.mods.type != arithmetic::kFusablePair || inst.op < Op::FAdd || inst.op > Op::FNeg)
+      return body_.blocks[builder.block()].insts.push_back(std::move(inst));
+    builder.setOrigin(inst.origin);
+    builder.assign(inst.dsts[0],
+                   ir::recipes::onSinglePairs(builder, inst.op, inst.mods, inst.srcs).operand());
   }
 
   ir::Body& body_;

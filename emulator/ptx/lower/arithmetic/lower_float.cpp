@@ -15,9 +15,11 @@ using ir::Mods;
 using ir::Op;
 using ir::Round;
 
+constexpr TypeSet kOperandTypes = kFloats | kHalves | TypeSet{Type::F32x2};
+
 /// The half types round only to nearest.
 std::optional<Round> takeRounding(Context& context, Type type) {
-  if (kFloats.contains(type)) return context.take(kRoundings);
+  if (!kHalves.contains(type)) return context.take(kRoundings);
   return context.take("rn") ? std::optional(Round::Nearest) : std::nullopt;
 }
 
@@ -28,6 +30,7 @@ Round requireRounding(Context& context, Type type, bool optional, std::string_vi
 }
 
 u16 takeFlushAndSaturate(Context& context, Type type) {
+  if (type == Type::F32x2) return takeFlag(context, "ftz", ir::kFtz);
   if (!TypeSet{Type::F32, Type::F16, Type::F16x2}.contains(type)) return 0;
   return takeFlush(context, type) | takeFlag(context, "sat", ir::kSat);
 }
@@ -46,11 +49,45 @@ void writeBinary(Context& context, Type type, Op op, const Mods& mods) {
   result(context, type, a.apply(op, {source(context, 2, type)}, mods));
 }
 
+/// The operands of an op with `.f32x2`. One that may fuse stays whole for fuseMultiplyAdds.
+void writeSinglePairs(Context& context, Op op, Mods mods, size_t count) {
+  ir::Builder& builder = context.builder();
+  std::vector<ir::Operand> pairs;
+  for (size_t i = 1; i <= count; ++i) {
+    pairs.push_back(context.read(i, Type::F32x2));
+    if (!pairs.back().isReg) context.failExpected(context.operand(i), "a register");
+  }
+  mods.type = kFusablePair;
+  context.write(0, Type::F32x2,
+                mods.has(ir::kMayFuse)
+                    ? builder.value(op, mods, {pairs[0], pairs[1]})
+                    : recipes::onSinglePairs(builder, op, mods, pairs).operand());
+}
+
+/// The form whose first sources are halves, and whose last source and result are F32. Returns false
+/// if the instruction is not of that form.
+bool lowerMixed(Context& context, Op op, Type type) {
+  if (type != Type::F32 || op == Op::FMul || !context.peekType()) return false;
+  const Type half = context.takeType({Type::F16, Type::BF16});
+  const Mods mods{.round = requireRounding(context, type, op != Op::FFma, "a rounding mode"),
+                  .flags = takeFlag(context, "sat", ir::kSat)};
+  const auto widened = [&](size_t index) {
+    return recipes::convertNumber(source(context, index, half), ir::Type::F32);
+  };
+  const Expr a = widened(1);
+  result(context, type,
+         op == Op::FFma ? a.apply(op, {widened(2), source(context, 3, type)}, mods)
+                        : a.apply(op, {source(context, 2, type)}, mods));
+  return true;
+}
+
 void lowerFusable(Context& context, Op op) {
-  const Type type = context.takeType(kFloats | kHalves);
+  const Type type = context.takeType(kOperandTypes);
+  if (lowerMixed(context, op, type)) return;
   const std::optional<Round> round = takeRounding(context, type);
   Mods mods{.round = round.value_or(Round::Nearest), .flags = takeFlushAndSaturate(context, type)};
   if (!round) mods.flags |= fusionHint(context, ir::kMayFuse);
+  if (type == Type::F32x2) return writeSinglePairs(context, op, mods, 2);
   writeBinary(context, type, op, mods);
 }
 
@@ -71,6 +108,7 @@ void writeFma(Context& context, Type type, bool roundingOptional) {
     context.unsupported();
   Mods mods{.round = requireRounding(context, type, roundingOptional, "a rounding mode"),
             .flags = takeFlushAndSaturate(context, type)};
+  if (type == Type::F32x2) return writeSinglePairs(context, Op::FFma, mods, 3);
   const bool half = kHalves.contains(type);
   if (half && !mods.has(ir::kSat)) mods.flags |= takeFlag(context, "relu", ir::kRelu);
   const Expr a = source(context, 1, type), b = source(context, 2, type);
@@ -79,7 +117,10 @@ void writeFma(Context& context, Type type, bool roundingOptional) {
   result(context, type, outOfBounds ? zeroOutOfBounds(value, a, b) : value);
 }
 
-void lowerFma(Context& context) { writeFma(context, context.takeType(kFloats | kHalves), false); }
+void lowerFma(Context& context) {
+  const Type type = context.takeType(kOperandTypes);
+  if (!lowerMixed(context, Op::FFma, type)) writeFma(context, type, false);
+}
 
 void lowerSignChange(Context& context, Op op) {
   const Type type = context.takeType(kFloats | kHalves);
@@ -87,11 +128,26 @@ void lowerSignChange(Context& context, Op op) {
          source(context, 1, type).apply(op, {}, {.flags = takeFlush(context, type)}));
 }
 
+void writeExtremumOfThree(Context& context, Op op, const Mods& mods) {
+  if (context.target().architecture < 100 || context.target().version < 88)
+    context.fail(context.operand(3),
+                 "a third source needs .version 8.8 and .target sm_100 or later");
+  const bool magnitudes = context.take("abs");
+  const auto read = [&](size_t index) {
+    const Expr value = source(context, index, Type::F32);
+    return magnitudes ? abs(value) : value;
+  };
+  const Expr a = read(1), first = a.apply(op, {read(2)}, mods);
+  result(context, Type::F32, first.apply(op, {read(3)}, mods));
+}
+
 void lowerExtremum(Context& context, Op op) {
   const Type type = context.takeType(kFloats | kHalves);
   Mods mods{.flags = takeFlush(context, type)};
   if (type != Type::F64) {
     mods.flags |= takeFlag(context, "NaN", ir::kPropagateNan);
+    if (type == Type::F32 && context.operandCount() > 3)
+      return writeExtremumOfThree(context, op, mods);
     mods.flags |= takeFlag(context, "xorsign", ir::kXorSignAbs);
     if (mods.has(ir::kXorSignAbs)) context.require("abs");
   }
@@ -181,9 +237,13 @@ void lowerEx2(Context& context) {
                    [&](const Expr& a) { return recipes::approximateExp2(a, ftz); });
 }
 
-/// A subnormal angle is zero with or without `.ftz`.
+/// A subnormal angle is zero with or without `.ftz`. With `.2pi` it is already in turns.
 template <Expr (*kRecipe)(const Expr&), double (*kExact)(double)>
 void lowerCircular(Context& context) {
+  if (context.take("2pi")) {
+    context.require("ftz");
+    return writeApproximate(context, context.takeType({Type::F32}), nullptr, kRecipe);
+  }
   context.take("ftz");
   writeApproximate(context, context.takeType({Type::F32}), kExact,
                    [](const Expr& a) { return kRecipe(recipes::turnsOf(a)); });

@@ -9,24 +9,35 @@ namespace {
 
 using ir::Op;
 
-constexpr TypeSet kPairs{Type::U16x2, Type::S16x2};
+constexpr TypeSet kPairs{Type::U16x2, Type::S16x2}, kQuads{Type::U8x4, Type::S8x4};
+constexpr TypeSet kPacked = kPairs | kQuads, kSignedPacked{Type::S16x2, Type::S8x4};
 
 enum class Part : u8 { Low, High, Wide };
 constexpr Choice<Part> kParts[] = {{"lo", Part::Low}, {"hi", Part::High}, {"wide", Part::Wide}};
 constexpr Choice<bool> kHighs[] = {{"lo", false}, {"hi", true}};
 
-/// Applies `function` to operands 1 and 2, or to each of their halves if `type` is a pair.
+u32 elementBitsOf(Type packed) { return kPairs.contains(packed) ? 16 : 8; }
+
+/// Applies `function` to `a` and `b`, or to each of their elements if `type` is packed.
+template <class Function>
+void writeElementwise(Context& context, Type type, const Expr& a, const Expr& b,
+                      Function function) {
+  if (!kPacked.contains(type)) return result(context, type, function(a, b));
+  const ir::Type word = kSignedPacked.contains(type) ? ir::Type::S32 : ir::Type::U32;
+  const u32 bits = elementBitsOf(type);
+  Expr packed = a.like(0);
+  for (u32 i = 0; i < 32 / bits; ++i) {
+    const Expr x = recipes::extractElement(a.as(word), i, bits);
+    const Expr element = function(x, recipes::extractElement(b.as(word), i, bits));
+    packed = packed | (element & lowBits(bits)) << i * bits;
+  }
+  result(context, type, packed);
+}
+
 template <class Function>
 void lowerElementwise(Context& context, Type type, Function function) {
-  const Expr a = source(context, 1, type), b = source(context, 2, type);
-  if (!kPairs.contains(type)) return result(context, type, function(a, b));
-  const auto half = [&](u32 index) {
-    const ir::Type word = type == Type::S16x2 ? ir::Type::S32 : ir::Type::U32;
-    const Expr x = recipes::extractElement(a.as(word), index, 16);
-    return function(x, recipes::extractElement(b.as(word), index, 16));
-  };
-  const Expr low = half(0).to(ir::Type::U16);
-  result(context, type, recipes::packElements(low, half(1), 16));
+  const Expr a = source(context, 1, type);
+  writeElementwise(context, type, a, source(context, 2, type), function);
 }
 
 /// How an instruction uses the carry flag.
@@ -60,11 +71,20 @@ template <Op kOp>
 void lowerSum(Context& context) {
   if (kOp == Op::Add) context.function().origin().kind = ir::InstructionKind::Addition;
   const CarryUse use = takeCarryUse(context);
-  const TypeSet types = kOp == Op::Add && !use.in ? kIntegers | kPairs : kIntegers;
-  const Type type = context.takeType(use.out ? kLongIntegers : types);
-  const bool sat = type == Type::S32 && !use.out && context.take("sat");
+  const TypeSet packed = kOp == Op::Add ? kPacked : kQuads;
+  const Type type = context.takeType(use.out  ? kLongIntegers
+                                     : use.in ? kIntegers
+                                              : kIntegers | packed);
+  const bool unsignedSum = type == Type::U32 && kOp == Op::Add && !use.in;
+  const bool sat = (type == Type::S32 || unsignedSum || packed.contains(type)) && !use.out &&
+                   context.take("sat");
   lowerElementwise(context, type, [&](const Expr& a, const Expr& b) {
     if (!sat) return chain(context, use, kOp, a, b);
+    if (unsignedSum) return min(a, ~b) + b;
+    if (packed.contains(type)) {
+      return recipes::saturate(a.apply(kOp, {b}).asSigned(), elementBitsOf(type),
+                               kSignedPacked.contains(type));
+    }
     return (kOp == Op::Add ? recipes::addSaturating : recipes::subtractSaturating)(a, b, use.in);
   });
 }
@@ -148,15 +168,17 @@ void lowerDivision(Context& context) {
 
 template <bool kAbsolute>
 void lowerSignChange(Context& context) {
-  const Type type = context.takeType({Type::S16, Type::S32, Type::S64});
+  const TypeSet scalars{Type::S16, Type::S32, Type::S64};
+  const Type type = context.takeType(kAbsolute ? scalars : scalars | TypeSet{Type::S8x4});
   const Expr a = source(context, 1, type);
-  result(context, type, kAbsolute ? abs(a) : -a);
+  writeElementwise(context, type, a, a.like(0),
+                   [](const Expr& x, const Expr&) { return kAbsolute ? abs(x) : -x; });
 }
 
 template <Op kOp>
 void lowerExtremum(Context& context) {
-  const Type type = context.takeType(kIntegers | kPairs);
-  const bool relu = (type == Type::S32 || type == Type::S16x2) && context.take("relu");
+  const Type type = context.takeType(kIntegers | kPacked);
+  const bool relu = (type == Type::S32 || kSignedPacked.contains(type)) && context.take("relu");
   lowerElementwise(context, type, [relu](const Expr& a, const Expr& b) {
     const Expr chosen = a.apply(kOp, {b});
     return relu ? max(chosen, 0) : chosen;
@@ -172,10 +194,19 @@ void lowerDotProduct(Context& context) {
   result(context, type, recipes::dotProduct(a, b, source(context, 3, type), kCount, high ? 2 : 0));
 }
 
+void lowerCarrylessMad(Context& context) {
+  const bool high = context.require(kHighs, ".lo or .hi");
+  const Type type = context.takeType({Type::U64});
+  const Expr a = source(context, 1, type), b = source(context, 2, type);
+  const Expr c = source(context, 3, type);
+  result(context, type, recipes::carrylessProduct(a, b, high) ^ c);
+}
+
 constexpr Opcode kOpcodes[] = {
     {"abs", byType<lowerSignChange<true>, lowerFloatAbs>},
     {"add", byType<lowerSum<Op::Add>, lowerFloatAdd>},
     {"addc", lowerSum<Op::Add>},
+    {"clmad", lowerCarrylessMad},
     {"div", byType<lowerDivision<Op::Div>, lowerFloatDiv>},
     {"dp2a", lowerDotProduct<2>},
     {"dp4a", lowerDotProduct<4>},

@@ -39,6 +39,10 @@ u16 takeFlush(Context& context, Type type);
 /// kMayFuse or kSubroutine, unless the target is one on which nothing is fused.
 u16 fusionHint(const Context& context, u16 flag);
 
+/// The type of a float op on pairs of F32 that has kMayFuse. ptxas fuses those only with each
+/// other, and so does fuseMultiplyAdds, which then splits them.
+inline constexpr ir::Type kFusablePair = ir::Type::U64;
+
 /// Picks the lowering of an opcode that has both integer and float forms.
 template <Lowering kInteger, Lowering kFloat>
 void byType(Context& context) {

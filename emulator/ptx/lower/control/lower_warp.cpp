@@ -66,13 +66,24 @@ void lowerMatch(Context& context) {
   context.write(0, Type::B32, matchAny(context.builder(), members, value).operand(), Fit::Wider);
 }
 
+void lowerFloatRedux(Context& context, bool least) {
+  const Type type = context.takeType({Type::F32});
+  const ir::Operand members = requireMembers(context, 2);
+  const Expr value(context.builder(), ir::Type::F32, context.read(1, type));
+  const Expr best =
+      floatExtremum(context.builder(), members, context.take("abs") ? abs(value) : value, least,
+                    context.take("NaN"));
+  context.write(0, type, best.operand());
+}
+
 void lowerRedux(Context& context) {
   using ir::AtomicOp;
   static constexpr Choice<AtomicOp> kOperations[] = {
       {"add", AtomicOp::Add}, {"min", AtomicOp::Min}, {"max", AtomicOp::Max},
       {"and", AtomicOp::And}, {"or", AtomicOp::Or},   {"xor", AtomicOp::Xor}};
-  if (context.peekType() == Type::F32) context.unsupported();
   const AtomicOp op = context.require(kOperations, "an operation");
+  if ((op == AtomicOp::Min || op == AtomicOp::Max) && context.peekType() == Type::F32)
+    return lowerFloatRedux(context, op == AtomicOp::Min);
   const Type type =
       context.takeType(op >= AtomicOp::And ? TypeSet{Type::B32} : TypeSet{Type::U32, Type::S32});
   context.write(

@@ -51,8 +51,11 @@ class Update {
     lanes_ = takeLanes(context);
     type_ = context.takeType(lanes_ > 1 ? operation.vectorTypes : operation.types);
     if (lanes_ * bitsOf(type_) > kMaxVectorBits) context.fail("the vector is too wide");
-    if (kHalves.contains(type_)) context.require("noftz");
-    const ir::Scope scope = takeScope(context).value_or(ir::Scope::Device);
+    const bool multicast = context.opcode() == "multimem";
+    if (kHalves.contains(type_) && !multicast) context.require("noftz");
+    const bool keepsSubnormals = type_ == Type::F32 && context.take("noftz");
+    const ir::Scope scope =
+        takeScope(context).value_or(multicast ? ir::Scope::System : ir::Scope::Device);
     takeCachePolicy(context, firstValue_ + valueCount_);
 
     const Operand& target = context.operand(firstValue_ - 1);
@@ -63,6 +66,7 @@ class Update {
     mods_ = {.type = irType(type_),
              .space = address_.memory.space,
              .ordering = {order.value_or(Relaxed), scope},
+             .flags = keepsSubnormals ? ir::kNoFlush : u16{0},
              .aux = static_cast<u32>(operation.op)};
   }
 
@@ -108,7 +112,10 @@ class Update {
 void lowerAtomic(Context& context) { Update(context, true).emit(); }
 
 void lowerReduction(Context& context) {
-  if (context.take("async")) return lowerAsyncReduction(context);
+  if (context.take("async")) {
+    if (!context.has("release")) return lowerAsyncReduction(context);
+    context.take("mmio");
+  }
   Update(context, false).emit();
 }
 
@@ -117,7 +124,7 @@ bool lowerProxyFence(Context& context, ir::MemoryOrder order) {
   static constexpr Choice<ir::Proxy> kProxies[] = {{"alias", ir::Proxy::Alias},
                                                    {"async", ir::Proxy::Async},
                                                    {"async::generic", ir::Proxy::Async}};
-  if (!context.take("proxy")) return false;
+  if (!context.take("proxy") && !context.has("alias")) return false;
   if (context.take("tensormap::generic")) {
     lowerTensorMapFence(context, order);
     return true;
@@ -133,8 +140,8 @@ bool lowerProxyFence(Context& context, ir::MemoryOrder order) {
 void lowerFence(Context& context) {
   const ir::MemoryOrder order =
       takeOrder(context, {SeqCst, AcqRel, Acquire, Release}).value_or(AcqRel);
-  context.takeAny(
-      {"mbarrier_init", "sync_restrict::shared::cta", "sync_restrict::shared::cluster"});
+  context.takeAny({"mbarrier_init", "sync_restrict::shared::cta", "sync_restrict::shared::cluster",
+                   "sync_restrict::shared::cluster::read", "sync_restrict::read"});
   if (lowerProxyFence(context, order)) return;
   const std::optional<ir::Scope> scope = takeScope(context);
   if (!scope) context.failMissing("a scope");

@@ -13,7 +13,10 @@ using ir::recipes::Expr;
 // There are no caches to give hints to, so these instructions only have their operands checked.
 
 void lowerPrefetch(Context& context) {
-  if (context.takeAny({"L1", "L2", "L2::evict_last", "L2::evict_normal", "tensormap"}).empty()) {
+  if (context.take("L1::32B")) {
+    context.require("valid_addr");
+  } else if (context.takeAny({"L1", "L2", "L2::evict_last", "L2::evict_normal", "tensormap"})
+                 .empty()) {
     context.failMissing("a cache level");
   }
   readAddress(context, context.operand(0), takeSpace(context));

@@ -34,8 +34,8 @@ struct AccessForm {
   }
 };
 
-ir::Ordering takeOrdering(Context& context, ir::MemoryOrder oneWay) {
-  const bool mmio = context.take("mmio");
+ir::Ordering takeOrdering(Context& context, ir::MemoryOrder oneWay, bool async = false) {
+  const bool mmio = context.take("mmio") && !async;
   const ir::MemoryOrder order =
       takeOrder(context, {Weak, Volatile, Relaxed, oneWay}).value_or(Weak);
   if (mmio && order != Relaxed) context.failMissing("'.relaxed'");
@@ -58,6 +58,16 @@ AccessForm takeAccess(Context& context, ir::Ordering ordering = {}, bool uncache
     context.fail("the vector is too wide");
   }
   return access;
+}
+
+/// A bit for each element that is not `_`, if a 256-bit vector has any that are. They are not
+/// accessed.
+std::optional<u32> partialMask(const AccessForm& access, std::span<const Operand> elements) {
+  u32 mask = 0;
+  for (u32 i = 0; i < elements.size(); ++i)
+    mask |= elements[i].kind != Operand::Kind::Sink ? 1U << i : 0;
+  const bool wide = access.lanes * bitsOf(access.type) == kMaxAccessBits;
+  return wide && mask != lowBits(access.lanes) ? std::optional(mask) : std::nullopt;
 }
 
 /// One element of an access to a .param variable that is held in registers.
@@ -133,9 +143,11 @@ void loadMemory(Context& context, const AccessForm& access) {
   }
   std::vector<ir::Operand> dsts;
   std::vector<Context::Register> narrow;
-  for (const Operand& result : context.elements(context.operand(0), access.lanes)) {
+  const std::vector<Operand> results = context.elements(context.operand(0), access.lanes);
+  const std::optional<u32> mask = partialMask(access, results);
+  for (const Operand& result : results) {
     if (result.kind == Operand::Kind::Sink) {
-      dsts.push_back(builder.reg(ir::classOf(mods.type)));
+      if (!mask) dsts.push_back(builder.reg(ir::classOf(mods.type)));
       continue;
     }
     const std::optional<Context::Register> found =
@@ -144,6 +156,7 @@ void loadMemory(Context& context, const AccessForm& access) {
     dsts.push_back(found->reg);
     if (isSigned(access.type) && bitsOf(found->declared) < 32) narrow.push_back(*found);
   }
+  if (mask) return ir::recipes::accessElements(builder, Op::Load, mods, address, *mask, dsts);
   builder.emit(Op::Load, mods, std::move(dsts), {address.base, address.offset});
   // The load has extended the sign past the width of these registers.
   for (const auto& [reg, declared] : narrow)
@@ -163,6 +176,7 @@ void lowerLoad(Context& context) {
   if (cache == "cv" && !ordering.isStrong()) ordering.order = Relaxed;
   takeEvictionPriority(context);
   context.takeAny({"L2::64B", "L2::128B", "L2::256B"});
+  context.take("proxy::readonly");
   takeCachePolicy(context, 2);
   const AccessForm access = takeAccess(context, ordering, cache == "cg");
   if (access.space.space == Space::Param)
@@ -179,7 +193,10 @@ std::vector<ir::Operand> readStored(Context& context, const AccessForm& access, 
     return {low, high};
   }
   std::vector<ir::Operand> values;
-  for (const Operand& source : context.elements(context.operand(1), access.lanes)) {
+  const std::vector<Operand> sources = context.elements(context.operand(1), access.lanes);
+  const bool partial = !exact && partialMask(access, sources);
+  for (const Operand& source : sources) {
+    if (partial && source.kind == Operand::Kind::Sink) continue;
     // A store to memory takes the low bits of a wider register by itself.
     const auto found = exact ? std::nullopt : context.findRegister(source, access.type, Fit::Wider);
     const bool asItIs = found && found->reg.cls == ir::classOf(irType(access.type));
@@ -201,9 +218,11 @@ void lowerBulkStore(Context& context) {
 }
 
 void lowerStore(Context& context) {
-  if (context.take("async")) return lowerAsyncStore(context);
+  // One that releases to global memory may complete later than it does here.
+  const bool async = context.take("async");
+  if (async && !context.has("release")) return lowerAsyncStore(context);
   if (context.take("bulk")) return lowerBulkStore(context);
-  const ir::Ordering ordering = takeOrdering(context, Release);
+  const ir::Ordering ordering = takeOrdering(context, Release, async);
   const std::string_view cache = context.takeAny({"wb", "cg", "cs", "wt"});
   takeEvictionPriority(context);
   takeCachePolicy(context, 2);
@@ -220,6 +239,11 @@ void lowerStore(Context& context) {
   const Address address = readAddress(context, target, access.space);
   if (address.memory.space == ir::Space::Const) context.fail(target, "this memory is read-only");
   std::vector<ir::Operand> srcs = readStored(context, access, false);
+  if (srcs.size() < access.lanes) {
+    const u32 mask = *partialMask(access, context.elements(context.operand(1), access.lanes));
+    return ir::recipes::accessElements(context.builder(), Op::Store, access.mods(address.memory),
+                                       address, mask, srcs);
+  }
   srcs.insert(srcs.begin(), {address.base, address.offset});
   context.builder().emit(Op::Store, access.mods(address.memory), {}, std::move(srcs));
 }

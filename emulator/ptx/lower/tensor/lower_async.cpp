@@ -189,8 +189,6 @@ constexpr Opcode kOpcodes[] = {{"cp", lowerCopy}};
 
 /// The target and the barrier of st.async or red.async.
 std::pair<Address, Address> takeSignalledAccess(Context& context) {
-  // The form that releases to global memory came with Blackwell.
-  if (context.has("release")) context.unsupported();
   context.require(kSignalsBarrier);
   const SpaceQualifier space = takeShared(context);
   return {readSharedAddress(context, 0, space), readSharedAddress(context, 2, space)};

@@ -48,9 +48,11 @@ names singles  F32x2.HI_LO F32x2.LO_HI F32
 format pairA  signs($1,$2) suffix:singles@81:2 suffix:NP@83
 format pairB  signs($1,$2) suffix:singles@87:2 ( form=6 enclosed | )
 format pairC  signs($1,$2) suffix:singles@84:2 suffix:NP@86 ( form=7 enclosed | )
-FADD2    sm>=100 sm<120 op=0x04b  .FTZ@80 .rounding@78:2 rd va(pairA) vbAsC(pairC,single)
-FMUL2    sm>=100 sm<120 op=0x04a  flush .rounding@78:2 rd va(pairA) vb(pairB,single)
-FFMA2    sm>=100 sm<120 op=0x049  flush .rounding@78:2 rd va(pairA) vbc(pairB,pairC,single)
+format bothB  single ignore@87:2
+format bothC  single ignore@84:2 suffix:NP@86
+FADD2    sm>=100 sm<120 op=0x04b  .FTZ@80 .rounding@78:2 rd va(pairA) vbAsC(pairC,bothC)
+FMUL2    sm>=100 sm<120 op=0x04a  flush .rounding@78:2 rd va(pairA) vb(pairB,bothB)
+FFMA2    sm>=100 sm<120 op=0x049  flush .rounding@78:2 rd va(pairA) vbc(pairB,pairC,( form=4 bothB | form=2 bothC ))
 
 names function  COS SIN EX2 LG2 RCP RSQ 8=SQRT
 format function  .function@74:4 | sm>=75 74:4=9 .TANH

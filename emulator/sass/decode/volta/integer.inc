@@ -81,6 +81,7 @@ UIMAD    sm>=75 op=0x0a5  form!=2 uop .WIDE imad(u,,uout?(81))
 UIMAD    sm>=120 op=0x0a6  form!=2 uop .HI imad(u,,uout?(81))
 IDP      op=0x026  form!=4 ( 76:2=0 .4A .{U8,S8}@73 | .{1=2A.LO,3=2A.HI}@76:2 .{U16,S16}@73 )
          .{U8,S8}@74 rd va(plain) vb(plain,u32) ( sm<75 vc(plain) | sm>=75 vc(negated) )
+CLMAD    sm>=80 op=0x02c  form!=2 form!=4 .{LO,HI}@77 rd ra ( vonly(plain,u32) rc | rc vwideC(plain,u32) )
 
 # Comparisons, minima and maxima.
 # With .EX a last predicate carries the result for the low halves.

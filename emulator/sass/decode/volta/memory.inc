@@ -99,11 +99,14 @@ ATOMS    sm>=80 opcode=0xf8c  ur=1 ( sm<90 87:4=10 | sm>=90 87:4=11 ) .POPC.INC.
 ATOMS    sm>=80 sm<90 opcode=0xf8c  ur=1 87:4=9 73:2=2 .ARRIVE.64 rd sharedAt(64)
 
 # Loads that reduce across the devices of a multicast address.
+names byteType  1=E5M2x4.RN E5M2x8.RN E5M2x16.RN E4M3x4.RN E4M3x8.RN E4M3x16.RN
+format floatFunction  sm<100 .{ADD,MIN,MAX,F32ADD}@88:2 | sm>=100 .{ADD,MIN,MAX,HPADD}@88:2
 format multicast  ur=1 72=1 .E $1 77:4=10 .STRONG.SYS rd mem ( sm<100 globalBase(70)
                   | sm>=100 globalBase(81) )
                   uregAs(uniform,64) offset24
 LDGMC    sm>=90 opcode=0x9a4  multicast(.{ADD,MIN,MAX,5=AND,OR,XOR}@87:4 .{32,S32,64,S64}@73:3)
-LDGMC    sm>=90 opcode=0x9a5  multicast(.{ADD,MIN,MAX}@88:2 ( 76=0 | 76=1 75=1 ) .floatType@73:4)
+LDGMC    sm>=90 opcode=0x9a5  multicast(floatFunction ( 76=0 | 76=1 75=1 ) .floatType@73:4)
+LDGMC    sm>=100 opcode=0x9a5  87=1 multicast(floatFunction .byteType@73:4)
 
 # Caches and fences.
 format cacheLine  .{PF1,PF2,WB,IV,5=RS}@87:4 | sm>=80 .{9=PML2,DML2,RML2}@87:4

@@ -38,6 +38,7 @@ void lowerAtomic(Context& context) {
   const AtomicOp op = reports  ? AtomicOp::Cas
                       : counts ? AtomicOp::Add
                                : context.require(kAtomicOperations);
+  const bool flushes = context.has("FTZ");
   const AtomicData data = takeAtomicData(context);
   const ir::Ordering ordering{ir::MemoryOrder::Relaxed, takeOrdering(context).scope};
   const Operand done = context.nextPredicate();
@@ -55,8 +56,11 @@ void lowerAtomic(Context& context) {
   }
   if (data.count > 1 && op != AtomicOp::Cas && op != AtomicOp::Exchange && !isFloat(data.type))
     context.fail("128 bits can only be exchanged");
-  const ir::Mods mods{
-      .type = data.type, .space = kSpace, .ordering = ordering, .aux = static_cast<u32>(op)};
+  const ir::Mods mods{.type = data.type,
+                      .space = kSpace,
+                      .ordering = ordering,
+                      .flags = data.type == Type::F32 && !flushes ? ir::kNoFlush : u16{0},
+                      .aux = static_cast<u32>(op)};
   const Values old =
       update(context, mods, address, operands, data.count, reports || !isDiscarded(result));
   Expr succeeded = context.constant(Type::Pred, 1);

@@ -1,8 +1,10 @@
 // Arithmetic in single and double precision, extrema of every float type, and the special
 // functions.
+#include "emulator/recipes/floats.h"
 #include "emulator/recipes/approximate.h"
 #include "emulator/sass/lower/modifiers.h"
 #include "emulator/sass/lower/opcodes.h"
+#include "emulator/sass/lower/volta/quads.h"
 #include "emulator/semantics/float_format.h"
 
 namespace margay::sass {
@@ -63,6 +65,74 @@ void lowerFusedMultiplyAdd(Context& context) {
   const Operand& result = context.next();
   const Expr a = context.source(kType), b = context.source(kType);
   context.write(result, a.apply(Op::FFma, {b, context.source(kType)}, mods));
+}
+
+/// The low and the high element of a source. An immediate or an .F32 gives both, and .NP negates
+/// the high one.
+std::array<ir::Operand, 2> nextSinglePair(Context& context) {
+  Operand low = context.next();
+  takeSuffix(low, "F32");
+  const bool pair = takeSuffix(low, "F32x2"), swapped = takeSuffix(low, "LO_HI"),
+             opposed = takeSuffix(low, "NP");
+  takeSuffix(low, "HI_LO");
+  Operand high = low;
+  if (pair && !isDiscarded(low)) ++(swapped ? low : high).number;
+  high.negated ^= opposed;
+  return {context.read(low, Type::F32).operand(), context.read(high, Type::F32).operand()};
+}
+
+template <Op kOp>
+void lowerSinglePairs(Context& context) {
+  Mods mods = takeArithmetic(context);
+  mods.type = Type::F32;
+  const Operand& result = context.next();
+  std::array<std::vector<ir::Operand>, 2> sources;
+  for (u32 i = 0; i < (kOp == Op::FFma ? 3 : 2); ++i) {
+    const auto [low, high] = nextSinglePair(context);
+    sources[0].push_back(low);
+    sources[1].push_back(high);
+  }
+  const std::array values{context.emit(kOp, mods, sources[0], 1)[0],
+                          context.emit(kOp, mods, sources[1], 1)[0]};
+  context.writeVector(result, values);
+}
+
+/// A half, or the product of two, is added to a single.
+template <Op kOp>
+void lowerMixed(Context& context) {
+  const Type half = context.take("BF16") ? Type::BF16 : Type::F16;
+  const Mods mods = takeArithmetic(context);
+  const Operand& result = context.next();
+  const auto widened = [&] {
+    return recipes::convertNumber(readScalar(context, context.next(), half), Type::F32);
+  };
+  const Expr a = widened();
+  context.write(result, kOp == Op::FFma ? a.apply(kOp, {widened(), context.source(Type::F32)}, mods)
+                                        : a.apply(kOp, {context.source(Type::F32)}, mods));
+}
+
+/// Each lane of a quad has two letters, which make the terms positive, negative or zero.
+void lowerSwizzledAdd(Context& context) {
+  constexpr u32 kSign = 0x8000'0000;
+  const Mods mods = takeArithmetic(context);
+  context.ignore({"NDV"});
+  const Operand& result = context.next();
+  const Expr a = context.source(Type::U32), b = context.source(Type::U32);
+  const std::string_view letters = context.next().name;
+  if (letters.size() != 8) context.fail("it needs two letters for each lane of a quad");
+  const Expr place = placeInQuad(context);
+  const auto has = [&](u32 term, char letter) {
+    u32 lanes = 0;
+    for (u32 lane = 0; lane < 4; ++lane)
+      lanes |= letters[2 * lane + term] == letter ? 1U << lane : 0;
+    return place.like(lanes) >> place & 1;
+  };
+  const auto term = [&](u32 index, const Expr& bits) {
+    const Expr kept = bits & (has(index, 'Z') - 1);
+    return (kept ^ (has(index, 'N') * kSign)).as(Type::F32);
+  };
+  const Expr first = term(0, a);
+  context.write(result, first.apply(Op::FAdd, {term(1, b)}, mods));
 }
 
 bool isNegative(const Operand& immediate) {
@@ -157,6 +227,12 @@ constexpr Opcode kOpcodes[] = {
     {"DMUL", lowerMultiply<Type::F64>},
     {"FFMA", lowerFusedMultiplyAdd<Type::F32>},
     {"DFMA", lowerFusedMultiplyAdd<Type::F64>},
+    {"FADD2", lowerSinglePairs<Op::FAdd>},
+    {"FMUL2", lowerSinglePairs<Op::FMul>},
+    {"FFMA2", lowerSinglePairs<Op::FFma>},
+    {"FHADD", lowerMixed<Op::FAdd>},
+    {"FHFMA", lowerMixed<Op::FFma>},
+    {"FSWZADD", lowerSwizzledAdd},
     {"FMNMX", lowerExtremum<2, false>},
     {"FMNMX3", lowerExtremum<3, false>},
     {"HMNMX2", lowerExtremum<2, true>},

@@ -138,6 +138,14 @@ void lowerDotProduct(Context& context) {
   context.write(result, recipes::dotProduct(a, b, context.source(Type::U32), count, firstByte));
 }
 
+void lowerCarrylessMad(Context& context) {
+  static constexpr Choice<bool> kHighs[] = {{"LO", false}, {"HI", true}};
+  const Operand& result = context.next();
+  const Expr a = context.source(Type::U64), b = context.source(Type::U64),
+             c = context.source(Type::U64);
+  context.write(result, recipes::carrylessProduct(a, b, context.require(kHighs)) ^ c);
+}
+
 constexpr Opcode kOpcodes[] = {
     {"IMNMX", lowerExtremum<2>},
     {"VIMNMX", lowerExtremum<2>},
@@ -148,6 +156,7 @@ constexpr Opcode kOpcodes[] = {
     {"VABSDIFF", lowerAbsoluteDifference},
     {"VABSDIFF4", lowerByteDifferences},
     {"IDP", lowerDotProduct},
+    {"CLMAD", lowerCarrylessMad},
 };
 
 }  // namespace

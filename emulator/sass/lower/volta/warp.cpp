@@ -89,7 +89,19 @@ void lowerMatch(Context& context) {
   context.write(result, same);
 }
 
+void lowerFloatReduction(Context& context) {
+  const bool magnitudes = context.has("MINABS") || context.has("MAXABS");
+  static constexpr Choice<bool> kLeast[] = {
+      {"MIN", true}, {"MINABS", true}, {"MAX", false}, {"MAXABS", false}};
+  const Operand& result = context.next();
+  const Expr value = context.source(Type::F32);
+  context.write(result, floatExtremum(context.builder(), context.kernel().members(),
+                                      magnitudes ? abs(value) : value, context.require(kLeast),
+                                      context.take("NAN")));
+}
+
 void lowerReduction(Context& context) {
+  if (context.take("F32")) return lowerFloatReduction(context);
   using enum ir::AtomicOp;
   static constexpr Choice<ir::AtomicOp> kOperations[] = {
       {"SUM", Add}, {"MIN", Min}, {"MAX", Max}, {"OR", Or}, {"XOR", Xor}};
