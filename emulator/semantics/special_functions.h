@@ -22,7 +22,7 @@ inline constexpr u32 kSign = 0x8000'0000, kInfinity = 0x7f80'0000, kNan = 0x7fff
 template <const auto& kTable>
 inline constexpr auto kByParity = [] {
   auto table = kTable;
-  std::ranges::rotate(table.rows, table.rows.begin() + table.rows.size() / 2);
+  std::rotate(table.rows.begin(), table.rows.begin() + table.rows.size() / 2, table.rows.end());
   return table;
 }();
 

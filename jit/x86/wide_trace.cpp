@@ -1,7 +1,6 @@
 #include "jit/x86/wide_trace.h"
 
 #include <algorithm>
-#include <stdexcept>
 
 namespace margay::jit::x86 {
 

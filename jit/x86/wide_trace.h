@@ -4,7 +4,9 @@
 
 #include <bit>
 #include <functional>
+#include <optional>
 #include <span>
+#include <stdexcept>
 
 #include "jit/x86/assembler.h"
 
@@ -80,7 +82,11 @@ struct Wide {
   template <class Other>
   explicit Wide(Wide<Other> other) : value(other.value) {}
 
-  static WideTrace& traceOf(Wide a, Wide b) { return *(a.value.trace ? a : b).value.trace; }
+  static WideTrace& traceOf(Wide a, Wide b) {
+    WideTrace* trace = a.value.trace != nullptr ? a.value.trace : b.value.trace;
+    if (trace == nullptr) throw std::logic_error("a step of a wide trace has only constants");
+    return *trace;
+  }
 
   template <class Op>
   static Wide binary(Op op, Wide a, Wide b) {
