@@ -11,6 +11,7 @@ case ${HOST_NUMBER:-0} in
 1)
   HOST_NUMBER=2 unshare --net "$0" "$@" &
   until [[ ! /proc/$!/ns/net -ef /proc/$$/ns/net ]]; do sleep 0.01; done
+  exec 9</proc/$!/ns/net  # The cable must outlast the other command.
   ip link add cable type veth peer name cable netns $! || { kill $! && exit 1; }
   ;;
 2)
