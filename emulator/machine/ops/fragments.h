@@ -2,7 +2,7 @@
 #pragma once
 
 #include "emulator/ir/mma.h"
-#include "emulator/machine/ops/block_scales.h"
+#include "emulator/machine/block_scales.h"
 #include "emulator/machine/rows.h"
 #include "emulator/semantics/tensor_core.h"
 

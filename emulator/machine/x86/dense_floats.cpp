@@ -1,7 +1,7 @@
 // Products of F16, BF16, TF32 and 8-bit floats that are summed in one step, by the rule of
 // semantics/tensor_core.h. Within a safe range a product is exact as a float, and one
 // multiplication aligns it.
-#include "emulator/machine/ops/block_scales.h"
+#include "emulator/machine/block_scales.h"
 #include "emulator/machine/x86/dense_products.h"
 #include "emulator/semantics/tensor_core.h"
 
