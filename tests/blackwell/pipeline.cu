@@ -5,15 +5,12 @@
 
 #include "tests/blackwell/barriers.h"
 
-#define MISTAKES(X)                                                                       \
-  X(none)                                                                                 \
-  X(early_load)                                                                           \
-  X(early_write)                                                                          \
-  X(no_fence)                                                                             \
-  X(no_barrier)                                                                           \
-  X(unwritten)                                                                            \
-  X(leak) X(bad_column) X(bad_shape) X(bad_type) X(bad_swizzle) X(bad_start) X(bad_count) \
-      X(bad_free) X(late_allocation) X(too_much) X(early_free) X(bad_lane) X(odd_free)
+// clang-format off
+#define MISTAKES(X) \
+  X(none) X(early_load) X(early_write) X(no_fence) X(no_barrier) X(unwritten) X(leak) \
+  X(bad_column) X(bad_shape) X(bad_type) X(bad_swizzle) X(bad_start) X(bad_count) X(bad_free) \
+  X(late_allocation) X(too_much) X(early_free) X(bad_lane) X(odd_free)
+// clang-format on
 #define ENUMERATOR(name) name,
 #define TEXT(name) #name,
 

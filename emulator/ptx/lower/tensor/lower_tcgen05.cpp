@@ -11,7 +11,6 @@ namespace margay::ptx {
 namespace {
 
 namespace recipes = ir::recipes;
-using ir::imm32;
 using ir::Op;
 using ir::TmemMmaKind;
 using ir::TmemRequest;
