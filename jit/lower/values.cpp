@@ -93,7 +93,10 @@ Slices Values::slices(ValueId id) {
 }
 
 Slices Values::slicesFor(ValueId user, ValueId id) {
-  return nans_.takesLoose(user) || nans_.isLoose(user) ? looseSlices(id) : slices(id);
+  // A conversion from a half has a loose result, but reads the low bits of its source.
+  const bool ignoresBits =
+      nans_.takesLoose(user) || (nans_.isLoose(user) && !graph_[user].is(ir::Op::Convert));
+  return ignoresBits ? looseSlices(id) : slices(id);
 }
 
 Slice Values::scaledTerm(const Shape& shape, Reg term) {
