@@ -16,10 +16,11 @@ struct Elements {
   u32 count() const { return bitsOf(type) / bits; }
 };
 
-constexpr Choice<Elements> kElements[] = {
-    {"S32", {Type::S32, 32}},  {"U32", {Type::U32, 32}},   {"S64", {Type::S64, 64}},
-    {"U64", {Type::U64, 64}},  {"S16x2", {Type::S32, 16}}, {"U16x2", {Type::U32, 16}},
-    {"16x2", {Type::U32, 16}}, {"S8x4", {Type::S32, 8}},   {"U8x4", {Type::U32, 8}}};
+constexpr Choice<Elements> kElements[] = {{"S32", {Type::S32, 32}},   {"U32", {Type::U32, 32}},
+                                          {"S64", {Type::S64, 64}},   {"U64", {Type::U64, 64}},
+                                          {"S16x2", {Type::S32, 16}}, {"U16x2", {Type::U32, 16}},
+                                          {"32", {Type::U32, 32}},    {"16x2", {Type::U32, 16}},
+                                          {"S8x4", {Type::S32, 8}},   {"U8x4", {Type::U32, 8}}};
 
 /// A source's elements, each with the source's negation.
 std::vector<Expr> readElements(Context& context, Elements elements) {
