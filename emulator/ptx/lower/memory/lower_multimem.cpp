@@ -8,13 +8,14 @@ namespace {
 
 using enum ir::MemoryOrder;
 
-/// Elements are only moved, so nothing but their width matters.
+/// Elements are only moved, so only their width matters, and the type of a decimal constant.
 Type takeElementType(Context& context) {
   if (!context.takeAny({"e4m3x4", "e5m2x4"}).empty()) return Type::B32;
   const TypeSet types{Type::B32,  Type::B64,    Type::U32,  Type::U64,   Type::S32,    Type::S64,
                       Type::F16,  Type::F16x2,  Type::BF16, Type::F32,   Type::BF16x2, Type::F64,
                       Type::E4M3, Type::E4M3x2, Type::E5M2, Type::E5M2x2};
-  return untypedOf(bitsOf(context.takeType(types)));
+  const Type type = context.takeType(types);
+  return type == Type::F32 || type == Type::F64 ? type : untypedOf(bitsOf(type));
 }
 
 struct Access {
