@@ -106,6 +106,9 @@ class KernelState {
   void emitGuarded(ir::Operand condition, const std::function<void()>& body);
   /// From BMOV.PQUAD until MACTIVE is restored.
   std::optional<Quad>& quad() { return quad_; }
+  /// A predicate, in a loop that serves one lane at a time with uniform instructions: whether
+  /// this one had yet to be served when the turn began.
+  std::optional<ir::Operand>& unserved() { return unserved_; }
 
   /// A word of a thread's state that no ordinary operand names.
   ir::Operand hidden(Hidden which);
@@ -143,6 +146,7 @@ class KernelState {
   Groups groups_;
   std::optional<ir::Operand> collective_;
   std::optional<Quad> quad_;
+  std::optional<ir::Operand> unserved_;
   bool isGuarded_ = false;
   std::optional<ir::Operand> passing_;  ///< The members that pass the guard, once asked for.
   ir::Operand inCluster_ = ir::immPred(false);

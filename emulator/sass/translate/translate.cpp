@@ -143,6 +143,7 @@ class RoutineLowering {
     builder_.moveTo(blocks_[number]);
     kernel_.startBlock();
     kernel_.setCollective(std::nullopt);
+    kernel_.unserved().reset();
     do {
       const FlowNode& node = nodes_[number];
       builder_.setOrigin(number);

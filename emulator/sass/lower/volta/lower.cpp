@@ -64,7 +64,9 @@ void lowerGuarded(KernelState& kernel, const Instruction& instruction, GuardedLo
     how.lower(context);
     context.finish();
   });
-  if (!instruction.guard.uniform) spreadUniformResults(context, ran);
+  if (instruction.guard.uniform) return;
+  spreadUniformResults(context, ran);
+  if (instruction.mnemonic == "R2UR" || instruction.mnemonic == "ELECT") kernel.unserved() = ran;
 }
 
 }  // namespace margay::sass

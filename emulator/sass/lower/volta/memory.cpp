@@ -122,7 +122,7 @@ void lowerUniformRelease(Context& context) {
   const Address address = nextAddress(context, Space::Global);
   context.require("E");
   const ir::Operand value = context.source(typeOf(classOf(mods.type))).operand();
-  ir::recipes::emitIf(context.builder(), isFirstActiveLane(context).operand(), [&] {
+  ir::recipes::emitIf(context.builder(), isIssuingLane(context).operand(), [&] {
     context.emit(kOp, mods, {address.base, address.offset, value});
   });
 }

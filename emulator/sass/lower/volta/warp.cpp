@@ -153,10 +153,14 @@ constexpr Opcode kOpcodes[] = {
 
 }  // namespace
 
-Expr isFirstActiveLane(Context& context) {
-  return elect(context.builder(),
-               implicitBallot(context, context.kernel().members(), ir::immPred(true)))
-      .second;
+Expr isIssuingLane(Context& context) {
+  const ir::Operand members = context.kernel().members();
+  Expr lanes = implicitBallot(context, members, ir::immPred(true));
+  if (const std::optional<ir::Operand> unserved = context.kernel().unserved()) {
+    const Expr waiting = implicitBallot(context, members, *unserved);
+    lanes = equal(waiting, 0).select(lanes, waiting);
+  }
+  return elect(context.builder(), lanes).second;
 }
 
 void spreadUniformResults(Context& context, ir::Operand ran) {
