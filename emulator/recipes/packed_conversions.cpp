@@ -12,6 +12,7 @@ using semantics::kF16;
 using semantics::kF32;
 
 constexpr u32 kFraction = kF32.fractionBits;
+constexpr double kFixedUnits = 64;
 
 constexpr Type kTypes[] = {Type::F32, Type::TF32, Type::F16, Type::BF16, Type::E4M3, Type::E5M2};
 
@@ -28,6 +29,8 @@ FloatFormat formatOf(Element element) {
 /// As a type that the IR has, exactly.
 Expr widened(const Expr& bits, Element element) {
   if (hasType(element)) return bits.as(irTypeOf(element));
+  if (element == Element::S2F6)
+    return convertNumber((bits << 24).asSigned() >> 24, Type::F32) * (1 / kFixedUnits);
   if (element == Element::E8M0) {
     constexpr FloatFormat kBF16 = semantics::kBF16;
     const Expr number = max(bits << kBF16.fractionBits, kBF16.minNormal() / 2);
@@ -40,6 +43,16 @@ Expr widened(const Expr& bits, Element element) {
                                << (kF16.fractionBits - format.fractionBits);
   return half.as(Type::F16).convert(Type::F32) *
          static_cast<double>(1 << (kF16.bias() - format.bias()));
+}
+
+Expr singleOf(const Expr& value) {
+  return value.type() == Type::F32 ? value : convertNumber(value, Type::F32);
+}
+
+Expr toFixedPoint(const Expr& single, u16 flags) {
+  // The minimum of a NaN and a number is the number.
+  const Expr units = max(min(single * kFixedUnits, 127.0), (flags & kRelu) != 0 ? 0.0 : -128.0);
+  return convertNumber(units, Type::S32).asUnsigned() & 0xff;
 }
 
 /// The sign is ignored.
@@ -73,6 +86,7 @@ Expr roundedMagnitude(const Expr& magnitude, FloatFormat format,
 
 /// A format that has no NaN gives its greatest number in place of one.
 Expr narrowed(const Expr& single, const Conversion& conversion, const std::optional<Expr>& random) {
+  if (conversion.to == Element::S2F6) return toFixedPoint(single, conversion.flags);
   const Expr bits = single.asUnsigned(), magnitude = bits & (kF32.signBit() - 1);
   if (conversion.to == Element::E8M0) return toExponent(magnitude, conversion);
   const FloatFormat format = formatOf(conversion.to);
@@ -86,13 +100,19 @@ Expr narrowed(const Expr& single, const Conversion& conversion, const std::optio
       .select((bits.asSigned() < 0).select(negative, number), format.canonicalNan());
 }
 
-Expr converted(const Expr& bits, const Conversion& conversion, const std::optional<Expr>& random) {
-  if (bits.is(0) && conversion.from != Element::E8M0) return bits.asUnsigned();
-  const Expr value = widened(bits.asUnsigned(), conversion.from);
+Expr converted(const Expr& bits, const Conversion& conversion, const std::optional<Expr>& random,
+               bool higher) {
+  if (bits.is(0) && conversion.from != Element::E8M0 && !conversion.scales)
+    return bits.asUnsigned();
+  Expr value = widened(bits.asUnsigned(), conversion.from);
+  if (conversion.scales) {
+    const Expr exponent = extractElement(conversion.scales->asUnsigned(), higher ? 1 : 0, 8);
+    const Expr scale = singleOf(widened(exponent, Element::E8M0));
+    value = conversion.to == Element::S2F6 ? singleOf(value) / scale : singleOf(value) * scale;
+  }
   if (hasType(conversion.to) && !random)
     return value.convert(irTypeOf(conversion.to), conversion.round, conversion.flags);
-  return narrowed(value.type() == Type::F32 ? value : convertNumber(value, Type::F32), conversion,
-                  random);
+  return narrowed(singleOf(value), conversion, random);
 }
 
 /// Two elements of a byte or less share 16 bits, which the higher reads backwards.
@@ -108,9 +128,11 @@ Expr convertPacked(const Conversion& conversion, std::span<const Expr> elements,
                    std::optional<Expr> random) {
   Expr packed = elements[0].asUnsigned().like(0);
   for (const Expr& element : elements) {
+    const bool higher = &element == elements.data();
     std::optional<Expr> bits;
-    if (random) bits = randomBitsOf(*random, conversion.to, &element == elements.data());
-    packed = packElements(converted(element, conversion, bits), packed, roomOf(conversion.to));
+    if (random) bits = randomBitsOf(*random, conversion.to, higher);
+    packed =
+        packElements(converted(element, conversion, bits, higher), packed, roomOf(conversion.to));
   }
   return packed;
 }

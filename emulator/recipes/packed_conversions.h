@@ -9,8 +9,8 @@
 
 namespace margay::ir::recipes {
 
-/// An E8M0 is a biased exponent alone.
-enum class Element : u8 { F32, TF32, F16, BF16, E4M3, E5M2, E3M2, E2M3, E2M1, E8M0 };
+/// An E8M0 is a biased exponent alone, and an S2F6 a signed byte that counts 64ths.
+enum class Element : u8 { F32, TF32, F16, BF16, E4M3, E5M2, E3M2, E2M3, E2M1, E8M0, S2F6 };
 
 /// The room that one has in a register. A float of 6 bits has a byte.
 constexpr u32 roomOf(Element element) {
@@ -22,6 +22,8 @@ struct Conversion {
   Element to, from;
   Round round = Round::Nearest;
   u16 flags = 0;  ///< kRelu and kSatFinite.
+  /// A pair of E8M0, which divide the sources of an S2F6 and multiply those of anything else.
+  std::optional<Expr> scales = std::nullopt;
 };
 
 /// Converts elements, the highest first, and packs the results. With `random` there are two, from

@@ -93,7 +93,7 @@ constexpr Choice<Packed> kPacked[] = {
     {"e2m1x2", {Element::E2M1, Type::B8}},     {"ue8m0x2", {Element::E8M0, Type::B16}},
     {"e4m3x4", {Element::E4M3, Type::B32, 4}}, {"e5m2x4", {Element::E5M2, Type::B32, 4}},
     {"e3m2x4", {Element::E3M2, Type::B32, 4}}, {"e2m3x4", {Element::E2M3, Type::B32, 4}},
-    {"e2m1x4", {Element::E2M1, Type::B16, 4}}};
+    {"e2m1x4", {Element::E2M1, Type::B16, 4}}, {"s2f6x2", {Element::S2F6, Type::B16}}};
 
 /// The result's type is the first that is written.
 std::optional<Packed> takePackedResult(Context& context) {
@@ -110,7 +110,7 @@ bool convertsPairs(const Packed& to, const Packed& from) {
   if (to.count != 2 || from.count != 2) return false;
   const auto [wide, narrow] = std::minmax(to.element, from.element);
   return roomOf(wide) == 16 && roomOf(narrow) < 16 &&
-         (narrow != Element::E8M0 || wide == Element::BF16);
+         (narrow < Element::E8M0 || wide == Element::BF16);
 }
 
 recipes::Conversion takeConversion(Context& context, Element to, Element from, bool stochastic) {
@@ -142,8 +142,12 @@ void lowerPacked(Context& context, const Packed& to) {
   if (to.count == 4) context.require("rs");
   const bool stochastic =
       to.count == 4 || (!from && roomOf(to.element) == 16 && context.take("rs"));
-  const recipes::Conversion conversion =
+  recipes::Conversion conversion =
       takeConversion(context, to.element, from ? from->element : Element::F32, stochastic);
+  const bool scalable = to.element == Element::S2F6 ||
+                        (to.element == Element::BF16 && from && from->element != Element::E8M0);
+  if (scalable && context.take("scaled::n2::ue8m0"))
+    conversion.scales = source(context, from ? 2 : 3, Type::B16);
   std::vector<Expr> elements;
   if (from) {
     elements = unpackPair(source(context, 1, from->holder, Fit::Wider), from->element);

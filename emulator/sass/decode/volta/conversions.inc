@@ -83,5 +83,12 @@ format packedTypes  89:2=0 .{F16,BF16}@packResult .F32
   | packMode=5 tiny .F32
 F2FP     sm>=80 sm<89 op=0x03e  89:2=0 .SATFINITE@77 .RELU@75 .BF16@76 packing(v)
 F2FP     sm>=89 op=0x03e  .SATFINITE@77 .RELU@75 packedTypes packing(v)
+# Those with a pair of scales, in the low half of c or above the half that is merged.
+format scaled  ( form=3 rb hint(123) | form=1 ur=1 ureg(32) | form=5 single ) upperB rc hint(124)
+  | ( form=2 ur=1 rc hint(123) upperB ureg(32) | form=7 rc hint(123) upperB single )
+F2FP     sm>=100 op=0x03e  packMode=2 packResult=1 .SATFINITE@77 .RELU@75 .BF16
+         .{2=E5M2,E4M3,5=E2M1,E2M3,E3M2,10=S2_6}@packSource .UNPACK_B rd noRa scaled suffix:H0
+F2FP     sm>=100 op=0x03e  packResult=11 .SATFINITE .RELU@75 .S2_6
+         ( packMode=4 packSource=9 .BF16 | packMode=5 .F32 ) 72=0 79:3=0 packing(v)
 UF2FP    sm>=86 sm<100 op=0x0ba  uop 75:2=1 84:2=2 89:2=0 packing(u)
 )table"

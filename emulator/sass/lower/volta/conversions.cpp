@@ -90,9 +90,10 @@ Expr mergeNext(Context& context, const Expr& packed, u32 bits) {
 void lowerPackedFloats(Context& context) {
   using recipes::Element;
   using enum Element;
-  static constexpr Choice<Element> kTypes[] = {
-      {"F16", F16},   {"BF16", BF16}, {"F32", F32},   {"TF32", TF32}, {"E4M3", E4M3},
-      {"E5M2", E5M2}, {"E3M2", E3M2}, {"E2M3", E2M3}, {"E2M1", E2M1}, {"E8", E8M0}};
+  static constexpr Choice<Element> kTypes[] = {{"F16", F16},   {"BF16", BF16}, {"F32", F32},
+                                               {"TF32", TF32}, {"E4M3", E4M3}, {"E5M2", E5M2},
+                                               {"E3M2", E3M2}, {"E2M3", E2M3}, {"E2M1", E2M1},
+                                               {"E8", E8M0},   {"S2_6", S2F6}};
   enum class Sources : u8 { One, Two, Packed };
   struct Layout {
     Sources sources;
@@ -104,10 +105,9 @@ void lowerPackedFloats(Context& context) {
       {"UNPACK_B", {Sources::Packed}}, {"UNPACK_B_MERGE_C", {Sources::Packed, true}}};
   const Element to = context.take(kTypes).value_or(F16), from = context.take(kTypes).value_or(F32);
   const Layout layout = context.require(kLayouts);
-  const recipes::Conversion conversion{
-      to, from, takeRounding(context),
-      static_cast<u16>(context.takeFlag("RELU", ir::kRelu) |
-                       context.takeFlag("SATFINITE", ir::kSatFinite))};
+  recipes::Conversion conversion{to, from, takeRounding(context),
+                                 static_cast<u16>(context.takeFlag("RELU", ir::kRelu) |
+                                                  context.takeFlag("SATFINITE", ir::kSatFinite))};
   if (roomOf(to) <= 8 && to != E8M0 && (conversion.flags & ir::kSatFinite) == 0)
     context.failMissing("SATFINITE");
   const Operand& result = context.next();
@@ -129,6 +129,14 @@ void lowerPackedFloats(Context& context) {
     return context.write(result,
                          layout.merges ? recipes::packElements(packed, random, bits) : packed);
   }
+  if (to == S2F6) {
+    const Expr last = nextPacked(context, Type::U32);
+    conversion.scales = last >> 16;
+    return context.write(result,
+                         recipes::packElements(convertPacked(conversion, elements), last, bits));
+  }
+  if (!layout.merges && context.operandsLeft() != 0)
+    conversion.scales = nextPacked(context, Type::U16);
   const Expr packed = convertPacked(conversion, elements);
   context.write(result, layout.merges ? mergeNext(context, packed, bits) : packed);
 }

@@ -46,6 +46,15 @@ TEST(Volta, HasMoreUniformRegistersOnBlackwell) {
   EXPECT_EQ(print(decoded(120, 0, 0xff7882)), "UMOV URZ, 0x0");
 }
 
+// The texts are those of nvdisasm 13.5, which is newer than that of the recordings.
+TEST(Volta, ReadsConversionsWithScales) {
+  EXPECT_EQ(print(decoded(100, 0x2081400, 0x50005763e)), "F2FP.BF16.S2_6.UNPACK_B R5, R5, R0.H0");
+  EXPECT_EQ(print(decoded(100, 0x3001607, 0x900057e3e)),
+            "F2FP.BF16.E4M3.UNPACK_B R5, R7.H1, 1.2611686178923353638e-44.H0");
+  EXPECT_EQ(print(decoded(100, 0x4a81205, 0xff00723e)),
+            "F2FP.SATFINITE.S2_6.BF16.UNPACK_B_MERGE_C R0, R0, R5");
+}
+
 TEST(Volta, RefusesWithTheAddressAndTheWord) {
   EXPECT_EQ(refusal(90, 0, 0x7fff),
             "unknown opcode in the sm_90 instruction 0x000fe200000000000000000000007fff at 0x0040");

@@ -69,6 +69,23 @@ TEST_P(Lowering, CarryChainsAddPairs) {
   expectPair("IADD.64 R8, R0, -R2", OF(t.pair(0) - t.pair(2)), 120);
 }
 
+TEST_P(Lowering, AnUnsignedSumSaturates) {
+  expectPair("VIADD.32.ISAT R8, R0, R2; VIADD.32 R9, R0, R2",
+             OF(std::min(u64{t.r[0]} + t.r[2], lowBits(32)) | u64{t.r[0] + t.r[2]} << 32), 120);
+}
+
+TEST_P(Lowering, ConversionsTakeTheirScalesFromTheLastSource) {
+  expectPair(
+      "MOV R0, 0x38c0; MOV R1, 0x1234807e; F2FP.BF16.E4M3.UNPACK_B R8, R0, R1.H0;"
+      "MOV R0, 0x40e00000; F2FP.BF16.S2_6.UNPACK_B R9, R0.H1, R1.H0",
+      OF(0x4000be80'4000bf80), 100);
+  expectPair(
+      "MOV R0, 0x3f800000; MOV R1, 0x3f000000; MOV R2, 0x807e1234; MOV R3, 0x3f80bf00;"
+      "F2FP.SATFINITE.S2_6.F32.PACK_AB_MERGE_C R8, R0, R1, R2;"
+      "F2FP.SATFINITE.S2_6.BF16.UNPACK_B_MERGE_C R9, R3, R2",
+      OF(0x123420c0'12342040), 100);
+}
+
 TEST_P(Lowering, AMoveMayBeInOnlySomeLanesOfEachQuad) {
   expectPair("MOV R8, R0, 0x6; MOV R9, RZ", OF(i % 4 == 1 || i % 4 == 2 ? t.r[0] : t.r[8]), 75);
 }
