@@ -288,6 +288,8 @@ pmevent.mask | The operand has a bit for each counter
 .noComplete | The arrival must not end the phase
 .pending_count | Gives the number of arrivals that are still due
 cp.prefetch | Only brings the data into a cache
+.scaled::n2::ue8m0 | The last operand has a power of two for each element, which scales it
+.ignore_oob | The first and last bytes that two operands count may be out of bounds
 cvt.rs | Rounds at random, by the bits of the last operand
 createpolicy.cvt | Converts an access property
 

@@ -107,6 +107,19 @@ void bulkCopy(Builder& builder, const MemoryOperand& to, const MemoryOperand& fr
   copy(builder, to, from, bytes, bytes, kBulkPiece, kBulk);
 }
 
+void maskedCopy(Builder& builder, const MemoryOperand& to, const MemoryOperand& from, Operand bytes,
+                Operand mask) {
+  requireAlignment(builder, to, kBulkPiece);
+  requireAlignment(builder, from, kBulkPiece, Op::Load);
+  emitLoop(builder, bytes, 1, [&](const Expr& done) {
+    const Expr chosen = Expr(builder, Type::U32, mask) >> (done & (kBulkPiece - 1)) & 1;
+    emitIf(builder, equal(chosen, 1).operand(), [&] {
+      copy(builder, advanced(builder, to, done), advanced(builder, from, done), imm32(1), imm32(1),
+           1, kBulk);
+    });
+  });
+}
+
 MemoryOperand inBlock(Builder& builder, const MemoryOperand& place, const Expr& rank) {
   const Expr own =
       (baseOf(builder, place).to(Type::U32) + place.offset.bits) & lowBits(kClusterRankShift);

@@ -53,6 +53,9 @@ void completeBytes(Builder& builder, const MemoryOperand& barrier, Operand bytes
 void copy(Builder& builder, const MemoryOperand& to, const MemoryOperand& from, Operand bytes,
           Operand present, u32 piece, u16 flags = 0);
 void bulkCopy(Builder& builder, const MemoryOperand& to, const MemoryOperand& from, Operand bytes);
+/// A bulk copy of those bytes of each piece whose bits are set in `mask`.
+void maskedCopy(Builder& builder, const MemoryOperand& to, const MemoryOperand& from, Operand bytes,
+                Operand mask);
 
 /// The same place in the shared memory of another block of the cluster.
 MemoryOperand inBlock(Builder& builder, const MemoryOperand& place, const Expr& rank);

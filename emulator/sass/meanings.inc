@@ -346,6 +346,8 @@ LOP,LOP3.Z,NZ | The predicate says whether the result is zero (Z), or is not (NZ
 FSWZ.0000,1111,2222,3333,1032,2301 | The lane of the quad that each lane reads
 .OOB | The NaN that marks a value outside a tensor gives zero
 F2FP.RS | Rounds at random
+.S2_6 | A signed byte that counts 64ths
+.DST_G_BYTE_MASK | Copies only the bytes in a mask
 .E8 | A float that has only 8 bits of exponent
 .U6x16P32TO8 .U4x16P64TO8 | Widens each packed element to a byte
 .HI_LO .LO_HI | The pair of floats is in order, or swapped

@@ -210,6 +210,7 @@ class GraphBuilder {
   bool copyThroughRegisters(const ir::Inst& copy, const std::vector<ValueId>& args) {
     constexpr size_t kSource = 2, kBytes = 4, kPresent = 5, kPiece = 6;
     const u64 bytes = copy.srcs[kPiece].bits;
+    if (bytes < sizeof(u32)) return false;
     for (const ValueId size : {args[kBytes], args[kPresent]}) {
       if (!graph_[size].isConstant() || graph_[size].bits != bytes) return false;
     }

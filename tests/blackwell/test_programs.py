@@ -12,6 +12,7 @@ PIPELINE = HERE / "pipeline.cu"
 
 OUTPUTS = {
     "conversions": "cudaSuccess\n",
+    "masked_copy": "abC.e...IJKL...pqrS.u...YZAB...f\n",
     "stealing": "cudaSuccess\n6000 of 6000 once, some stolen\n",
     "pipeline": "96 96\n",
     "tensor_maps": "4 bits: 0\npadded 4 bits: 0\npadded 6 bits: 0\nstored 6 bits: 0\nflipped: 0\n"
@@ -61,7 +62,7 @@ class Programs(ToolTest):
 
     def test_correct_code_passes_the_checks(self):
         for name, isa, seed in itertools.product(
-            ["pipeline", "stealing", "tensor_maps"], ISAS, ([], ["--seed", "1"])
+            ["masked_copy", "pipeline", "stealing", "tensor_maps"], ISAS, ([], ["--seed", "1"])
         ):
             with self.subTest(name, isa=isa, seed=seed):
                 result = under("check", isa, name, "none", *seed)

@@ -43,8 +43,12 @@ void copyPieces(const WarpOp& op) {
 }  // namespace
 
 Handler copyHandler(const ir::Inst& inst) {
-  const u64 piece = inst.srcs.back().bits;
-  return piece == 4 ? copyPieces<4> : piece == 8 ? copyPieces<8> : copyPieces<16>;
+  switch (inst.srcs.back().bits) {
+    case 1: return copyPieces<1>;
+    case 4: return copyPieces<4>;
+    case 8: return copyPieces<8>;
+    default: return copyPieces<16>;
+  }
 }
 
 }  // namespace margay::machine

@@ -51,6 +51,7 @@
 {"cvt satfinite tf32 rn|rz", 86, 100},
 {"cvt e2m1x2|e2m3x2|e3m2x2|ue8m0x2|rs", 86, 100, Family},
 {"cvt e4m3x2|e5m2x2|e2m1x2|e2m3x2|e3m2x2 bf16x2", 91, 100, Family},
+{"cvt s2f6x2|scaled::n2::ue8m0", 91, 100, Family},
 
 // Loads, stores and addresses
 {"ld nc", 31, 32},
@@ -125,6 +126,9 @@
 // Asynchronous copies and their barriers
 {"cp|mbarrier", 70, 80},
 {"cp bulk", 80, 90},
+{"cp ignore_oob", 92, 90},
+{"cp weak|relaxed", 93, 90},
+{"st async b128", 92, 90},
 {"cp cp_mask|tile::gather4|im2col::w", 86, 100},
 {"cp tile::scatter4|im2col::w::128|cta_group::1|cta_group::2", 86, 100, Family},
 {"mbarrier parity", 71, 80},

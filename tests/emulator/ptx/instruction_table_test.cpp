@@ -37,7 +37,6 @@ const std::map<std::string_view, std::string_view> kBounded = {
 
 /// Unsupported forms of opcodes that otherwise run, each with an instance.
 const std::pair<std::string_view, std::string> kUnsupported[] = {
-    {"`.cp_mask`", "cp.async.bulk.global.shared::cta.bulk_group.cp_mask [%d0], [%r0], 16, %h0"},
     {"queries other than the size", "suq.array_size.b32 %r0, [%d0]"},
     {"multisample textures", "tex.2dms.v4.f32.s32 {%f0, %f1, %f2, %f3}, [%d1, {0, 0, 0, 0}]"},
     {"separate samplers", "tex.1d.v4.f32.s32 {%f0, %f1, %f2, %f3}, [%d1, %d2, {0}]"},

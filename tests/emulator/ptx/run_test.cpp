@@ -104,7 +104,70 @@ TEST(PtxValues, AdditionsOfIsa9) {
              "multimem.red.async.release.sys.global.add.u32 [%d1], 4; ld.u64 %d0, [%d1];",
        0x2'00000005},
       {top, own + "multimem.st.v2.e4m3x2 [%d1], {1, 2}; ld.u64 %d0, [%d1];", 0x20001},
+      {top, own + "multimem.st.relaxed.sys.global.f32 [%d1], 1.5; ld.u64 %d0, [%d1];", 0x3fc00000},
   });
+}
+
+TEST(PtxValues, ScaledAndFixedPointConversions) {
+  const std::string top = ".version 9.2 .target sm_100a .address_size 64 ";
+  const auto down = [&](const std::string& form, u32 expected) {
+    return Case{top, "cvt.rn.satfinite" + form + "; cvt.u64.u16 %d0, %h0;", expected};
+  };
+  const auto up = [&](const std::string& form, u32 expected) {
+    return Case{
+        top, "mov.b16 %h1, 0x40c0; mov.b16 %h2, 0x4000; cvt.rn" + form + "; cvt.u64.u32 %d0, %r0;",
+        expected};
+  };
+  expectValues({
+      down(".s2f6x2.f32 %h0, 1.0, -0.5", 0x40e0),
+      down(".s2f6x2.f32 %h0, 3.0, -3.0", 0x7f80),
+      down(".s2f6x2.f32 %h0, 0fffc00000, 0.0234375", 0x7f02),
+      down(".relu.s2f6x2.f32 %h0, -1.0, 0.0390625", 0x0002),
+      down(".scaled::n2::ue8m0.s2f6x2.f32 %h0, 1.0, 0.5, 0x807e", 0x2040),
+      down(".scaled::n2::ue8m0.s2f6x2.f32 %h0, 0f00400000, 0.0, 0x00ff", 0x407f),
+      up(".bf16x2.s2f6x2 %r0, 0x40e0", 0x3f80bf00),
+      up(".relu.bf16x2.s2f6x2 %r0, 0x7f80", 0x3ffe0000),
+      up(".scaled::n2::ue8m0.bf16x2.s2f6x2 %r0, 0x40e0, 0x807e", 0x4000be80),
+      up(".scaled::n2::ue8m0.bf16x2.e4m3x2 %r0, %h1, 0xfe00", 0x7f808080),
+      up(".satfinite.scaled::n2::ue8m0.bf16x2.e4m3x2 %r0, %h2, 0xfeff", 0x7f7f7fff),
+  });
+}
+
+TEST(PtxValues, CopiesOfIsa9) {
+  const std::string top = ".version 9.3 .target sm_100a .address_size 64 ";
+  // The observed lane alone goes on, with 7 in the second word of the output.
+  const auto alone = [&](const std::string& body, u64 expected) {
+    return Case{
+        top,
+        ".shared .align 16 .b64 s[2], b; mov.u32 %u, %tid.x; setp.ne.u32 %p0, %u, 5; @%p0 exit;"
+        "ld.param.u64 %d1, [out]; st.global.u64 [%d1+8], 7; mbarrier.init.shared.b64 [b], 1;" +
+            body + "; ld.shared.u64 %d0, [s+8];",
+        expected};
+  };
+  const std::string inward = ".shared::cta.global.mbarrier::complete_tx::bytes";
+  expectValues({
+      alone("cp.async.bulk.weak" + inward + " [s], [%d1], 16, [b]", 7),
+      alone("cp.async.bulk.relaxed.gpu" + inward + ".b128 [s], [%d1], 16, [b]", 7),
+      alone("st.global.u64 [%d1+8], -1; cp.async.bulk" + inward +
+                ".ignore_oob [s], [%d1], 16, 3, 5, [b]",
+            0xffffff),
+      alone("st.shared.v2.u64 [s], {0, 2};"
+            "cp.reduce.async.bulk.relaxed.sys.global.shared::cta.bulk_group.add.u64 [%d1], [s], 16;"
+            "cp.async.bulk" +
+                inward + " [s], [%d1], 16, [b]",
+            9),
+      alone(".reg .b128 q; mov.b128 q, {1, 3};"
+            "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.b128 [s], q, [b]",
+            3),
+  });
+}
+
+TEST(PtxValues, TheHalvesOfAComputedNanAreTheGpus) {
+  expectValues({{"",
+                 "mov.u32 %u, %tid.x; or.b32 %r0, %u, 0x7f800000; mul.rn.f32 %r1, %r0, 0f40000000;"
+                 "mov.b32 %r2, 0; add.rn.bf16x2 %r3, %r1, %r2; fma.rn.f16x2 %r4, %r1, %r1, %r2;"
+                 "mov.b64 %d0, {%r3, %r4};",
+                 0x7fff7fff'7fff7fff}});
 }
 
 TEST(PtxValues, Isa14ForTesla) {

@@ -118,8 +118,15 @@ struct Transfer {
   Address to, from;
   ir::Operand bytes;
   std::optional<Address> barrier;
+  std::optional<ir::Scope> scope;  ///< Of a relaxed one.
+  size_t next = 3;                 ///< The first operand that has not been read.
+  std::optional<ir::Operand> ignoredAtEnd;
 
   explicit Transfer(Context& context) : toSpace(takeSpace(context)), fromSpace(takeSpace(context)) {
+    if (context.take("relaxed")) {
+      scope = takeScope(context);
+      if (!scope) context.failMissing("a scope");
+    }
     const bool fromShared = fromSpace.space == Space::Shared && !fromSpace.cluster;
     const bool exists = fromShared
                             ? toSpace.cluster || toSpace.space == Space::Global
@@ -129,21 +136,40 @@ struct Transfer {
     from = readAddress(context, context.operand(1), fromSpace);
     bytes = readBulkSize(context, 2);
     context.require(toSpace.space == Space::Global ? "bulk_group" : kSignalsBarrier);
-    if (toSpace.space == Space::Shared) barrier = readAddress(context, context.operand(3), toSpace);
+    if (!fromShared && !toSpace.cluster && context.take("ignore_oob")) {
+      // Memory begins at the start of a piece, so the first bytes can always be read.
+      context.read(next++, Type::U32);
+      ignoredAtEnd = context.read(next++, Type::U32);
+    }
+    if (toSpace.space == Space::Shared)
+      barrier = readAddress(context, context.operand(next++), toSpace);
   }
 };
 
 void lowerBulkCopy(Context& context) {
   ir::Builder& builder = context.builder();
   const Transfer copy(context);
+  if (copy.scope) {
+    context.takeType({Type::B128});
+  } else {
+    context.take("weak");
+  }
   const bool fromGlobal = copy.fromSpace.space == Space::Global;
   if (copy.barrier && fromGlobal && copy.toSpace.cluster && context.take("multicast::cluster")) {
     takeCachePolicy(context, 5);
     return recipes::multicast(builder, copy.to, copy.from, copy.bytes, *copy.barrier,
                               context.read(4, Type::B16));
   }
-  if (fromGlobal || !copy.barrier) takeCachePolicy(context, copy.barrier ? 4 : 3);
-  recipes::bulkCopy(builder, copy.to, copy.from, copy.bytes);
+  if (!copy.barrier && context.take("cp_mask")) {
+    const size_t last = std::max(context.operandCount() - 1, copy.next);
+    takeCachePolicy(context, last > copy.next ? copy.next : last + 1);
+    return recipes::maskedCopy(builder, copy.to, copy.from, copy.bytes,
+                               context.read(last, Type::B16));
+  }
+  if (fromGlobal || !copy.barrier) takeCachePolicy(context, copy.next);
+  recipes::Expr present(builder, ir::Type::U32, copy.bytes);
+  if (copy.ignoredAtEnd) present = present - min(present, *copy.ignoredAtEnd);
+  recipes::copy(builder, copy.to, copy.from, copy.bytes, present.operand(), kBulkPiece, ir::kBulk);
   if (copy.barrier) recipes::completeBytes(builder, *copy.barrier, copy.bytes);
 }
 
@@ -158,7 +184,7 @@ void lowerBulkReduction(Context& context) {
   if (!transfer.barrier) takeCachePolicy(context, 3);
 
   recipes::reduceArray(builder, reduction.op, irType(type), transfer.to, transfer.from,
-                       transfer.bytes);
+                       transfer.bytes, transfer.scope.value_or(ir::Scope::Device));
   if (transfer.barrier) recipes::completeBytes(builder, *transfer.barrier, transfer.bytes);
 }
 
@@ -171,7 +197,6 @@ void lowerBulkPrefetch(Context& context) {
 }
 
 void lowerCopy(Context& context) {
-  if (context.has("cp_mask")) context.unsupported();
   context.require("async");
   if (context.take("reduce")) {
     context.require("bulk");
@@ -200,11 +225,16 @@ void lowerAsyncStore(Context& context) {
   context.takeAny({"weak", "cluster"});
   const auto [to, barrier] = takeSignalledAccess(context);
   const u32 lanes = takeLanes(context);
-  const Type type = context.takeType(
-      {Type::B32, Type::U32, Type::S32, Type::F32, Type::B64, Type::U64, Type::S64, Type::F64});
+  const Type type = context.takeType({Type::B32, Type::U32, Type::S32, Type::F32, Type::B64,
+                                      Type::U64, Type::S64, Type::F64, Type::B128});
   const u32 bytes = lanes * bytesOf(type);
   if (bytes > kBulkPiece) context.fail("the vector is too wide");
-  Registers srcs = readRegisters(context, 1, type, lanes);
+  Registers srcs;
+  if (type == Type::B128) {
+    std::ranges::copy(context.halves(context.operand(1)), std::back_inserter(srcs));
+  } else {
+    srcs = readRegisters(context, 1, type, lanes);
+  }
   srcs.insert(srcs.begin(), {to.base, to.offset});
   context.builder().emit(Op::Store, {.type = irType(type), .space = to.memory.space}, {},
                          std::move(srcs));

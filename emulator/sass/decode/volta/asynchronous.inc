@@ -51,8 +51,8 @@ format policy     76=0 | 76=1 mem prefix:{desc} uregAs(uniform,40)
 format bulkOrder  .{-,5=STRONG.SM,7=STRONG.GPU,10=STRONG.SYS}@77:4
 format rank       .{1D,2D,3D,4D,5D}@79:3
 format twoPlaces  uniformAt(32) uniformAt(24)
-UBLKCP   sm>=90 opcode=0x3ba  uop .{G,S}@73 .{G,S}@74 .MULTICAST@75 bulkOrder twoPlaces ureg(64)
-         policy
+UBLKCP   sm>=90 opcode=0x3ba  uop .{G,S}@73 .{G,S}@74 .MULTICAST@75
+         ( 84=0 | sm>=100 84=1 .DST_G_BYTE_MASK ) bulkOrder twoPlaces ureg(64) policy
 UBLKRED  sm>=90 opcode=0x3bb  uop .{G,S}@73 74=1 .S .operation@87:3
          .{-,S32,U64,S64,F16.RN,F32.RN,F32.FTZ.RN,F64.RN,BF16.RN}@81:4 bulkOrder twoPlaces ureg(64)
          policy

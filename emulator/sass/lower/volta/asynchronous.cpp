@@ -174,7 +174,7 @@ Address nextGlobalAddress(Context& context) {
 }
 
 /// The low half of the last source counts pieces, and the high half names the blocks of a
-/// multicast. A cache policy may follow.
+/// multicast or the bytes of a masked copy. A cache policy may follow.
 Expr nextExtent(Context& context) {
   const Expr extent = context.source(Type::U32);
   if (context.operandsLeft() != 0 && context.peek().kind == OperandKind::Memory) context.next();
@@ -211,6 +211,8 @@ void lowerBulkCopy(Context& context) {
     if (copy.barrier && context.take("MULTICAST"))
       return recipes::multicast(builder, copy.to, copy.from, copy.bytes, *copy.barrier,
                                 copy.blocks);
+    if (!copy.barrier && context.take("DST_G_BYTE_MASK"))
+      return recipes::maskedCopy(builder, copy.to, copy.from, copy.bytes, copy.blocks);
     recipes::bulkCopy(builder, copy.to, copy.from, copy.bytes);
     if (copy.barrier) recipes::completeBytes(builder, *copy.barrier, copy.bytes);
   });
