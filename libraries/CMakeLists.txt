@@ -23,8 +23,10 @@ margay_strict(margay_library_calls)
 target_compile_options(margay_library_calls PRIVATE -Wno-psabi)  # Wide vectors cross no call.
 set_source_files_properties(cudnn/core/x86/tile_kernels.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)
 # At -O2, GCC vectorises only the loops whose lengths it knows, and none that chooses between floats.
-set_source_files_properties(cudnn/core/pointwise.cpp cudnn/legacy/batch_norm.cpp PROPERTIES
-                            COMPILE_OPTIONS "-O3;-fno-trapping-math")
+if(NOT MARGAY_ASAN)
+  set_source_files_properties(cudnn/core/pointwise.cpp cudnn/legacy/batch_norm.cpp PROPERTIES
+                              COMPILE_OPTIONS "-O3;-fno-trapping-math")
+endif()
 find_package(nlohmann_json 3.9 REQUIRED)
 target_link_libraries(margay_library_calls PRIVATE nlohmann_json::nlohmann_json)
 margay_self_contained(margay_library_calls)

@@ -30,7 +30,7 @@ semantics::Scaled<N> scalesAt(ir::BlockScales type, std::array<u32, N> words, u3
 
 /// Twice the value of one element of each of eight words.
 void decode(const u32* words, u32 index, float* halves) {
-#pragma GCC unroll 0
+#pragma GCC unroll 1
   for (u32 i = 0; i < kMmaTile; ++i)
     halves[i] = static_cast<float>(semantics::halvesIn(words[i] >> 4 * index));
 }
@@ -61,7 +61,7 @@ void nibbleProduct(const WarpOp& op) {
     }
     semantics::GroupSums groups;
     for (u32 group = 0; group < kGroups; ++group) {
-#pragma GCC unroll 0
+#pragma GCC unroll 1
       for (u32 n = 0; n < kMmaTile; ++n) {
         groups[group].significands[n] =
             quarters[group][n] * (ofA[group].significands[row] / 4) * ofB[group].significands[n];
