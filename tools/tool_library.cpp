@@ -1,4 +1,5 @@
 // The entry point of libmargay_tools.so, which the runtime loads into a program that is watched.
+#include <atomic>
 #include <cstdlib>
 
 #include "tools/check/agent/checker.h"
@@ -9,8 +10,11 @@
 namespace margay::tools {
 namespace {
 
+constinit std::atomic<check::Checker*> checker = nullptr;
+
 runtime::Plugin* makePlugin() {
-  if (const char* folder = std::getenv(kCheckFolderVariable)) return new check::Checker(folder);
+  if (const char* folder = std::getenv(kCheckFolderVariable))
+    return checker = new check::Checker(folder);
   if (const char* folder = std::getenv(kDebugFolderVariable)) return debug::makeAgent(folder);
   if (const char* folder = std::getenv(kProfileFolderVariable))
     return profile::makeProfiler(folder);
@@ -27,4 +31,9 @@ extern "C" [[gnu::visibility("default")]] margay::runtime::Plugin* margay_plugin
     return margay::tools::makePlugin();
   }();
   return plugin;
+}
+
+/// For a test runner, before it asks what has been found.
+extern "C" [[gnu::visibility("default")]] void margay_flush_findings() {
+  if (margay::tools::check::Checker* checker = margay::tools::checker) checker->flush();
 }

@@ -31,6 +31,7 @@ class Library(ProgramTest):
         }
         hooks = {"__gmon_start__", "__monstartup", "__asan_default_options", "dlopen"}
         hooks |= {"stat", "stat64", "__xstat", "__xstat64"}
+        hooks |= {"margay_wait_for_work", "margay_take_fault"}
         self.assertEqual(others, hooks | {"margay_runtime_functions", "margay_library_dispatch"})
 
     def test_each_stand_in_has_its_own_abi(self) -> None:

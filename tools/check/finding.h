@@ -125,6 +125,8 @@ struct Finding {
   void fields(auto& visit) { visit(kind, title, events, subject, notes); }
 };
 
+inline constexpr const char* kLogExtension = ".log";
+
 /// Each process appends these to a file of its own, each after its size as a u64.
 struct Message {
   u32 number = 0;                ///< Of the finding, in that process.

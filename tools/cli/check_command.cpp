@@ -8,6 +8,7 @@
 #include "emulator/base/text.h"
 #include "runtime/config/options.h"
 #include "tools/check/front/collector.h"
+#include "tools/check/front/questions.h"
 #include "tools/check/front/report_file.h"
 #include "tools/cli/command_line.h"
 #include "tools/process/launcher.h"
@@ -90,7 +91,11 @@ int run(Arguments arguments) {
       fmt::print(stderr, "margay: only --report has the faults after the first {}\n", kMaxPrinted);
     }
   };
-  const int status = runUnderMargay(outcome.command, [&] { collector.collect(false, announce); });
+  const int status = runUnderMargay(outcome.command, [&] {
+    const auto askers = findAskers(folder.path());
+    collector.collect(false, announce);
+    for (const auto& asker : askers) answer(asker, collector);
+  });
   outcome.status = status;
   collector.collect(true, announce);
   fmt::print(stderr, "{}", summaryOf(outcome));

@@ -18,6 +18,9 @@ class Checker final : public runtime::Plugin {
   /// It leaves its findings in the folder. Throws if the command's variables are missing.
   explicit Checker(const std::string& folder);
 
+  /// Passes on the counts of repeats, which otherwise wait for the end of a grid.
+  void flush() { state_.log.flush(); }
+
  private:
   using Node = runtime::HappensBeforeNode;
   struct Instrumented;

@@ -4,6 +4,7 @@
 
 #include <filesystem>
 #include <fstream>
+#include <utility>
 
 #include "tools/process/wire.h"
 
@@ -32,8 +33,9 @@ std::string placeOf(const Finding& finding) {
 void Collector::collect(bool last, const std::function<void(const Reported&)>& announce) {
   const size_t known = outcome_.findings.size();
   std::error_code error;
-  for (const auto& entry : std::filesystem::directory_iterator(folder_, error))
-    processes_[entry.path()];
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(folder_, error)) {
+    if (entry.path().extension() == kLogExtension) processes_[entry.path()];
+  }
   bool whole = !error;
   for (auto& [path, process] : processes_) whole &= readOn(path, process);
   if (last && !whole) {
@@ -50,6 +52,18 @@ void Collector::collect(bool last, const std::function<void(const Reported&)>& a
   for (const Reported& finding : std::span(outcome_.findings).subspan(known)) {
     if (!finding.suppressed) announce(finding);
   }
+}
+
+std::vector<const Reported*> Collector::takeRecent(const std::filesystem::path& folder) {
+  std::set<size_t> recent;
+  for (auto& [path, process] : processes_) {
+    if (std::filesystem::path(path).parent_path() == folder)
+      recent.merge(std::exchange(process.recent, {}));
+  }
+  std::vector<const Reported*> findings;
+  findings.reserve(recent.size());
+  for (const size_t index : recent) findings.push_back(&outcome_.findings[index]);
+  return findings;
 }
 
 bool Collector::readOn(const std::string& path, Process& process) {
@@ -76,6 +90,7 @@ void Collector::take(Message message, Process& process) {
   if (index == process.findings.end()) return;
   Reported& reported = outcome_.findings[index->second];
   reported.count += std::exchange(count, 0);
+  process.recent.insert(index->second);
   if (process.counted.insert(index->second).second) ++reported.processes;
 }
 

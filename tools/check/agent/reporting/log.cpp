@@ -49,7 +49,7 @@ void Log::flush() {
 void Log::send(Message message) {
   if (path_.empty()) {
     const auto now = std::chrono::steady_clock::now().time_since_epoch().count();
-    path_ = fmt::format("{}/{}-{}", folder_, getpid(), now);
+    path_ = fmt::format("{}/{}-{}{}", folder_, getpid(), now, kLogExtension);
   }
   const std::string body = wire::encode(message);
   u64 size = body.size();
