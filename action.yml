@@ -19,27 +19,40 @@ inputs:
   options:
     description: Further options, one on each line, such as --isa=sass.
     default: ""
+  wheel:
+    description: The path or URL of a margay-cuda wheel, to install in place of a build.
+    default: ""
   working-directory:
     description: Where the script runs.
     default: .
 runs:
   using: composite
   steps:
+    - name: Install the wheel
+      if: inputs.wheel != ''
+      shell: bash
+      env:
+        INPUT_WHEEL: ${{ inputs.wheel }}
+      run: '"$GITHUB_ACTION_PATH/scripts/action_wheel.sh"'
     - name: Identify the sources and the system
+      if: inputs.wheel == ''
       id: identity
       shell: bash
       run: |
         cd "$GITHUB_ACTION_PATH"
-        digest=$(find CMakeLists.txt cmake cuda_shim embed emulator finders include jit runtime \
-          scripts tools /etc/os-release -xtype f -print0 | sort -z | xargs -0 sha256sum | sha256sum)
+        digest=$(find CMakeLists.txt cmake cuda_shim embed emulator finders include jit libraries \
+          runtime scripts thread_pool tools /etc/os-release -xtype f -print0 |
+          sort -z | xargs -0 sha256sum | sha256sum)
         echo "digest=${digest%% *}" >>"$GITHUB_OUTPUT"
     - name: Restore an earlier build
+      if: inputs.wheel == ''
       id: cache
       uses: actions/cache/restore@v4
       with:
         path: ${{ runner.temp }}/margay
         key: margay-${{ runner.arch }}-${{ steps.identity.outputs.digest }}
     - name: Install Margay
+      if: inputs.wheel == ''
       shell: bash
       run: |
         if [[ -x $RUNNER_TEMP/margay/bin/margay ]]; then
@@ -50,7 +63,7 @@ runs:
         fi
         echo "$RUNNER_TEMP/margay/bin" >>"$GITHUB_PATH"
     - name: Save the build, even if the tests fail
-      if: steps.cache.outputs.cache-hit != 'true'
+      if: inputs.wheel == '' && steps.cache.outputs.cache-hit != 'true'
       uses: actions/cache/save@v4
       with:
         path: ${{ runner.temp }}/margay
