@@ -22,6 +22,11 @@ install(EXPORT MargayTargets NAMESPACE Margay:: DESTINATION lib/cmake/Margay)
 install(FILES cmake/MargayConfig.cmake cmake/MargayTesting.cmake ${version_file}
         DESTINATION lib/cmake/Margay)
 
+# pyproject.toml installs this component after the rest.
+find_package(zydis 4 REQUIRED)
+install(CODE "set(margay_zydis [[$<TARGET_SONAME_FILE:Zydis::Zydis>]])" COMPONENT wheel EXCLUDE_FROM_ALL)
+install(SCRIPT cmake/install_wheel.cmake COMPONENT wheel EXCLUDE_FROM_ALL)
+
 if(NOT PROJECT_IS_TOP_LEVEL)
   return()
 endif()

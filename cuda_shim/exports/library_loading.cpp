@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <cerrno>
+#include <cstdlib>
 #include <cstring>
 
 #include "libraries/interface/library.h"
@@ -40,7 +41,9 @@ const char* standInFor(int cudaMajor) {
 void claimSonames(Open open) {
   static constinit std::atomic<bool> claimed = false;
   if (claimed) return;
-  open(runtime::ownFile("libmargay_sonames.so").c_str(), RTLD_LAZY);
+  // It looks beside the name by which it is opened, and a wheel's links are in another folder.
+  const char* linked = std::getenv("MARGAY_SONAMES");
+  open(linked != nullptr ? linked : runtime::ownFile("libmargay_sonames.so").c_str(), RTLD_LAZY);
   claimed = true;
 }
 

@@ -13,6 +13,7 @@
 
 #include "tools/process/child.h"
 #include "tools/process/failure.h"
+#include "tools/process/link_folder.h"
 
 namespace margay::tools {
 namespace {
@@ -40,6 +41,12 @@ void addToList(const char* variable, const std::string& item, End end) {
 }
 
 void preload(const fs::path& library) {
+  // A wheel has this list in place of the links.
+  if (const fs::path names = privateFolder() / "links.txt"; fs::exists(names)) {
+    const fs::path links = linkFolder(library, names);
+    addToList("LD_LIBRARY_PATH", links, End::First);
+    setenv("MARGAY_SONAMES", (links / kSonamesFile).c_str(), 1);
+  }
   addToList("LD_LIBRARY_PATH", privateFolder(), End::First);
   // LD_PRELOAD is split at spaces, but the library path is not, and it leads to the library too.
   const bool hasSpace = library.string().find(' ') != std::string::npos;
