@@ -46,7 +46,7 @@ TEST(Volta, HasMoreUniformRegistersOnBlackwell) {
   EXPECT_EQ(print(decoded(120, 0, 0xff7882)), "UMOV URZ, 0x0");
 }
 
-// The texts are those of nvdisasm 13.5, which is newer than that of the recordings.
+// The texts are those of nvdisasm 13.5.
 TEST(Volta, ReadsConversionsWithScales) {
   EXPECT_EQ(print(decoded(100, 0x2081400, 0x50005763e)), "F2FP.BF16.S2_6.UNPACK_B R5, R5, R0.H0");
   EXPECT_EQ(print(decoded(100, 0x3001607, 0x900057e3e)),
