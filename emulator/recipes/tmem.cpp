@@ -57,12 +57,8 @@ void TmemProduct::emit(Builder& builder, TmemMmaForm form) const {
 
 void commitTmem(Builder& builder, const MemoryOperand& barrier, std::optional<Operand> blocks) {
   const auto arrive = [&](const MemoryOperand& place) {
-    const Mods mods{.type = Type::U64,
-                    .space = place.space,
-                    .ordering = kRelaxedInCluster,
-                    .proxy = Proxy::Async,
-                    .aux = static_cast<u32>(MBarrierMode::Arrive)};
-    builder.value(Op::MBarrier, mods, {place.base, place.offset, imm32(1), imm32(0)});
+    updateBarrier(builder, MBarrierMode::Arrive, place, imm32(1), imm32(0), kRelaxedInCluster,
+                  Proxy::Async);
   };
   if (!blocks) return arrive(barrier);
   forEachBlock(builder, *blocks,

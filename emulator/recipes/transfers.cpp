@@ -84,10 +84,11 @@ void accessElements(Builder& builder, Op op, const Mods& mods, const MemoryOpera
 }
 
 Operand updateBarrier(Builder& builder, MBarrierMode mode, const MemoryOperand& barrier,
-                      Operand count, Operand bytes, Ordering ordering) {
+                      Operand count, Operand bytes, Ordering ordering, Proxy proxy) {
   const Mods mods{.type = Type::U64,
                   .space = barrier.space,
                   .ordering = ordering,
+                  .proxy = proxy,
                   .aux = static_cast<u32>(mode)};
   return builder.value(Op::MBarrier, mods, {barrier.base, barrier.offset, count, bytes});
 }

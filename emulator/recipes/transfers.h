@@ -44,7 +44,7 @@ inline constexpr Ordering kRelaxedInCluster{MemoryOrder::Relaxed, Scope::Cluster
 /// Returns the barrier's word as it was.
 Operand updateBarrier(Builder& builder, MBarrierMode mode, const MemoryOperand& barrier,
                       Operand count = imm32(0), Operand bytes = imm32(0),
-                      Ordering ordering = kRelaxedInCluster);
+                      Ordering ordering = kRelaxedInCluster, Proxy proxy = Proxy::Generic);
 
 /// Tells a barrier that this many of the bytes that it awaits have come.
 void completeBytes(Builder& builder, const MemoryOperand& barrier, Operand bytes);
