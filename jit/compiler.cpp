@@ -12,13 +12,15 @@
 #include "jit/passes/serial_loops.h"
 #include "jit/run/runner.h"
 #include "jit/x86/encoder.h"
+#include "jit/x86/fuse.h"
 #include "jit/x86/schedule.h"
 
 namespace margay::jit {
 namespace {
 
 struct CompiledKernel final : machine::Executable {
-  CompiledKernel(const ir::Kernel& source, Dim3 block) : kernel(&source), native(block) {}
+  CompiledKernel(const ir::Kernel& source, const Geometry& geometry)
+      : kernel(&source), native(geometry) {}
   std::unique_ptr<machine::Runner> makeRunner() const override {
     return jit::makeRunner(*kernel, native);
   }
@@ -35,8 +37,8 @@ struct CompiledKernel final : machine::Executable {
 };
 
 struct Analysed {
-  Analysed(const ir::Kernel& kernel, Dim3 block, bool clustered)
-      : graph(buildGraph(kernel, block, clustered)), shapes(graph) {}
+  Analysed(const ir::Kernel& kernel, const Geometry& geometry, bool clustered)
+      : graph(buildGraph(kernel, geometry, clustered)), shapes(graph) {}
 
   /// Whether every value that is uniform by construction is known to be.
   bool isThorough() const { return !graph.hasVariables && !shapes.gaveUp(); }
@@ -68,32 +70,36 @@ std::unique_ptr<ir::Kernel> withSerialCode(const Analysed& analysed) {
 
 bool available() { return machine::hostHasAvx2(); }
 
-Compiled compile(const ir::Kernel& kernel, Dim3 block, bool clustered,
-                 const Inspection& inspection) {
+Target hostTarget() { return machine::hostHasAvx512() ? Target::Avx512 : Target::Avx2; }
+
+Compiled compile(const ir::Kernel& kernel, Dim3 block, bool clustered, const Inspection& inspection,
+                 Target target) {
+  const Geometry geometry(block, target);
   const auto check = [&](const auto& form) {
     if (inspection.verifies) verify(form);
   };
-  auto compiled = std::make_unique<CompiledKernel>(kernel, block);
+  auto compiled = std::make_unique<CompiledKernel>(kernel, geometry);
   if (std::optional<ir::Kernel> joined =
           mayRewrite(kernel) ? joinGuardRegions(kernel) : std::nullopt)
     compiled->adopt(std::make_unique<ir::Kernel>(std::move(*joined)));
-  std::optional<Analysed> analysed(std::in_place, *compiled->kernel, block, clustered);
+  std::optional<Analysed> analysed(std::in_place, *compiled->kernel, geometry, clustered);
   if (std::unique_ptr<ir::Kernel> serial = withSerialCode(*analysed)) {
     // Serial code is right only if the number of its lane is seen to be uniform.
-    if (analysed.emplace(*serial, block, clustered).isThorough()) {
+    if (analysed.emplace(*serial, geometry, clustered).isThorough()) {
       compiled->adopt(std::move(serial));
     } else {
-      analysed.emplace(*compiled->kernel, block, clustered);
+      analysed.emplace(*compiled->kernel, geometry, clustered);
     }
   }
   check(analysed->graph);
   orderByNeed(analysed->graph);
   check(analysed->graph);
   if (inspection.show) inspection.show(Stage::Ssa, print(analysed->graph, analysed->shapes));
-  x86::Function function;
+  x86::Function function{.target = geometry.target};
   std::vector<std::string> slowOps =
       lower(analysed->graph, analysed->shapes, function, compiled->native);
-  for (const auto pass : {x86::removeDeadCode, x86::scheduleSlices}) {
+  for (const auto pass :
+       {x86::removeDeadCode, x86::fuse, x86::removeDeadCode, x86::scheduleSlices}) {
     check(function);
     pass(function);
   }

@@ -1,4 +1,4 @@
-// The engine that compiles a kernel to AVX2 code.
+// The engine that compiles a kernel to AVX2 or AVX-512 code.
 #pragma once
 
 #include <functional>
@@ -7,6 +7,7 @@
 #include "emulator/ir/kernel.h"
 #include "emulator/machine/engine.h"
 #include "jit/run/report.h"
+#include "jit/ssa/geometry.h"
 
 namespace margay::jit {
 
@@ -29,6 +30,6 @@ struct Inspection {
 /// The kernel must outlive the result, which serves only launches with blocks of this size.
 /// Unless `clustered`, it also needs their clusters to be single blocks.
 Compiled compile(const ir::Kernel& kernel, Dim3 block, bool clustered = false,
-                 const Inspection& inspection = {});
+                 const Inspection& inspection = {}, Target target = hostTarget());
 
 }  // namespace margay::jit

@@ -10,7 +10,7 @@ using x86::Code;
 using x86::Reg;
 
 constexpr std::string_view kCodes[] = {
-#define MARGAY_VECTOR_OP(mnemonic, form) #mnemonic,
+#define MARGAY_VECTOR_OP(mnemonic, ...) #mnemonic,
 #include "jit/x86/vector_ops.inc"
 #undef MARGAY_VECTOR_OP
 #define MARGAY_LIR_OP(name) #name,
@@ -26,7 +26,7 @@ std::string name(const x86::Function& function, Reg reg) {
   if (reg < x86::kPinnedCount) return std::string(kPinned[reg]);
   const x86::RegInfo& info = function.regs[reg];
   if (info.home == Immediate) return fmt::format("{:#x}", info.value);
-  if (info.home == None) return fmt::format("{}{}", info.vector ? 'y' : 'r', reg);
+  if (info.home == None) return fmt::format("{}{}", "ryk"[static_cast<size_t>(info.file)], reg);
   return fmt::format("[{} + {}]", info.home == Frame ? "frame" : "context", info.value);
 }
 
@@ -64,7 +64,7 @@ std::string print(const x86::Function& function, const NativeCode& native) {
       continue;
     }
     std::string operation(kCodes[static_cast<size_t>(inst.code)]);
-    if (inst.code == Code::Branch || inst.code == Code::Choose)
+    if (inst.code == Code::Branch || inst.code == Code::Choose || inst.code == Code::CompareInts)
       operation += fmt::format(".{}", kConditions[static_cast<size_t>(inst.condition)]);
     if (inst.size != x86::Inst{}.size) operation += fmt::format(".{}", inst.size);
     const std::vector<std::string> all = operands(function, native, inst);

@@ -95,8 +95,8 @@ void MemoryAccess::eachLane(x86::LaneRoutine routine, s64 offset) const {
     storeRow(l, x86::inContext(l.native.contextRows + x86::LaneRoutine::kOffsets), places.offsets);
   }
   routine.unshared = places.isUnshared();
-  routine.slices = geometry.slices / passes;
-  for (u32 row = 0; row < passes; ++row, routine.firstSlice += routine.slices) {
+  routine.lanes = geometry.lanes() / passes;
+  for (u32 row = 0; row < passes; ++row, routine.firstLane += routine.lanes) {
     b.callRoutine(routine, places.rows[row] + offset,
                   passes == 1 ? x86::kActive
                               : b.scalarImm(Code::And, 4, x86::kActive, geometry.lanesOfRow(row)));

@@ -27,7 +27,8 @@ struct MemoryAccess {
   }
   /// Where a slice's nth vector is, if it is dense.
   Pointer vectorOf(u32 slice, size_t n) const {
-    return startOf(slice) + static_cast<s64>(n) * (places.isLocal() ? places.wordPitch() : 32);
+    return startOf(slice) +
+           static_cast<s64>(n) * (places.isLocal() ? places.wordPitch() : b.vectorBytes());
   }
   s64 offsetOf(u32 index) const {
     return index * element / 4 * places.wordPitch() + index * element % 4;

@@ -215,7 +215,7 @@ class AddressLowering {
     Places places{.kind = Places::Kind::Scattered};
     places.offsets = l_.eachSlice([&](u32 s) {
       Reg word = offsets[s].low,
-          within = b_.wordsOf([&](u32 i) { return (s * kSliceLanes + i) * 4; });
+          within = b_.wordsOf([&](u32 i) { return (s * b_.sliceLanes() + i) * 4; });
       if (size_ < 4) {
         within = b_.vector(Code::vpaddd, b_.vector(Code::vpand, word, b_.splat(3)), within);
         word = b_.vector(Code::vpand, word, b_.splat(~3U));
@@ -239,9 +239,11 @@ class AddressLowering {
       return Slice{};
     });
     const Reg limit = b_.loadVector(field(offsetof(AccessCache, limit)), Code::LoadBroadcast, 4);
-    Reg wrong = b_.vector(Code::vpcmpeqd, b_.vector(Code::vpmaxud, largest, limit), largest);
-    if (forbidden != 0)
-      wrong = b_.vector(Code::vpor, wrong, b_.vector(Code::vpand, all, b_.splat(forbidden)));
+    Reg wrong = compareInts(b_, 4, Condition::AboveEqual, largest, limit);
+    if (forbidden != 0) {
+      wrong = combine(b_, ir::Op::Or, wrong,
+                      compareInts(b_, 4, Condition::Overlap, all, b_.splat(forbidden)));
+    }
     b_.branchIfAny(wrong, call_.slowPath());
   }
 
@@ -263,7 +265,7 @@ class AddressLowering {
     const Slices indices = l_.eachSlice([&](u32 s) {
       const Reg index = b_.vector(Code::vpaddd, terms[s].low, firsts);
       if (shape_.signedTerm || l_.graph[shape_.term].bound <= lowBits(31)) return Slice{index};
-      return Slice{b_.blend(4, terms[s].low, terms[s].low, index)};
+      return Slice{b_.blend(4, whereNegative(b_, 4, terms[s].low), terms[s].low, index)};
     });
     checkIndices(indices, 0);
     Places places{.kind = Places::Kind::Scattered};
@@ -292,8 +294,9 @@ class AddressLowering {
       if (!sum.isWide()) return sum;
       const Reg low = lowWords(b_, sum);
       if (known) return Slice{low};
-      return Slice{b_.blend(4, b_.vector(Code::vpcmpeqd, highWords(b_, sum), b_.splat(0)), low,
-                            b_.splat(~0U))};
+      return Slice{b_.blend(4,
+                            compareInts(b_, 4, Condition::Equal, highWords(b_, sum), b_.splat(0)),
+                            low, b_.splat(~0U))};
     });
     if (!known) checkIndices(offsets, isKnownAligned() ? 0 : size_ - 1);
     return offsets;

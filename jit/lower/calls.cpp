@@ -66,18 +66,22 @@ class SourcePasser {
 }  // namespace
 
 void storeRow(Lowering& l, Pointer row, const Slices& slices) {
+  const u32 bytes = l.geometry.vectorBytes();
   for (u32 s = 0; s < l.geometry.slices; ++s) {
-    const Pointer first = row + s * (slices[s].isWide() ? 64 : 32);
-    l.b.store(32, first, slices[s].low);
-    if (slices[s].isWide()) l.b.store(32, first + 32, slices[s].high);
+    const Pointer first = row + s * (slices[s].isWide() ? 2 * bytes : bytes);
+    l.b.storeVector(first, slices[s].low);
+    if (slices[s].isWide()) l.b.storeVector(first + bytes, slices[s].high);
   }
 }
 
+/// Handlers and lane routines are AVX2 code, so they write a row in its vectors.
 Slices loadRow(Lowering& l, Pointer row, bool wide) {
+  const u32 bytes = l.geometry.vectorBytes();
+  const Code load = l.b.hasMasks() ? Code::LoadHalves : Code::LoadVector;
   return l.eachSlice([&](u32 s) {
-    const Pointer first = row + s * (wide ? 64 : 32);
-    const Reg low = l.b.loadVector(first);
-    return Slice{low, wide ? l.b.loadVector(first + 32) : kNone};
+    const Pointer first = row + s * (wide ? 2 * bytes : bytes);
+    const Reg low = l.b.loadVector(first, load);
+    return Slice{low, wide ? l.b.loadVector(first + bytes, load) : kNone};
   });
 }
 
@@ -199,12 +203,10 @@ void HandlerCall::fetchResult(u32 index, Rows rows) {
   if (!l_.shapes[id].isFlat()) {
     const Slices lanes = loadRow(l_, row, size == 8);
     if (!isPredicate(index)) return give(index, lanes);
-    Reg bits = b.constant(0);
-    for (u32 s = 0; s < l_.geometry.slices; ++s) {
-      const Reg signs = b.scalar(Code::Signs, 4, b.vectorImm(Code::vpslld, lanes[s].low, 31));
-      bits = b.scalar(Code::Add, 4, bits, b.scalarImm(Code::ShiftLeft, 4, signs, s * kSliceLanes));
-    }
-    return giveBits(index, bits);
+    const Slices holds = l_.eachSlice([&](u32 s) {
+      return Slice{whereNegative(b, 4, b.vectorImm(Code::vpslld, lanes[s].low, 31))};
+    });
+    return giveBits(index, bitsOf(b, holds, l_.geometry.slices));
   }
   if (rows == Rows::InFrame)
     row.index =
@@ -243,8 +245,7 @@ void HandlerCall::assign(u32 index, std::vector<Reg> regs) {
     return;
   }
   for (size_t i = 0; i < regs.size(); ++i) {
-    if (i == result.size())
-      result.push_back(l_.b.newReg({.vector = l_.b.function().regs[regs[i]].vector}));
+    if (i == result.size()) result.push_back(l_.b.newLike(regs[i]));
     l_.b.setSlice(static_cast<u32>(i * l_.geometry.slices / regs.size()));
     l_.b.move(result[i], regs[i]);
   }

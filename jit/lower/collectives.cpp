@@ -23,14 +23,9 @@ void requireMembers(Lowering& l, const Node& node, HandlerCall& call) {
   b.branch(Condition::Disjoint, 4, absent, absent, whole);
   const Slices members = l.values.slices(node.args[0]);
   const Reg spread = b.broadcast(4, absent);
-  Reg content = b.constant(0);
-  for (u32 s = 0; s < l.geometry.slices; ++s) {
-    const Reg missing = b.vector(Code::vpand, spread, members[s].low);
-    const Reg signs = b.scalar(Code::Signs, 4, b.vector(Code::vpcmpeqd, missing, b.splat(0)));
-    content =
-        b.scalar(Code::Add, 4, content, b.scalarImm(Code::ShiftLeft, 4, signs, s * kSliceLanes));
-  }
-  b.branch(Condition::Overlap, 4, kActive, b.scalarImm(Code::Xor, 4, content, kAllLanes), slowPath);
+  const Slices misses = l.eachSlice(
+      [&](u32 s) { return Slice{compareInts(b, 4, Condition::Overlap, spread, members[s].low)}; });
+  b.branch(Condition::Overlap, 4, kActive, bitsOf(b, misses, l.geometry.slices), slowPath);
   b.mark(whole);
 }
 
@@ -81,38 +76,13 @@ void shuffleByConstants(Lowering& l, const Node& node, const Slices& values, Han
   }
   if (call.isUsed(1)) call.giveBits(1, b.constant(valid));
   if (!call.isUsed(0)) return;
+  std::vector<Reg> vectors;
+  for (u32 s = 0; s < l.geometry.slices; ++s) vectors.push_back(values[s].low);
   call.give(0, l.eachSlice([&](u32 s) {
-    const auto sourceOf = [&](u32 i) { return sources[s * kSliceLanes + i]; };
-    Reg result = kNone;
-    for (u32 from = 0; from < kMaxSlices; ++from) {
-      s64 taken = 0;
-      bool moves = false;
-      for (u32 i = 0; i < kSliceLanes; ++i) {
-        if (sourceOf(i) / kSliceLanes != from) continue;
-        taken |= s64{1} << i;
-        moves |= sourceOf(i) % kSliceLanes != i;
-      }
-      if (taken == 0) continue;
-      const Reg moved =
-          moves
-              ? b.vector(Code::vpermd, b.wordsOf([&](u32 i) { return sourceOf(i) % kSliceLanes; }),
-                         values[from].low)
-              : values[from].low;
-      result = result == kNone ? moved : b.vector(Code::vpblendd, result, moved, taken);
-    }
-    return Slice{result};
+    x86::Words picks{};
+    std::copy_n(&sources[s * b.sliceLanes()], b.sliceLanes(), picks.begin());
+    return Slice{pickWords(b, vectors, picks)};
   }));
-}
-
-/// The words of a whole warp that one slice of lane numbers names.
-Slice permute(Builder& b, const Slices& values, Reg source) {
-  const Reg odd = b.vectorImm(Code::vpslld, source, 28);
-  const auto fromPair = [&](u32 first) {
-    const Reg even = b.vector(Code::vpermd, source, values[first].low);
-    return b.blend(4, odd, b.vector(Code::vpermd, source, values[first + 1].low), even);
-  };
-  const Reg low = fromPair(0), high = fromPair(2);
-  return Slice{b.blend(4, b.vectorImm(Code::vpslld, source, 27), high, low)};
 }
 
 /// The vector form of semantics::shuffleSource.
@@ -125,9 +95,9 @@ void shuffleByVectors(Lowering& l, const Node& node, const Slices& values, Handl
     if (clamp.isConstant()) return b.splat(clamp.bits >> shift & 31);
     return b.vector(Code::vpand, b.vectorImm(Code::vpsrld, clamps[s].low, shift), b.splat(31));
   };
-  Reg outside = b.constant(0);
+  Slices outside;
   const Slices results = l.eachSlice([&](u32 s) {
-    const Reg lane = b.wordsOf([&](u32 i) { return s * kSliceLanes + i; });
+    const Reg lane = b.wordsOf([&](u32 i) { return s * b.sliceLanes() + i; });
     const Reg operand = b.vector(Code::vpand, operands[s].low, b.splat(31)), segment = field(s, 8);
     const Reg start = b.vector(Code::vpand, lane, segment);
     const auto within = [&](Reg bits) {
@@ -137,25 +107,38 @@ void shuffleByVectors(Lowering& l, const Node& node, const Slices& values, Handl
     const Code step = mode == ShuffleMode::Up     ? Code::vpsubd
                       : mode == ShuffleMode::Down ? Code::vpaddd
                                                   : Code::vpxor;
-    Reg source = mode == ShuffleMode::Index ? within(operand) : b.vector(step, lane, operand);
-    const Reg beyond = mode == ShuffleMode::Up ? b.vector(Code::vpcmpgtd, bound, source)
-                                               : b.vector(Code::vpcmpgtd, source, bound);
-    source = b.blend(4, beyond, lane, source);
-    outside = b.scalar(
-        Code::Add, 4, outside,
-        b.scalarImm(Code::ShiftLeft, 4, b.scalar(Code::Signs, 4, beyond), s * kSliceLanes));
-    return permute(b, values, source);
+    const Reg source = mode == ShuffleMode::Index ? within(operand) : b.vector(step, lane, operand);
+    outside[s].low = compareInts(
+        b, 4, mode == ShuffleMode::Up ? Condition::Less : Condition::Greater, source, bound);
+    return Slice{permuteWarp(b, values, b.blend(4, outside[s].low, lane, source))};
   });
   if (call.isUsed(0)) call.give(0, results);
-  if (call.isUsed(1)) call.giveBits(1, b.scalarImm(Code::Xor, 4, outside, kAllLanes));
+  if (call.isUsed(1)) call.giveBits(1, b.invertLanes(bitsOf(b, outside, l.geometry.slices)));
 }
 
 void lowerShuffle(Lowering& l, ValueId id) {
   const Node& node = l.graph[id];
   HandlerCall call(l, id);
-  const Slices values = l.values.slices(node.args[1]);
-  l.b.branch(Condition::NotEqual, 4, kActive, l.b.constant(kAllLanes), call.slowPath());
+  Slices values = l.values.slices(node.args[1]);
+  const Label some = l.b.newLabel(), ready = l.b.newLabel();
+  call.slowPath();
+  for (u32 s = 0; s < l.geometry.slices; ++s) {
+    const Reg copy = l.b.newVector();
+    l.b.move(copy, std::exchange(values[s].low, copy));
+  }
+  l.b.branch(Condition::NotEqual, 4, kActive, l.b.constant(kAllLanes), some);
+  {
+    // An inactive lane gives zero.
+    const Values::Skippable cold(l.values, true);
+    l.b.mark(some, true);
+    requireMembers(l, node, call);
+    const Slices active = l.values.active();
+    for (u32 s = 0; s < l.geometry.slices; ++s)
+      l.b.move(values[s].low, l.b.blend(4, active[s].low, values[s].low, l.b.splat(0)));
+    l.b.jump(ready);
+  }
   call.endChecks();
+  l.b.mark(ready);
   if (call.wantsBases(0)) {
     Pointer row = x86::inContext(l.native.contextRows);
     storeRow(l, row, values);
@@ -181,10 +164,10 @@ bool lowerReadLane(Lowering& l, ValueId id) {
     return true;
   }
   if (!l.shapes[lane].isUniform()) {
-    if (size != 4 || l.geometry.slices != kMaxSlices) return false;
+    if (size != 4 || l.geometry.lanes() != kWarpSize) return false;
     const Slices values = l.values.slices(source), lanes = l.values.slices(lane);
-    l.values.defineSlices(id + 1,
-                          l.eachSlice([&](u32 s) { return permute(l.b, values, lanes[s].low); }));
+    l.values.defineSlices(
+        id + 1, l.eachSlice([&](u32 s) { return Slice{permuteWarp(l.b, values, lanes[s].low)}; }));
     return true;
   }
   // The value is laid out in the frame just before the loop that goes through its lanes.
@@ -205,7 +188,7 @@ bool lowerCollective(Lowering& l, ValueId id) {
   const Node& node = l.graph[id];
   if (node.op == Op::Ballot || (node.op == Op::Match && l.shapes[node.args[1]].isUniform())) {
     lowerBallot(l, id);
-  } else if (node.op == Op::Shuffle && l.geometry.slices == kMaxSlices) {
+  } else if (node.op == Op::Shuffle && l.geometry.lanes() == kWarpSize) {
     lowerShuffle(l, id);
   } else if (node.op == Op::WarpSync || node.op == Op::Reconverge) {
     lowerSync(l, id);

@@ -265,7 +265,7 @@ class ControlLowering {
     std::vector<Reg>& regs = phiRegs_[phi];
     if (!regs.empty()) return regs;
     const auto fresh = [&](bool vector) {
-      return regs.emplace_back(b_.newReg({.vector = vector}));
+      return regs.emplace_back(vector ? b_.newVector() : b_.newScalar());
     };
     if (graph_[phi].cls == ir::RegClass::Pred) {
       l_.values.defineBits(phi, fresh(false));

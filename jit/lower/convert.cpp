@@ -28,6 +28,7 @@ Slice fromInteger(Lowering& l, const Node& node, Reg words) {
   }
   l.needFloatMode(node.mods.round, std::nullopt);
   if (fitsSigned) return {b.vector(Code::vcvtdq2ps, words)};
+  if (b.hasMasks()) return {b.vector(Code::vcvtudq2ps, words)};
   const Reg high = b.vector(Code::vcvtdq2ps, b.vectorImm(Code::vpsrld, words, 16));
   return {b.fma(4, high, floats(b, 0x1p16F),
                 b.vector(Code::vcvtdq2ps, extendWords(b, words, 16, false)))};
@@ -38,30 +39,31 @@ Reg singleToWord(Builder& b, const ir::Mods& mods, Reg x) {
   if (mods.round != Round::Zero) x = b.vectorImm(Code::vroundps, x, roundingImm(mods.round));
   const Reg top = floats(b, 0x1p31F);
   if (mods.type == Type::S32) {
-    const Reg tooLarge = b.vector(Code::vcmpps, x, top, kGreaterEqual),
-              ordered = b.vector(Code::vcmpps, x, x, kOrdered);
-    return b.vector(Code::vpand, b.vector(Code::vpxor, b.vector(Code::vcvttps2dq, x), tooLarge),
-                    ordered);
+    const Reg tooLarge = b.compareFloats(4, x, top, kGreaterEqual),
+              ordered = b.compareFloats(4, x, x, kOrdered);
+    return onlyWhere(
+        b, 4, ordered,
+        b.vector(Code::vpxor, b.vector(Code::vcvttps2dq, x), vectorOf(b, 4, tooLarge)));
   }
   x = b.vector(Code::vmaxps, x, b.splat(0));
+  if (b.hasMasks()) return b.vector(Code::vcvttps2udq, x);
   const Reg direct = b.vector(Code::vcvttps2dq, x),
             excess = b.vector(Code::vcvttps2dq, b.vector(Code::vsubps, x, top));
   const Reg word = b.blend(4, direct, b.vector(Code::vpor, direct, excess), direct);
-  return b.vector(Code::vpor, word, b.vector(Code::vcmpps, x, floats(b, 0x1p32F), kGreaterEqual));
+  return b.vector(Code::vpor, word, b.compareFloats(4, x, floats(b, 0x1p32F), kGreaterEqual));
 }
 
 Reg doubleToWord(Builder& b, const ir::Mods& mods, Slice source) {
-  const Reg word =
-      narrowDoubles(b, Code::vcvttpd2dq,
-                    eachHalf(
-                        [&](Reg x) {
-                          x = b.vectorImm(Code::vroundpd, x, roundingImm(mods.round));
-                          if (mods.type == Type::U32)
-                            x = b.blend(8, b.vector(Code::vcmppd, x, x, kUnordered), b.splat(0),
-                                        b.vector(Code::vsubpd, x, doubles(b, 0x1p31)));
-                          return b.vector(Code::vminpd, doubles(b, 0x1p31 - 1), x);
-                        },
-                        source));
+  const Reg word = narrowDoubles(b, Code::vcvttpd2dq,
+                                 eachHalf(
+                                     [&](Reg x) {
+                                       x = b.vectorImm(Code::vroundpd, x, roundingImm(mods.round));
+                                       if (mods.type == Type::U32)
+                                         x = b.blend(8, isNan(b, 8, x), b.splat(0),
+                                                     b.vector(Code::vsubpd, x, doubles(b, 0x1p31)));
+                                       return b.vector(Code::vminpd, doubles(b, 0x1p31 - 1), x);
+                                     },
+                                     source));
   return mods.type == Type::U32 ? b.vector(Code::vpxor, word, b.splat(1U << 31)) : word;
 }
 
@@ -69,7 +71,7 @@ Reg singleToBrain(Builder& b, Reg x) {
   const Reg odd = b.vector(Code::vpand, b.vectorImm(Code::vpsrld, x, 16), b.splat(1));
   const Reg rounded = b.vectorImm(
       Code::vpsrld, b.vector(Code::vpaddd, b.vector(Code::vpaddd, x, b.splat(0x7fff)), odd), 16);
-  return b.blend(4, b.vector(Code::vcmpps, x, x, kUnordered), b.splat(0x7fff), rounded);
+  return b.blend(4, isNan(b, 4, x), b.splat(0x7fff), rounded);
 }
 
 Slice fromHalf(const SliceOp& o) {
@@ -110,6 +112,7 @@ Slice fromSingle(const SliceOp& o) {
 
 Slice wordsToDoubles(Builder& b, Reg words, bool isSigned) {
   if (isSigned) return widen(b, Code::vcvtdq2pd, words);
+  if (b.hasMasks()) return widen(b, Code::vcvtudq2pd, words);
   const Slice centred = widen(b, Code::vcvtdq2pd, b.vector(Code::vpxor, words, b.splat(1U << 31)));
   return eachHalf([&](Reg x) { return b.vector(Code::vaddpd, x, doubles(b, 0x1p31)); }, centred);
 }

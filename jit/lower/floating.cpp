@@ -1,7 +1,6 @@
 // Float arithmetic on one slice. f32 NaNs are left loose (analysis/nans.h). An f64 op passes on one
 // of its operands' NaNs; x86 takes the first, so operands are ordered, or zeroed, to make that the
 // one that the GPU takes (semantics/native_float.h).
-#include "emulator/machine/x86/host_features.h"
 #include "emulator/semantics/native_float.h"
 #include "jit/lower/lowering.h"
 
@@ -15,10 +14,6 @@ using ir::Type;
 constexpr s64 kPredicates[] = {0x0b, 0x11, 0x00, 0x12, 0x1e, 0x0c, 0x1d, 0x07,
                                0x03, 0x19, 0x08, 0x1a, 0x16, 0x04, 0x15, 0x0f};
 
-Reg isNan(Builder& b, u8 size, Reg x) {
-  return b.vector(size == 8 ? Code::vcmppd : Code::vcmpps, x, x, kUnordered);
-}
-
 /// A NaN loses to a number, and -0 is less than +0. Of two NaNs the second is left.
 Reg extremum(Builder& b, u8 size, bool least, Reg x, Reg y) {
   const Code pick =
@@ -30,11 +25,11 @@ Reg extremum(Builder& b, u8 size, bool least, Reg x, Reg y) {
 }
 
 /// With AVX-512, directed rounding needs no change of MXCSR, which would stall the processor.
-bool roundsByItself(const ir::Mods& mods) {
-  return mods.round != ir::Round::Nearest && machine::hostHasAvx512();
+bool roundsByItself(const Builder& b, const ir::Mods& mods) {
+  return mods.round != ir::Round::Nearest && b.hasMasks();
 }
 
-/// One vector of a float op: eight floats, or four doubles.
+/// One vector of a float op.
 struct VectorOp {
   bool flushes() const { return node.mods.has(ir::kFtz); }
   Reg flushed(Reg floats) const { return flushes() ? flushSubnormals(b, floats) : floats; }
@@ -68,9 +63,9 @@ Reg roundToIntegral(const VectorOp& o) {
 }
 
 Reg compareSingles(const VectorOp& o) {
-  if (!o.prefersFlushingByHand()) return o.exact().vector(Code::vcmpps, o.x, o.y, o.predicate());
+  if (!o.prefersFlushingByHand()) return o.exact().compareFloats(4, o.x, o.y, o.predicate());
   const Reg x = o.flushed(o.x);
-  return o.b.vector(Code::vcmpps, x, o.flushed(o.y), o.predicate());
+  return o.b.compareFloats(4, x, o.flushed(o.y), o.predicate());
 }
 
 Reg divideSingles(const VectorOp& o) {
@@ -105,7 +100,7 @@ Reg extremumOfSingles(const VectorOp& o) {
 template <Code kCode>
 Reg sumOrProduct(const VectorOp& o) {
   const ir::Mods& mods = o.node.mods;
-  if (!roundsByItself(mods)) return arithmetic<kCode>(o);
+  if (!roundsByItself(o.b, mods)) return arithmetic<kCode>(o);
   if (kCode != Code::vmulps)
     return fusedSingles(o.l, mods, o.y, o.b.splat(std::bit_cast<u32>(1.0F)), o.x,
                         kCode == Code::vsubps);
@@ -150,7 +145,7 @@ Reg yieldingTo(const VectorOp& o, size_t index, Reg source) {
     return arg.isConstant() && !__builtin_isnan(std::bit_cast<double>(arg.bits));
   };
   return isNumber(0) || isNumber(index) ? o.x
-                                        : o.b.vector(Code::vpandn, isNan(o.b, 8, source), o.x);
+                                        : onlyWhere(o.b, 8, isNan(o.b, 8, source), o.x, false);
 }
 
 template <Code kCode, u64 kMask>
@@ -167,8 +162,7 @@ Reg extremumOfDoubles(const VectorOp& o) {
 VectorEmitter doubleEmitter(Op op) {
   switch (op) {
     case Op::Compare:
-      return
-          [](const VectorOp& o) { return o.exact().vector(Code::vcmppd, o.x, o.y, o.predicate()); };
+      return [](const VectorOp& o) { return o.exact().compareFloats(8, o.x, o.y, o.predicate()); };
     case Op::FAdd:
       return [](const VectorOp& o) { return o.rounded().vector(Code::vaddpd, o.y, o.x); };
     case Op::FSub:
@@ -205,7 +199,7 @@ Slice emitDoubles(const SliceOp& o) {
         return emit({o.l, o.b, o.node, x, y, z});
       },
       o.x, o.y, o.z);
-  return o.node.cls == ir::RegClass::Pred ? Slice{lowWords(o.b, result)} : result;
+  return o.node.cls == ir::RegClass::Pred ? Slice{narrowPredicate(o.b, result)} : result;
 }
 
 /// A float holds a sum or a product of halves closely enough that rounding twice does no harm.
@@ -235,14 +229,15 @@ Emitter halfEmitter(Op op) {
 }  // namespace
 
 Reg fusedSingles(Lowering& l, const ir::Mods& mods, Reg a, Reg b, Reg c, bool negated) {
-  const bool own = roundsByItself(mods);
+  const bool own = roundsByItself(l.b, mods);
   l.needFloatMode(own ? std::nullopt : std::optional(mods.round), mods.has(ir::kFtz));
   return l.b.fma(4, a, b, c, negated, own ? mods.round : ir::Round::Nearest);
 }
 
 Reg flushSubnormals(Builder& b, Reg floats) {
-  const Reg tiny =
-      b.vector(Code::vpcmpeqd, b.vector(Code::vpand, floats, b.splat(0x7f800000)), b.splat(0));
+  const Reg tiny = compareInts(b, 4, Condition::Disjoint, floats, b.splat(0x7f800000));
+  if (b.hasMasks())
+    return b.blend(4, tiny, b.vector(Code::vpand, floats, b.splat(1U << 31)), floats);
   return b.vector(Code::vpandn, b.vectorImm(Code::vpsrld, tiny, 1), floats);
 }
 

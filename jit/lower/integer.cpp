@@ -7,8 +7,6 @@ namespace {
 using ir::Compare;
 using ir::Op;
 
-constexpr u64 kSign64 = u64{1} << 63;
-
 bool allBelow(const SliceOp& o, u32 bits) {
   return std::ranges::all_of(o.node.args,
                              [&](ValueId arg) { return o.l.graph[arg].bound <= lowBits(bits); });
@@ -23,56 +21,44 @@ Slice both(Builder& b, Code narrow, Code wide, Slice x, Slice y) {
   return eachHalf([&](Reg p, Reg q) { return b.vector(x.isWide() ? wide : narrow, p, q); }, x, y);
 }
 
-/// All ones in each element where x is greater than y.
-Slice greater(Builder& b, bool isSigned, Slice x, Slice y) {
-  if (!isSigned) {
-    const Reg sign = x.isWide() ? b.splat64(kSign64) : b.splat(1U << 31);
-    x = both(b, Code::vpxor, Code::vpxor, x, {sign, sign});
-    y = both(b, Code::vpxor, Code::vpxor, y, {sign, sign});
-  }
-  return both(b, Code::vpcmpgtd, Code::vpcmpgtq, x, y);
-}
-
-Reg compare(Builder& b, Compare how, bool isSigned, Slice x, Slice y) {
-  constexpr u8 kOutcomes = 7;
-  const u8 outcomes = static_cast<u8>(how) & kOutcomes;
-  if (outcomes == 0 || outcomes == kOutcomes) return b.splat(outcomes == 0 ? 0 : ~0U);
-  const bool inverted = std::popcount(outcomes) == 2;
-  const auto test = static_cast<Compare>(inverted ? outcomes ^ kOutcomes : outcomes);
-  if (test == Compare::Lt) std::swap(x, y);
-  if (test != Compare::Eq && !isSigned && !x.isWide()) {
-    const Reg notGreater = b.vector(Code::vpcmpeqd, b.vector(Code::vpminud, x.low, y.low), x.low);
-    return inverted ? notGreater : invert(b, notGreater);
-  }
-  const Slice found = test == Compare::Eq ? both(b, Code::vpcmpeqd, Code::vpcmpeqq, x, y)
-                                          : greater(b, isSigned, x, y);
-  const Reg signs = found.isWide() ? lowWords(b, found) : found.low;
-  return inverted ? invert(b, signs) : signs;
+Slice compareHalves(Builder& b, Condition condition, Slice x, Slice y) {
+  return eachHalf([&](Reg p, Reg q) { return compareInts(b, x.isWide() ? 8 : 4, condition, p, q); },
+                  x, y);
 }
 
 Slice comparison(const SliceOp& o) {
-  return {compare(o.b, o.node.mods.compare, signedServes(o), o.x, o.y)};
+  constexpr u8 kOutcomes = 7;
+  const u8 outcomes = static_cast<u8>(o.node.mods.compare) & kOutcomes;
+  if (outcomes == 0 || outcomes == kOutcomes)
+    return {uniformPredicate(o.b, o.b.constant(outcomes == 0 ? 0 : kAllLanes))};
+  const Slice found =
+      compareHalves(o.b, conditionOf(static_cast<Compare>(outcomes), signedServes(o)), o.x, o.y);
+  return found.isWide() ? Slice{narrowPredicate(o.b, found)} : found;
 }
 
 Slice extremum(const SliceOp& o) {
   Builder& b = o.b;
   const Slice x = o.x, y = o.y;
   const bool least = o.node.op == Op::Min, isSigned = signedServes(o);
-  if (!x.isWide())
-    return {b.vector(least ? (isSigned ? Code::vpminsd : Code::vpminud)
-                           : (isSigned ? Code::vpmaxsd : Code::vpmaxud),
-                     x.low, y.low)};
-  return eachHalf([&](Reg mask, Reg p,
-                      Reg q) { return least ? b.blend(8, mask, q, p) : b.blend(8, mask, p, q); },
-                  greater(b, isSigned, x, y), x, y);
+  if (x.isWide() && !b.hasMasks()) {
+    return eachHalf(
+        [&](Reg mask, Reg p, Reg q) { return b.blend(8, mask, p, q); },
+        compareHalves(b, conditionOf(least ? Compare::Lt : Compare::Gt, isSigned), x, y), x, y);
+  }
+  if (isSigned)
+    return least ? both(b, Code::vpminsd, Code::vpminsq, x, y)
+                 : both(b, Code::vpmaxsd, Code::vpmaxsq, x, y);
+  return least ? both(b, Code::vpminud, Code::vpminuq, x, y)
+               : both(b, Code::vpmaxud, Code::vpmaxuq, x, y);
 }
 
 Reg mulHi32(Builder& b, bool isSigned, Reg x, Reg y) {
   const Code multiply = isSigned ? Code::vpmuldq : Code::vpmuludq;
-  const Reg even = b.vectorImm(Code::vpsrlq, b.vector(multiply, x, y), 32),
-            oddX = b.vectorImm(Code::vpsrlq, x, 32);
-  return b.vector(Code::vpblendd, even, b.vector(multiply, oddX, b.vectorImm(Code::vpsrlq, y, 32)),
-                  0xaa);
+  const Reg even = b.vector(multiply, x, y), oddX = b.vectorImm(Code::vpsrlq, x, 32),
+            odd = b.vector(multiply, oddX, b.vectorImm(Code::vpsrlq, y, 32));
+  if (!b.hasMasks()) return blendWords(b, 0xaa, odd, b.vectorImm(Code::vpsrlq, even, 32));
+  return b.permuteTwo(b.wordsOf([](u32 i) { return (i | 1) + i % 2 * kMostSliceLanes; }), even,
+                      odd);
 }
 
 Reg mulHi64(Builder& b, bool isSigned, Reg x, Reg y) {
@@ -86,8 +72,8 @@ Reg mulHi64(Builder& b, bool isSigned, Reg x, Reg y) {
   Reg high = productPlus(xTop, yTop, top(first));
   high = b.vector(Code::vpaddq, high, top(second));
   if (!isSigned) return high;
-  high = b.vector(Code::vpsubq, high, b.blend(8, x, y, b.splat(0)));
-  return b.vector(Code::vpsubq, high, b.blend(8, y, x, b.splat(0)));
+  high = b.vector(Code::vpsubq, high, b.blend(8, whereNegative(b, 8, x), y, b.splat(0)));
+  return b.vector(Code::vpsubq, high, b.blend(8, whereNegative(b, 8, y), x, b.splat(0)));
 }
 
 /// A double holds a 32-bit quotient closely enough to truncate, in any rounding mode.
@@ -107,7 +93,8 @@ Slice divide32(const SliceOp& o) {
                       },
                       dividends, divisors));
   if (o.node.op == Op::Rem) result = b.vector(Code::vpsubd, x, b.vector(Code::vpmulld, result, y));
-  return {b.vector(Code::vpor, result, b.vector(Code::vpcmpeqd, y, b.splat(0)))};
+  return {b.vector(Code::vpor, result,
+                   vectorOf(b, 4, compareInts(b, 4, Condition::Equal, y, b.splat(0))))};
 }
 
 Slice shift(const SliceOp& o) {
@@ -116,18 +103,19 @@ Slice shift(const SliceOp& o) {
   const Slice x = o.x, counts = o.y;
   const bool wide = x.isWide(), left = node.op == Op::Shl,
              isSigned = !left && ir::isSigned(node.mods.type);
+  // AVX2 has no signed 64-bit shift, so negative values are inverted around an unsigned one.
+  const bool inverts = wide && isSigned && !b.hasMasks();
   const Code byConstant = left       ? (wide ? Code::vpsllq : Code::vpslld)
-                          : wide     ? Code::vpsrlq
+                          : wide     ? (isSigned && !inverts ? Code::vpsraq : Code::vpsrlq)
                           : isSigned ? Code::vpsrad
                                      : Code::vpsrld;
   const Code byVector = left       ? (wide ? Code::vpsllvq : Code::vpsllvd)
-                        : wide     ? Code::vpsrlvq
+                        : wide     ? (isSigned && !inverts ? Code::vpsravq : Code::vpsrlvq)
                         : isSigned ? Code::vpsravd
                                    : Code::vpsrlvd;
   return eachHalf(
       [&](Reg value, Reg count) {
-        // There is no signed 64-bit shift, so negative values are inverted around an unsigned one.
-        const Reg signs = wide && isSigned ? b.vector(Code::vpcmpgtq, b.splat(0), value) : kNone;
+        const Reg signs = inverts ? b.vector(Code::vpcmpgtq, b.splat(0), value) : kNone;
         if (signs != kNone) value = b.vector(Code::vpxor, value, signs);
         value = amount.isConstant() ? b.vectorImm(byConstant, value,
                                                   static_cast<s64>(std::min<u64>(amount.bits, 64)))
@@ -169,6 +157,7 @@ Reg countOnes(Builder& b, Slice x) {
 
 /// Reads the exponent of the value as a float. Clearing a bit below the top stops it rounding up.
 Reg leadingZeros32(Builder& b, Reg x) {
+  if (b.hasMasks()) return b.vector(Code::vplzcntd, x);
   constexpr u32 kExponentOfTopBit = 127 + 31;
   const Reg sparse = b.vector(Code::vpandn, b.vectorImm(Code::vpsrld, x, 8), x);
   const Reg exponent = b.vectorImm(Code::vpsrld, b.vector(Code::vcvtdq2ps, sparse), 23);
@@ -181,7 +170,7 @@ Reg leadingZeros(Builder& b, Slice x) {
   if (!x.isWide()) return leadingZeros32(b, x.low);
   const Reg high = leadingZeros32(b, highWords(b, x)), low = leadingZeros32(b, lowWords(b, x));
   return b.vector(Code::vpaddd, high,
-                  b.vector(Code::vpand, low, b.vector(Code::vpcmpeqd, high, b.splat(32))));
+                  onlyWhere(b, 4, compareInts(b, 4, Condition::Equal, high, b.splat(32)), low));
 }
 
 Slice reverseBits(const SliceOp& o) {
@@ -213,9 +202,11 @@ Reg permute(Builder& b, const Node& selector, Reg low, Reg high, Reg selectors) 
                               byteTable(b, [](u32 n) { return n / 4 * 4; }));
   const Reg fromLow = b.vector(Code::vpshufb, low, places),
             fromHigh = b.vector(Code::vpshufb, high, places);
-  const Reg bytes = b.blend(1, b.vectorImm(Code::vpslld, nibbles, 5), fromHigh, fromLow);
-  const Reg signs = b.vector(Code::vpcmpgtb, b.splat(0), bytes);
-  return b.blend(1, b.vectorImm(Code::vpslld, nibbles, 4), signs, bytes);
+  const Reg bytes =
+      b.blend(1, whereNegative(b, 1, b.vectorImm(Code::vpslld, nibbles, 5)), fromHigh, fromLow);
+  const Reg signs = b.hasMasks() ? vectorOf(b, 1, whereNegative(b, 1, bytes))
+                                 : b.vector(Code::vpcmpgtb, b.splat(0), bytes);
+  return b.blend(1, whereNegative(b, 1, b.vectorImm(Code::vpslld, nibbles, 4)), signs, bytes);
 }
 
 Slice extend(Builder& b, const Node& node, Slice x) {
@@ -228,6 +219,13 @@ Slice extend(Builder& b, const Node& node, Slice x) {
 template <Code kNarrow, Code kWide = kNarrow>
 Slice elementwise(const SliceOp& o) {
   return both(o.b, kNarrow, kWide, o.x, o.y);
+}
+
+Slice predicateLogic(const SliceOp& o) {
+  Builder& b = o.b;
+  if (o.node.op != Op::Select) return {combine(b, o.node.op, o.x.low, o.y.low)};
+  const Reg change = combine(b, Op::And, o.x.low, combine(b, Op::Xor, o.y.low, o.z.low));
+  return {combine(b, Op::Xor, o.z.low, change)};
 }
 
 Slice lowProduct(const SliceOp& o) {
@@ -245,6 +243,8 @@ Slice highProduct(const SliceOp& o) {
 
 Emitter integerEmitter(const Node& node) {
   const bool wide = ir::bitsOf(node.mods.type) == 64;
+  const bool isLogic = node.op == Op::And || node.op == Op::Or || node.op == Op::Xor;
+  if (node.cls == ir::RegClass::Pred && (isLogic || node.op == Op::Select)) return predicateLogic;
   switch (node.op) {
     case Op::Select: return [](const SliceOp& o) { return select(o.b, o.x.low, o.y, o.z); };
     case Op::Compare: return comparison;

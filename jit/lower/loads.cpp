@@ -75,42 +75,39 @@ std::vector<Slice> loadDense(const MemoryAccess& a, u32 slice) {
 
 /// Each lane's word at `offset`, or less if the access is smaller, picked out of whole vectors.
 /// These stay between the bytes `low` and `end` of the row.
-Reg pickWords(const MemoryAccess& a, u32 slice, s64 offset, s64 low, s64 end) {
+Reg closeWords(const MemoryAccess& a, u32 slice, s64 offset, s64 low, s64 end) {
   Builder& b = a.b;
-  const s64 stride = a.places.stride, size = std::min(a.size, 4U);
+  const s64 stride = a.places.stride, size = std::min(a.size, 4U), width = b.vectorBytes();
   const auto placeOf = [&](u32 i) { return offset + stride * (a.l.geometry.columnOf(slice) + i); };
-  Words shifts{};
-  Reg words = kNone;
-  for (auto left = static_cast<u32>(lowBits(kSliceLanes)); left != 0;) {
+  Words picks{}, shifts{};
+  std::vector<Reg> vectors;
+  for (auto left = static_cast<u32>(lowBits(b.sliceLanes())); left != 0;) {
     const u32 nearest = stride > 0 ? machine::firstLane(left) : std::bit_width(left) - 1;
-    const s64 start = std::clamp(placeOf(nearest), low, end - 32);
-    Words picks{};
-    u32 found = 0;
+    const s64 start = std::clamp(placeOf(nearest), low, end - width);
     for (u32 i : machine::Lanes(left)) {
-      if (placeOf(i) + size > start + 32) continue;
-      found |= 1U << i;
-      picks[i] = static_cast<u32>(placeOf(i) - start) / 4;
+      if (placeOf(i) + size > start + width) continue;
+      left &= ~(1U << i);
+      picks[i] = static_cast<u32>(placeOf(i) - start + width * std::ssize(vectors)) / 4;
       shifts[i] = static_cast<u32>(placeOf(i) - start) % 4 * 8;
     }
-    const Reg vector = b.loadVector(a.places.rows[a.l.geometry.rowOf(slice)] + start);
-    const Reg picked = b.vector(Code::vpermd, b.words(picks), vector);
-    words = words == kNone ? picked : b.vector(Code::vpblendd, words, picked, found);
-    left &= ~found;
+    vectors.push_back(b.loadVector(a.places.rows[a.l.geometry.rowOf(slice)] + start));
   }
+  const Reg words = pickWords(b, vectors, picks);
   return shifts == Words{} ? words : b.vector(Code::vpsrlvd, words, b.words(shifts));
 }
 
 /// As `gather`, if the lanes are so close that a few vectors hold them all. Otherwise nothing.
 std::vector<Slices> gatherClose(const MemoryAccess& a, s64 offset, u32 bytes) {
-  constexpr s64 kFarthest = 12;
+  const s64 farthest = a.b.hasMasks() ? 32 : 12;
   const s64 span = a.places.stride * (a.l.geometry.rowLanes - 1);
   const s64 low = offset + std::min<s64>(span, 0), end = offset + std::max<s64>(span, 0) + bytes;
   std::vector<Slices> words;
-  if (!a.places.isStrided() || std::abs(a.places.stride) > kFarthest || end - low < 32)
+  if (!a.places.isStrided() || std::abs(a.places.stride) > farthest ||
+      end - low < a.b.vectorBytes())
     return words;
   for (u32 done = 0; done < bytes; done += 4) {
     words.push_back(
-        a.l.eachSlice([&](u32 s) { return Slice{pickWords(a, s, offset + done, low, end)}; }));
+        a.l.eachSlice([&](u32 s) { return Slice{closeWords(a, s, offset + done, low, end)}; }));
   }
   return words;
 }

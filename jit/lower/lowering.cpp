@@ -14,12 +14,13 @@ using Home = x86::RegInfo::Home;
 
 void lowerLaunchValue(Lowering& l, ValueId id) {
   const Node& node = l.graph[id];
-  const u32 offset = l.b.reserve(40, 32);
+  const u32 bytes = l.geometry.vectorBytes(), offset = l.b.reserve(bytes + sizeof(u64), bytes);
   l.native.launchValues.push_back(
       {node.op, node.mods, node.cls == ir::RegClass::B64, node.bits, offset});
-  const Reg scalar = l.b.newReg({.home = Home::Context, .value = offset + 32});
-  l.b.noteBroadcast(scalar, l.values.sizeOf(id),
-                    l.b.newReg({.vector = true, .home = Home::Context, .value = offset}));
+  const Reg scalar = l.b.newReg({.home = Home::Context, .value = offset + bytes});
+  l.b.noteBroadcast(
+      scalar, l.values.sizeOf(id),
+      l.b.newReg({.file = x86::File::Vector, .home = Home::Context, .value = offset}));
   l.values.defineBases(id, {scalar});
 }
 
@@ -27,8 +28,8 @@ void lowerThreadId(Lowering& l, ValueId id, u32 axis) {
   if (!l.shapes[id].isLinear()) {
     return l.values.defineSlices(id, l.eachSlice([&](u32 s) {
       const size_t offset =
-          offsetof(Frame, threadIds) + (axis * kWarpSize + s * kSliceLanes) * sizeof(u32);
-      return Slice{l.b.newReg({.vector = true, .home = Home::Frame, .value = offset})};
+          offsetof(Frame, threadIds) + (axis * kWarpSize + s * l.geometry.sliceLanes) * sizeof(u32);
+      return Slice{l.b.newReg({.file = x86::File::Vector, .home = Home::Frame, .value = offset})};
     }));
   }
   Bases bases{};
@@ -140,9 +141,9 @@ void reserveRows(Lowering& l) {
   }
   for (BlockId id = 0; id < l.graph.blocks.size(); ++id)
     l.native.waitingMasks += l.shapes.flow().gathers(id) ? 1U : 0U;
-  l.native.contextRows = l.b.reserve(inContext * kRowBytes, 64);
+  l.native.contextRows = l.b.reserve(inContext * kRowBytes, kWidestVector);
   l.native.frameRows = static_cast<u32>(
-      alignUp(sizeof(Frame) + l.native.waitingMasks * sizeof(LaneMask), size_t{32}));
+      alignUp(sizeof(Frame) + l.native.waitingMasks * sizeof(LaneMask), size_t{kWidestVector}));
   l.native.frameBytes = static_cast<u32>(l.native.frameRows + inFrame * kRowBytes);
 }
 

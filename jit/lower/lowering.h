@@ -25,7 +25,7 @@ struct Lowering {
 
   /// Room in each frame that is not a register's slot, so that merging strands ignores it.
   Pointer reserveInFrame(u32 bytes) {
-    native.frameBytes = alignUp(native.frameBytes, std::min(bytes, 32U)) + bytes;
+    native.frameBytes = alignUp(native.frameBytes, std::min(bytes, kWidestVector)) + bytes;
     return x86::inFrame(native.frameBytes - bytes);
   }
 
@@ -80,6 +80,7 @@ std::vector<std::string> lower(const Graph& graph, const Shapes& shapes, x86::Fu
 void lowerControl(Lowering& lowering);
 void lowerNode(Lowering& lowering, ValueId id);
 void lowerPure(Lowering& lowering, ValueId id);
+void lowerApproximation(Lowering& lowering, ValueId id);
 void lowerVariable(Lowering& lowering, ValueId id);
 /// Makes the moves for a value of `like`'s class, in only some lanes. `masks` has them as a
 /// predicate.

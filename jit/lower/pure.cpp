@@ -1,7 +1,6 @@
 // Chooses the form in which a pure op is computed.
-#include "emulator/machine/x86/host_features.h"
 #include "jit/analysis/emitters.h"
-#include "jit/lower/calls.h"
+#include "jit/lower/lowering.h"
 
 namespace margay::jit {
 namespace {
@@ -114,34 +113,6 @@ void lowerVector(Lowering& l, ValueId id) {
                                  args[0], args[1]);
     return previous = emit({l, l.b, node, args[0], args[1], args[2]});
   }));
-}
-
-/// Its tables are read far sooner for a whole warp at once than for each slice.
-Slices approximate(Lowering& l, u32 which, const Slices& operands) {
-  if (!machine::hostHasAvx512()) {
-    const Pointer row = x86::inContext(l.native.contextRows);
-    storeRow(l, row, operands);
-    l.b.emit({.code = Code::SpecialFunction, .imm = which});
-    return loadRow(l, row, false);
-  }
-  x86::Inst call{.code = Code::WideFunction, .imm = which};
-  for (u32 s = 0; s < kMaxSlices; ++s) call.src[s] = operands[s % l.geometry.slices].low;
-  l.b.emit(call);
-  return l.eachSlice([&](u32 s) {
-    const Reg result = l.b.newVector();
-    l.b.emit({.code = Code::WideResult, .dst = result, .imm = s});
-    return Slice{result};
-  });
-}
-
-void lowerApproximation(Lowering& l, ValueId id) {
-  const Slices results =
-      approximate(l, l.graph[id].mods.aux, l.values.slicesFor(id, l.graph[id].args[0]));
-  if (!l.shapes[id].isFlat()) return l.values.defineSlices(id, results);
-  std::array<Reg, kMaxSlices> bases{};
-  for (u32 i = 0; i < l.values.baseCount(id); ++i)
-    bases[i] = results[l.geometry.firstSliceOf(i)].low;
-  l.values.defineSlices(id, l.flatSlices(id, bases));
 }
 
 }  // namespace

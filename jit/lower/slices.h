@@ -1,6 +1,8 @@
 // A value's lanes in vector registers, and the moves between their widths.
 #pragma once
 
+#include <span>
+
 #include "jit/x86/builder.h"
 
 namespace margay::jit {
@@ -12,8 +14,8 @@ using x86::Label;
 using x86::Pointer;
 using x86::Reg;
 
-/// Eight lanes. A 64-bit value takes two registers of four lanes each. Of a predicate, only the
-/// sign of each 32-bit element counts.
+/// The lanes of one vector of words. A 64-bit value takes two registers, each with half of them.
+/// predicates.h says how a predicate is held.
 struct Slice {
   Reg low = ir::kNone;
   Reg high = ir::kNone;
@@ -37,27 +39,17 @@ inline Slice widen(Builder& b, Code code, Reg words) {
   return {low, b.vector(code, b.vector(Code::HighHalf, words))};
 }
 
-inline constexpr s64 kInOrder = 0xd8;  ///< For vpermq: undoes an op that worked within halves.
-
-inline Reg lowWords(Builder& b, Slice wide) {
-  return b.vectorImm(Code::vpermq, b.vector(Code::vshufps, wide.low, wide.high, 0x88), kInOrder);
-}
-inline Reg highWords(Builder& b, Slice wide) {
-  return b.vectorImm(Code::vpermq, b.vector(Code::vshufps, wide.low, wide.high, 0xdd), kInOrder);
-}
-
-inline Slice interleave(Builder& b, Reg low, Reg high) {
-  low = b.vectorImm(Code::vpermq, low, kInOrder);
-  high = b.vectorImm(Code::vpermq, high, kInOrder);
-  const Reg first = b.vector(Code::vpunpckldq, low, high);
-  return {first, b.vector(Code::vpunpckhdq, low, high)};
-}
-
+Reg lowWords(Builder& b, Slice wide);
+Reg highWords(Builder& b, Slice wide);
+Slice interleave(Builder& b, Reg low, Reg high);
 /// The low 16 bits of each word, side by side in the low half.
-inline Reg lowShorts(Builder& b, Reg words) {
-  words = b.vector(Code::vpand, words, b.splat(0xffff));
-  return b.vectorImm(Code::vpermq, b.vector(Code::vpackusdw, words, words), kInOrder);
-}
+Reg lowShorts(Builder& b, Reg words);
+/// The words of `ifSet` whose bits are set in `which`, and the others of `ifClear`.
+Reg blendWords(Builder& b, u32 which, Reg ifSet, Reg ifClear);
+/// Word i is word `picks[i]` of the vectors, which lie end to end. A pick of kNone is any word.
+Reg pickWords(Builder& b, std::span<const Reg> vectors, const x86::Words& picks);
+/// The words of a whole warp that one slice of lane numbers names.
+Reg permuteWarp(Builder& b, const Slices& values, Reg lanes);
 
 /// Extends the low `bits` bits of each word.
 inline Reg extendWords(Builder& b, Reg words, u32 bits, bool isSigned) {
@@ -70,32 +62,7 @@ inline Slice widenWords(Builder& b, Reg words, bool isSigned) {
   return widen(b, isSigned ? Code::vpmovsxdq : Code::vpmovzxdq, words);
 }
 
-/// A predicate in the form that suits a value: widened if that is.
-inline Slice maskFor(Builder& b, Reg predicate, const Slice& value) {
-  return value.isWide() ? widenWords(b, predicate, true) : Slice{predicate};
-}
-
-inline Slice select(Builder& b, Reg predicate, const Slice& ifTrue, const Slice& ifFalse) {
-  const u8 size = ifTrue.isWide() ? 8 : 4;
-  return eachHalf([&](Reg mask, Reg x, Reg y) { return b.blend(size, mask, x, y); },
-                  maskFor(b, predicate, ifTrue), ifTrue, ifFalse);
-}
-
-inline Reg invert(Builder& b, Reg vector) { return b.vector(Code::vpxor, vector, b.splat(~0U)); }
-
 /// The low 64 bits of each product.
-inline Reg multiply64(Builder& b, Reg x, Reg y) {
-  const Reg left = b.vector(Code::vpmuludq, b.vectorImm(Code::vpsrlq, x, 32), y);
-  const Reg right = b.vector(Code::vpmuludq, x, b.vectorImm(Code::vpsrlq, y, 32));
-  const Reg cross = b.vectorImm(Code::vpsllq, b.vector(Code::vpaddq, left, right), 32);
-  return b.vector(Code::vpaddq, b.vector(Code::vpmuludq, x, y), cross);
-}
-
-inline constexpr s64 kUnordered = 3;  ///< For vcmpps and vcmppd.
-
-inline Reg canonicalNans(Builder& b, Reg floats) {
-  return b.blend(4, b.vector(Code::vcmpps, floats, floats, kUnordered), b.splat(0x7fffffff),
-                 floats);
-}
+Reg multiply64(Builder& b, Reg x, Reg y);
 
 }  // namespace margay::jit

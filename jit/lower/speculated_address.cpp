@@ -20,7 +20,8 @@ SpeculatedAddress::Pattern SpeculatedAddress::patternOf(ValueId value) {
   if (l_.speculation.isDeferred(value)) return ofDeferred(value);
   const s64 stride = l_.speculation.strideOf(value);
   const Values::Run run = l_.values.run(value, stride);
-  failures_.push_back({Condition::NotEqual, run.agreeing, static_cast<u32>(lowBits(kSliceLanes))});
+  failures_.push_back(
+      {Condition::NotEqual, run.agreeing, static_cast<u32>(lowBits(l_.geometry.sliceLanes))});
   return {run.bases, stride};
 }
 

@@ -43,20 +43,10 @@ class StoreLowering {
     {
       const Values::Skippable cold(l_.values, true);
       b_.mark(some, true);
-      a_.size < 4 ? eachLane() : storeActive();
+      a_.size < 4 && !b_.hasMasks() ? eachLane() : storeActive();
       b_.jump(done);
     }
-    for (u32 s = 0; s < l_.geometry.slices; ++s) {
-      const std::vector<Reg> vectors = vectorsOf(s);
-      if (a_.size >= 4) {
-        for (size_t n = 0; n < vectors.size(); ++n) b_.store(32, a_.vectorOf(s, n), vectors[n]);
-        continue;
-      }
-      Reg packed = lowShorts(b_, vectors[0]);
-      if (a_.size == 1)
-        packed = b_.vector(Code::vpshufb, packed, b_.words({0x06040200, 0x0e0c0a08}));
-      b_.store(static_cast<u8>(a_.size * kSliceLanes), a_.startOf(s), packed);
-    }
+    for (u32 s = 0; s < l_.geometry.slices; ++s) storeSlice(s, kNone);
     b_.mark(done);
   }
 
@@ -84,24 +74,42 @@ class StoreLowering {
     return zip(b_, wordsOf(slice));
   }
 
-  /// Masked stores are slow on some CPUs. Memory that only this worker sees can be rewritten whole.
+  /// In the lanes where a predicate holds, or if that is kNone in all.
+  void storeSlice(u32 slice, Reg predicate) {
+    const std::vector<Reg> vectors = vectorsOf(slice);
+    if (a_.size < 4) return storeNarrow(a_.startOf(slice), vectors[0], predicate);
+    std::vector<Reg> masks(vectors.size(), predicate);
+    if (predicate != kNone && vectors.size() > 1 && !a_.places.isLocal()) {
+      masks = zip(b_, std::vector(vectors.size(), vectorOf(b_, 4, predicate)));
+      for (Reg& mask : masks) mask = whereNegative(b_, 4, mask);
+    }
+    // AVX2's masked stores are slow on some CPUs. Memory that only this worker sees can be
+    // rewritten whole.
+    const bool rewrites = predicate != kNone && a_.places.isUnshared() && !b_.hasMasks();
+    for (size_t n = 0; n < vectors.size(); ++n) {
+      const Pointer to = a_.vectorOf(slice, n);
+      rewrites ? b_.storeVector(to, b_.blend(4, masks[n], vectors[n], b_.loadVector(to)))
+               : b_.storeVector(to, vectors[n], masks[n]);
+    }
+  }
+
+  void storeNarrow(Pointer to, Reg words, Reg predicate) {
+    const auto size = static_cast<u8>(a_.size);
+    if (b_.hasMasks()) return b_.storeNarrowed(size, to, words, predicate);
+    Reg packed = lowShorts(b_, words);
+    if (size == 1) packed = b_.vector(Code::vpshufb, packed, b_.words({0x06040200, 0x0e0c0a08}));
+    b_.store(static_cast<u8>(size * b_.sliceLanes()), to, packed);
+  }
+
   void storeActive() {
     const Slices active = l_.values.active();
     for (u32 s = 0; s < l_.geometry.slices; ++s) {
       const Label empty = b_.newLabel();
-      b_.branch(Condition::Disjoint, 4, kActive,
-                b_.constant(lowBits(kSliceLanes) << s * kSliceLanes), empty);
-      const std::vector<Reg> vectors = vectorsOf(s);
-      std::vector<Reg> masks(vectors.size(), active[s].low);
-      if (!a_.places.isLocal()) masks = zip(b_, std::move(masks));
-      for (size_t n = 0; n < vectors.size(); ++n) {
-        const Pointer to = a_.vectorOf(s, n);
-        if (a_.places.isUnshared()) {
-          b_.store(32, to, b_.blend(4, masks[n], vectors[n], b_.loadVector(to)));
-        } else {
-          b_.store(32, to, vectors[n], masks[n]);
-        }
+      if (!b_.hasMasks()) {
+        b_.branch(Condition::Disjoint, 4, kActive,
+                  b_.constant(lowBits(b_.sliceLanes()) << s * b_.sliceLanes()), empty);
       }
+      storeSlice(s, active[s].low);
       b_.mark(empty);
     }
   }

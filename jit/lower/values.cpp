@@ -73,7 +73,7 @@ Slices Values::looseSlices(ValueId id) {
     if (graph_[id].cls != RegClass::Pred) return spreadLinear(id);
     if (!shapes_[id].isUniform()) return predicateOf(bits(id));
     Slices same;
-    same.fill({b_.broadcast(4, bits(id))});
+    same.fill({uniformPredicate(b_, bits(id))});
     return same;
   });
 }
@@ -136,7 +136,7 @@ Slices Values::spreadLinear(ValueId id) {
       return known ? steps : b_.vector(wide ? Code::vpaddq : Code::vpaddd, spread, steps);
     };
     result[s].low = fromColumn(geometry.columnOf(s));
-    if (wide) result[s].high = fromColumn(geometry.columnOf(s) + kSliceLanes / 2);
+    if (wide) result[s].high = fromColumn(geometry.columnOf(s) + b_.sliceLanes() / 2);
     if (shape.term == kNone) continue;
     const Slice term = scaledTerm(shape, terms[s].low);
     result[s] = known == 0 && shape.stride == 0
@@ -159,20 +159,19 @@ Values::Run Values::run(ValueId id, s64 stride) {
       if (stride != 0)
         vector = b_.vector(wide ? Code::vpsubq : Code::vpsubd, vector,
                            progression(b_, wide, column * static_cast<u64>(stride), stride));
-      const Reg equal = b_.vector(Code::vpcmpeqd, vector, first);
-      agreeing = agreeing == kNone ? equal : b_.vector(Code::vpand, agreeing, equal);
+      const Reg equal = compareInts(b_, 4, Condition::Equal, vector, first);
+      agreeing = agreeing == kNone ? equal : combine(b_, ir::Op::And, agreeing, equal);
     };
     for (u32 s = 0; s < geometry.slices; ++s) {
       const u32 column = geometry.columnOf(s);
       if (column == 0) {
         made.bases[geometry.rowOf(s)] = b_.scalar(Code::FirstElement, sizeOf(id), lanes[s].low);
-        first = wide ? b_.vectorImm(Code::vpermq, lanes[s].low, 0)
-                     : b_.vector(Code::vpermd, b_.splat(0), lanes[s].low);
+        first = b_.vector(Code::vpermd, b_.splat64(wide ? u64{1} << 32 : 0), lanes[s].low);
       }
       compare(lanes[s].low, column);
-      if (wide) compare(lanes[s].high, column + kSliceLanes / 2);
+      if (wide) compare(lanes[s].high, column + b_.sliceLanes() / 2);
     }
-    made.agreeing = b_.scalar(Code::Signs, 4, agreeing);
+    made.agreeing = bitsOf(b_, agreeing);
     return made;
   });
 }
@@ -183,32 +182,9 @@ Reg Values::bits(ValueId id) {
 }
 
 Reg Values::gatherBits(ValueId id) {
-  const Slices signs = looseSlices(id);
-  const u32 last = graph_.geometry.slices - 1;
-  if (shapes_[id].isUniform())
-    return b_.scalarImm(Code::ShiftRightSigned, 4, b_.scalar(Code::FirstElement, 4, signs[0].low),
-                        31);
-  if (last == 0) return b_.scalar(Code::Signs, 4, signs[0].low);
-  const Reg first = b_.vector(Code::vpackssdw, signs[0].low, signs[1].low);
-  const Reg second = last == 1 ? first : b_.vector(Code::vpackssdw, signs[2].low, signs[last].low);
-  const Reg bytes = b_.vector(Code::vpacksswb, first, second);
-  return b_.scalar(Code::Signs, 1,
-                   b_.vector(Code::vpermd, b_.words({0, 4, 1, 5, 2, 6, 3, 7}), bytes));
-}
-
-Slices Values::predicateOf(Reg bits) {
-  const u32 outer = b_.setSlice(0);
-  const std::optional<u64> known = b_.constantOf(bits);
-  const Reg spread = b_.broadcast(4, bits);
-  Slices signs;
-  for (u32 s = 0; s < graph_.geometry.slices; ++s) {
-    b_.setSlice(s);
-    const auto shift = [&](u32 i) { return kWarpSize - 1 - (s * kSliceLanes + i); };
-    signs[s].low = known ? b_.wordsOf([&](u32 i) { return *known << shift(i); })
-                         : b_.vector(Code::vpsllvd, spread, b_.wordsOf(shift));
-  }
-  b_.setSlice(outer);
-  return signs;
+  const Slices predicates = looseSlices(id);
+  return shapes_[id].isUniform() ? uniformBits(b_, predicates[0].low)
+                                 : bitsOf(b_, predicates, graph_.geometry.slices);
 }
 
 Slices Values::active() {
@@ -248,12 +224,15 @@ void Values::describe(Reg reg, Role role, u32 firstLane) {
 }
 
 void Values::describe(ValueId id, const Slices& slices) {
+  const bool isMask = b_.hasMasks() && graph_[id].cls == RegClass::Pred;
   const Role role = shapes_[id].isFlat() ? Role::Common
+                    : isMask             ? Role::Bits
                     : sizeOf(id) == 8    ? Role::Doubles
                                          : Role::Words;
   for (u32 s = 0; s < graph_.geometry.slices; ++s) {
-    describe(slices[s].low, role, s * kSliceLanes);
-    if (slices[s].isWide()) describe(slices[s].high, role, s * kSliceLanes + kSliceLanes / 2);
+    describe(slices[s].low, role, s * b_.sliceLanes());
+    if (slices[s].isWide())
+      describe(slices[s].high, role, s * b_.sliceLanes() + b_.sliceLanes() / 2);
   }
 }
 

@@ -3,7 +3,7 @@
 
 #include "jit/analysis/nans.h"
 #include "jit/analysis/shapes.h"
-#include "jit/lower/slices.h"
+#include "jit/lower/predicates.h"
 
 namespace margay::jit {
 
@@ -65,7 +65,7 @@ class Values {
 
   /// The active lanes, as a predicate.
   Slices active();
-  Slices predicateOf(Reg bits);
+  Slices predicateOf(Reg bits) { return predicatesOf(b_, bits, graph_.geometry.slices); }
 
   void defineBases(ValueId id, const Bases& bases);
   void defineSlices(ValueId id, const Slices& slices);

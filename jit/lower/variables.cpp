@@ -13,7 +13,7 @@ const std::vector<Reg>& regsOf(Lowering& l, u32 variable) {
   if (!regs.empty()) return regs;
   const auto add = [&](Role role, u32 firstLane) {
     const bool vector = role != Role::Bits;
-    regs.push_back(l.b.newReg({.vector = vector,
+    regs.push_back(l.b.newReg({.file = vector ? x86::File::Vector : x86::File::Scalar,
                                .described = true,
                                .role = role,
                                .firstLane = static_cast<u8>(firstLane)}));
@@ -25,7 +25,8 @@ const std::vector<Reg>& regsOf(Lowering& l, u32 variable) {
     add(Role::Bits, 0);
   } else {
     const bool wide = cls == ir::RegClass::B64;
-    for (u32 lane = 0; lane < l.geometry.lanes(); lane += wide ? kSliceLanes / 2 : kSliceLanes)
+    for (u32 lane = 0; lane < l.geometry.lanes();
+         lane += wide ? l.geometry.sliceLanes / 2 : l.geometry.sliceLanes)
       add(wide ? Role::Doubles : Role::Words, lane);
   }
   l.b.appendTo(here);
@@ -34,7 +35,7 @@ const std::vector<Reg>& regsOf(Lowering& l, u32 variable) {
 
 void readVariable(Lowering& l, const std::vector<Reg>& regs, ValueId result) {
   const auto copyOf = [&](Reg reg) {
-    const Reg copy = l.b.newReg({.vector = l.b.function().regs[reg].vector});
+    const Reg copy = l.b.newLike(reg);
     l.b.move(copy, reg);
     return copy;
   };
@@ -73,7 +74,7 @@ void blend(Lowering& l, ValueId like, std::span<const x86::PhiMove> moves, Reg l
   }
   l.eachSlice([&](size_t s) {
     const u8 size = l.values.sizeOf(like);
-    const Slice mask = size == 8 ? widenWords(b, masks[s].low, true) : masks[s];
+    const Slice mask = size == 8 ? widenPredicate(b, masks[s].low) : masks[s];
     for (size_t half = 0; half < size / 4U; ++half) {
       const auto [into, source] = moves[s * size / 4 + half];
       b.emit({.code = Code::Blend,

@@ -335,10 +335,10 @@ void prune(Graph& graph) {
 
 }  // namespace
 
-Graph buildGraph(const ir::Kernel& kernel, Dim3 block, bool clustered) {
+Graph buildGraph(const ir::Kernel& kernel, const Geometry& geometry, bool clustered) {
   Plan plan{ir::LiveRegisters(kernel), {}, workAllowedFor(kernel)};
   plan.homes = chooseHomes(kernel, plan.live);
-  Graph graph{kernel, Geometry(block), {}, {}, clustered};
+  Graph graph{kernel, geometry, {}, {}, clustered};
   const auto build = [&] {
     graph.nodes.clear();
     graph.blocks.assign(kernel.blocks.size(), {});

@@ -14,7 +14,7 @@ inline constexpr u32 kRowBytes = kWarpSize * 8;
 /// A strand's state. It is a coroutine: whatever is live when it stops is in the frame, so a
 /// barrier is a jump to the next warp's frame, and a warp divides by copying it. The header is
 /// followed by the masks of waiting lanes, by operand rows, and by spill slots.
-struct alignas(32) Frame {
+struct alignas(kWidestVector) Frame {
   const u8* resume;  ///< Preceded in the code by the number of its SuspendPoint.
   Frame* next;       ///< Runs when this one exits or reaches a plain barrier.
   LaneMask active;
@@ -24,12 +24,12 @@ struct alignas(32) Frame {
   machine::Warp* warp;
   std::byte* local;
   u64 rowIds[3][kMaxSlices];  ///< Each row's first thread id, by axis.
-  alignas(32) u32 threadIds[3][kWarpSize];
+  alignas(kWidestVector) u32 threadIds[3][kWarpSize];
 };
 
 /// A block's state. The header is followed by the kernel's data (constants, launch values and an
 /// AccessCache for each access), and then by the block's shared memory.
-struct alignas(32) ExecutionContext {
+struct alignas(kWidestVector) ExecutionContext {
   machine::Budget budget;
   u32 running;  ///< Frames in the ring that have not exited.
   u32 yielded;  ///< Those that have stopped at a yield point in this lap.
@@ -39,7 +39,7 @@ struct alignas(32) ExecutionContext {
   BlockRunner* runner;
   /// Returns a CallResult.
   u32 (*call)(ExecutionContext* context, Frame* frame, u32 site, LaneMask lanes);
-  alignas(32) std::byte spare[32];  ///< Breaks cycles of moves.
+  alignas(kWidestVector) std::byte spare[kWidestVector];  ///< Breaks cycles of moves.
 };
 
 enum class CallResult : u32 { Done, MustWait, Faulted };

@@ -92,7 +92,7 @@ struct LaunchValue {
 };
 
 struct NativeCode {
-  explicit NativeCode(Dim3 block) : geometry(block) {}
+  explicit NativeCode(const Geometry& its) : geometry(its) {}
 
   Geometry geometry;
   CodePages code;
@@ -117,7 +117,7 @@ struct NativeCode {
   std::deque<ir::Inst> insts;
   machine::StepPool steps;
 
-  size_t sharedOffset() const { return alignUp(data.size(), size_t{64}); }
+  size_t sharedOffset() const { return alignUp(data.size(), size_t{kWidestVector}); }
 };
 
 }  // namespace margay::jit

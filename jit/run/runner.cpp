@@ -37,6 +37,7 @@ u64 readLaunchValue(const LaunchValue& value, const Block& block) {
 void mergeSlot(const LiveSlot& slot, std::byte* into, const std::byte* from, LaneMask lanes) {
   if (slot.role == LiveSlot::Role::Bits) {
     auto& bits = *reinterpret_cast<LaneMask*>(into);
+    lanes >>= slot.firstLane;
     bits = (bits & ~lanes) | (*reinterpret_cast<const LaneMask*>(from) & lanes);
   } else if (slot.role != LiveSlot::Role::Common) {
     const u32 size = slot.role == LiveSlot::Role::Words ? 4 : 8;
@@ -60,7 +61,8 @@ class BlockRunner final : public machine::Scheduler {
   void bind(const machine::Launch& launch, machine::Parking& parking, u32 slot) override {
     Scheduler::bind(launch, parking, slot);
     const size_t blocks = cluster_.blocks.size(),
-                 contextBytes = native_.sharedOffset() + cluster_.sharedBytes;
+                 contextBytes =
+                     native_.sharedOffset() + alignUp(cluster_.sharedBytes, kWidestVector);
     const bool fresh =
         std::exchange(contextBytes_, contextBytes) != contextBytes || blocks > preparedBlocks_;
     contexts_.reserve(blocks * contextBytes + machine::kWindowSlack);
@@ -108,8 +110,8 @@ class BlockRunner final : public machine::Scheduler {
     for (const LaunchValue& value : native_.launchValues) {
       const u64 scalar = readLaunchValue(value, block),
                 pair = value.wide ? scalar : scalar << 32 | scalar;
-      const u64 words[] = {pair, pair, pair, pair, scalar};
-      std::memcpy(bytesOf(&context) + value.offset, words, sizeof words);
+      auto* words = reinterpret_cast<u64*>(bytesOf(&context) + value.offset);
+      *std::fill_n(words, native_.geometry.vectorBytes() / sizeof(u64), pair) = scalar;
     }
   }
 

@@ -6,11 +6,10 @@
 namespace margay::jit::x86 {
 namespace {
 
-using machine::Lanes;
-
 constexpr u8 kNoIndex = 0xff;
 
-u32 bit(size_t index) { return u32{1} << index; }
+u64 bit(size_t index) { return u64{1} << index; }
+size_t lowest(u64 set) { return static_cast<size_t>(std::countr_zero(set)); }
 
 }  // namespace
 
@@ -40,24 +39,32 @@ void Allocator::begin(u32 place) {
 Location Allocator::homeOf(Reg reg) {
   const RegInfo& info = function_.regs[reg];
   switch (info.home) {
-    case RegInfo::Home::Immediate: return {Location::Kind::Immediate, false, info.value};
-    case RegInfo::Home::Context: return {Location::Kind::Context, info.vector, info.value};
-    case RegInfo::Home::Frame: return {Location::Kind::Frame, info.vector, info.value};
+    case RegInfo::Home::Immediate: return {Location::Kind::Immediate, info.file, info.value};
+    case RegInfo::Home::Context: return {Location::Kind::Context, info.file, info.value};
+    case RegInfo::Home::Frame: return {Location::Kind::Frame, info.file, info.value};
     case RegInfo::Home::None: break;
   }
   if (slots_[reg] == kNone) {
-    auto& pool = slotsByEnd_[info.vector ? 1 : 0];
+    auto& pool = slotsByEnd_[function_.isVector(reg) ? 1 : 0];
     if (auto after = pool.lower_bound(lifetimes_[reg].start); after != pool.begin()) {
       slots_[reg] = (--after)->second;
       pool.erase(after);
     } else {
-      const u32 size = info.vector ? 32 : 8;
+      const u32 size = function_.isVector(reg) ? as_.vectorBytes() : 8;
       slots_[reg] = alignUp(frameBytes_, size);
       frameBytes_ = slots_[reg] + size;
     }
     pool.emplace(lifetimes_[reg].end, slots_[reg]);
   }
-  return {Location::Kind::Frame, info.vector, slots_[reg]};
+  return {Location::Kind::Frame, info.file, slots_[reg]};
+}
+
+size_t Allocator::indexIn(const State& state, Reg reg) const {
+  const auto file = static_cast<size_t>(function_.regs[reg].file);
+  for (size_t index = kFirstOfFile[file]; index < kFirstOfFile[file + 1]; ++index) {
+    if (state.holds[index] == reg) return index;
+  }
+  return kHostRegs;
 }
 
 Location Allocator::placeIn(const State& state, Reg reg) {
@@ -76,13 +83,15 @@ void Allocator::writeBack(size_t index) {
   state_.dirty &= ~bit(index);
 }
 
-size_t Allocator::acquire(bool vector) {
+size_t Allocator::acquire(File file) {
   size_t victim = 0;
   u64 latest = 0;
-  for (u32 index : Lanes(allocatable(vector) & ~locked_)) {
+  for (Set left = allocatable(file) & ~locked_; left != 0; left &= left - 1) {
+    const size_t index = lowest(left);
     if (isFree(index)) return index;
   }
-  for (u32 index : Lanes(allocatable(vector) & ~locked_)) {
+  for (Set left = allocatable(file) & ~locked_; left != 0; left &= left - 1) {
+    const size_t index = lowest(left);
     const u64 distance = lifetimes_.distanceToNeed(state_.holds[index], place_) *
                          ((state_.dirty & bit(index)) != 0 ? 1 : 2);
     if (distance < latest) continue;
@@ -90,8 +99,8 @@ size_t Allocator::acquire(bool vector) {
     victim = index;
   }
   const Lifetimes::Loop* loop = lifetimes_.loopAt(place_);
-  if (vector && (state_.dirty & bit(victim)) != 0 && loop != nullptr && loop->innermost &&
-      !lifetimes_.isCold(place_))
+  if (file == File::Vector && (state_.dirty & bit(victim)) != 0 && loop != nullptr &&
+      loop->innermost && !lifetimes_.isCold(place_))
     ++innerLoopSpills_;
   writeBack(victim);
   return victim;
@@ -106,35 +115,38 @@ int Allocator::occupy(size_t index, Reg reg, bool dirty) {
 
 Location Allocator::find(Reg reg) {
   const Location place = placeIn(state_, reg);
-  if (place.isRegister()) locked_ |= bit(place.value + (place.vector ? kHostRegs : 0));
+  if (place.isRegister()) locked_ |= bit(place.value + firstOf(place.file));
   return place;
 }
 
 int Allocator::use(Reg reg) {
   const Location place = find(reg);
   if (place.isRegister()) return place.number();
-  const size_t index = acquire(place.vector);
+  const size_t index = acquire(place.file);
   as_.transfer(hostPlace(index), place);
   return occupy(index, reg, false);
 }
 
 int Allocator::define(Reg reg, std::initializer_list<Reg> reusable) {
   if (reg == kActive) return Assembler::kActiveNumber;
-  const bool vector = function_.regs[reg].vector;
+  const File file = function_.regs[reg].file;
   if (const size_t index = indexIn(state_, reg); isHeld(index)) return occupy(index, reg, true);
   for (Reg source : reusable) {
-    if (source == kNone || !dies(source) || function_.regs[source].vector != vector) continue;
+    if (source == kNone || !dies(source) || function_.regs[source].file != file) continue;
     if (const size_t index = indexIn(state_, source); isHeld(index))
       return occupy(index, reg, true);
   }
   const u8 wanted = becomes_[reg] != kNone ? phiIndices_[becomes_[reg]] : kNoIndex;
   const bool available = wanted != kNoIndex && isFree(wanted) && (locked_ & bit(wanted)) == 0;
-  return occupy(available ? wanted : acquire(vector), reg, true);
+  return occupy(available ? wanted : acquire(file), reg, true);
 }
 
-void Allocator::flush() {
-  for (size_t index = 0; index < state_.holds.size(); ++index) writeBack(index);
-  state_ = {};
+void Allocator::flush(bool scalars) {
+  for (size_t index = scalars ? 0 : firstOf(File::Vector); index < kHostRegs; ++index) {
+    writeBack(index);
+    state_.holds[index] = kNone;
+    state_.dirty &= ~bit(index);
+  }
 }
 
 // ---- Edges ----
@@ -189,8 +201,8 @@ void Allocator::mark(Label label) {
       if (isFree(index)) occupy(index, kNone, false);
     }
     for (const Edge& edge : target.edges) {
-      for (u32 index : Lanes(edge.state.dirty)) {
-        const size_t here = indexIn(state_, edge.state.holds[index]);
+      for (Set left = edge.state.dirty; left != 0; left &= left - 1) {
+        const size_t here = indexIn(state_, edge.state.holds[lowest(left)]);
         if (isHeld(here)) state_.dirty |= bit(here);
       }
     }
@@ -234,7 +246,7 @@ void Allocator::loopJump(const Inst& inst) {
 
 /// The values from outside an innermost loop that its own work leaves room for, the most used
 /// first.
-std::vector<Reg> Allocator::residentInvariants(const Lifetimes::Loop& loop, bool vector) const {
+std::vector<Reg> Allocator::residentInvariants(const Lifetimes::Loop& loop, File file) const {
   if (!loop.innermost) return {};
   std::vector<Reg> regs;
   for (u32 place = loop.begin; place <= loop.end; ++place) {
@@ -243,7 +255,7 @@ std::vector<Reg> Allocator::residentInvariants(const Lifetimes::Loop& loop, bool
     if (inst.code == Code::Suspend) return {};
     function_.forEachSource(inst, [&](Reg reg) {
       const RegInfo& info = function_.regs[reg];
-      if (reg >= kPinnedCount && info.vector == vector && info.home != RegInfo::Home::Immediate)
+      if (reg >= kPinnedCount && info.file == file && info.home != RegInfo::Home::Immediate)
         regs.push_back(reg);
     });
   }
@@ -258,7 +270,7 @@ std::vector<Reg> Allocator::residentInvariants(const Lifetimes::Loop& loop, bool
     return true;
   });
   std::partial_sum(live.begin(), live.end(), live.begin());
-  const s32 room = std::popcount(allocatable(vector)) - std::ranges::max(live) - 1;
+  const s32 room = std::popcount(allocatable(file)) - std::ranges::max(live) - 1;
   std::ranges::stable_sort(regs, std::greater<>{}, [&](Reg reg) {
     return lifetimes_.needs(reg, loop.begin, loop.end).size();
   });
@@ -272,23 +284,23 @@ Allocator::State Allocator::planLoop(const Inst& entry) {
   const u32 begin = lifetimes_.placeOf(entry.label);
   const Lifetimes::Loop* loop = lifetimes_.loopAt(begin);
   State plan;
-  for (bool vector : {false, true}) {
+  for (const File file : kFiles) {
+    if (allocatable(file) == 0) continue;
     std::vector<PhiMove> residents;
     if (loop != nullptr && loop->begin == begin) {
-      for (Reg reg : residentInvariants(*loop, vector)) residents.push_back({reg, reg});
+      for (Reg reg : residentInvariants(*loop, file)) residents.push_back({reg, reg});
     }
     const size_t invariants = residents.size();
     for (const PhiMove& move : function_.phiMoves[static_cast<size_t>(entry.imm)]) {
-      if (function_.regs[move.phi].vector == vector) residents.push_back(move);
+      if (function_.regs[move.phi].file == file) residents.push_back(move);
     }
-    u32 open = allocatable(vector);
+    Set open = allocatable(file);
     residents.resize(
         std::min(residents.size(), static_cast<size_t>(std::popcount(open) - kLeftForWork)));
     // First those that can stay where their value is, then the rest.
     for (bool stays : {true, false}) {
       for (size_t i = 0; i < residents.size(); ++i) {
-        const size_t index =
-            stays ? indexIn(state_, residents[i].source) : machine::firstLane(open);
+        const size_t index = stays ? indexIn(state_, residents[i].source) : lowest(open);
         if (isHeld(indexIn(plan, residents[i].phi)) || !isHeld(index) || (open & bit(index)) == 0)
           continue;
         open &= ~bit(index);

@@ -28,8 +28,8 @@ class Allocator {
   /// May be the register of a source that dies here, the first such if it can.
   int define(Reg reg, std::initializer_list<Reg> reusable = {});
 
-  /// Writes every live value to its slot, and empties the registers.
-  void flush();
+  /// Writes every live value to its slot, and empties the registers: all, or all but the scalars.
+  void flush(bool scalars = true);
 
   /// What to jump to in order to reach a label from here.
   AsmLabel edgeTo(Label label);
@@ -48,13 +48,16 @@ class Allocator {
   u32 slotOf(Reg reg) const { return slots_[reg]; }
 
  private:
-  static constexpr size_t kHostRegs = 16;
+  /// Host registers are numbered file after file, and a set of them has a bit for each.
+  using Set = u64;
+  static constexpr std::array<size_t, kFiles.size() + 1> kFirstOfFile{0, 16, 48, 56};
+  static constexpr size_t kHostRegs = kFirstOfFile.back();
 
-  /// What each host register holds, for scalars and then for vectors.
+  /// What each host register holds.
   struct State {
     State() { holds.fill(kNone); }
-    std::array<Reg, 2 * kHostRegs> holds;
-    u32 dirty = 0;  ///< Those whose slots are out of date.
+    std::array<Reg, kHostRegs> holds;
+    Set dirty = 0;  ///< Those whose slots are out of date.
   };
 
   struct Edge {
@@ -75,40 +78,40 @@ class Allocator {
     Label target;
   };
 
+  static size_t firstOf(File file) { return kFirstOfFile[static_cast<size_t>(file)]; }
   static Location hostPlace(size_t index) {
-    return {Location::Kind::Register, index >= kHostRegs, index % kHostRegs};
+    const File file = index < firstOf(File::Vector) ? File::Scalar
+                      : index < firstOf(File::Mask) ? File::Vector
+                                                    : File::Mask;
+    return {Location::Kind::Register, file, index - firstOf(file)};
   }
-  static u32 allocatable(bool vector) {
-    return vector ? Assembler::kVectors << kHostRegs : Assembler::kScalars;
-  }
-  static size_t indexIn(const State& state, Reg reg) {
-    return static_cast<size_t>(std::ranges::find(state.holds, reg) - state.holds.begin());
-  }
-  static bool isHeld(size_t index) { return index < 2 * kHostRegs; }
+  Set allocatable(File file) const { return Set{as_.allocatable(file)} << firstOf(file); }
+  size_t indexIn(const State& state, Reg reg) const;
+  static bool isHeld(size_t index) { return index < kHostRegs; }
 
   bool isFree(size_t index) const {
     return state_.holds[index] == kNone || lifetimes_[state_.holds[index]].end < place_;
   }
   Location homeOf(Reg reg);
   Location placeIn(const State& state, Reg reg);
-  size_t acquire(bool vector);
+  size_t acquire(File file);
   void writeBack(size_t index);
   int occupy(size_t index, Reg reg, bool dirty);
   std::vector<Transfer> transfersTo(Label label, const State& from, u32 fromPlace,
                                     std::span<const PhiMove> phis = {});
   State planLoop(const Inst& entry);
-  std::vector<Reg> residentInvariants(const Lifetimes::Loop& loop, bool vector) const;
+  std::vector<Reg> residentInvariants(const Lifetimes::Loop& loop, File file) const;
 
   const Function& function_;
   const Lifetimes& lifetimes_;
   Assembler& as_;
   State state_;
   u32 place_ = 0;
-  u32 locked_ = 0;
+  Set locked_ = 0;
   bool reachable_ = true;
 
   std::vector<u32> slots_;
-  std::multimap<u32, u32> slotsByEnd_[2];
+  std::multimap<u32, u32> slotsByEnd_[2];  ///< Of scalars and masks, and of vectors.
   u32 frameBytes_;
   u32 innerLoopSpills_ = 0;
   std::vector<Reg> becomes_;    ///< For a value that a back edge moves to a phi, that phi.

@@ -77,19 +77,23 @@ void Assembler::linkJumps() {
 void Assembler::transfer(const Location& to, const Location& from) {
   if (to == from) return;
   if (!to.isRegister() && !from.isRegister()) {
-    const Location scratch{Location::Kind::Register, to.vector,
-                           static_cast<u64>(to.vector ? ymm15.getIdx() : rax.getIdx())};
+    const int number = to.file == File::Vector ? kSpareVector : 0;
+    const Location scratch{Location::Kind::Register, to.file, static_cast<u64>(number)};
     transfer(scratch, from);
     return transfer(to, scratch);
   }
-  if (!to.isRegister())
-    return to.vector ? vmovaps(addressOf(to), Xbyak::Ymm(from.number()))
-                     : mov(addressOf(to), Xbyak::Reg64(from.number()));
-  if (to.vector) {
-    const Xbyak::Ymm target(to.number());
-    return from.isRegister() ? vmovaps(target, Xbyak::Ymm(from.number()))
-                             : vmovaps(target, addressOf(from));
+  if (to.file == File::Vector) {
+    if (!to.isRegister()) return vmovaps(addressOf(to), whole(from.number()));
+    return from.isRegister() ? vmovaps(whole(to.number()), whole(from.number()))
+                             : vmovaps(whole(to.number()), addressOf(from));
   }
+  if (to.file == File::Mask) {
+    using Xbyak::Opmask;
+    if (!to.isRegister()) return kmovq(addressOf(to), Opmask(from.number()));
+    return from.isRegister() ? kmovq(Opmask(to.number()), Opmask(from.number()))
+                             : kmovq(Opmask(to.number()), addressOf(from));
+  }
+  if (!to.isRegister()) return mov(addressOf(to), Xbyak::Reg64(from.number()));
   const Xbyak::Reg64 target(to.number());
   if (from.kind == Location::Kind::Immediate) return mov(target, from.value);
   from.isRegister() ? mov(target, Xbyak::Reg64(from.number())) : mov(target, addressOf(from));
@@ -124,7 +128,7 @@ void Assembler::transferAll(std::vector<Transfer> transfers) {
   // Only cycles are left. Opening one lets all of it go before the spare is needed again.
   for (Transfer& t : transfers) {
     if (uses[t.to].waiting == nullptr) continue;
-    const Location spare{Location::Kind::Context, t.from.vector, offsetof(ExecutionContext, spare)};
+    const Location spare{Location::Kind::Context, t.from.file, offsetof(ExecutionContext, spare)};
     transfer(spare, t.from);
     ++uses[spare].readers;
     release(std::exchange(t.from, spare));

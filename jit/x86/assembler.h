@@ -12,7 +12,7 @@ struct Location {
   enum class Kind : u8 { Register, Frame, Context, Immediate };
 
   Kind kind = Kind::Register;
-  bool vector = false;
+  File file = File::Scalar;
   u64 value = 0;  ///< The register's number, the offset, or the immediate.
 
   bool isRegister() const { return kind == Kind::Register; }
@@ -33,19 +33,32 @@ inline Xbyak::Reg narrowed(int number, u32 size) {
 /// Somewhere to jump to. A long kernel has too many for xbyak's labels, which are in hash tables.
 enum class AsmLabel : u32 {};
 
-/// rax, rdx and ymm15 hold nothing between low-level instructions.
+/// rax, rdx, k0 and vector 15 hold nothing between low-level instructions.
 class Assembler : public Xbyak::CodeGenerator {
  public:
   static constexpr int kActiveNumber = Xbyak::Operand::R15;
   static constexpr int kFrameNumber = Xbyak::Operand::RBP;
   static constexpr int kContextNumber = Xbyak::Operand::RBX;
-  /// The registers that may be allocated, as masks.
-  static constexpr u32 kScalars = 0x7fc2, kVectors = 0x7fff;
+  static constexpr int kSpareVector = 15;
 
-  explicit Assembler(size_t expectedBytes)
-      : Xbyak::CodeGenerator(expectedBytes, Xbyak::AutoGrow, &plainMemory()) {
+  Assembler(size_t expectedBytes, Target target)
+      : Xbyak::CodeGenerator(expectedBytes, Xbyak::AutoGrow, &plainMemory()), target_(target) {
     setDefaultJmpNEAR(true);
   }
+
+  bool hasMasks() const { return target_ == Target::Avx512; }
+  u32 vectorBytes() const { return hasMasks() ? 64 : 32; }
+  /// The registers that may be allocated, as a set.
+  u32 allocatable(File file) const {
+    return file == File::Scalar   ? 0x7fc2
+           : file == File::Vector ? allocatableVectors(target_)
+           : hasMasks()           ? 0xfe
+                                  : 0;
+  }
+  Xbyak::Ymm whole(int vector) const {
+    return hasMasks() ? Xbyak::Zmm(vector) : Xbyak::Ymm(vector);
+  }
+  Xbyak::Xmm half(int vector) const { return hasMasks() ? Xbyak::Ymm(vector) : Xbyak::Xmm(vector); }
 
   Xbyak::Address inFrame(size_t offset) const { return ptr[rbp + offset]; }
   Xbyak::Address inContext(size_t offset) const { return ptr[rbx + offset]; }
@@ -85,6 +98,7 @@ class Assembler : public Xbyak::CodeGenerator {
     return allocator;
   }
 
+  Target target_;
   std::vector<size_t> asmLabels_;
   std::vector<Link> links_;
 };

@@ -40,9 +40,19 @@ std::optional<u64> Builder::constantOf(Reg reg) const {
 Reg Builder::words(const Words& values) {
   const auto [place, fresh] = vectors_.try_emplace(values);
   if (fresh) {
-    const u32 offset = reserve(sizeof values, sizeof values);
-    std::memcpy(&native_.data[offset], values.data(), sizeof values);
-    place->second = newReg({.vector = true, .home = RegInfo::Home::Context, .value = offset});
+    const u32 offset = reserve(vectorBytes(), vectorBytes());
+    std::memcpy(&native_.data[offset], values.data(), vectorBytes());
+    place->second = newReg({.file = File::Vector, .home = RegInfo::Home::Context, .value = offset});
+  }
+  return place->second;
+}
+
+Reg Builder::maskConstant(u32 bits) {
+  const auto [place, fresh] = masks_.try_emplace(bits);
+  if (fresh) {
+    const u32 offset = reserve(sizeof(u64), sizeof(u64));
+    std::memcpy(&native_.data[offset], &bits, sizeof bits);
+    place->second = newReg({.file = File::Mask, .home = RegInfo::Home::Context, .value = offset});
   }
   return place->second;
 }
@@ -70,6 +80,24 @@ Reg Builder::fma(u8 size, Reg a, Reg b, Reg c, bool negated, ir::Round round) {
 Reg Builder::blend(u8 size, Reg mask, Reg ifSet, Reg ifClear) {
   return define(newVector(),
                 {.code = Code::Blend, .size = size, .src = {ifClear, ifSet, mask, kNone}});
+}
+
+Reg Builder::compareFloats(u8 size, Reg a, Reg b, s64 predicate) {
+  return define(
+      newReg({.file = hasMasks() ? File::Mask : File::Vector}),
+      {.code = Code::CompareFloats, .size = size, .src = {a, b, kNone, kNone}, .imm = predicate});
+}
+
+Reg Builder::permuteTwo(Reg indices, Reg low, Reg high) {
+  return define(newVector(), {.code = Code::PermuteTwo, .src = {indices, low, high, kNone}});
+}
+
+Reg Builder::mask(Code code, u8 size, Reg a, Reg b, Condition condition) {
+  const File file = code == Code::FillMask     ? File::Vector
+                    : code == Code::BitsOfMask ? File::Scalar
+                                               : File::Mask;
+  return define(newReg({.file = file}),
+                {.code = code, .size = size, .condition = condition, .src = {a, b, kNone, kNone}});
 }
 
 Reg Builder::broadcast(u8 size, Reg scalar) {
@@ -143,6 +171,11 @@ void Builder::store(u8 size, Pointer to, Reg value, Reg mask) {
         .shift = to.shift});
 }
 
+void Builder::storeNarrowed(u8 size, Pointer to, Reg value, Reg mask) {
+  store(size, to, value, mask);
+  list_->back().code = Code::StoreNarrowed;
+}
+
 void Builder::callRoutine(const LaneRoutine& routine, Pointer address, Reg lanes) {
   std::vector<LaneRoutine>& routines = function_.routines;
   const auto number = static_cast<u32>(std::ranges::find(routines, routine) - routines.begin());
@@ -162,8 +195,8 @@ void Builder::branch(Condition condition, u8 size, Reg a, Reg b, Label label) {
         .label = label});
 }
 
-void Builder::branchIfAny(Reg vector, Label label) {
-  emit({.code = Code::BranchIfAny, .src = {vector, kNone, kNone, kNone}, .label = label});
+void Builder::branchIfAny(Reg predicate, Label label) {
+  emit({.code = Code::BranchIfAny, .src = {predicate, kNone, kNone, kNone}, .label = label});
 }
 
 }  // namespace margay::jit::x86

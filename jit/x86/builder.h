@@ -22,13 +22,16 @@ struct Pointer {
 inline Pointer inFrame(size_t offset) { return {kFrame, kNone, static_cast<s64>(offset)}; }
 inline Pointer inContext(size_t offset) { return {kContext, kNone, static_cast<s64>(offset)}; }
 
-using Words = std::array<u32, kSliceLanes>;
+using Words = std::array<u32, kMostSliceLanes>;  ///< Past a slice's lanes they are zero.
 
 class Builder {
  public:
   Builder(Function& function, NativeCode& native) : function_(function), native_(native) {}
 
   Function& function() { return function_; }
+  bool hasMasks() const { return function_.target == Target::Avx512; }
+  u32 sliceLanes() const { return native_.geometry.sliceLanes; }
+  u8 vectorBytes() const { return native_.geometry.vectorBytes(); }
 
   /// Where instructions go. Returns where they went before.
   std::vector<Inst>* appendTo(std::vector<Inst>* list) { return std::exchange(list_, list); }
@@ -37,7 +40,8 @@ class Builder {
   void emit(Inst inst);
 
   Reg newScalar() { return newReg({}); }
-  Reg newVector() { return newReg({.vector = true}); }
+  Reg newVector() { return newReg({.file = File::Vector}); }
+  Reg newLike(Reg other) { return newReg({.file = function_.regs[other].file}); }
   Reg newReg(const RegInfo& info);
   Label newLabel() { return function_.labels++; }
 
@@ -52,9 +56,11 @@ class Builder {
   template <class Function>
   Reg wordsOf(Function function) {
     Words values{};
-    for (u32 i = 0; i < kSliceLanes; ++i) values[i] = static_cast<u32>(function(i));
+    for (u32 i = 0; i < sliceLanes(); ++i) values[i] = static_cast<u32>(function(i));
     return words(values);
   }
+  /// With AVX-512.
+  Reg maskConstant(u32 bits);
   /// Of a vector constant or a launch value, in the context.
   u32 offsetOf(Reg reg) const { return static_cast<u32>(function_.regs[reg].value); }
   /// Says that `vector` already holds `scalar` in every element of `size` bytes.
@@ -64,8 +70,12 @@ class Builder {
   Reg vectorImm(Code code, Reg a, s64 imm) { return vector(code, a, kNone, imm); }
   Reg fma(u8 size, Reg a, Reg b, Reg c, bool negated = false, ir::Round round = ir::Round::Nearest);
   Reg blend(u8 size, Reg mask, Reg ifSet, Reg ifClear);
+  Reg compareFloats(u8 size, Reg a, Reg b, s64 predicate);
+  Reg permuteTwo(Reg indices, Reg low, Reg high);
+  /// An instruction from CompareInts to BitsOfMask.
+  Reg mask(Code code, u8 size, Reg a, Reg b = kNone, Condition condition = Condition::Equal);
   Reg broadcast(u8 size, Reg scalar);
-  Reg loadVector(Pointer from, Code code = Code::LoadVector, u8 size = 32, bool isSigned = false);
+  Reg loadVector(Pointer from, Code code = Code::LoadVector, u8 size = 4, bool isSigned = false);
 
   Reg scalar(Code code, u8 size, Reg a, Reg b = kNone, s64 imm = 0);
   Reg scalarImm(Code code, u8 size, Reg a, u64 b) {
@@ -82,13 +92,17 @@ class Builder {
     emit({.code = Code::Move, .dst = dst, .src = {src, kNone, kNone, kNone}});
   }
   void store(u8 size, Pointer to, Reg value, Reg mask = kNone);
+  void storeVector(Pointer to, Reg value, Reg mask = kNone) {
+    store(vectorBytes(), to, value, mask);
+  }
+  void storeNarrowed(u8 size, Pointer to, Reg value, Reg mask);
   void callRoutine(const LaneRoutine& routine, Pointer address, Reg lanes);
   void mark(Label label, bool cold = false) {
     emit({.code = Code::Mark, .flag = cold, .label = label});
   }
   void jump(Label label) { emit({.code = Code::Jump, .label = label}); }
   void branch(Condition condition, u8 size, Reg a, Reg b, Label label);
-  void branchIfAny(Reg vector, Label label);
+  void branchIfAny(Reg predicate, Label label);
 
  private:
   Reg define(Reg dst, Inst inst);
@@ -98,6 +112,7 @@ class Builder {
   std::vector<Inst>* list_ = nullptr;
   u32 slice_ = 0;
   std::map<u64, Reg> scalars_;
+  std::map<u32, Reg> masks_;
   std::map<Reg, Reg> inverses_;
   std::map<Words, Reg> vectors_;
   std::map<std::pair<Reg, u8>, Reg> broadcasts_;

@@ -9,13 +9,13 @@ using Xbyak::Reg32;
 using Xbyak::Reg32e;
 using Xbyak::Reg64;
 
-Location inRegister(int number, bool vector = false) {
-  return {Location::Kind::Register, vector, static_cast<u64>(number)};
+Location inRegister(int number, File file = File::Scalar) {
+  return {Location::Kind::Register, file, static_cast<u64>(number)};
 }
 
 void encodeMove(Operands& o, const Inst& inst) {
   const Location from = o.regs.find(inst.src[0]);
-  o.as.transfer(inRegister(o.regs.define(inst.dst, {inst.src[0]}), from.vector), from);
+  o.as.transfer(inRegister(o.regs.define(inst.dst, {inst.src[0]}), from.file), from);
 }
 
 template <class Source>
@@ -133,7 +133,7 @@ void encodeLoad(Operands& o, const Inst& inst) {
 void encodeStore(Operands& o, const Inst& inst) {
   Assembler& as = o.as;
   const Xbyak::RegExp address = o.address(inst);
-  if (!o.function.regs[inst.src[2]].vector) {
+  if (!o.function.isVector(inst.src[2])) {
     const Location value = o.findScalar(inst.src[2], inst.size);
     if (value.kind == Location::Kind::Immediate)
       return as.mov(Xbyak::AddressFrame(inst.size * 8U)[address],
@@ -141,11 +141,15 @@ void encodeStore(Operands& o, const Inst& inst) {
     return as.mov(as.ptr[address], narrowed(o.regs.use(inst.src[2]), inst.size));
   }
   const Xbyak::Ymm value = o.useVector(inst.src[2]);
-  if (inst.code == Code::StoreMasked)
+  if (inst.code == Code::StoreMasked && !as.hasMasks())
     return as.vmaskmovps(as.ptr[address], o.useVector(inst.src[3]), value);
-  if (inst.size == 32) return as.vmovups(as.ptr[address], value);
-  inst.size == 16 ? as.vmovups(as.ptr[address], Xbyak::Xmm(value.getIdx()))
-                  : as.vmovq(as.ptr[address], Xbyak::Xmm(value.getIdx()));
+  const Xbyak::Address to =
+      inst.src[3] != kNone ? as.ptr[address] | o.useMask(inst.src[3]) : as.ptr[address];
+  if (inst.code == Code::StoreNarrowed)
+    return inst.size == 1 ? as.vpmovdb(to, value) : as.vpmovdw(to, value);
+  if (inst.size == as.vectorBytes()) return as.vmovups(to, value);
+  inst.size == 16 ? as.vmovups(to, Xbyak::Xmm(value.getIdx()))
+                  : as.vmovq(to, Xbyak::Xmm(value.getIdx()));
 }
 
 }  // namespace
@@ -175,7 +179,8 @@ void encodeScalar(Operands& o, const Inst& inst) {
     case Code::Choose: return encodeChoose(o, inst);
     case Code::Load: return encodeLoad(o, inst);
     case Code::Store:
-    case Code::StoreMasked: return encodeStore(o, inst);
+    case Code::StoreMasked:
+    case Code::StoreNarrowed: return encodeStore(o, inst);
     case Code::Prefetch: return o.as.prefetcht0(o.as.ptr[o.address(inst)]);
     case Code::SetFloatMode: return o.as.vldmxcsr(o.as.inContext(static_cast<size_t>(inst.imm)));
     case Code::Fence:  // A locked op orders ordinary memory as mfence does, and costs less.

@@ -1,4 +1,4 @@
-// AVX2 instructions. A source that is not in a register is read from memory where x86 allows it.
+// Vector instructions. A source that is not in a register is read from memory where x86 allows it.
 #include "jit/x86/operands.h"
 
 namespace margay::jit::x86 {
@@ -7,11 +7,12 @@ namespace {
 using Xbyak::Operand;
 using Xbyak::Xmm;
 using Xbyak::Ymm;
+using Xbyak::Zmm;
 
 enum class Form : u8 { Commutative, Binary, BinaryImm, Unary, UnaryImm, Shift, Widen, Narrow };
 
 constexpr Form kForms[] = {
-#define MARGAY_VECTOR_OP(mnemonic, form) Form::form,
+#define MARGAY_VECTOR_OP(mnemonic, wide, form, element) Form::form,
 #include "jit/x86/vector_ops.inc"
 #undef MARGAY_VECTOR_OP
 };
@@ -24,15 +25,23 @@ void emitListed(Assembler& as, Code code, const Ymm& dst, const Ymm& first, cons
 #define MARGAY_Unary(mnemonic) as.mnemonic(dst, last)
 #define MARGAY_UnaryImm(mnemonic) as.mnemonic(dst, last, imm)
 #define MARGAY_Shift(mnemonic) as.mnemonic(dst, first, imm)
-#define MARGAY_Widen(mnemonic) as.mnemonic(dst, Xmm(first.getIdx()))
-#define MARGAY_Narrow(mnemonic) as.mnemonic(Xmm(dst.getIdx()), first)
-#define MARGAY_VECTOR_OP(mnemonic, form) \
-  case Code::mnemonic: return MARGAY_##form(mnemonic);
+#define MARGAY_Widen(mnemonic) as.mnemonic(dst, as.half(first.getIdx()))
+#define MARGAY_Narrow(mnemonic) as.mnemonic(as.half(dst.getIdx()), first)
+#define MARGAY_VECTOR_OP(mnemonic, wide, form, element) \
+  case Code::mnemonic:                                  \
+    if (as.hasMasks()) return MARGAY_##form(wide);      \
+    return MARGAY_##form(mnemonic);
   switch (code) {
 #include "jit/x86/vector_ops.inc"
     default: return;
   }
 #undef MARGAY_VECTOR_OP
+}
+
+/// The result of an instruction whose last two sources are a background and a mask.
+Ymm defineMasked(Operands& o, const Inst& inst) {
+  const Xbyak::Opmask mask = o.useMask(inst.src[3]);
+  return o.defineOver(inst.dst, inst.src[2]) | mask;
 }
 
 void encodeListed(Operands& o, const Inst& inst) {
@@ -42,7 +51,9 @@ void encodeListed(Operands& o, const Inst& inst) {
   if (form == Form::Unary || form == Form::UnaryImm) std::swap(first, last);
   const Location lastPlace = last != kNone ? o.regs.find(last) : Location{};
   const Ymm firstReg = first != kNone ? o.useVector(first) : Ymm();
-  const Ymm dst(o.regs.define(inst.dst, {inst.src[0], inst.src[1]}));
+  const Ymm dst = inst.src[3] != kNone
+                      ? defineMasked(o, inst)
+                      : o.as.whole(o.regs.define(inst.dst, {inst.src[0], inst.src[1]}));
   o.withVector(lastPlace, [&](const Operand& operand) {
     emitListed(o.as, inst.code, dst, firstReg, operand, static_cast<u8>(inst.imm));
   });
@@ -58,39 +69,88 @@ void encodeFma(Operands& o, const Inst& inst) {
       {&Assembler::vfmadd132pd, &Assembler::vfmadd213pd, &Assembler::vfmadd231pd}};
   constexpr size_t kSecondAndThird[3][2] = {{2, 1}, {0, 2}, {0, 1}};
   std::array<Reg, 3> src{inst.src[0], inst.src[1], inst.src[2]};
-  const auto inRegister = [&](size_t i) { return o.regs.find(src[i]).isRegister(); };
-  const auto reusable = [&](size_t i) { return inRegister(i) && o.regs.dies(src[i]); };
-  if (inst.size == 4 && !inRegister(0)) std::swap(src[0], src[1]);
-  // An instruction that has its own rounding is 512 bits wide, and cannot read memory.
+  const auto reusable = [&](size_t i) { return o.isReusable(src[i]); };
+  if (inst.size == 4 && !o.regs.find(src[0]).isRegister()) std::swap(src[0], src[1]);
+  // An instruction that has its own rounding cannot read memory.
   if (inst.imm != 0) std::ranges::for_each(src, [&](Reg reg) { o.regs.use(reg); });
   const size_t overwritten = reusable(2) ? 2 : reusable(0) ? 0 : reusable(1) ? 1 : 2;
-  const Location start = o.regs.find(src[overwritten]),
-                 third = o.regs.find(src[kSecondAndThird[overwritten][1]]);
+  o.regs.find(src[overwritten]);
+  const Location third = o.regs.find(src[kSecondAndThird[overwritten][1]]);
   const Ymm second = o.useVector(src[kSecondAndThird[overwritten][0]]);
-  const int dst =
-      start.isRegister() ? o.regs.define(inst.dst, {src[overwritten]}) : o.regs.define(inst.dst);
-  o.as.transfer({Location::Kind::Register, true, static_cast<u64>(dst)}, start);
+  const Ymm dst = o.defineOver(inst.dst, src[overwritten]);
   const Emit emit = kForms[inst.size == 8 ? 2 : inst.flag ? 1 : 0][overwritten];
-  if (inst.imm != 0) {
-    // Xbyak 6 refuses a rounding for these, so it is put in the prefix's last byte afterwards.
-    constexpr u64 kOwnRounding = 0x10, kRoundingShift = 5, kOtherBits = 0x8f;
-    const size_t at = o.as.getSize() + 3;
-    (o.as.*emit)(Xbyak::Zmm(dst), Xbyak::Zmm(second.getIdx()), Xbyak::Zmm(third.number()));
-    const u64 rounding = kOwnRounding | static_cast<u64>(inst.imm) << kRoundingShift;
-    return o.as.rewrite(at, (o.as.getCode()[at] & kOtherBits) | rounding, 1);
-  }
-  o.withVector(third, [&](const Operand& operand) { (o.as.*emit)(Ymm(dst), second, operand); });
+  const size_t prefixEnd = o.as.getSize() + 3;
+  o.withVector(third, [&](const Operand& operand) { (o.as.*emit)(dst, second, operand); });
+  if (inst.imm == 0) return;
+  // Xbyak 6 refuses a rounding for these, so it is put in the prefix's last byte afterwards.
+  constexpr u64 kOwnRounding = 0x10, kRoundingShift = 5, kOtherBits = 0x8f;
+  const u64 rounding = kOwnRounding | static_cast<u64>(inst.imm) << kRoundingShift;
+  o.as.rewrite(prefixEnd, (o.as.getCode()[prefixEnd] & kOtherBits) | rounding, 1);
 }
 
 void encodeBlend(Operands& o, const Inst& inst) {
+  Assembler& as = o.as;
   const Location ifSet = o.regs.find(inst.src[1]);
-  const Ymm ifClear = o.useVector(inst.src[0]), mask = o.useVector(inst.src[2]);
-  const Ymm dst(o.regs.define(inst.dst, {inst.src[0], inst.src[1], inst.src[2]}));
+  const Ymm ifClear = o.useVector(inst.src[0]);
+  const int mask = o.regs.use(inst.src[2]);
+  const Ymm dst = as.whole(o.regs.define(inst.dst, {inst.src[0], inst.src[1], inst.src[2]}));
   o.withVector(ifSet, [&](const Operand& operand) {
-    if (inst.size == 1) return o.as.vpblendvb(dst, ifClear, operand, mask);
-    inst.size == 4 ? o.as.vblendvps(dst, ifClear, operand, mask)
-                   : o.as.vblendvpd(dst, ifClear, operand, mask);
+    if (as.hasMasks()) {
+      const Ymm masked = dst | Xbyak::Opmask(mask);
+      return inst.size == 1   ? as.vpblendmb(masked, ifClear, operand)
+             : inst.size == 4 ? as.vpblendmd(masked, ifClear, operand)
+                              : as.vpblendmq(masked, ifClear, operand);
+    }
+    inst.size == 1   ? as.vpblendvb(dst, ifClear, operand, Ymm(mask))
+    : inst.size == 4 ? as.vblendvps(dst, ifClear, operand, Ymm(mask))
+                     : as.vblendvpd(dst, ifClear, operand, Ymm(mask));
   });
+}
+
+void encodeCompare(Operands& o, const Inst& inst) {
+  Assembler& as = o.as;
+  const Location last = o.regs.find(inst.src[1]);
+  const Ymm first = o.useVector(inst.src[0]);
+  const int dst = o.regs.define(inst.dst, {inst.src[0], inst.src[1]});
+  const auto into = [&](const auto& result) {
+    o.withVector(last, [&](const Operand& second) {
+      const auto predicate = static_cast<u8>(inst.imm);
+      inst.size == 8 ? as.vcmppd(result, first, second, predicate)
+                     : as.vcmpps(result, first, second, predicate);
+    });
+  };
+  as.hasMasks() ? into(Xbyak::Opmask(dst)) : into(Ymm(dst));
+}
+
+/// It overwrites either its indices or its first table.
+void encodePermuteTwo(Operands& o, const Inst& inst) {
+  const Location high = o.regs.find(inst.src[2]);
+  const Reg indices = inst.src[0], low = inst.src[1];
+  const bool keepsIndices = o.regs.find(indices).isRegister() && !o.regs.dies(indices) &&
+                            (o.isReusable(low) || !o.regs.find(low).isRegister());
+  const Ymm second = o.useVector(keepsIndices ? indices : low);
+  const Ymm dst = o.defineOver(inst.dst, keepsIndices ? low : indices);
+  o.withVector(high, [&](const Operand& third) {
+    keepsIndices ? o.as.vpermt2d(dst, second, third) : o.as.vpermi2d(dst, second, third);
+  });
+}
+
+/// The sources are put in the order that needs no move and no load, and the table follows them.
+void encodeTernary(Operands& o, const Inst& inst) {
+  std::array<size_t, 3> order{0, 1, 2};
+  std::ranges::stable_sort(order, {}, [&](size_t i) {
+    return o.isReusable(inst.src[i]) ? 0 : o.regs.find(inst.src[i]).isRegister() ? 1 : 2;
+  });
+  u8 table = 0;
+  for (u32 row = 0; row < 8; ++row) {
+    u32 original = 0;
+    for (size_t i = 0; i < order.size(); ++i) original |= (row >> (2 - i) & 1) << (2 - order[i]);
+    table |= static_cast<u8>((inst.imm >> original & 1) << row);
+  }
+  const Location third = o.regs.find(inst.src[order[2]]);
+  const Ymm second = o.useVector(inst.src[order[1]]);
+  const Ymm dst = o.defineOver(inst.dst, inst.src[order[0]]);
+  o.withVector(third, [&](const Operand& last) { o.as.vpternlogd(dst, second, last, table); });
 }
 
 void broadcast(Assembler& as, u8 size, const Ymm& dst, const Operand& from) {
@@ -98,20 +158,30 @@ void broadcast(Assembler& as, u8 size, const Ymm& dst, const Operand& from) {
 }
 
 void encodeBroadcast(Operands& o, const Inst& inst) {
+  Assembler& as = o.as;
   const Location from = o.findScalar(inst.src[0]);
-  const Ymm dst(o.regs.define(inst.dst));
-  if (!from.isRegister()) return broadcast(o.as, inst.size, dst, o.as.addressOf(from));
+  const Ymm dst = as.whole(o.regs.define(inst.dst));
+  if (!from.isRegister()) return broadcast(as, inst.size, dst, as.addressOf(from));
+  if (as.hasMasks())
+    return inst.size == 8 ? as.vpbroadcastq(dst, Xbyak::Reg64(from.number()))
+                          : as.vpbroadcastd(dst, Xbyak::Reg32(from.number()));
   const Xmm low(dst.getIdx());
-  o.as.vmovq(low, Xbyak::Reg64(from.number()));
-  broadcast(o.as, inst.size, dst, low);
+  as.vmovq(low, Xbyak::Reg64(from.number()));
+  broadcast(as, inst.size, dst, low);
 }
 
 void encodeLoad(Operands& o, const Inst& inst) {
   Assembler& as = o.as;
-  const Xbyak::Address from = as.ptr[o.address(inst)];
-  const Ymm dst(o.regs.define(inst.dst));
+  const Xbyak::RegExp address = o.address(inst);
+  const Xbyak::Address from = as.ptr[address];
+  const Ymm dst = as.whole(o.regs.define(inst.dst));
   if (inst.code == Code::LoadVector) return as.vmovups(dst, from);
   if (inst.code == Code::LoadBroadcast) return broadcast(as, inst.size, dst, from);
+  if (inst.code == Code::LoadHalves) {
+    as.vmovups(as.half(dst.getIdx()), from);
+    const Xbyak::Zmm both(dst.getIdx());
+    return as.vinserti64x4(both, both, as.ptr[address + as.vectorBytes() / 2], 1);
+  }
   if (inst.size == 1) return inst.flag ? as.vpmovsxbd(dst, from) : as.vpmovzxbd(dst, from);
   inst.flag ? as.vpmovsxwd(dst, from) : as.vpmovzxwd(dst, from);
 }
@@ -124,19 +194,27 @@ void encodeVector(Operands& o, const Inst& inst) {
     case Code::Fma: return encodeFma(o, inst);
     case Code::Blend: return encodeBlend(o, inst);
     case Code::Broadcast: return encodeBroadcast(o, inst);
+    case Code::CompareFloats: return encodeCompare(o, inst);
+    case Code::PermuteTwo: return encodePermuteTwo(o, inst);
+    case Code::Ternary: return encodeTernary(o, inst);
     case Code::LoadVector:
+    case Code::LoadHalves:
     case Code::LoadBroadcast:
     case Code::LoadWidened: return encodeLoad(o, inst);
     default:
-      if (inst.code < Code::Fma) return encodeListed(o, inst);
+      if (isListed(inst.code)) return encodeListed(o, inst);
   }
   const Ymm first = o.useVector(inst.src[0]),
             second = inst.src[1] != kNone ? o.useVector(inst.src[1]) : Ymm();
   const int dst = o.regs.define(inst.dst, {inst.src[0], inst.src[1]});
   switch (inst.code) {
-    case Code::HighHalf: return as.vextracti128(Xmm(dst), first, 1);
-    case Code::JoinHalves: return as.vinserti128(Ymm(dst), first, Xmm(second.getIdx()), 1);
-    case Code::ToHalves: return as.vcvtps2ph(Xmm(dst), first, static_cast<u8>(inst.imm));
+    case Code::HighHalf:
+      return as.hasMasks() ? as.vextracti64x4(Ymm(dst), Zmm(first.getIdx()), 1)
+                           : as.vextracti128(Xmm(dst), first, 1);
+    case Code::JoinHalves:
+      return as.hasMasks() ? as.vinserti64x4(Zmm(dst), Zmm(first.getIdx()), Ymm(second.getIdx()), 1)
+                           : as.vinserti128(Ymm(dst), first, Xmm(second.getIdx()), 1);
+    case Code::ToHalves: return as.vcvtps2ph(as.half(dst), first, static_cast<u8>(inst.imm));
     case Code::FirstElement:
       return inst.size == 8 ? as.vmovq(Xbyak::Reg64(dst), Xmm(first.getIdx()))
                             : as.vmovd(Xbyak::Reg32(dst), Xmm(first.getIdx()));

@@ -4,8 +4,6 @@
 #include "emulator/machine/x86/special_functions.h"
 #include "jit/x86/lane_routines.h"
 #include "jit/x86/operands.h"
-#include "jit/x86/special_routines.h"
-#include "jit/x86/wide_trace.h"
 
 namespace margay::jit::x86 {
 namespace {
@@ -15,7 +13,7 @@ using Xbyak::Reg64;
 class Encoder : Assembler {
  public:
   Encoder(const Function& function, NativeCode& native)
-      : Assembler(4096 + 8 * function.code.size()),
+      : Assembler(4096 + 8 * function.code.size(), function.target),
         function_(function),
         native_(native),
         lifetimes_(function),
@@ -28,7 +26,8 @@ class Encoder : Assembler {
   Report run() {
     emitWayIn();
     emitWayOut();
-    emitCall();
+    emitCall(call_, false);
+    emitCall(coldCall_, true);
     if (native_.hasYieldPoints) emitLapEnd();
     native_.start = getSize();
     mov(r15d, inFrame(offsetof(Frame, active)));
@@ -93,15 +92,33 @@ class Encoder : Assembler {
     ret();
   }
 
-  /// Runs the site whose number is in eax. It keeps every allocated register, so calls cost the
-  /// code around them nothing.
-  void emitCall() {
-    constexpr int kVectorCount = 15;
-    const auto saved = [&](int i) { return ptr[rsp + static_cast<size_t>(i) * 32]; };
-    locate(call_);
+  /// Moves every vector and mask that may be allocated to the stack, or back.
+  void keepVectors(bool saves) {
+    const auto count = [&](File file) {
+      return static_cast<u32>(std::popcount(allocatable(file)));
+    };
+    const u32 bytes = alignUp(count(File::Vector) * vectorBytes() + count(File::Mask) * 8, 16U);
+    if (saves) sub(rsp, bytes);
+    size_t at = 0;
+    for (const u32 number : machine::Lanes(allocatable(File::Vector))) {
+      const Xbyak::Ymm vector = whole(static_cast<int>(number));
+      saves ? vmovups(ptr[rsp + at], vector) : vmovups(vector, ptr[rsp + at]);
+      at += vectorBytes();
+    }
+    for (const u32 number : machine::Lanes(allocatable(File::Mask))) {
+      const Xbyak::Opmask mask(static_cast<int>(number));
+      saves ? kmovq(ptr[rsp + at], mask) : kmovq(mask, ptr[rsp + at]);
+      at += 8;
+    }
+    if (!saves) add(rsp, bytes);
+  }
+
+  /// Runs the site whose number is in eax, and keeps the scalars. For a cold call it keeps every
+  /// register, so that the call costs the code around it nothing. A hot one spills what is live.
+  void emitCall(AsmLabel entry, bool keepsAll) {
+    locate(entry);
     for (const Reg64& reg : callerSaved()) push(reg);
-    sub(rsp, kVectorCount * 32);
-    for (int i = 0; i < kVectorCount; ++i) vmovups(saved(i), Xbyak::Ymm(i));
+    if (keepsAll) keepVectors(true);
     vzeroupper();
     if (function_.changesFloatMode) {
       vstmxcsr(inContext(offsetof(ExecutionContext, savedFloatMode)));
@@ -114,8 +131,7 @@ class Encoder : Assembler {
     call(inContext(offsetof(ExecutionContext, call)));
     jumpAfter([&] { cmp(eax, static_cast<u32>(CallResult::Faulted)); }, Condition::Equal, leave_);
     if (function_.changesFloatMode) vldmxcsr(inContext(offsetof(ExecutionContext, savedFloatMode)));
-    for (int i = 0; i < kVectorCount; ++i) vmovups(Xbyak::Ymm(i), saved(i));
-    add(rsp, kVectorCount * 32);
+    if (keepsAll) keepVectors(false);
     for (size_t i = callerSaved().size(); i-- > 0;) pop(callerSaved()[i]);
     ret();
   }
@@ -200,28 +216,6 @@ class Encoder : Assembler {
     call(rax);
   }
 
-  static Xbyak::Zmm wideRegisterOf(size_t slice) {
-    return Xbyak::Zmm(WideTrace::kFirstRegister + static_cast<int>(slice / 2));
-  }
-
-  void encodeWideFunction(const Inst& inst) {
-    for (size_t slice = 0; slice < kMaxSlices; slice += 2) {
-      const Location high = regs_.find(inst.src[slice + 1]);
-      const Xbyak::Zmm low(regs_.use(inst.src[slice]));
-      operands_.withVector(high, [&](const Xbyak::Operand& operand) {
-        vinserti32x8(wideRegisterOf(slice), low, operand, 1);
-      });
-    }
-    mov(rax, reinterpret_cast<u64>(specialRoutine(static_cast<ir::Approximation>(inst.imm))));
-    call(rax);
-  }
-
-  void encodeWideResult(const Inst& inst) {
-    const Xbyak::Zmm pair = wideRegisterOf(static_cast<size_t>(inst.imm));
-    const Xbyak::Ymm result(regs_.define(inst.dst));
-    inst.imm % 2 == 0 ? vmovaps(result, Xbyak::Ymm(pair.getIdx())) : vextracti32x8(result, pair, 1);
-  }
-
   bool fallsThrough(u32 place, Label label) const {
     if (lifetimes_.isCold(place)) return false;
     do {
@@ -233,15 +227,17 @@ class Encoder : Assembler {
   void encode(u32 place) {
     const Inst& inst = function_.code[place];
     regs_.begin(place);
-    if (inst.code < Code::Move) return encodeVector(operands_, inst);
+    if (inst.code < Code::CompareInts) return encodeVector(operands_, inst);
+    if (inst.code < Code::Move) return encodeMask(operands_, inst);
     switch (inst.code) {
       case Code::Mark: return regs_.mark(inst.label);
       case Code::Jump: return regs_.jump(inst.label, fallsThrough(place, inst.label));
       case Code::LoopJump: return regs_.loopJump(inst);
       case Code::Branch: return encodeBranch(inst);
       case Code::BranchIfAny: {
-        const Xbyak::Ymm bits = operands_.useVector(inst.src[0]);
-        vptest(bits, bits);
+        const int holds = regs_.use(inst.src[0]);
+        hasMasks() ? kortestw(Xbyak::Opmask(holds), Xbyak::Opmask(holds))
+                   : vptest(Xbyak::Ymm(holds), Xbyak::Ymm(holds));
         return jumpIf(Condition::NotEqual, getSize(), regs_.edgeTo(inst.label));
       }
       case Code::CheckBudget:
@@ -249,14 +245,13 @@ class Encoder : Assembler {
             static_cast<u32>(function_.regs[inst.src[0]].value));
         return jumpIf(Condition::Less, getSize(), regs_.edgeTo(inst.label));
       case Code::Call:
+        if (!lifetimes_.isCold(place)) regs_.flush(false);
         mov(eax, static_cast<u32>(inst.imm));
-        callTo(call_);
+        callTo(lifetimes_.isCold(place) ? coldCall_ : call_);
         if (inst.dst != kNone) mov(Xbyak::Reg32(regs_.define(inst.dst)), eax);
         return;
       case Code::LaneRoutine: return encodeRoutineCall(inst, lifetimes_.isCold(place));
       case Code::SpecialFunction: return encodeSpecialFunction(inst);
-      case Code::WideFunction: return encodeWideFunction(inst);
-      case Code::WideResult: return encodeWideResult(inst);
       case Code::Suspend: return encodeSuspend(inst);
       case Code::Finish: return encodeFinish();
       default: return encodeScalar(operands_, inst);
@@ -283,8 +278,11 @@ class Encoder : Assembler {
     for (Reg reg = kPinnedCount; reg < function_.regs.size(); ++reg) {
       if (regs_.slotOf(reg) == kNone) continue;
       const RegInfo& info = function_.regs[reg];
-      const LiveSlot slot{regs_.slotOf(reg), static_cast<u8>(info.vector ? 32 : 8), info.role,
-                          info.firstLane};
+      const LiveSlot slot{regs_.slotOf(reg),
+                          static_cast<u8>(info.file == File::Vector ? vectorBytes()
+                                          : info.file == File::Mask ? 2
+                                                                    : 8),
+                          info.role, info.firstLane};
       for (size_t first = leafFrom(lifetimes_[reg].start), end = leafFrom(lifetimes_[reg].end);
            first < end; first /= 2, end /= 2) {
         if (first % 2 != 0) groups[first++].push_back(slot);
@@ -303,7 +301,7 @@ class Encoder : Assembler {
   Lifetimes lifetimes_;
   Allocator regs_;
   Operands operands_;
-  const AsmLabel leave_ = newAsmLabel(), call_ = newAsmLabel();
+  const AsmLabel leave_ = newAsmLabel(), call_ = newAsmLabel(), coldCall_ = newAsmLabel();
   std::vector<AsmLabel> routines_;
   std::vector<size_t> dataWords_;
   u32 gathers_ = 0;

@@ -1,5 +1,7 @@
 #include "jit/x86/lane_routines.h"
 
+#include <utility>
+
 #include "jit/x86/routine_rows.h"
 
 namespace margay::jit::x86 {
@@ -9,6 +11,9 @@ using Kind = LaneRoutine::Kind;
 using Xbyak::RegExp;
 using Xbyak::Xmm;
 using Xbyak::Ymm;
+
+/// A routine is AVX2 code on either target, since it spends its time on single lanes.
+constexpr u32 kSliceLanes = kLeastSliceLanes;
 
 class RoutineWriter : RoutineRows {
  public:
@@ -37,19 +42,23 @@ class RoutineWriter : RoutineRows {
   static constexpr int kLastVector = 15;
 
   machine::Lanes slices() const {
-    return machine::Lanes(static_cast<u32>(lowBits(routine_.slices)) << routine_.firstSlice);
+    return machine::Lanes(static_cast<u32>(lowBits(routine_.lanes / kSliceLanes))
+                          << routine_.firstLane / kSliceLanes);
   }
 
-  /// The vector registers that it may use are the last few. The very last is always free.
+  /// The vector registers that it may use are the last few.
   static Ymm temporary(int n) { return Ymm(kLastVector - n); }
   void keepVectors(bool saves) {
-    const int count = routine_.count == 1 ? 1 : 4;
-    if (saves) as_.sub(as_.rsp, static_cast<u32>(count) * 32);
-    for (int n = 0; n < count; ++n) {
-      const Xbyak::Address slot = as_.ptr[as_.rsp + static_cast<size_t>(n) * 32];
-      saves ? as_.vmovups(slot, temporary(n + 1)) : as_.vmovups(temporary(n + 1), slot);
+    const u32 used = routine_.count == 1 ? 0xc000 : 0xf800;
+    const u32 kept = used & as_.allocatable(File::Vector);
+    const u32 bytes = static_cast<u32>(std::popcount(kept)) * as_.vectorBytes();
+    if (saves && kept != 0) as_.sub(as_.rsp, bytes);
+    for (size_t at = 0; const u32 number : machine::Lanes(kept)) {
+      const Xbyak::Address slot = as_.ptr[as_.rsp + std::exchange(at, at + as_.vectorBytes())];
+      const Ymm vector = as_.whole(static_cast<int>(number));
+      saves ? as_.vmovups(slot, vector) : as_.vmovups(vector, slot);
     }
-    if (!saves) as_.add(as_.rsp, static_cast<u32>(count) * 32);
+    if (!saves && kept != 0) as_.add(as_.rsp, bytes);
   }
 
   void leave() {
@@ -156,7 +165,7 @@ class RoutineWriter : RoutineRows {
                  : as_.vbroadcastf128(whole, memory);
     for (u32 row = 0; row < routine_.count; ++row) {
       if (routine_.count > 1) as_.vpshufd(value, whole, static_cast<u8>(row * 0x55));
-      for (u32 at = 0; at < routine_.slices * kSliceLanes * routine_.valueSize(); at += 32)
+      for (u32 at = 0; at < routine_.lanes * routine_.valueSize(); at += 32)
         as_.vmovups(as_.ptr[values(row, firstLane()) + at], routine_.count > 1 ? value : whole);
     }
   }

@@ -20,12 +20,23 @@ inline constexpr Reg kContext = 2;  ///< Points to the ExecutionContext.
 inline constexpr Reg kShared = 3;   ///< Points to shared memory. Only for the base of an address.
 inline constexpr Reg kPinnedCount = 4;
 
+/// A kind of host register. Only AVX-512 has masks, and of one only as many bits count as the
+/// vector that it goes with has elements.
+enum class File : u8 { Scalar, Vector, Mask };
+inline constexpr std::array kFiles{File::Scalar, File::Vector, File::Mask};
+
+/// The vector registers that may be allocated, as a set. The others hold nothing between low-level
+/// instructions.
+constexpr u32 allocatableVectors(Target target) {
+  return target == Target::Avx512 ? 0xffff'3fff : 0x7fff;
+}
+
 /// A 32-bit scalar is always zero-extended.
 struct RegInfo {
   /// Where its value can be had without ever being stored.
   enum class Home : u8 { None, Immediate, Context, Frame };
 
-  bool vector = false;
+  File file = File::Scalar;
   Home home = Home::None;
   u64 value = 0;         ///< The immediate, or the offset.
   bool changes = false;  ///< Whether its home may be written, so that it serves one instruction.
@@ -50,7 +61,7 @@ enum class Condition : u8 {
 };
 
 enum class Code : u8 {
-#define MARGAY_VECTOR_OP(mnemonic, form) mnemonic,
+#define MARGAY_VECTOR_OP(mnemonic, ...) mnemonic,
 #include "jit/x86/vector_ops.inc"
 #undef MARGAY_VECTOR_OP
 #define MARGAY_LIR_OP(name) name,
@@ -59,6 +70,8 @@ enum class Code : u8 {
 };
 
 constexpr bool hasEffect(Code code) { return code >= Code::Store; }
+/// Whether it is in vector_ops.inc.
+constexpr bool isListed(Code code) { return code < Code::Fma; }
 
 struct Inst {
   Code code = Code::Move;
@@ -72,6 +85,10 @@ struct Inst {
   u8 shift = 0;
   u8 slice = 0;  ///< The slice that it works for, which guides scheduling.
 };
+
+inline bool isMovable(const Inst& inst) {
+  return !hasEffect(inst.code) && inst.dst >= kPinnedCount;
+}
 
 /// Memory accesses made a lane at a time, with their operands in rows of the context.
 struct LaneRoutine {
@@ -88,10 +105,10 @@ struct LaneRoutine {
   Kind kind = Kind::Load;
   u32 size = 4;  ///< Of an element in memory. A Load takes 1, 2 or 4 adjacent words, or 8 bytes.
   u32 count = 1;
-  u32 pitch = 4;              ///< From one element in memory to the next.
-  std::optional<s64> stride;  ///< From lane to lane, in place of the row of offsets.
-  u32 firstSlice = 0, slices = 0;
-  bool unshared = false;  ///< Whether only this worker can see the memory.
+  u32 pitch = 4;                 ///< From one element in memory to the next.
+  std::optional<s64> stride;     ///< From lane to lane, in place of the row of offsets.
+  u32 firstLane = 0, lanes = 0;  ///< Multiples of kLeastSliceLanes.
+  bool unshared = false;         ///< Whether only this worker can see the memory.
   bool returnsOld = false;
   bool releases = false;
   ir::AtomicOp op = ir::AtomicOp::Add;
@@ -117,6 +134,9 @@ struct Function {
     for (const PhiMove& move : phiMoves[static_cast<size_t>(inst.imm)]) visit(move.source);
   }
 
+  bool isVector(Reg reg) const { return regs[reg].file == File::Vector; }
+
+  Target target = Target::Avx2;
   std::vector<Inst> code;
   std::vector<RegInfo> regs = std::vector<RegInfo>(kPinnedCount);
   std::vector<std::vector<PhiMove>> phiMoves;

@@ -6,7 +6,8 @@
 namespace margay::jit::x86 {
 
 struct Operands {
-  Xbyak::Ymm useVector(Reg reg) { return Xbyak::Ymm(regs.use(reg)); }
+  Xbyak::Ymm useVector(Reg reg) { return as.whole(regs.use(reg)); }
+  Xbyak::Opmask useMask(Reg reg) { return Xbyak::Opmask(regs.use(reg)); }
   static Xbyak::Reg32e sized(int number, u32 size) {
     return Xbyak::Reg32e(number, size == 8 ? 64 : 32);
   }
@@ -30,7 +31,7 @@ struct Operands {
   /// Calls `emit` with a vector as a register or a memory operand.
   template <class Emit>
   void withVector(const Location& place, Emit emit) {
-    place.isRegister() ? emit(Xbyak::Ymm(place.number())) : emit(as.addressOf(place));
+    place.isRegister() ? emit(as.whole(place.number())) : emit(as.addressOf(place));
   }
 
   /// The same for a scalar, which `findScalar` found.
@@ -46,10 +47,20 @@ struct Operands {
     const bool fits =
         immediateSize == 4 ||
         (immediateSize == 8 && static_cast<s64>(info.value) == static_cast<s32>(info.value));
-    if (fits) return {Location::Kind::Immediate, false, info.value};
+    if (fits) return {Location::Kind::Immediate, File::Scalar, info.value};
     regs.use(reg);
     return regs.find(reg);
   }
+
+  /// Defines the result of an instruction that overwrites a source, and puts that source in it.
+  Xbyak::Ymm defineOver(Reg dst, Reg source) {
+    const Location start = regs.find(source);
+    const int number = start.isRegister() ? regs.define(dst, {source}) : regs.define(dst);
+    as.transfer({Location::Kind::Register, File::Vector, static_cast<u64>(number)}, start);
+    return as.whole(number);
+  }
+  /// Whether `defineOver` would need no move.
+  bool isReusable(Reg reg) { return regs.find(reg).isRegister() && regs.dies(reg); }
 
   const Function& function;
   Assembler& as;
@@ -57,8 +68,10 @@ struct Operands {
   size_t sharedOffset;
 };
 
-/// For instructions before Code::Move.
+/// For instructions before Code::CompareInts.
 void encodeVector(Operands& operands, const Inst& inst);
+/// For those from there to Code::Move.
+void encodeMask(Operands& operands, const Inst& inst);
 /// For those from Code::Move to Code::SetFloatMode.
 void encodeScalar(Operands& operands, const Inst& inst);
 /// Sets the flags for an instruction's condition, from operands that are already placed.

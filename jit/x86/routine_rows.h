@@ -5,16 +5,17 @@
 
 namespace margay::jit::x86 {
 
-/// A routine is given its address in rax and its lanes in edx. It may change only those and ymm15.
+/// A routine is given its address in rax and its lanes in edx. It may change only those and the
+/// vectors that are never allocated.
 class RoutineRows {
  public:
   RoutineRows(Assembler& as, const LaneRoutine& routine, u32 contextRows)
       : as_(as), routine_(routine), rows_(as.rbx + contextRows) {}
 
  protected:
-  u32 firstLane() const { return routine_.firstSlice * kSliceLanes; }
+  u32 firstLane() const { return routine_.firstLane; }
   LaneMask allLanes() const {
-    return static_cast<LaneMask>(lowBits(routine_.slices * kSliceLanes) << firstLane());
+    return static_cast<LaneMask>(lowBits(routine_.lanes) << firstLane());
   }
   Xbyak::RegExp offsets(u32 lane) const { return rows_ + LaneRoutine::kOffsets + lane * 4; }
   Xbyak::RegExp values(u32 row, u32 lane) const {

@@ -5,8 +5,6 @@
 namespace margay::jit::x86 {
 namespace {
 
-bool isMovable(const Inst& inst) { return !hasEffect(inst.code) && inst.dst >= kPinnedCount; }
-
 /// Within a run of movable instructions a register is read only after it is written, except that a
 /// blend reads a phi and then writes it, for one slice. So keeping each after its sources is
 /// enough.
@@ -15,10 +13,12 @@ class RunScheduler {
   explicit RunScheduler(Function& function) : function_(function), facts_(function.regs.size()) {}
 
   void schedule(std::span<Inst> run) {
-    constexpr u32 kComfortable = 14;
+    const auto comfortable =
+        static_cast<u32>(std::popcount(allocatableVectors(function_.target)) - 1);
     u32 least = pressure(run);
     std::vector<Inst> best;
-    for (u32 together = kMaxSlices / 2; together >= 1 && least > kComfortable; together /= 2) {
+    for (u32 together = function_.target == Target::Avx512 ? 1 : 2;
+         together >= 1 && least > comfortable; together /= 2) {
       std::vector<Inst> order = grouped(run, together);
       // One slice at a time leaves latency bare, so it has to save a good deal.
       const u32 needed = pressure(order) + (together == 1 ? 3 : 0);
@@ -58,7 +58,7 @@ class RunScheduler {
     std::vector<Reg> seen;
     for (u32 at = 0; at < run.size(); ++at) {
       const auto mention = [&](Reg reg) {
-        if (!function_.regs[reg].vector || function_.regs[reg].home != RegInfo::Home::None) return;
+        if (!function_.isVector(reg) || function_.regs[reg].home != RegInfo::Home::None) return;
         if (facts_[reg].visit != visit_) {
           facts_[reg] = {.visit = visit_, .first = at};
           seen.push_back(reg);

@@ -11,6 +11,11 @@ namespace {
 /// An access that goes to its handler is no gather either, so each test also wants no slow op.
 const std::vector<std::string> kNone;
 
+/// Code for either target can be made on any host.
+struct CodeQuality : testing::TestWithParam<jit::Target> {};
+INSTANTIATE_TEST_SUITE_P(Targets, CodeQuality,
+                         testing::Values(jit::Target::Avx2, jit::Target::Avx512));
+
 /// The body starts with a pointer in %a, a count in %n, and the thread's place in the grid in %i.
 jit::Report reportOn(const std::string& body, Dim3 block = {256}) {
   const auto module = ptx::load(R"(.version 8.0 .target sm_90 .address_size 64
@@ -22,10 +27,10 @@ jit::Report reportOn(const std::string& body, Dim3 block = {256}) {
                                     body + "}",
                                 "test.ptx");
   const ir::Kernel kernel = ir::prepare(module->lower("k", {}).program);
-  return jit::compile(kernel, block).report;
+  return jit::compile(kernel, block, false, {}, CodeQuality::GetParam()).report;
 }
 
-TEST(CodeQuality, SaxpyHasNoGather) {
+TEST_P(CodeQuality, SaxpyHasNoGather) {
   const jit::Report report = reportOn(R"(
     setp.ge.s32 %p, %i, %n; @%p ret;
     mad.wide.s32 %d0, %i, 4, %a; ld.global.f32 %f0, [%d0]; ld.global.f32 %f1, [%d0 + 4096];
@@ -34,7 +39,7 @@ TEST(CodeQuality, SaxpyHasNoGather) {
   EXPECT_EQ(report.slowOps, kNone);
 }
 
-TEST(CodeQuality, TiledProductHasNoGatherAndNoSpill) {
+TEST_P(CodeQuality, TiledProductHasNoGatherAndNoSpill) {
   const jit::Report report = reportOn(R"(
     .shared .f32 left[256], right[256];
     mov.u32 %r3, %tid.y; mov.u32 %r4, left; mad.lo.u32 %r4, %r3, 64, %r4;
@@ -51,8 +56,8 @@ TEST(CodeQuality, TiledProductHasNoGatherAndNoSpill) {
   EXPECT_EQ(report.innerLoopSpills, 0U);
 }
 
-/// A value takes four of the sixteen vector registers, so these sums cannot all stay in them.
-TEST(CodeQuality, SpillsAreCountedWhereThereMustBeSome) {
+/// A value takes four of AVX2's 16 vector registers, and two of AVX-512's 32.
+TEST_P(CodeQuality, SevenSumsSpillOnlyWithAvx2) {
   const jit::Report report = reportOn(R"(
     mad.wide.s32 %d0, %i, 4, %a; mov.u32 %r6, 0;
     K: ld.volatile.global.f32 %f0, [%d0];
@@ -60,10 +65,10 @@ TEST(CodeQuality, SpillsAreCountedWhereThereMustBeSome) {
     fma.rn.f32 %f4, %f0, %f3, %f4; fma.rn.f32 %f5, %f0, %f4, %f5; fma.rn.f32 %f6, %f0, %f5, %f6;
     fma.rn.f32 %f7, %f0, %f6, %f7; add.u32 %r6, %r6, 1; setp.lt.u32 %p, %r6, %n; @%p bra K;
     st.global.f32 [%d0], %f7;)");
-  EXPECT_GT(report.innerLoopSpills, 0U);
+  EXPECT_EQ(report.innerLoopSpills > 0, GetParam() == jit::Target::Avx2);
 }
 
-TEST(CodeQuality, GridStrideLoopOverVectorsHasNoGather) {
+TEST_P(CodeQuality, GridStrideLoopOverVectorsHasNoGather) {
   const jit::Report report = reportOn(R"(
     mov.u32 %r3, %nctaid.x; mul.lo.u32 %r3, %r3, %r1;
     L: mad.wide.s32 %d0, %i, 16, %a; ld.global.v4.f32 {%f0, %f1, %f2, %f3}, [%d0];
@@ -73,7 +78,7 @@ TEST(CodeQuality, GridStrideLoopOverVectorsHasNoGather) {
   EXPECT_EQ(report.slowOps, kNone);
 }
 
-TEST(CodeQuality, ASparseRowThatIsNotUnrolledHasNoGather) {
+TEST_P(CodeQuality, ASparseRowThatIsNotUnrolledHasNoGather) {
   const jit::Report report = reportOn(R"(
     setp.ge.s32 %p, %i, %n; @%p ret;
     mad.wide.s32 %d0, %i, 4, %a; ld.global.u32 %r3, [%d0]; ld.global.u32 %r4, [%d0 + 4];
@@ -87,7 +92,7 @@ TEST(CodeQuality, ASparseRowThatIsNotUnrolledHasNoGather) {
   EXPECT_EQ(report.slowOps, kNone);
 }
 
-TEST(CodeQuality, AdjacentFieldsAreGatheredTogether) {
+TEST_P(CodeQuality, AdjacentFieldsAreGatheredTogether) {
   const jit::Report report = reportOn(R"(
     mul.lo.s32 %i, %i, %n; mad.wide.s32 %d0, %i, 4, %a;
     ld.global.f32 %f0, [%d0]; ld.global.f32 %f1, [%d0 + 4];
@@ -97,7 +102,7 @@ TEST(CodeQuality, AdjacentFieldsAreGatheredTogether) {
   EXPECT_EQ(report.slowOps, kNone);
 }
 
-TEST(CodeQuality, ClampedAndDividedIndicesGatherOnlyInColdCode) {
+TEST_P(CodeQuality, ClampedAndDividedIndicesGatherOnlyInColdCode) {
   const jit::Report report = reportOn(R"(
     min.s32 %r3, %i, %n; mad.wide.s32 %d0, %r3, 4, %a; ld.global.f32 %f0, [%d0];
     div.s32 %r4, %i, %n; mad.wide.s32 %d1, %r4, 4, %a; ld.global.f32 %f1, [%d1];
@@ -108,7 +113,7 @@ TEST(CodeQuality, ClampedAndDividedIndicesGatherOnlyInColdCode) {
   EXPECT_EQ(report.slowOps, kNone);
 }
 
-TEST(CodeQuality, SmallStridesAreLoadsAndShuffles) {
+TEST_P(CodeQuality, SmallStridesAreLoadsAndShuffles) {
   const jit::Report report = reportOn(R"(
     mad.wide.s32 %d0, %i, 3, %a; ld.global.u8 %r3, [%d0 + 1];
     mad.wide.s32 %d1, %i, 12, %a; ld.global.u32 %r4, [%d1];
@@ -118,7 +123,7 @@ TEST(CodeQuality, SmallStridesAreLoadsAndShuffles) {
   EXPECT_EQ(report.slowOps, kNone);
 }
 
-TEST(CodeQuality, AnAsynchronousCopyIsALoadAndAStore) {
+TEST_P(CodeQuality, AnAsynchronousCopyIsALoadAndAStore) {
   const jit::Report report = reportOn(R"(
     .shared .align 16 .b8 tile[4096]; mov.u32 %r3, tile; mad.lo.u32 %r3, %r2, 16, %r3;
     mad.wide.s32 %d0, %i, 16, %a; cp.async.cg.shared.global [%r3], [%d0], 16;)");
@@ -126,7 +131,7 @@ TEST(CodeQuality, AnAsynchronousCopyIsALoadAndAStore) {
   EXPECT_EQ(report.slowOps, kNone);
 }
 
-TEST(CodeQuality, HalvesLongConversionsAndAtomicsTakeNoSlowPath) {
+TEST_P(CodeQuality, HalvesLongConversionsAndAtomicsTakeNoSlowPath) {
   const jit::Report report = reportOn(R"(
     mad.wide.s32 %d0, %i, 8, %a; ld.global.u64 %d1, [%d0];
     cvt.rn.f32.u64 %f0, %d1; cvt.rzi.s64.f32 %d1, %f0; cvt.u32.u64 %r0, %d1;

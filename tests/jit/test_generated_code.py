@@ -12,6 +12,7 @@ from tests.support.harness import MARGAY, ROOT, ProgramTest, Word, nvcc, run
 KERNELS = ROOT / "bench" / "kernels" / "cuda.cu"
 # Another ptxas makes other machine code.
 SLACK = 1.1
+WITHOUT_AVX512 = {"GLIBC_TUNABLES": "glibc.cpu.hwcaps=-AVX512F"}
 
 
 class Counts(NamedTuple):
@@ -36,7 +37,7 @@ PINNED = {
 class GeneratedCode(ProgramTest):
     def dump(self, *words: Word) -> str:
         cubin = nvcc("kernels.cubin", "-cubin", "-arch=sm_90", f"-I{ROOT}", KERNELS)
-        result = run([MARGAY, "dump", *words, cubin])
+        result = run([MARGAY, "dump", *words, cubin], WITHOUT_AVX512)
         self.assertEqual((result.stderr, result.returncode), ("", 0))
         return result.stdout
 

@@ -16,7 +16,7 @@ bool hostHasAvx2() {
 bool hostHasAvx512() {
   static const bool has = hostHasAvx2() && CPU_FEATURE_ACTIVE(AVX512F) &&
                           CPU_FEATURE_ACTIVE(AVX512BW) && CPU_FEATURE_ACTIVE(AVX512DQ) &&
-                          CPU_FEATURE_ACTIVE(AVX512VL);
+                          CPU_FEATURE_ACTIVE(AVX512VL) && CPU_FEATURE_ACTIVE(AVX512CD);
   return has;
 }
 
