@@ -1,5 +1,8 @@
 #include "cuda_shim/libraries/host.h"
 
+#include <chrono>
+#include <thread>
+
 #include "cuda_shim/cudart/api.h"
 #include "cuda_shim/libraries/job_routine.h"
 #include "cuda_shim/libraries/tracing.h"
@@ -30,6 +33,19 @@ DeviceStream streamOf(Device& device, libraries::Stream stream) {
   return shim::streamOf(device, static_cast<StreamHandle>(stream));
 }
 
+/// NVIDIA's libraries take longer to make a handle than a GPU takes for a short kernel, and nothing
+/// else separates some of MAGMA's streams. This orders no work, so the checker still sees the race.
+void letCatchUp(Device& device) {
+  using namespace std::chrono_literals;
+  if (device.workers().seeded() != nullptr) return;
+  // cublasCreate takes a GPU's host 0.5 ms, and a CPU is some hundreds of times slower than a GPU.
+  const auto deadline = runtime::Clock::now() + 250ms;
+  for (const runtime::WorkRef& work : device.timeline().pending()) {
+    while (!work->finished() && runtime::Clock::now() < deadline)
+      std::this_thread::sleep_for(100us);
+  }
+}
+
 class LibraryHost final : public libraries::Host {
  public:
   void isolate(libraries::FunctionRef<void()> body) noexcept override {
@@ -40,8 +56,10 @@ class LibraryHost final : public libraries::Host {
   void report(std::string_view message) noexcept override { runtime::report(message); }
 
   Outcome useDevice(u32& capability) noexcept override {
-    return inContext(
-        [&](Device& device) { capability = device.specification().architecture().number; });
+    return inContext([&](Device& device) {
+      capability = device.specification().architecture().number;
+      letCatchUp(device);
+    });
   }
 
   Outcome launch(const Launch& how, const libraries::Job* job) noexcept override {

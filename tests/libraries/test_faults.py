@@ -30,6 +30,10 @@ class Run(ProgramTest):
     def test_nothing_is_loaded_from_beyond_a_vector(self):
         self.assert_prints(case("vector_that_ends_with_its_memory", "run"), "True\n" * 6)
 
+    def test_short_work_ends_while_a_handle_is_made(self):
+        self.assert_prints(case("only_a_new_handle_between_two_streams", "run"), "sum: 48\n")
+        self.assert_prints(case("new_handle_before_the_work_can_end", "run"), "stream: 600\n")
+
     def test_a_fork_does_not_disturb_the_parent(self):
         self.assertEqual(case("fork_during_products", "run", "--threads", "2").stdout, "True\n")
 
@@ -64,6 +68,10 @@ class Check(ProgramTest):
                 self.assertIn("cublasSgemm_v2", result.stderr.split("margay: found")[0])
                 self.assertNotIn("libmargay", result.stderr)
                 self.assertIn(finding, result.stderr)
+
+    def test_making_a_handle_orders_nothing(self):
+        result = case("only_a_new_handle_between_two_streams", "check")
+        self.assertRegex(result.stderr, "race(?s:.*)cublasSasum_v2")
 
     def test_only_what_a_call_uses_counts(self):
         for name in ("event", "in_place", "interleaved_blocks_on_two_streams"):

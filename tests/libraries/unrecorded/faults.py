@@ -1,5 +1,6 @@
 """Mistakes that every library treats alike, made here with cuBLAS."""
 
+import ctypes
 import os
 import threading
 import time
@@ -7,7 +8,7 @@ from itertools import product
 
 import numpy as np
 
-from tests.libraries.support.client import Device, Library, cuda, new_stream
+from tests.libraries.support.client import Device, Library, copy_late, cuda, new_stream
 from tests.libraries.support.values import integers, scalar, show
 
 blas = Library("cublas")
@@ -70,6 +71,24 @@ def case_missing_event():
 
 def case_event():
     two_streams(ordered=True)
+
+
+def case_only_a_new_handle_between_two_streams():
+    x, threes = ones(16), Device(np.full(16, 3, np.float32))
+    blas.create("Create_v2")
+    copy_late(new_stream(), x, threes)
+    show("sum", blas.get(np.float32, "Sasum_v2", blas.create("Create_v2"), 16, x, 1))
+
+
+def case_new_handle_before_the_work_can_end():
+    stream, gate = new_stream(), ctypes.create_string_buffer(32)  # A semaphore at zero.
+    libc = ctypes.CDLL(None)
+    libc.sem_init(gate, 0, 0)
+    cuda("LaunchHostFunc", stream, libc.sem_wait, gate)
+    blas.create("Create_v2")
+    show("stream", cuda.status("StreamQuery", stream))
+    libc.sem_post(gate)
+    cuda("StreamSynchronize", stream)
 
 
 def case_interleaved_blocks_on_two_streams():
