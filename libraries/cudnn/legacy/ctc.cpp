@@ -151,10 +151,10 @@ struct Problem {
         for (s64 at = first + step * batch * alphabet, end = at + alphabet; at < end; ++at)
           slopes.data[at] = slopeOf(std::exp(logs.data[at]), slopes.data[at]);
       }
-      // The steps after the sequence's end are left as they are.
-      if (steps > 0)
-        store(memory, gradient.part(1, sequence, 1).part(0, 0, steps),
-              slopes.part(1, sequence, 1).part(0, 0, steps));
+      // The steps after the end of a possible sequence are left as they are.
+      if (const s64 stored = total == kImpossible ? input.dims[0] : steps; stored > 0)
+        store(memory, gradient.part(1, sequence, 1).part(0, 0, stored),
+              slopes.part(1, sequence, 1).part(0, 0, stored));
     });
     store(memory, costs, losses);
   }

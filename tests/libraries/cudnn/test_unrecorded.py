@@ -27,6 +27,9 @@ class Faults(ProgramTest):
             self.assertRegex(result.stdout, "the device has error 7")
             self.assertIn(f"cannot run {message}", result.stderr)
 
+    def test_an_impossible_sequence_has_no_gradient_past_its_end_either(self):
+        self.assert_prints(run_case("short_and_impossible"), "False\n")
+
     def test_check_sees_an_input_that_nothing_wrote(self):
         result = run_case("unwritten_input", way=["check"])
         self.assertRegex(result.stderr, "uninitiali(?s:.*)cudnnConvolutionForward")

@@ -42,6 +42,11 @@ def case_bad_label():
     softmax_loss(np.zeros((4, 1, 3)), (ints(3), ints(1), ints(4)), True)
 
 
+def case_short_and_impossible():
+    _, gradient = softmax_loss(np.zeros((4, 1, 3)), (ints(1, 1), ints(2), ints(2)), True)
+    print(gradient.get().any())
+
+
 def case_bad_page():
     paged_attention([3, 5, 4, 0, 1, 2, 2, 0])
 
