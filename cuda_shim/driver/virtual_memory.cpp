@@ -9,6 +9,7 @@ using runtime::PhysicalMemory;
 using runtime::VirtualMemory;
 
 constexpr u8 kGenericCompression = 1;
+constexpr int kFabricHandle = 8;
 
 /// No call has any flags yet.
 VirtualMemory& virtualMemory(u64 flags = 0) {
@@ -24,6 +25,8 @@ VirtualMemory::Accessor accessorOf(MemLocation location) {
 }
 
 void checkHandleTypes(int types) {
+  // The device says that it joins no fabric. PyTorch tries one all the same, and then falls back.
+  require((types & kFabricHandle) == 0, Status::NotSupported);
   if ((types & ~kPosixDescriptor) != 0)
     runtime::refuse("sharing memory by anything but a POSIX file descriptor");
 }

@@ -105,6 +105,7 @@ class ApiPrograms(ProgramTest):
     def test_attributes_promise_only_what_calls_deliver(self) -> None:
         result = margay_run(build(SOURCES / "promises.cu"))
         self.assertEqual(result.stdout, "24 promises checked\n")
+        self.assertNotIn("POSIX file descriptor", result.stderr)  # PyTorch tries a fabric's handle.
 
     def test_two_devices_and_mistakes(self) -> None:
         self.check("devices", variables=TWO_DEVICES)
