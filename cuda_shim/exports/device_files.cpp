@@ -5,6 +5,7 @@
 #include <sys/sysmacros.h>
 
 #include <cerrno>
+#include <cstdlib>
 #include <cstring>
 
 #include "cuda_shim/common/export.h"
@@ -14,6 +15,12 @@ namespace {
 
 constexpr unsigned kNvidiaMajor = 195, kControlMinor = 255;
 
+/// The two usual ways to keep a program on the CPU. JAX fails if it finds the files and no device.
+bool devicesAreHidden() {
+  const char* list = std::getenv("CUDA_VISIBLE_DEVICES");
+  return list != nullptr && (*list == '\0' || *list == '-');
+}
+
 /// It needs no constructor to have run, and is safe in a signal handler.
 int statusOf(const char* path, struct stat* status) {
   const int savedErrno = errno;
@@ -21,6 +28,7 @@ int statusOf(const char* path, struct stat* status) {
   if (result == 0 || errno != ENOENT) return result;
   const bool isControl = std::strcmp(path, "/dev/nvidiactl") == 0;
   if (!isControl && std::strcmp(path, "/dev/nvidia0") != 0) return result;
+  if (devicesAreHidden()) return result;
   *status = {};
   status->st_nlink = 1;
   status->st_mode = S_IFCHR | DEFFILEMODE;

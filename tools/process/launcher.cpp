@@ -86,6 +86,8 @@ void executeUnderMargay(std::span<const std::string> command) {
   if (std::getenv("PATH") != nullptr) addToList("PATH", privateFolder() / "bin", End::First);
   // JAX would take three quarters of each device at its start, and the devices share one memory.
   setenv("XLA_PYTHON_CLIENT_PREALLOCATE", "false", 0);
+  // JAX would go on with the CPU if it was built with newer libraries than Margay's stand for.
+  setenv("JAX_SKIP_CUDA_CONSTRAINTS_CHECK", "1", 0);
   std::vector<char*> terminated;
   for (const std::string& word : command) terminated.push_back(const_cast<char*>(word.c_str()));
   terminated.push_back(nullptr);

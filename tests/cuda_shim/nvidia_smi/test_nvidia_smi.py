@@ -68,6 +68,17 @@ class Discovery(ProgramTest):
         )
         self.assert_prints(on_two(sys.executable, "-c", script), "True [True, False, True]\n")
 
+    def test_they_do_not_if_the_devices_are_hidden(self) -> None:
+        command: list[Word] = ["test", "-e", "/dev/nvidia0"]
+        on_host = run(command).returncode
+        for visible, status in ("", on_host), ("-1", on_host), ("0", 0):
+            result = run([MARGAY, "run", "--", *command], {"CUDA_VISIBLE_DEVICES": visible})
+            self.assertEqual(result.returncode, status)
+
+    def test_no_version_of_a_library_sends_jax_to_the_cpu(self) -> None:
+        name = "JAX_SKIP_CUDA_CONSTRAINTS_CHECK"
+        self.assert_prints(run(["env", "-u", name, MARGAY, "run", "printenv", name]), "1\n")
+
     def test_jax_takes_memory_as_it_needs_it_unless_it_is_told(self) -> None:
         name = "XLA_PYTHON_CLIENT_PREALLOCATE"
         command: list[Word] = [MARGAY, "run", "printenv", name]
