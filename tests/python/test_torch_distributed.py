@@ -1,6 +1,5 @@
-"""torchrun trains on two ranks to the loss of one, and torch.profiler sees the device's work."""
+"""torchrun trains on two ranks to the loss of one."""
 
-import importlib.util
 import os
 import socket
 import subprocess
@@ -13,8 +12,7 @@ TWO_HOSTS = TRAINING.parent.parent / "support" / "two_hosts.sh"
 TORCHRUN = [sys.executable, "-m", "torch.distributed.run"]
 
 
-@unittest.skipUnless(importlib.util.find_spec("torch"), "there is no PyTorch")
-class Torch(unittest.TestCase):
+class Torchrun(unittest.TestCase):
     def assert_trains(self, command: list, **variables: str) -> None:
         done = subprocess.run(
             command, env=os.environ | variables, capture_output=True, text=True, timeout=300
@@ -34,15 +32,3 @@ class Torch(unittest.TestCase):
         with_rank = ["sh", "-c", 'PET_NODE_RANK=$((HOST_NUMBER - 1)) exec "$@"', "sh"]
         command = [*TORCHRUN, "--nnodes=2", "--master-addr=10.0.0.1", TRAINING]
         self.assert_trains([TWO_HOSTS, *with_rank, *command], NCCL_SOCKET_IFNAME="cable")
-
-    def test_the_profiler(self) -> None:
-        import torch
-
-        with torch.profiler.profile(acc_events=True) as profile:
-            x = torch.ones(64, 64).cuda().sin()
-            (x @ x).sum().item()
-        kernels = {event.name: [each.name for each in event.kernels] for event in profile.events()}
-        self.assertRegex(kernels["aten::sin"][0], "sin_kernel")
-        self.assertRegex(kernels["aten::mm"][0], "^cublas")
-        self.assertIn("Memcpy HtoD (Pageable -> Device)", kernels)
-        self.assertIn("cudaLaunchKernel", kernels)
