@@ -22,7 +22,7 @@ struct CompiledKernel final : machine::Executable {
   CompiledKernel(const ir::Kernel& source, const Geometry& geometry)
       : kernel(&source), native(geometry) {}
   std::unique_ptr<machine::Runner> makeRunner() const override {
-    return jit::makeRunner(*kernel, native);
+    return jit::makeRunner(*kernel, native, slowPaths);
   }
 
   /// Takes what a pass made of the kernel.
@@ -34,6 +34,7 @@ struct CompiledKernel final : machine::Executable {
   const ir::Kernel* kernel;
   std::unique_ptr<ir::Kernel> rewritten;
   NativeCode native;
+  SlowPathCounts* slowPaths = nullptr;
 };
 
 struct Analysed {
@@ -79,6 +80,7 @@ Compiled compile(const ir::Kernel& kernel, Dim3 block, bool clustered, const Ins
     if (inspection.verifies) verify(form);
   };
   auto compiled = std::make_unique<CompiledKernel>(kernel, geometry);
+  compiled->slowPaths = inspection.slowPaths;
   if (std::optional<ir::Kernel> joined =
           mayRewrite(kernel) ? joinGuardRegions(kernel) : std::nullopt)
     compiled->adopt(std::make_unique<ir::Kernel>(std::move(*joined)));

@@ -11,6 +11,8 @@
 
 namespace margay::jit {
 
+class SlowPathCounts;
+
 /// Whether this CPU can run generated code.
 bool available();
 
@@ -25,6 +27,7 @@ enum class Stage : u8 { Ssa, LowLevel };
 struct Inspection {
   bool verifies = false;  ///< Each pass's result. A fault in one throws std::logic_error.
   std::function<void(Stage, const std::string& text)> show;
+  SlowPathCounts* slowPaths = nullptr;  ///< Counts the result's calls of handlers, and outlives it.
 };
 
 /// The kernel must outlive the result, which serves only launches with blocks of this size.

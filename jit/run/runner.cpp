@@ -52,8 +52,8 @@ void mergeSlot(const LiveSlot& slot, std::byte* into, const std::byte* from, Lan
 
 class BlockRunner final : public machine::Scheduler {
  public:
-  BlockRunner(const ir::Kernel& kernel, const NativeCode& native)
-      : Scheduler(kernel), native_(native) {
+  BlockRunner(const ir::Kernel& kernel, const NativeCode& native, SlowPathCounts::Sheet* slowPaths)
+      : Scheduler(kernel), native_(native), slowPaths_(slowPaths) {
     wayOut_.resume = native.code.data() + native.leave;
     lapEnd_.resume = native.code.data() + native.lapEnd;
   }
@@ -310,6 +310,8 @@ class BlockRunner final : public machine::Scheduler {
   static u32 call(ExecutionContext* context, Frame* frame, u32 site, LaneMask lanes) {
     BlockRunner& self = *context->runner;
     try {
+      if (self.slowPaths_ != nullptr)
+        self.slowPaths_->count(site, *self.native_.sites[site].step.inst);
       return static_cast<u32>(self.runSite(*context, *frame, self.native_.sites[site], lanes));
     } catch (...) {
       self.fault_ = std::current_exception();
@@ -336,6 +338,7 @@ class BlockRunner final : public machine::Scheduler {
   }
 
   const NativeCode& native_;
+  SlowPathCounts::Sheet* const slowPaths_;
   machine::Pages contexts_, frames_;
   size_t contextBytes_ = 0, preparedBlocks_ = 0;
   std::deque<machine::Pages> copies_;  ///< Frames for strands that were split off.
@@ -345,8 +348,10 @@ class BlockRunner final : public machine::Scheduler {
   std::exception_ptr fault_;
 };
 
-std::unique_ptr<machine::Runner> makeRunner(const ir::Kernel& kernel, const NativeCode& native) {
-  return std::make_unique<BlockRunner>(kernel, native);
+std::unique_ptr<machine::Runner> makeRunner(const ir::Kernel& kernel, const NativeCode& native,
+                                            SlowPathCounts* slowPaths) {
+  return std::make_unique<BlockRunner>(kernel, native,
+                                       slowPaths != nullptr ? &slowPaths->addSheet() : nullptr);
 }
 
 }  // namespace margay::jit

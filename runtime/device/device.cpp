@@ -67,8 +67,7 @@ std::shared_ptr<LoadedModule> Device::load(const std::shared_ptr<Binary>& binary
   for (Device* context : system_.contexts()) {
     if (!sibling) sibling = context->findLoaded(*binary);
   }
-  auto module = std::make_shared<LoadedModule>(binary, memory_, system_.options(),
-                                               system_.statistics(), sibling.get());
+  auto module = std::make_shared<LoadedModule>(binary, memory_, system_.toolchain(), sibling.get());
   const std::lock_guard lock(modulesMutex_);
   modules_.emplace(binary.get(), module);
   return module;

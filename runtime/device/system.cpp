@@ -8,6 +8,7 @@
 #include "runtime/graph/graphs.h"
 #include "runtime/host/resources.h"
 #include "runtime/kernel/perf_map.h"
+#include "runtime/kernel/toolchain.h"
 
 namespace margay::runtime {
 namespace {
@@ -49,6 +50,7 @@ System::System(const Options& options, HangHandler onHang, CudaVariables variabl
       plugin_(plugin),
       space_(options_.memory, plugin),
       budget_(space_, options_.memory),
+      toolchain_(std::make_unique<Toolchain>(options_)),
       pools_(*this),
       graphs_(std::make_unique<Graphs>(callbacks_)),
       captures_(*graphs_),
@@ -138,7 +140,7 @@ void System::shutDown() {
   exiting_ = true;
   workers_.waitUntilIdle(kExitPatience);
   if (plugin_ != nullptr) plugin_->programEnds();
-  if (options_.stats) statistics_.print();
+  if (options_.stats) toolchain_->statistics.print();
 }
 
 }  // namespace margay::runtime

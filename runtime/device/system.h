@@ -51,7 +51,7 @@ class System {
   Workers& workers() { return workers_; }
   FiberPool& fibers() { return fibers_; }
   CallbackThread& callbacks() { return callbacks_; }
-  Statistics& statistics() { return statistics_; }
+  Toolchain& toolchain() { return *toolchain_; }
   Streams& streams() { return streams_; }
   HandleTable<Event>& events() { return events_; }
   Pools& pools() { return pools_; }
@@ -79,7 +79,7 @@ class System {
   Plugin* const plugin_;
   AddressSpace space_;
   MemoryBudget budget_;
-  Statistics statistics_;
+  const std::unique_ptr<Toolchain> toolchain_;
   FiberPool fibers_;
   std::array<StickyError, Options::kMaxDevices> stickyErrors_;
   std::vector<std::unique_ptr<Device>> devices_;

@@ -13,6 +13,7 @@
 #include "runtime/grid/shuffled_grid.h"
 #include "runtime/grid/sm_slots.h"
 #include "runtime/grid/watched_code.h"
+#include "runtime/kernel/tiers.h"
 #include "runtime/services/printf_buffer.h"
 #include "runtime/stream/deadlock_watch.h"
 
@@ -180,6 +181,7 @@ class GridTask final : public Task, machine::Parking {
 
   /// A turn on the launching thread ends as soon as the grid waits, or turns out not to be brief.
   Outcome takeTurn(Clock::time_point now, bool onLauncher) noexcept {
+    const KernelStatistics::Timer timer(grid_->kernel().statistics(), Activity::Running);
     GridTask* const outer = std::exchange(runningTask, this);
     const Outcome outcome = run(now, onLauncher);
     runningTask = outer;

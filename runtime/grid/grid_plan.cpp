@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "runtime/device/device.h"
+#include "runtime/kernel/tiers.h"
 
 namespace margay::runtime {
 namespace {

@@ -10,6 +10,7 @@
 #include "runtime/grid/grid_faults.h"
 #include "runtime/grid/sm_slots.h"
 #include "runtime/grid/watched_code.h"
+#include "runtime/kernel/statistics.h"
 #include "runtime/stream/deadlock_watch.h"
 #include "runtime/stream/seeded_worker.h"
 
@@ -72,6 +73,7 @@ class ShuffledGrid final : public Task {
   }
 
   Outcome resume() noexcept override {
+    const KernelStatistics::Timer timer(plan_.kernel->statistics(), Activity::Running);
     const Clock::time_point start = Clock::now();
     Outcome outcome = Outcome::Yielded;
     faults_.guarded([&] { outcome = takeStint(); });

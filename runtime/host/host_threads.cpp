@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "emulator/base/scalars.h"
+#include "runtime/host/cpu_time.h"
 
 namespace margay::runtime {
 namespace {
@@ -55,14 +56,7 @@ bool anyOtherRunnable() {
   return false;
 }
 
-Clock::duration cpuTimeOfOthers() {
-  const auto read = [](clockid_t clock) {
-    timespec time{};
-    clock_gettime(clock, &time);
-    return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
-  };
-  return read(CLOCK_PROCESS_CPUTIME_ID) - read(CLOCK_THREAD_CPUTIME_ID);
-}
+Clock::duration cpuTimeOfOthers() { return cpuTime(CLOCK_PROCESS_CPUTIME_ID) - cpuTime(); }
 
 }  // namespace
 

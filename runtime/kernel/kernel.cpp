@@ -6,6 +6,8 @@
 #include "emulator/ir/passes/passes.h"
 #include "emulator/ir/passes/preemption.h"
 #include "emulator/sass/resources.h"
+#include "runtime/kernel/tiers.h"
+#include "runtime/kernel/toolchain.h"
 #include "runtime/services/printf_buffer.h"
 
 namespace margay::runtime {
@@ -18,32 +20,33 @@ constexpr u32 kRegisterSpread = 8;
 
 DeviceKernel::DeviceKernel(LoadedModule& owner, Binary& binary, const std::string& name, u32 device,
                            const Placement& placement, std::span<const std::byte> constants,
-                           const Options& options, Statistics& statistics)
+                           Toolchain& toolchain)
     : owner_(owner),
       displayName_(demangle(name)),
-      statistics_(statistics.of(displayName_)),
+      statistics_(toolchain.statistics.of(displayName_)),
       format_(binary.module().format()),
       constants_(constants),
-
-      preemptible_(options.seed.has_value()),
+      preemptible_(toolchain.options.seed.has_value()),
       deviceSettings_(binary.settingsOf(name, device)) {
-  const auto start = Clock::now();
+  const KernelStatistics::Timer timer(statistics_, Activity::Lowering);
   const PrintfBuffer::Hold hold;
   traits_ = binary.module().lower(name, placement);
   if (preemptible_) ir::addPreemptionPoints(traits_.program);
-  ir_ = ir::prepare(std::move(traits_.program));
-  summary_ = ir::summarise(ir_);
-  tiers_ = std::make_unique<Tiers>(ir_, summary_.instructions, displayName_, options.engine,
-                                   statistics_);
-  findResources(binary.cubin(), options.architecture);
-  statistics_.addLowering(Clock::now() - start, format_.isa);
+  ir_ = std::make_shared<ir::Kernel>(ir::prepare(std::move(traits_.program)));
+  summary_ = ir::summarise(*ir_);
+  tiers_ = std::make_unique<Tiers>(*ir_, summary_.instructions, displayName_,
+                                   toolchain.options.engine, statistics_);
+  findResources(binary.cubin(), toolchain.options.architecture);
+  statistics_.noteIsa(format_.isa);
 }
+
+DeviceKernel::~DeviceKernel() = default;
 
 /// A cubin for another architecture is still a far better guide than the PTX.
 void DeviceKernel::findResources(const sass::Resources* cubin, u32 architecture) {
   const bool isPtx = format_.isa == Isa::Ptx;
   binaryVersion_ = isPtx ? std::max(format_.architecture, architecture) : format_.architecture;
-  stackBytes_ = ir_.localBytes;
+  stackBytes_ = ir_->localBytes;
   const cubin::Function* compiled = cubin != nullptr ? cubin->findKernel(name()) : nullptr;
   estimated_ = isPtx && compiled == nullptr;
   if (compiled == nullptr) return;

@@ -8,12 +8,14 @@
 #include "emulator/module.h"
 #include "runtime/code/binary.h"
 #include "runtime/config/options.h"
-#include "runtime/kernel/statistics.h"
-#include "runtime/kernel/tiers.h"
+#include "runtime/kernel/kernel_code.h"
 
 namespace margay::runtime {
 
+class KernelStatistics;
 class LoadedModule;
+class Tiers;
+struct Toolchain;
 
 /// Any thread may call any member.
 class DeviceKernel {
@@ -22,14 +24,15 @@ class DeviceKernel {
   /// CodeError.
   DeviceKernel(LoadedModule& owner, Binary& binary, const std::string& name, u32 device,
                const Placement& placement, std::span<const std::byte> constants,
-               const Options& options, Statistics& statistics);
+               Toolchain& toolchain);
+  ~DeviceKernel();
 
   LoadedModule& owner() const { return owner_; }
-  const std::string& name() const { return ir_.name; }
+  const std::string& name() const { return ir_->name; }
   const std::string& displayName() const { return displayName_; }
   /// All that lowering found but the program, which has become `ir`.
   const LoweredKernel& traits() const { return traits_; }
-  const ir::Kernel& ir() const { return ir_; }
+  const ir::Kernel& ir() const { return *ir_; }
   CodeFormat format() const { return format_; }
   /// The architecture of the machine code that a GPU would run.
   u32 binaryVersion() const { return binaryVersion_; }
@@ -76,7 +79,7 @@ class DeviceKernel {
   const std::span<const std::byte> constants_;
   const bool preemptible_;
   LoweredKernel traits_;
-  ir::Kernel ir_;
+  std::shared_ptr<const ir::Kernel> ir_;
   ir::Summary summary_;
 
   u32 binaryVersion_ = 0, stackBytes_ = 0;

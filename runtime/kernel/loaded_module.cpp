@@ -7,14 +7,13 @@
 
 namespace margay::runtime {
 
-LoadedModule::LoadedModule(std::shared_ptr<Binary> binary, Memory& memory, const Options& options,
-                           Statistics& statistics, const LoadedModule* sibling)
+LoadedModule::LoadedModule(std::shared_ptr<Binary> binary, Memory& memory, Toolchain& toolchain,
+                           const LoadedModule* sibling)
     : binary_(std::move(binary)),
       module_(binary_->module()),
       device_(memory.ordinal()),
       plugin_(memory.plugin()),
-      options_(options),
-      statistics_(statistics) {
+      toolchain_(toolchain) {
   for (const std::string& name : module_.kernels()) kernels_.try_emplace(name);
   placeVariables(memory, sibling);
   try {
@@ -67,7 +66,7 @@ void LoadedModule::lower(const std::string& name, Slot& slot) {
   if (!slot.kernel && slot.failure == Status::Success) {
     try {
       auto kernel = std::make_unique<DeviceKernel>(*this, *binary_, name, device_, placement_,
-                                                   constants_, options_, statistics_);
+                                                   constants_, toolchain_);
       if (plugin_ != nullptr) announce(*kernel);
       slot.kernel = std::move(kernel);
     } catch (const CodeError& error) {

@@ -21,8 +21,8 @@ class LoadedModule : public std::enable_shared_from_this<LoadedModule> {
  public:
   /// Allocates and initialises the variables. The managed ones are those of `sibling`, the same
   /// binary on another device, if there is one. Throws Error.
-  LoadedModule(std::shared_ptr<Binary> binary, Memory& memory, const Options& options,
-               Statistics& statistics, const LoadedModule* sibling = nullptr);
+  LoadedModule(std::shared_ptr<Binary> binary, Memory& memory, Toolchain& toolchain,
+               const LoadedModule* sibling = nullptr);
 
   const Placement& placement() const { return placement_; }
   std::optional<Symbol> findSymbol(const std::string& name) const;
@@ -54,8 +54,7 @@ class LoadedModule : public std::enable_shared_from_this<LoadedModule> {
   const Module& module_;
   const u32 device_;
   Plugin* const plugin_;
-  const Options options_;
-  Statistics& statistics_;
+  Toolchain& toolchain_;
   std::optional<InternalMemory> constantStorage_;
   std::span<std::byte> constants_;
   std::vector<std::shared_ptr<const InternalMemory>> variables_;

@@ -1,63 +1,88 @@
 #include "runtime/kernel/statistics.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+
+#include <algorithm>
 
 #include "runtime/base/status.h"
+#include "runtime/kernel/short_name.h"
 
 namespace margay::runtime {
 namespace {
 
-double milliseconds(Clock::duration time) {
-  return std::chrono::duration<double, std::milli>(time).count();
+double milliseconds(Clock::rep time) {
+  return std::chrono::duration<double, std::milli>(Clock::duration(time)).count();
+}
+
+/// The most frequent first.
+std::string listCalls(const std::map<std::string, u64>& calls) {
+  std::vector<std::pair<std::string, u64>> sorted(calls.begin(), calls.end());
+  std::ranges::stable_sort(sorted, std::greater(), [](const auto& each) { return each.second; });
+  std::string list;
+  for (const auto& [op, count] : sorted)
+    list += fmt::format("{}{}:{}", list.empty() ? "" : ",", op, count);
+  return list.empty() ? "none" : list;
 }
 
 }  // namespace
 
+struct Statistics::Figures {
+  double cost() const { return cpu + lower + compile; }
+
+  void add(const Figures& other) {
+    launches += other.launches;
+    run += other.run;
+    cpu += other.cpu;
+    lower += other.lower;
+    compile += other.compile;
+    for (const auto& [op, calls] : other.slowPaths) slowPaths[op] += calls;
+  }
+
+  std::string describe() const {
+    return fmt::format(
+        "launches={} run={:.3f}ms cpu={:.3f}ms lower={:.3f}ms compile={:.3f}ms slow-ops={}",
+        launches, run, cpu, lower, compile, listCalls(slowPaths));
+  }
+
+  u64 launches = 0;
+  double run = 0, cpu = 0, lower = 0, compile = 0;
+  std::map<std::string, u64> slowPaths;
+};
+
 void KernelStatistics::addLaunch(Clock::duration time) {
+  if (!enabled_) return;
   launches_.fetch_add(1, std::memory_order_relaxed);
   runTime_.fetch_add(time.count(), std::memory_order_relaxed);
 }
 
-void KernelStatistics::addLowering(Clock::duration time, Isa isa) {
-  const std::lock_guard lock(mutex_);
-  isa_ = isa;
-  compileTime_ += time;
-}
-
-void KernelStatistics::addDecoding(Clock::duration time) {
-  const std::lock_guard lock(mutex_);
-  compileTime_ += time;
-  interpreted_ = true;
-}
-
-void KernelStatistics::addCompilation(Clock::duration time, std::span<const std::string> slowOps) {
-  const std::lock_guard lock(mutex_);
-  compileTime_ += time;
-  compiled_ = true;
-  slowOps_.insert(slowOps.begin(), slowOps.end());
-}
-
-std::string KernelStatistics::describe() const {
-  const std::lock_guard lock(mutex_);
-  std::string slowOps;
-  for (const std::string& op : slowOps_) slowOps += (slowOps.empty() ? "" : ",") + op;
-  const char* engine = !compiled_ ? "interp" : interpreted_ ? "interp+jit" : "jit";
-  return fmt::format("isa={} engine={} launches={} compile={:.3f}ms run={:.3f}ms slow-ops={}",
-                     isa_ == Isa::Ptx ? "ptx" : "sass", engine, launches_.load(),
-                     milliseconds(compileTime_), milliseconds(Clock::duration(runTime_)),
-                     slowOps.empty() ? "none" : slowOps);
-}
-
 KernelStatistics& Statistics::of(const std::string& kernel) {
   const std::lock_guard lock(mutex_);
-  return kernels_[kernel];
+  return kernels_.try_emplace(kernel, enabled_).first->second;
+}
+
+Statistics::Figures Statistics::figuresOf(const KernelStatistics& kernel) {
+  const auto cpu = [&](Activity activity) {
+    return milliseconds(kernel.cpu_[static_cast<size_t>(activity)]);
+  };
+  return {kernel.launches_,        milliseconds(kernel.runTime_), cpu(Activity::Running),
+          cpu(Activity::Lowering), cpu(Activity::Compiling),      kernel.slowPaths_.totals()};
 }
 
 void Statistics::print() const {
   const std::lock_guard lock(mutex_);
+  Figures total;
+  std::multimap<double, std::string, std::greater<>> lines;
   for (const auto& [name, kernel] : kernels_) {
-    if (kernel.launched()) report(fmt::format("kernel {}: {}", name, kernel.describe()));
+    const Figures figures = figuresOf(kernel);
+    total.add(figures);
+    if (figures.launches == 0) continue;
+    const char* engine = !kernel.compiled_ ? "interp" : kernel.interpreted_ ? "interp+jit" : "jit";
+    lines.emplace(figures.cost(), fmt::format("kernel {}: isa={} engine={} {}", shortName(name),
+                                              kernel.isa_ == Isa::Ptx ? "ptx" : "sass", engine,
+                                              figures.describe()));
   }
+  for (const auto& [cost, line] : lines) report(line);
+  if (!lines.empty()) report(fmt::format("total: kernels={} {}", lines.size(), total.describe()));
 }
 
 }  // namespace margay::runtime

@@ -1,49 +1,78 @@
 // What `--stats` prints about each kernel.
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <map>
 #include <mutex>
-#include <set>
-#include <span>
 #include <string>
 
 #include "emulator/module.h"
-#include "runtime/host/clock.h"
+#include "jit/run/slow_paths.h"
+#include "runtime/host/cpu_time.h"
 
 namespace margay::runtime {
+
+/// What a kernel spends CPU time on. Lowering includes all that the interpreter needs.
+enum class Activity : u8 { Running, Lowering, Compiling };
 
 /// Any thread may call any member.
 class KernelStatistics {
  public:
-  void addLaunch(Clock::duration time);
-  /// Time spent parsing and preparing, whichever engine runs the result.
-  void addLowering(Clock::duration time, Isa isa);
-  void addDecoding(Clock::duration time);
-  void addCompilation(Clock::duration time, std::span<const std::string> slowOps);
+  /// Adds the CPU time that its thread takes while it lasts.
+  class Timer {
+   public:
+    Timer(KernelStatistics& statistics, Activity activity)
+        : total_(statistics.enabled_ ? &statistics.cpu_[static_cast<size_t>(activity)] : nullptr),
+          start_(total_ != nullptr ? cpuTime() : Clock::duration{}) {}
+    ~Timer() {
+      if (total_ != nullptr) *total_ += (cpuTime() - start_).count();
+    }
+    Timer(const Timer&) = delete;
+    Timer& operator=(const Timer&) = delete;
 
-  bool launched() const { return launches_ != 0; }
-  std::string describe() const;
+   private:
+    std::atomic<Clock::rep>* const total_;
+    const Clock::duration start_;
+  };
+
+  explicit KernelStatistics(bool enabled) : enabled_(enabled) {}
+
+  void addLaunch(Clock::duration time);
+  void noteIsa(Isa isa) { isa_ = isa; }
+  void noteInterpreted() { interpreted_ = true; }
+  void noteCompiled() { compiled_ = true; }
+  /// Null unless the statistics are to be printed.
+  jit::SlowPathCounts* slowPaths() { return enabled_ ? &slowPaths_ : nullptr; }
 
  private:
+  friend class Statistics;
+
+  const bool enabled_;
   std::atomic<u64> launches_ = 0;
   std::atomic<Clock::rep> runTime_ = 0;
-  mutable std::mutex mutex_;
-  Clock::duration compileTime_{};
-  Isa isa_ = Isa::Ptx;
-  bool interpreted_ = false;
-  bool compiled_ = false;
-  std::set<std::string> slowOps_;
+  std::array<std::atomic<Clock::rep>, 3> cpu_{};
+  std::atomic<Isa> isa_ = Isa::Ptx;
+  std::atomic<bool> interpreted_ = false, compiled_ = false;
+  jit::SlowPathCounts slowPaths_;
 };
 
 /// Kernels of one name share an entry, which outlives their modules.
 class Statistics {
  public:
+  /// Unless `enabled`, nothing that takes time is measured.
+  explicit Statistics(bool enabled) : enabled_(enabled) {}
+
   KernelStatistics& of(const std::string& kernel);
-  /// One message for each kernel that was launched.
+  /// One message for each kernel that was launched, the costliest first, and one of totals.
   void print() const;
 
  private:
+  struct Figures;
+
+  static Figures figuresOf(const KernelStatistics& kernel);
+
+  const bool enabled_;
   mutable std::mutex mutex_;
   std::map<std::string, KernelStatistics> kernels_;
 };

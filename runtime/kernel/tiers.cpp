@@ -38,10 +38,10 @@ KernelCode& Tiers::codeFor(Dim3 grid, Dim3 block, Dim3 cluster) {
   if (found != compiled_.end()) return found->second;
   if (worthCompiling(grid, block)) return compiled(block, cluster);
   if (!interpreted_) {
-    const auto start = Clock::now();
+    const KernelStatistics::Timer timer(statistics_, Activity::Lowering);
     interpreted_.emplace(interp::decode(ir_),
                          engine_ == Engine::Auto ? Promotion::Allowed : Promotion::Never);
-    statistics_.addDecoding(Clock::now() - start);
+    statistics_.noteInterpreted();
   }
   return *interpreted_;
 }
@@ -51,10 +51,11 @@ KernelCode& Tiers::compiled(Dim3 block, Dim3 cluster) {
   const bool clustered = cluster.volume() > 1;
   const BlockShape shape{block.x, block.y, block.z, clustered};
   if (const auto found = compiled_.find(shape); found != compiled_.end()) return found->second;
-  const auto start = Clock::now();
+  const KernelStatistics::Timer timer(statistics_, Activity::Compiling);
   const PrintfBuffer::Hold hold;
-  jit::Compiled result = jit::compile(ir_, block, clustered);
-  statistics_.addCompilation(Clock::now() - start, result.report.slowOps);
+  jit::Compiled result =
+      jit::compile(ir_, block, clustered, {.slowPaths = statistics_.slowPaths()});
+  statistics_.noteCompiled();
   addToPerfMap(result.report.code, name_);
   interpreterTime_ = 0;
   return compiled_.try_emplace(shape, std::move(result.executable)).first->second;

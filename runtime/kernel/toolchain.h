@@ -1,0 +1,16 @@
+// What the kernels of all devices share in order to be lowered and compiled.
+#pragma once
+
+#include "runtime/config/options.h"
+#include "runtime/kernel/statistics.h"
+
+namespace margay::runtime {
+
+struct Toolchain {
+  explicit Toolchain(const Options& given) : options(given), statistics(given.stats) {}
+
+  const Options options;
+  Statistics statistics;
+};
+
+}  // namespace margay::runtime
