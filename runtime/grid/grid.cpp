@@ -48,6 +48,7 @@ class Grid : public std::enable_shared_from_this<Grid> {
     const bool alone = plan_.kernel->wasBrief();
     alone_.store(alone, std::memory_order_relaxed);
     guarded([&] {
+      findVariant();
       watched_ = watchGrid(device_, plan_);
       code_.store(plan_.code, std::memory_order_relaxed);
       if (alone && !watched_ && plan_.launcher == std::this_thread::get_id())
@@ -129,12 +130,17 @@ class Grid : public std::enable_shared_from_this<Grid> {
     if (plan_.polls) polled ? ++* plan_.polls : * plan_.polls = 0;
   }
 
-  /// Moves the rest of the grid to compiled code once interpreting has cost enough.
-  void chargeInterpreter(Clock::duration time) {
-    Tiers& tiers = plan_.kernel->tiers();
-    if (tiers.chargeInterpreter(time) && !clusters_.empty() && !promoted_.exchange(true)) {
-      code_ = &tiers.compiled(launch().block, launch().cluster);
+  /// What interpreted code may be left for.
+  Variant& variant() const { return *variant_; }
+
+  /// The code for a batch that is about to start. The rest of the grid moves to compiled code once
+  /// that is ready, or is worth waiting for.
+  KernelCode& codeFor(Batch batch) {
+    if (code().mayBePromoted()) {
+      if (KernelCode* compiled = variant_->codeFor(batch.count + clusters_.fresh()))
+        code_ = compiled;
     }
+    return code();
   }
 
   /// Runs `body`, turning what it throws into the sticky error.
@@ -144,6 +150,13 @@ class Grid : public std::enable_shared_from_this<Grid> {
   }
 
  private:
+  /// The kernel may have been compiled while the launch was queued.
+  void findVariant() {
+    if (!plan_.code->mayBePromoted()) return;
+    variant_ = &plan_.kernel->tiers().variantFor(launch().block, launch().cluster);
+    if (KernelCode* compiled = variant_->code()) plan_.code = compiled;
+  }
+
   void startOnLauncher();
   void addTask();
   void addTasks(u64 most) {
@@ -159,7 +172,7 @@ class Grid : public std::enable_shared_from_this<Grid> {
   std::atomic<Clock::rep> elapsed_ = 0;
   std::atomic<Clock::rep> worked_ = 0;  ///< By all tasks, less their waits for a worker.
   std::atomic<KernelCode*> code_ = nullptr;
-  std::atomic<bool> promoted_ = false;
+  Variant* variant_ = nullptr;
   std::atomic<bool> alone_ = false;
   std::atomic<bool> oneByOne_;
   std::atomic<u32> liveTasks_ = 0;
@@ -229,7 +242,10 @@ class GridTask final : public Task, machine::Parking {
     if (polling) return stepAside();
     grid_->countPoll(false);
     progressed_ = true;
-    yieldIfDue(Clock::now());
+    const Clock::time_point now = Clock::now();
+    if (grid_->code().mayBePromoted())
+      grid_->variant().foresee(now - std::max(turnStart_, finished_));
+    yieldIfDue(now);
   }
 
   void spin(const machine::Waiter& waiter) override {
@@ -272,7 +288,7 @@ class GridTask final : public Task, machine::Parking {
 
   void runClusters() {
     while (batch_.count != 0) {
-      KernelCode& code = grid_->code();
+      KernelCode& code = grid_->codeFor(batch_);
       // A runner that a fault passes through is dropped, not pooled.
       std::unique_ptr<machine::Runner> runner = code.takeRunner();
       runner->bind(grid_->launch(), *this, 0);
@@ -284,9 +300,11 @@ class GridTask final : public Task, machine::Parking {
 
   /// Runs until the grid has no more clusters, or has changed its code.
   void runBatches(machine::Runner& runner, const KernelCode& code) {
-    Clock::time_point before = std::max(turnStart_, finished_);
+    // Making a runner and waiting for the JIT are no measure of what a cluster takes.
+    Clock::time_point before =
+        code.mayBePromoted() || finished_ > turnStart_ ? Clock::now() : turnStart_;
     away_ = {};
-    while (batch_.count != 0 && &grid_->code() == &code) {
+    do {
       const u64 count = batch_.count;
       runBatch(runner);
       progressed_ = true;
@@ -294,7 +312,7 @@ class GridTask final : public Task, machine::Parking {
       const Clock::time_point now = finished_ = Clock::now();
       const Clock::duration spent = now - std::exchange(before, now) - std::exchange(away_, {});
       worked_ += spent;
-      if (code.mayBePromoted()) grid_->chargeInterpreter(spent);
+      if (code.mayBePromoted()) grid_->variant().charge(spent, count);
       batch_ = {};
       if (grid_->exhausted()) return;
       dismissed_ = grid_->dismiss();
@@ -304,7 +322,7 @@ class GridTask final : public Task, machine::Parking {
       const auto fitting =
           static_cast<u64>(kBatchTime * count / std::max(spent, Clock::duration{1}));
       batch_ = grid_->take(std::min(fitting, count * kMaxBatchGrowth));
-    }
+    } while (batch_.count != 0 && &grid_->codeFor(batch_) == &code);
   }
 
   void runBatch(machine::Runner& runner) {

@@ -34,8 +34,8 @@ DeviceKernel::DeviceKernel(LoadedModule& owner, Binary& binary, const std::strin
   if (preemptible_) ir::addPreemptionPoints(traits_.program);
   ir_ = std::make_shared<ir::Kernel>(ir::prepare(std::move(traits_.program)));
   summary_ = ir::summarise(*ir_);
-  tiers_ = std::make_unique<Tiers>(*ir_, summary_.instructions, displayName_,
-                                   toolchain.options.engine, statistics_);
+  tiers_ =
+      std::make_unique<Tiers>(KernelSource{ir_, summary_.instructions, toolchain, statistics_});
   findResources(binary.cubin(), toolchain.options.architecture);
   statistics_.noteIsa(format_.isa);
 }

@@ -1,10 +1,6 @@
 #include "runtime/kernel/tiers.h"
 
-#include <ctime>
-
 #include "emulator/interp/interpreter.h"
-#include "jit/compiler.h"
-#include "runtime/kernel/perf_map.h"
 #include "runtime/services/printf_buffer.h"
 
 namespace margay::runtime {
@@ -12,20 +8,18 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// Rough costs of one IR instruction, from which `auto` chooses an engine.
-constexpr auto kCompileTime = 8us;
-constexpr auto kWarpInterpretTime = 10ns;
-constexpr double kAssumedIterations = 4;
-/// A running block cannot change engines, and may loop for any time. So a kernel with a loop is
-/// compiled at once unless that would take longer than this.
+constexpr auto kWarpInterpretTime = 10ns;  ///< For one IR instruction.
+constexpr u64 kAssumedIterations = 4;
 constexpr auto kUnnoticedCompileTime = 2ms;
 
-/// Larger ones are too, for as long as that adds at most a tenth to the process's CPU time.
+/// Whether so much more compiling on a guess leaves all of it within an allowance, which grows by
+/// a twentieth of the process's CPU time.
 bool affordsGamble(Clock::duration cost) {
-  constexpr Clock::rep kShare = 10;
+  constexpr auto kFirstAllowance = 200ms;
+  constexpr Clock::rep kShare = 20;
   static constinit std::atomic<Clock::rep> spent = 0;
-  const Clock::duration used = std::chrono::microseconds(std::clock());
-  if ((spent + cost.count()) * kShare > used.count()) return false;
+  if (Clock::duration(spent) + cost > kFirstAllowance + cpuTime(CLOCK_PROCESS_CPUTIME_ID) / kShare)
+    return false;
   spent += cost.count();
   return true;
 }
@@ -33,53 +27,49 @@ bool affordsGamble(Clock::duration cost) {
 }  // namespace
 
 KernelCode& Tiers::codeFor(Dim3 grid, Dim3 block, Dim3 cluster) {
+  const Engine engine = source_.toolchain.options.engine;
+  if (engine == Engine::Interp) return interpreted();
+  Variant& variant = variantFor(block, cluster);
+  if (KernelCode* compiled = variant.code()) return *compiled;
+  const PrintfBuffer::Hold hold;
+  if (engine == Engine::Jit || mustStartCompiled(variant)) return variant.compile();
+  const u64 warps = (block.volume() + kWarpSize - 1) / kWarpSize * cluster.volume();
+  KernelCode* compiled =
+      variant.codeFor(grid.volume() / cluster.volume(), expectedInterpretTime(warps));
+  return compiled != nullptr ? *compiled : interpreted();
+}
+
+Variant& Tiers::variantFor(Dim3 block, Dim3 cluster) {
+  const bool clustered = cluster.volume() > 1;
   const std::lock_guard lock(mutex_);
-  const auto found = compiled_.find({block.x, block.y, block.z, cluster.volume() > 1});
-  if (found != compiled_.end()) return found->second;
-  if (worthCompiling(grid, block)) return compiled(block, cluster);
+  std::shared_ptr<Variant>& variant = variants_[{block.x, block.y, block.z, clustered}];
+  if (!variant) variant = std::make_shared<Variant>(source_, block, clustered);
+  return *variant;
+}
+
+KernelCode& Tiers::interpreted() {
+  const std::lock_guard lock(mutex_);
   if (!interpreted_) {
-    const KernelStatistics::Timer timer(statistics_, Activity::Lowering);
-    interpreted_.emplace(interp::decode(ir_),
-                         engine_ == Engine::Auto ? Promotion::Allowed : Promotion::Never);
-    statistics_.noteInterpreted();
+    const KernelStatistics::Timer timer(source_.statistics, Activity::Lowering);
+    const bool tiered = source_.toolchain.options.engine == Engine::Auto;
+    interpreted_.emplace(interp::decode(*source_.ir),
+                         tiered ? Promotion::Allowed : Promotion::Never);
+    source_.statistics.noteInterpreted();
   }
   return *interpreted_;
 }
 
-KernelCode& Tiers::compiled(Dim3 block, Dim3 cluster) {
+/// A running block cannot change engines, and one with a loop may run for any time.
+bool Tiers::mustStartCompiled(const Variant& variant) {
+  if (source_.ir->loops.empty()) return false;
+  if (variant.expectedCompileTime() <= kUnnoticedCompileTime) return true;
   const std::lock_guard lock(mutex_);
-  const bool clustered = cluster.volume() > 1;
-  const BlockShape shape{block.x, block.y, block.z, clustered};
-  if (const auto found = compiled_.find(shape); found != compiled_.end()) return found->second;
-  const KernelStatistics::Timer timer(statistics_, Activity::Compiling);
-  const PrintfBuffer::Hold hold;
-  jit::Compiled result =
-      jit::compile(ir_, block, clustered, {.slowPaths = statistics_.slowPaths()});
-  statistics_.noteCompiled();
-  addToPerfMap(result.report.code, name_);
-  interpreterTime_ = 0;
-  return compiled_.try_emplace(shape, std::move(result.executable)).first->second;
+  return !interpreted_ && affordsGamble(variant.expectedCompileTime());
 }
 
-bool Tiers::chargeInterpreter(Clock::duration time) {
-  return Clock::duration(interpreterTime_ += time.count()) >= expectedCompileTime();
-}
-
-Clock::duration Tiers::expectedCompileTime() const {
-  return kCompileTime * static_cast<s64>(instructions_);
-}
-
-bool Tiers::worthCompiling(Dim3 grid, Dim3 block) const {
-  if (engine_ != Engine::Auto) return engine_ == Engine::Jit;
-  const bool loops = !ir_.loops.empty();
-  if (loops && expectedCompileTime() <= kUnnoticedCompileTime) return true;
-  const u64 warpsPerBlock = (block.volume() + kWarpSize - 1) / kWarpSize;
-  const double steps = static_cast<double>(grid.volume()) *
-                       static_cast<double>(warpsPerBlock * instructions_) *
-                       (loops ? kAssumedIterations : 1);
-  if (Clock::duration(interpreterTime_) + kWarpInterpretTime * steps >= expectedCompileTime())
-    return true;
-  return loops && !interpreted_ && affordsGamble(expectedCompileTime());
+Clock::duration Tiers::expectedInterpretTime(u64 warps) const {
+  const u64 iterations = source_.ir->loops.empty() ? 1 : kAssumedIterations;
+  return kWarpInterpretTime * static_cast<s64>(warps * source_.instructions * iterations);
 }
 
 }  // namespace margay::runtime

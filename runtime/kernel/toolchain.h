@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/config/options.h"
+#include "runtime/host/background_thread.h"
 #include "runtime/kernel/statistics.h"
 
 namespace margay::runtime {
@@ -11,6 +12,7 @@ struct Toolchain {
 
   const Options options;
   Statistics statistics;
+  BackgroundThread background;  ///< Last, since its jobs use the rest.
 };
 
 }  // namespace margay::runtime

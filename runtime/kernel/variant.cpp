@@ -1,0 +1,77 @@
+#include "runtime/kernel/variant.h"
+
+#include <fmt/core.h>
+
+#include "emulator/base/symbol_name.h"
+#include "jit/compiler.h"
+#include "runtime/base/status.h"
+#include "runtime/kernel/perf_map.h"
+#include "runtime/services/printf_buffer.h"
+
+namespace margay::runtime {
+namespace {
+
+/// For one IR instruction.
+constexpr std::chrono::nanoseconds kCompileTime{3000};
+
+}  // namespace
+
+KernelCode& Variant::compile() {
+  const std::lock_guard lock(mutex_);
+  if (code_) return *code_;
+  const KernelStatistics::Timer timer(source_.statistics, Activity::Compiling);
+  jit::Compiled result =
+      jit::compile(*source_.ir, block_, clustered_, {.slowPaths = source_.statistics.slowPaths()});
+  addToPerfMap(result.report.code, demangle(source_.ir->name));
+  source_.statistics.noteCompiled();
+  ready_.store(&code_.emplace(std::move(result.executable)), std::memory_order_release);
+  return *code_;
+}
+
+KernelCode* Variant::tryToCompile() {
+  try {
+    return failed_ ? nullptr : &compile();
+  } catch (const std::exception& error) {
+    if (!failed_.exchange(true)) {
+      report(fmt::format("interpreting {}, which could not be compiled: {}",
+                         demangle(source_.ir->name), error.what()));
+    }
+    return nullptr;
+  }
+}
+
+Clock::duration Variant::expectedCompileTime() const {
+  return kCompileTime * static_cast<s64>(source_.instructions);
+}
+
+void Variant::charge(Clock::duration time, u64 clusters) {
+  interpreted_.fetch_add(time.count(), std::memory_order_relaxed);
+  clusterTime_.store(time.count() / static_cast<s64>(clusters), std::memory_order_relaxed);
+  foresee({});
+}
+
+// The interpreter goes on while the JIT works, so the JIT starts before it has paid for itself.
+void Variant::foresee(Clock::duration time) {
+  if (2 * (Clock::duration(interpreted_) + time) < expectedCompileTime() || requested_ ||
+      requested_.exchange(true)) {
+    return;
+  }
+  source_.toolchain.background.post([wanted = weak_from_this()] {
+    if (const std::shared_ptr<Variant> variant = wanted.lock()) variant->tryToCompile();
+  });
+}
+
+KernelCode* Variant::codeFor(u64 clusters, Clock::duration guess) {
+  if (KernelCode* compiled = code()) return compiled;
+  const Clock::duration time = clusterTime_ != 0 ? Clock::duration(clusterTime_) : guess;
+  const u64 workers = source_.toolchain.options.threads,
+            rounds = (clusters + workers - 1) / workers;
+  if (static_cast<double>(rounds) * time >= expectedCompileTime()) {
+    const PrintfBuffer::Hold hold;
+    return tryToCompile();
+  }
+  foresee(time * static_cast<s64>(clusters));
+  return nullptr;
+}
+
+}  // namespace margay::runtime

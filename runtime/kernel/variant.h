@@ -1,0 +1,60 @@
+// A kernel for one shape of block: its compiled code, and what it costs to do without that.
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <mutex>
+#include <optional>
+
+#include "emulator/ir/kernel.h"
+#include "runtime/kernel/kernel_code.h"
+#include "runtime/kernel/toolchain.h"
+
+namespace margay::runtime {
+
+/// What a kernel's variants are made from. It holds nothing of the kernel's module, which may be
+/// unloaded while one of them is being compiled.
+struct KernelSource {
+  std::shared_ptr<const ir::Kernel> ir;
+  u64 instructions = 0;
+  Toolchain& toolchain;
+  KernelStatistics& statistics;
+};
+
+/// Any thread may call any member.
+class Variant : public std::enable_shared_from_this<Variant> {
+ public:
+  Variant(KernelSource source, Dim3 block, bool clustered)
+      : source_(std::move(source)), block_(block), clustered_(clustered) {}
+
+  /// Null until it has been compiled.
+  KernelCode* code() const { return ready_.load(std::memory_order_acquire); }
+  /// Compiles it, or waits for the thread that is doing so. Throws what the JIT does.
+  KernelCode& compile();
+  Clock::duration expectedCompileTime() const;
+
+  /// Counts the time that some clusters took on the interpreter.
+  void charge(Clock::duration time, u64 clusters);
+  /// Tells it of interpreting that has yet to be charged, which may have it compiled in the
+  /// background.
+  void foresee(Clock::duration time);
+  /// The compiled code, if that is ready, or if it is quicker to wait for it than to interpret so
+  /// many clusters. Otherwise null. `guess` is the time of one, until some have been charged.
+  KernelCode* codeFor(u64 clusters, Clock::duration guess = {});
+
+ private:
+  /// For when the interpreter can run the kernel instead.
+  KernelCode* tryToCompile();
+
+  const KernelSource source_;
+  const Dim3 block_;
+  const bool clustered_;
+  std::mutex mutex_;  ///< Held while it is compiled.
+  std::optional<KernelCode> code_;
+  std::atomic<KernelCode*> ready_ = nullptr;
+  std::atomic<bool> requested_ = false, failed_ = false;
+  std::atomic<Clock::rep> interpreted_ = 0;
+  std::atomic<Clock::rep> clusterTime_ = 0;  ///< Of the latest that were interpreted.
+};
+
+}  // namespace margay::runtime
