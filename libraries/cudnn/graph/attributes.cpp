@@ -36,7 +36,6 @@ constexpr auto kRefusedKinds = std::to_array<Refused>({
     {24, 26, "the operations RESAMPLE_FWD and RESAMPLE_BWD"},
     {27, 27, "the operation CONCAT"},
     {28, 28, "the operation SIGNAL"},
-    {29, 30, "the operations NORM_FORWARD and NORM_BACKWARD"},
     {36, 37, "the operations BLOCK_SCALE_QUANTIZE and BLOCK_SCALE_DEQUANTIZE"},
     {39, 40, "the operations EXPAND_BAND_MATRIX and CONTRACT_BAND_MATRIX"},
     {42, 42, "the operation MOE_GROUPED_MATMUL"},
@@ -52,6 +51,8 @@ constexpr auto kRefusedAttributes = std::to_array<Refused>({
     {1010, 1012, "a variant pack that overrides shapes"},
     {1524, 1524, "irregularly strided batches"},
     {1640, 1645, "a reduction by a list of axes or by a subgraph"},
+    {2014, 2014, "normalisation over several GPUs"},
+    {2110, 2110, "normalisation over several GPUs"},
     {2806, 2806, "attention with a block mask"},
     {2822, 2829, "the scales of FP8 in the operation SDPA_FWD"},
 });

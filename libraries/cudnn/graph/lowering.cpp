@@ -4,6 +4,7 @@
 
 #include "libraries/cudnn/core/status.h"
 #include "libraries/cudnn/graph/attention.h"
+#include "libraries/cudnn/graph/normalisation.h"
 
 namespace margay::libraries::cudnn::graph {
 namespace {
@@ -170,6 +171,8 @@ bool lowerOperation(Builder& builder, const Record& operation) {
     case Kind::Map: lowerMap(builder, operation); break;
     case Kind::Product: lowerProduct(builder, operation); break;
     case Kind::Reduce: lowerReduce(builder, operation); break;
+    case Kind::Norm: lowerNorm(builder, operation); break;
+    case Kind::NormGradient: lowerNormGradient(builder, operation); break;
     case Kind::Reshape: lowerReshape(builder, operation); break;
     case Kind::Draw: lowerDraw(builder, operation); break;
     case Kind::Attention: lowerAttentionWithSubgraph(builder, operation); break;

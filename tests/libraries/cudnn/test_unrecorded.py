@@ -46,7 +46,7 @@ class Faults(ProgramTest):
             "CUDNN_TENSOR_NCHW_VECT_C",
             "more than 8 dimensions",
             r"more than 2\^48 elements",
-            "NORM_FORWARD",
+            "CONCAT",
             "block mask",
             "other than Bernoulli's",
             r"more than 2\^30 elements",

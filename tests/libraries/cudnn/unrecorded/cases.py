@@ -90,7 +90,7 @@ def case_refusals():
     refused(dnn, "SetTensor4dDescriptor", arguments[2], 2, 5, 1, 4, 1, 1)
     refused(Value, [1] * 9)
     refused(Value, [1 << 30] * 2)
-    refused(new, 29)
+    refused(new, 27)
     refused(build, 41, {2806: Value([1])})
     refused(draw_uniformly)
     refused(attend_to, 1 << 16)
