@@ -136,9 +136,13 @@ TEST(WarpHandlers, MultiplyDenseMatrices) {
     srcs[0] = RegClass::B32;
     LoneOp op(Op::Mma, mods, std::vector(sums, ir::classOf(sum)), srcs);
     const auto spread = static_cast<Spread>(random.below(4));
+    const u32 firstPadding = random.oneIn(3) ? random.below(kWarpSize) : kWarpSize;
     for (u32 i = 1; i < srcs.size(); ++i) {
       const Type type = i <= factors ? element : sum;
-      fill(op, i, [&](u32) { return randomElements(random, type, spread); });
+      const bool padded = i <= form.aCount() && !random.oneIn(8);
+      fill(op, i, [&](u32 lane) {
+        return padded && lane >= firstPadding ? 0 : randomElements(random, type, spread);
+      });
     }
     ASSERT_EQ(op.run(kAllLanes), op.run(machine::generalMmaHandler(mods), kAllLanes)) << seed;
     ++compared;

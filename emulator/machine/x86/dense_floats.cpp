@@ -46,7 +46,8 @@ class FloatProduct {
   [[gnu::flatten]] MARGAY_AVX2 static bool run(const WarpOp& op) {
     FloatProduct product(op);
     if (!product.isSafe()) return false;
-    for (u32 row = 0; row < kRows; row += 2) product.addProducts(row);
+    for (u32 row = 0; row < kRows; row += 2)
+      product.addsOnlyZeros(row) ? product.addZeros(row) : product.addProducts(row);
     if (!product.isSafe()) return false;
     for (u32 row = 0; row < kRows; row += 2) product.write(row);
     return true;
@@ -117,9 +118,14 @@ class FloatProduct {
   }
 
   /// A register of A is a tile, row after row.
+  /// Of two rows.
+  MARGAY_AVX2 Ints wordsOfA(u32 tile, u32 row) const {
+    return avx2::load(op_.srcRow<u32>(1 + tile / kParts * 2 + row / kMmaTile) +
+                      row % kMmaTile * kQuad);
+  }
+
   MARGAY_AVX2 void readA(u32 tile, u32 row) {
-    Ints words = avx2::load(op_.srcRow<u32>(1 + tile / kParts * 2 + row / kMmaTile) +
-                            row % kMmaTile * kQuad);
+    Ints words = wordsOfA(tile, row);
     if (kBytes) words = toHalves(form_.a, words, tile);
     Floats values[2] = {fromWords(words)};
     if (!kWords) widen(kType == Factor::BF16, words, values);
@@ -215,6 +221,21 @@ class FloatProduct {
       tops = max(tops, Shorts(all(aExponents_[i / kQuad][row][i % kQuad])) + bExponents_[i]);
     if (!kWords) tops = max(tops, Shorts(avx2::shiftUp(Ints(tops), 16)));
     return avx2::max(Ints(tops) >> 16, sumExponents_[row]) - kKeptBits;
+  }
+
+  /// To two rows, as where attention pads one query to a whole tile. Narrow sums would still be
+  /// cut.
+  MARGAY_AVX2 bool addsOnlyZeros(u32 first) const {
+    if (kKeptBits != kFractionBits) return false;
+    Ints words{};
+    for (u32 tile = 0; tile < kTiles; tile += kParts) words |= wordsOfA(tile, first);
+    return _mm256_testz_si256(__m256i(words), __m256i(words)) != 0;
+  }
+
+  /// That changes only a negative zero.
+  MARGAY_AVX2 void addZeros(u32 first) {
+    sums_[first] += 0.0F;
+    sums_[first + 1] += 0.0F;
   }
 
   /// To two rows, which share their loads of B.
