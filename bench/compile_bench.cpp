@@ -24,7 +24,7 @@ void compile(benchmark::State& state, std::string_view piece) {
   const std::unique_ptr<Module> module = ptx::load(text + "st.global.f32 [%b], %x; }", "bench");
   for ([[maybe_unused]] auto iteration : state) {
     const ir::Kernel kernel = ir::prepare(module->lower("k", {}).program);
-    benchmark::DoNotOptimize(jit::compile(kernel, {256}));
+    benchmark::DoNotOptimize(jit::compile(kernel, {{256}}));
   }
   state.SetItemsProcessed(state.iterations() * state.range(0));
 }

@@ -1,7 +1,10 @@
 #include "jit/compiler.h"
 
+#include <cstring>
+
 #include "emulator/ir/passes/passes.h"
 #include "emulator/machine/x86/host_features.h"
+#include "jit/analysis/shaping_words.h"
 #include "jit/inspect/printers.h"
 #include "jit/inspect/verify.h"
 #include "jit/lower/lowering.h"
@@ -38,8 +41,8 @@ struct CompiledKernel final : machine::Executable {
 };
 
 struct Analysed {
-  Analysed(const ir::Kernel& kernel, const Geometry& geometry, bool clustered)
-      : graph(buildGraph(kernel, geometry, clustered)), shapes(graph) {}
+  Analysed(const ir::Kernel& kernel, const Assumptions& assumptions)
+      : graph(buildGraph(kernel, assumptions)), shapes(graph) {}
 
   /// Whether every value that is uniform by construction is known to be.
   bool isThorough() const { return !graph.hasVariables && !shapes.gaveUp(); }
@@ -73,9 +76,9 @@ bool available() { return machine::hostHasAvx2(); }
 
 Target hostTarget() { return machine::hostHasAvx512() ? Target::Avx512 : Target::Avx2; }
 
-Compiled compile(const ir::Kernel& kernel, Dim3 block, bool clustered, const Inspection& inspection,
-                 Target target) {
-  const Geometry geometry(block, target);
+Compiled compile(const ir::Kernel& kernel, const Assumptions& assumptions,
+                 const Inspection& inspection) {
+  const Geometry geometry(assumptions.block, assumptions.target);
   const auto check = [&](const auto& form) {
     if (inspection.verifies) verify(form);
   };
@@ -84,13 +87,13 @@ Compiled compile(const ir::Kernel& kernel, Dim3 block, bool clustered, const Ins
   if (std::optional<ir::Kernel> joined =
           mayRewrite(kernel) ? joinGuardRegions(kernel) : std::nullopt)
     compiled->adopt(std::make_unique<ir::Kernel>(std::move(*joined)));
-  std::optional<Analysed> analysed(std::in_place, *compiled->kernel, geometry, clustered);
+  std::optional<Analysed> analysed(std::in_place, *compiled->kernel, assumptions);
   if (std::unique_ptr<ir::Kernel> serial = withSerialCode(*analysed)) {
     // Serial code is right only if the number of its lane is seen to be uniform.
-    if (analysed.emplace(*serial, geometry, clustered).isThorough()) {
+    if (analysed.emplace(*serial, assumptions).isThorough()) {
       compiled->adopt(std::move(serial));
     } else {
-      analysed.emplace(*compiled->kernel, geometry, clustered);
+      analysed.emplace(*compiled->kernel, assumptions);
     }
   }
   check(analysed->graph);
@@ -109,7 +112,19 @@ Compiled compile(const ir::Kernel& kernel, Dim3 block, bool clustered, const Ins
   if (inspection.show) inspection.show(Stage::LowLevel, print(function, compiled->native));
   Report report = x86::encode(function, compiled->native);
   report.slowOps = std::move(slowOps);
+  report.shapingWords = findShapingWords(analysed->graph);
   return {std::move(compiled), std::move(report)};
+}
+
+u32 valueOf(LaunchWord word, const machine::Launch& launch) {
+  const auto number = static_cast<u32>(word);
+  if (number < kGridWords) return launch.grid[number];
+  const std::span<const std::byte> bank = launch.banks[ir::kParamBank];
+  const size_t offset = (number - kGridWords) * sizeof(u32);
+  u32 value = 0;
+  if (offset < bank.size())
+    std::memcpy(&value, &bank[offset], std::min(sizeof value, bank.size() - offset));
+  return value;
 }
 
 }  // namespace margay::jit

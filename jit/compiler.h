@@ -7,7 +7,7 @@
 #include "emulator/ir/kernel.h"
 #include "emulator/machine/engine.h"
 #include "jit/run/report.h"
-#include "jit/ssa/geometry.h"
+#include "jit/ssa/assumptions.h"
 
 namespace margay::jit {
 
@@ -30,9 +30,10 @@ struct Inspection {
   SlowPathCounts* slowPaths = nullptr;  ///< Counts the result's calls of handlers, and outlives it.
 };
 
-/// The kernel must outlive the result, which serves only launches with blocks of this size.
-/// Unless `clustered`, it also needs their clusters to be single blocks.
-Compiled compile(const ir::Kernel& kernel, Dim3 block, bool clustered = false,
-                 const Inspection& inspection = {}, Target target = hostTarget());
+/// The kernel must outlive the result, which serves only launches for which the assumptions hold.
+Compiled compile(const ir::Kernel& kernel, const Assumptions& assumptions,
+                 const Inspection& inspection = {});
+
+u32 valueOf(LaunchWord word, const machine::Launch& launch);
 
 }  // namespace margay::jit

@@ -37,8 +37,7 @@ std::optional<s64> accessStride(const Shapes& shapes, const Node& access) {
 }
 
 std::optional<Indexing> indexingOf(const Graph& graph, const Shapes& shapes, const Node& access) {
-  const bool accesses = access.op == Op::Load || access.op == Op::Store || access.op == Op::Atomic;
-  if (!accesses || access.mods.space != ir::Space::Global || !accessStride(shapes, access))
+  if (!access.isAccess() || access.mods.space != ir::Space::Global || !accessStride(shapes, access))
     return std::nullopt;
   const Node& sum = graph.arg(access, 0);
   if (!sum.is(Op::Add) || sum.cls != ir::RegClass::B64) return std::nullopt;

@@ -10,7 +10,12 @@ using ir::Special;
 
 constexpr u64 kUnknown = ~u64{0};
 
-u64 boundOfSpecial(const Geometry& geometry, Special which) {
+u64 boundOfSpecial(const Graph& graph, Special which) {
+  if (which >= Special::BlockIdX && which <= Special::BlockIdZ) {
+    const u32 axis = static_cast<u32>(which) - static_cast<u32>(Special::BlockIdX);
+    if (const std::optional<u32> size = graph.known(gridWord(axis))) return *size - 1;
+  }
+  const Geometry& geometry = graph.geometry;
   const Dim3 block = geometry.block;
   const u64 lastThread = alignUp(block.volume(), u64{geometry.lanes()}) - 1;
   switch (which) {
@@ -30,7 +35,7 @@ u64 boundOfSpecial(const Geometry& geometry, Special which) {
 }
 
 u64 boundOfPure(const Graph& graph, const Node& node) {
-  if (node.op == Op::Special) return boundOfSpecial(graph.geometry, node.mods.as<Special>());
+  if (node.op == Op::Special) return boundOfSpecial(graph, node.mods.as<Special>());
   const u64 a = graph.arg(node, 0).bound, b = node.args.size() > 1 ? graph.arg(node, 1).bound : 0;
   const bool byConstant = node.args.size() > 1 && graph.arg(node, 1).isConstant();
   const u64 largestPositive = lowBits(ir::bitsOf(node.cls) - 1);
@@ -39,6 +44,8 @@ u64 boundOfPure(const Graph& graph, const Node& node) {
   switch (node.op) {
     case Op::Add: return __builtin_add_overflow(a, b, &result) ? kUnknown : result;
     case Op::Mul: return __builtin_mul_overflow(a, b, &result) ? kUnknown : result;
+    case Op::MulHi: return nonNegative && node.cls == ir::RegClass::B32 ? a * b >> 32 : kUnknown;
+    case Op::Pack: return b << 32 | a;
     case Op::Shl:
       return b >= 64 || __builtin_mul_overflow(a, u64{1} << b, &result) ? kUnknown : result;
     case Op::Shr: return !nonNegative ? kUnknown : !byConstant ? a : b < 64 ? a >> b : 0;
@@ -77,6 +84,13 @@ u64 unclampedBound(const Graph& graph, const Node& node) {
 
 u64 boundOf(const Graph& graph, const Node& node) {
   return std::min(unclampedBound(graph, node), lowBits(ir::bitsOf(node.cls)));
+}
+
+u64 leastOf(const Graph& graph, const Node& node) {
+  if (node.isConstant()) return node.bits;
+  const std::optional<u64> added = graph.constantOperand(node, Op::Add);
+  // A sum that might wrap has no bound.
+  return added && node.bound < lowBits(ir::bitsOf(node.cls)) ? *added : 0;
 }
 
 }  // namespace margay::jit

@@ -5,7 +5,10 @@
 
 #include "emulator/ir/analysis/sweeps.h"
 #include "emulator/machine/memory.h"
+#include "jit/analysis/access_groups.h"
+#include "jit/analysis/bounds.h"
 #include "jit/analysis/emitters.h"
+#include "jit/analysis/lone_lanes.h"
 #include "jit/analysis/users.h"
 
 namespace margay::jit {
@@ -185,8 +188,14 @@ class Shapes::Solver {
   ir::Sweeps sweeps_;
 };
 
-Shapes::Shapes(const Graph& graph) : graph_(graph), flow_(graph), shapes_(graph.nodes.size()) {
+Shapes::Shapes(const Graph& graph)
+    : graph_(graph), flow_(graph), alone_(findLoneBlocks(graph)), shapes_(graph.nodes.size()) {
   Solver(*this).run();
+}
+
+bool Shapes::isLoneLocal(const Node& access) const {
+  return alone_[access.block] && likelySpace(graph_, access) == ir::Space::Local &&
+         shapes_[access.args[0]].isUniform() && accessSize(access) <= sizeof(u32);
 }
 
 /// How many low bits the columns of an affine value occupy, if its base has none of those bits set,
@@ -277,6 +286,12 @@ Shape Shapes::ofLinearOp(const Node& node) const {
   const u32 columns = columnBits(a);
   if (columns == kNone) return {};
   const u64 overlap = constant & lowBits(columns);
+  // No multiple of the divisor lies within a row.
+  if (dividesByConstant(graph_, node) && overlap == 0) {
+    if (node.op == Op::Div) return flat(a.perRow);
+    a.alignment = std::min(a.alignment, trailingZeros(constant));
+    return a;
+  }
   if (node.op == Op::Shr && constant >= columns)
     return flat(a.perRow, a.alignment > constant ? a.alignment - static_cast<u32>(constant) : 0);
   if (node.op == Op::And && overlap == 0) return flat(a.perRow, std::max(a.alignment, b.alignment));
@@ -307,6 +322,7 @@ Shape Shapes::ofResult(const Node& effect, u32 index) const {
       // One generic address names a different word for each lane if it is local.
       const bool sharedByLanes =
           effect.mods.space != ir::Space::Generic && effect.mods.space != ir::Space::Local;
+      if (isLoneLocal(effect)) return flat(false);
       return sharedByLanes && argument(0).isFlat() ? flat(argument(0).perRow) : varying();
     }
     case Op::ActiveMask:

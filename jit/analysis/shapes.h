@@ -45,6 +45,8 @@ class Shapes {
 
   /// Whether a 32-bit affine value rises along its row without wrapping, signed or unsigned.
   bool neverWraps(ValueId id) const;
+  /// Whether an access is to one word of the local memory of a lane that runs alone.
+  bool isLoneLocal(const Node& access) const;
   /// Whether the search went on for so long that every phi was taken to vary.
   bool gaveUp() const { return gaveUp_; }
 
@@ -61,6 +63,7 @@ class Shapes {
 
   const Graph& graph_;
   Flow flow_;
+  std::vector<bool> alone_;  ///< By block.
   std::vector<Shape> shapes_;
   bool gaveUp_ = false;
 };

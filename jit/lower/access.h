@@ -19,8 +19,8 @@ struct MemoryAccess {
   bool isUniform() const { return places.isStrided() && places.stride == 0; }
   /// Whether a slice's bytes are whole vectors of memory, or a whole part of one.
   bool isDense() const {
-    return places.isStrided() &&
-           (places.isLocal() || (places.stride == size && (element >= 4 || count == 1)));
+    return places.isStrided() && ((places.isLocal() && places.stride != 0) ||
+                                  (places.stride == size && (element >= 4 || count == 1)));
   }
   Pointer startOf(u32 slice) const {
     return places.rows[l.geometry.rowOf(slice)] + places.stride * l.geometry.columnOf(slice);

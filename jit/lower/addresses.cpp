@@ -91,6 +91,7 @@ class AddressLowering {
   }
 
   Places choose() {
+    if (l_.shapes.isLoneLocal(access_)) return localOfLoneLane();
     if (space_ == Space::Local)
       return shape_.isUniform() && size_ >= 4 ? localRow() : scatteredLocal();
     if (const std::optional<Indexing> indexing = indexingOf(l_.graph, l_.shapes, access_);
@@ -194,13 +195,29 @@ class AddressLowering {
     return withBase(places, index.perRow);
   }
 
-  /// One offset in every lane's local memory is a row of consecutive words.
-  Places localRow() {
+  Reg checkedLocalOffset() {
     const Reg distance = distanceFromCache(baseOf(0), offset_);
     if (!isKnownValid()) {
       addCache(size_, scalarUnit(), false);
       checkDistance(distance);
     }
+    return distance;
+  }
+
+  Places localOfLoneLane() {
+    const Reg distance = checkedLocalOffset();
+    const Reg lane = b_.scalar(Code::CountTrailingZeros, 4, x86::kActive);
+    Reg base = b_.scalar(Code::Add, 8, b_.scalarImm(Code::ShiftLeft, 4, lane, 2), host());
+    if (size_ < 4) base = b_.scalar(Code::Add, 8, base, b_.scalarImm(Code::And, 4, distance, 3));
+    const Reg word = size_ < 4 ? b_.scalarImm(Code::And, 4, distance, ~3U) : distance;
+    Places places;
+    places.rows.fill({base, b_.scalarImm(Code::ShiftLeft, 4, word, log2(kWarpSize))});
+    return places;
+  }
+
+  /// One offset in every lane's local memory is a row of consecutive words.
+  Places localRow() {
+    const Reg distance = checkedLocalOffset();
     const std::optional<u64> fixed = isKnownValid() ? b_.constantOf(distance) : std::nullopt;
     const Pointer words = fixed ? Pointer{host(), kNone, static_cast<s64>(*fixed * kWarpSize)}
                                 : Pointer{host(), b_.scalarImm(Code::Mul, 8, distance, kWarpSize)};
@@ -230,6 +247,20 @@ class AddressLowering {
   /// Takes the slow path unless each active lane's index is below the cache's limit and has none of
   /// the `forbidden` bits.
   void checkIndices(const Slices& indices, u32 forbidden) {
+    const Reg limit = b_.loadVector(field(offsetof(AccessCache, limit)), Code::LoadBroadcast, 4);
+    const auto wrongOf = [&](Reg index, Reg bits) {
+      const Reg beyond = compareInts(b_, 4, Condition::AboveEqual, index, limit);
+      return forbidden == 0
+                 ? beyond
+                 : combine(b_, ir::Op::Or, beyond,
+                           compareInts(b_, 4, Condition::Overlap, bits, b_.splat(forbidden)));
+    };
+    if (b_.hasMasks()) {
+      const Slices wrong =
+          l_.eachSlice([&](u32 s) { return Slice{wrongOf(indices[s].low, indices[s].low)}; });
+      return b_.branch(Condition::Overlap, 4, bitsOf(b_, wrong, l_.geometry.slices), x86::kActive,
+                       call_.slowPath());
+    }
     const Slices active = l_.values.active();
     Reg largest = kNone, all = kNone;
     l_.eachSlice([&](u32 s) {
@@ -238,13 +269,7 @@ class AddressLowering {
       all = s == 0 ? index : b_.vector(Code::vpor, all, index);
       return Slice{};
     });
-    const Reg limit = b_.loadVector(field(offsetof(AccessCache, limit)), Code::LoadBroadcast, 4);
-    Reg wrong = compareInts(b_, 4, Condition::AboveEqual, largest, limit);
-    if (forbidden != 0) {
-      wrong = combine(b_, ir::Op::Or, wrong,
-                      compareInts(b_, 4, Condition::Overlap, all, b_.splat(forbidden)));
-    }
-    b_.branchIfAny(wrong, call_.slowPath());
+    b_.branchIfAny(wrongOf(largest, all), call_.slowPath());
   }
 
   /// For a uniform pointer plus a scaled 32-bit index, which never needs 64-bit lanes.

@@ -97,11 +97,19 @@ Slices emitSteps(Lowering& l, const Slices& operands) {
   const u32 distinct = operands[0] == operands[1] ? 1 : l.geometry.slices;
   Slices results;
   Words greatest = 0U;
+  // The steps are one long chain, so the slices take turns.
+  std::array<std::vector<x86::Inst>, kMaxSlices> steps;
   for (u32 s = 0; s < distinct; ++s) {
     b.setSlice(s);
+    std::vector<x86::Inst>* here = b.appendTo(&steps[s]);
     b.move(results[s].low = b.newVector(), Function::ordinary(operand(s)).value.bits);
+    b.appendTo(here);
     const Words key = Function::keyOf(operand(s));
     greatest = s == 0 ? key : TracingHost::max(greatest, key);
+  }
+  for (size_t step = 0; step < steps[0].size() * distinct; ++step) {
+    b.setSlice(static_cast<u32>(step % distinct));
+    b.emit(steps[step % distinct][step / distinct]);
   }
   b.setSlice(0);
   const Label exceptional = b.newLabel(), done = b.newLabel();

@@ -1,5 +1,5 @@
-// Ops across the lanes of a warp, in registers: reads of another lane, and the shuffles, ballots
-// and warp barriers whose members are all present.
+// Ops across the lanes of a warp, in registers: reads of another lane, and the shuffles, ballots,
+// reductions and warp barriers whose members are all present.
 #include "emulator/semantics/shuffle.h"
 #include "jit/lower/calls.h"
 
@@ -60,6 +60,41 @@ void lowerBallot(Lowering& l, ValueId id) {
       return Slice{l.b.vector(Code::vpand, spread, members[s].low)};
     }));
   }
+  call.finish();
+}
+
+/// Of integers, where every active lane is a member.
+void lowerRedux(Lowering& l, ValueId id) {
+  const Node& node = l.graph[id];
+  Builder& b = l.b;
+  const bool isSigned = ir::isSigned(node.mods.type);
+  const auto [code, neutral] = [&]() -> std::pair<Code, u32> {
+    switch (node.mods.as<ir::AtomicOp>()) {
+      case ir::AtomicOp::And: return {Code::vpand, ~0U};
+      case ir::AtomicOp::Or: return {Code::vpor, 0};
+      case ir::AtomicOp::Xor: return {Code::vpxor, 0};
+      case ir::AtomicOp::Min:
+        return {isSigned ? Code::vpminsd : Code::vpminud, isSigned ? INT32_MAX : ~0U};
+      case ir::AtomicOp::Max:
+        return {isSigned ? Code::vpmaxsd : Code::vpmaxud, isSigned ? 1U << 31 : 0};
+      default: return {Code::vpaddd, 0};
+    }
+  }();
+  HandlerCall call(l, id);
+  const Slices values = l.values.slices(node.args[1]), active = l.values.active();
+  const Reg strangers = b.scalar(Code::AndNot, 4, l.values.base(node.args[0]), kActive);
+  requireMembers(l, node, call);
+  b.branch(Condition::Overlap, 4, strangers, strangers, call.slowPath());
+  call.endChecks();
+  Reg total = kNone;
+  for (u32 s = 0; s < l.geometry.slices; ++s) {
+    const Reg part = b.blend(4, active[s].low, values[s].low, b.splat(neutral));
+    total = s == 0 ? part : b.vector(code, total, part);
+  }
+  for (u32 step = b.sliceLanes() / 2; step > 0; step /= 2)
+    total = b.vector(code, total,
+                     b.vector(Code::vpermd, b.wordsOf([&](u32 i) { return i ^ step; }), total));
+  if (call.isUsed(0)) call.give(0, Bases{b.scalar(Code::FirstElement, 4, total)});
   call.finish();
 }
 
@@ -190,6 +225,9 @@ bool lowerCollective(Lowering& l, ValueId id) {
     lowerBallot(l, id);
   } else if (node.op == Op::Shuffle && l.geometry.lanes() == kWarpSize) {
     lowerShuffle(l, id);
+  } else if (node.op == Op::Redux && !ir::isFloat(node.mods.type) &&
+             l.shapes[node.args[0]].isUniform()) {
+    lowerRedux(l, id);
   } else if (node.op == Op::WarpSync || node.op == Op::Reconverge) {
     lowerSync(l, id);
   } else {

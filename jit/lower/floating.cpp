@@ -144,8 +144,13 @@ Reg yieldingTo(const VectorOp& o, size_t index, Reg source) {
     const Node& arg = o.l.graph.arg(o.node, i);
     return arg.isConstant() && !__builtin_isnan(std::bit_cast<double>(arg.bits));
   };
-  return isNumber(0) || isNumber(index) ? o.x
-                                        : onlyWhere(o.b, 8, isNan(o.b, 8, source), o.x, false);
+  if (isNumber(0) || isNumber(index)) return o.x;
+  if (!o.b.hasMasks()) return onlyWhere(o.b, 8, isNan(o.b, 8, source), o.x, false);
+  constexpr u64 kZeroForNans = 0x88;
+  const Reg result = o.b.newVector();
+  o.b.emit(
+      {.code = Code::FixUp, .dst = result, .src = {o.x, source, o.b.splat64(kZeroForNans), kNone}});
+  return result;
 }
 
 template <Code kCode, u64 kMask>

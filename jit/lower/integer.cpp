@@ -52,10 +52,11 @@ Slice extremum(const SliceOp& o) {
                : both(b, Code::vpmaxud, Code::vpmaxuq, x, y);
 }
 
-Reg mulHi32(Builder& b, bool isSigned, Reg x, Reg y) {
+/// `flat` says that all the words of y are alike.
+Reg mulHi32(Builder& b, bool isSigned, Reg x, Reg y, bool flat) {
   const Code multiply = isSigned ? Code::vpmuldq : Code::vpmuludq;
   const Reg even = b.vector(multiply, x, y), oddX = b.vectorImm(Code::vpsrlq, x, 32),
-            odd = b.vector(multiply, oddX, b.vectorImm(Code::vpsrlq, y, 32));
+            odd = b.vector(multiply, oddX, flat ? y : b.vectorImm(Code::vpsrlq, y, 32));
   if (!b.hasMasks()) return blendWords(b, 0xaa, odd, b.vectorImm(Code::vpsrlq, even, 32));
   return b.permuteTwo(b.wordsOf([](u32 i) { return (i | 1) + i % 2 * kMostSliceLanes; }), even,
                       odd);
@@ -81,6 +82,14 @@ Slice divide32(const SliceOp& o) {
   Builder& b = o.b;
   const Reg x = o.x.low, y = o.y.low;
   const bool isSigned = signedServes(o);
+  if (dividesByConstant(o.l.graph, o.node)) {
+    const Reciprocal reciprocal(o.l.graph.arg(o.node, 1).bits);
+    const Reg quotient =
+        b.vectorImm(Code::vpsrld, mulHi32(b, false, x, b.splat(reciprocal.factor), true),
+                    reciprocal.shift - 32);
+    return {o.node.op == Op::Div ? quotient
+                                 : b.vector(Code::vpsubd, x, b.vector(Code::vpmulld, quotient, y))};
+  }
   const Reg toLowWord = b.splat64(std::bit_cast<u64>(0x1.8p52));
   const Slice dividends = wordsToDoubles(b, x, isSigned), divisors = wordsToDoubles(b, y, isSigned);
   Reg result =
@@ -234,9 +243,10 @@ Slice lowProduct(const SliceOp& o) {
 }
 
 Slice highProduct(const SliceOp& o) {
-  const auto multiply = o.x.isWide() ? mulHi64 : mulHi32;
-  return eachHalf([&](Reg p, Reg q) { return multiply(o.b, ir::isSigned(o.node.mods.type), p, q); },
-                  o.x, o.y);
+  const bool isSigned = ir::isSigned(o.node.mods.type);
+  if (o.x.isWide())
+    return eachHalf([&](Reg p, Reg q) { return mulHi64(o.b, isSigned, p, q); }, o.x, o.y);
+  return {mulHi32(o.b, isSigned, o.x.low, o.y.low, o.l.shapes[o.node.args[1]].isFlat())};
 }
 
 }  // namespace

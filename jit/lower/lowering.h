@@ -1,10 +1,12 @@
 // The state of a graph's translation to low-level IR, and the parts that carry it out.
 #pragma once
 
+#include <bit>
 #include <set>
 #include <string>
 
 #include "jit/analysis/access_groups.h"
+#include "jit/analysis/bounds.h"
 #include "jit/lower/places.h"
 #include "jit/lower/values.h"
 
@@ -96,6 +98,16 @@ bool lowerCollective(Lowering& lowering, ValueId id);
 /// Whether a node compares uniform integers, which a branch can do for itself.
 bool isScalarCompare(const Lowering& lowering, ValueId id);
 Condition conditionOf(ir::Compare compare, bool isSigned);
+
+/// For a node of which dividesByConstant holds: the quotient is `dividend * factor >> shift`.
+struct Reciprocal {
+  explicit Reciprocal(u64 divisor)
+      : shift(31 + static_cast<u32>(std::bit_width(divisor - 1))),
+        factor(static_cast<u32>(((u64{1} << shift) + divisor - 1) / divisor)) {}
+
+  u32 shift;
+  u32 factor;
+};
 
 /// One slice of a pure op, as its emitter gets it.
 struct SliceOp {

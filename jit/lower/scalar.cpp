@@ -99,6 +99,34 @@ Reg mulHi32(const BaseOp& o) {
                      b.scalar(Code::Mul, 8, left, b.extend(8, y, 4, o.isSigned())), 32);
 }
 
+Reg divide32(const BaseOp& o) {
+  Builder& b = o.l.b;
+  const auto [x, y] = o.bases();
+  const auto resultOf = [&, x = x, y = y](Reg quotient) {
+    return o.node.op == Op::Div ? quotient
+                                : b.scalar(Code::Sub, 4, x, b.scalar(Code::Mul, 4, quotient, y));
+  };
+  if (dividesByConstant(o.l.graph, o.node)) {
+    const Reciprocal reciprocal(o.l.graph.arg(o.node, 1).bits);
+    return resultOf(b.scalarImm(Code::ShiftRight, 8,
+                                b.scalarImm(Code::Mul, 8, x, reciprocal.factor), reciprocal.shift));
+  }
+  // x86 traps on a divisor of zero, and on a signed quotient that is too large. So it divides
+  // magnitudes, and by 1 in place of zero.
+  const auto negatedBy = [&](Reg signs, Reg value) {
+    return o.isSigned() ? b.scalar(Code::Sub, 4, b.scalar(Code::Xor, 4, value, signs), signs)
+                        : value;
+  };
+  const Reg xSigns = b.scalarImm(Code::ShiftRightSigned, 4, x, 31),
+            ySigns = b.scalarImm(Code::ShiftRightSigned, 4, y, 31);
+  const Reg dividend = negatedBy(xSigns, x), zero = b.constant(0);
+  const Reg magnitude =
+      b.scalar(Code::Divide, 4, dividend,
+               b.choose(Condition::Equal, 4, y, zero, b.constant(1), negatedBy(ySigns, y)));
+  return b.choose(Condition::Equal, 4, y, zero, b.constant(~0U),
+                  resultOf(negatedBy(b.scalar(Code::Xor, 4, xSigns, ySigns), magnitude)));
+}
+
 Reg extend(const BaseOp& o) {
   const ir::Type from = o.node.mods.from;
   if (o.l.shapes[o.id].term != kNone) return o.l.b.constant(0);
@@ -124,6 +152,8 @@ BaseEmitter baseEmitter(const Node& node) {
     case Op::Clz: return count<Code::CountLeadingZeros>;
     case Op::Pack: return pack;
     case Op::MulHi: return node.cls == ir::RegClass::B32 ? mulHi32 : nullptr;
+    case Op::Div:
+    case Op::Rem: return node.cls == ir::RegClass::B32 ? divide32 : nullptr;
     case Op::Extend: return extend;
     default: return nullptr;
   }

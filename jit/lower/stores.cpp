@@ -142,7 +142,9 @@ class StoreLowering {
 void lowerStore(MemoryAccess& a) {
   const bool allUniform =
       std::ranges::all_of(a.node.args, [&](ValueId arg) { return a.l.shapes[arg].isUniform(); });
-  if (allUniform && likelySpace(a.l.graph, a.node) != ir::Space::Local) return storeOnce(a);
+  if (allUniform &&
+      (likelySpace(a.l.graph, a.node) != ir::Space::Local || a.l.shapes.isLoneLocal(a.node)))
+    return storeOnce(a);
   StoreLowering lowering(a);
   a.atPlaces([&] { lowering.store(); });
 }

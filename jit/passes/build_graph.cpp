@@ -2,6 +2,7 @@
 #include "jit/passes/build_graph.h"
 
 #include "emulator/ir/analysis/live_registers.h"
+#include "jit/analysis/induction.h"
 #include "jit/passes/folder.h"
 #include "jit/passes/register_homes.h"
 #include "jit/passes/snapshots.h"
@@ -33,6 +34,7 @@ struct Plan {
   std::vector<RegisterHome> homes;
   u64 allowedWork;
   WordPairs pairs;
+  InductionBounds inductions;
 };
 
 class GraphBuilder {
@@ -186,6 +188,10 @@ class GraphBuilder {
                             std::ranges::count(values, values[0]) != std::ssize(values) ||
                             !graph_.inLoopsOf(graph_[values[0]].block, id);
       const ValueId value = needsPhi ? folder_.phi(values, reg) : values[0];
+      if (const auto found = plan_.inductions.find({id, reg, graph_[value].cls});
+          found != plan_.inductions.end()) {
+        graph_.nodes[value].bound = found->second;
+      }
       if (high != kNone) assign(high, folder_.word(value, 1));
       assign(reg, high != kNone ? folder_.word(value, 0) : value);
     }
@@ -335,10 +341,10 @@ void prune(Graph& graph) {
 
 }  // namespace
 
-Graph buildGraph(const ir::Kernel& kernel, const Geometry& geometry, bool clustered) {
+Graph buildGraph(const ir::Kernel& kernel, const Assumptions& assumptions) {
   Plan plan{ir::LiveRegisters(kernel), {}, workAllowedFor(kernel)};
   plan.homes = chooseHomes(kernel, plan.live);
-  Graph graph{kernel, geometry, {}, {}, clustered};
+  Graph graph{kernel, assumptions};
   const auto build = [&] {
     graph.nodes.clear();
     graph.blocks.assign(kernel.blocks.size(), {});
@@ -353,7 +359,12 @@ Graph buildGraph(const ir::Kernel& kernel, const Geometry& geometry, bool cluste
     build();
   }
   plan.pairs = findWordPairs(graph);
-  if (!plan.pairs.empty()) build();
+  // A bound may follow from another, or from a pair's being one value.
+  constexpr u32 kMostRebuilds = 3;
+  for (u32 round = 0; round < kMostRebuilds; ++round) {
+    if (!addInductionBounds(graph, plan.inductions) && (round > 0 || plan.pairs.empty())) break;
+    build();
+  }
   return graph;
 }
 

@@ -6,8 +6,10 @@
 #include "emulator/base/address_map.h"
 #include "emulator/ir/builder.h"
 #include "emulator/semantics/evaluate.h"
+#include "emulator/semantics/integer.h"
 #include "jit/analysis/bounds.h"
 #include "jit/analysis/emitters.h"
+#include "jit/analysis/lone_lanes.h"
 #include "jit/passes/expansions.h"
 
 namespace margay::jit {
@@ -41,12 +43,6 @@ bool ignoresSign(Op op) {
 }
 
 bool isAccess(Op op) { return op == Op::Load || op == Op::Store || op == Op::Atomic; }
-
-bool isSameInAllLanes(const Node& node) {
-  if (!node.is(Op::Special)) return node.isConstant();
-  const auto which = node.mods.as<ir::Special>();
-  return which > ir::Special::TidZ && which != ir::Special::LaneId;
-}
 
 }  // namespace
 
@@ -107,13 +103,11 @@ std::vector<ValueId> Folder::instruction(const ir::Inst& inst, std::vector<Value
   if (ir::info(inst.op).kind == ir::OpKind::Pure)
     return {pure(inst.op, inst.mods, std::move(args))};
   if (inst.op == Op::Special) return {special(inst)};
-  if (inst.op == Op::ReadLane && isSameInAllLanes(graph_[args[0]])) return {args[0]};
+  if (inst.op == Op::ReadLane && isSameInAllLanes(graph_, graph_[args[0]])) return {args[0]};
   if (isAccess(inst.op)) {
-    if (const Node& base = graph_[args[0]]; base.is(Op::Add) && graph_.arg(base, 1).isConstant()) {
-      const u64 offset = graph_.arg(base, 1).bits + graph_[args[1]].bits;
-      args[0] = base.args[0];
-      args[1] = constant(graph_[args[0]].cls, offset);
-    }
+    const auto [base, added] = splitConstant(args[0]);
+    args[0] = base;
+    args[1] = constant(graph_[base].cls, added + graph_[args[1]].bits);
     if (inst.mods.space == ir::Space::Const && graph_[args[0]].isConstant()) {
       const u64 offset =
           (graph_[args[0]].bits + graph_[args[1]].bits) & lowBits(ir::bitsOf(graph_[args[0]].cls));
@@ -158,14 +152,28 @@ std::vector<ValueId> Folder::effect(const ir::Inst& inst, std::vector<ValueId> a
 std::vector<ValueId> Folder::readBank(const ir::Inst& inst, u64 offset) {
   std::vector<ValueId> results;
   for (const ir::Operand& dst : inst.dsts) {
-    results.push_back(intern({.kind = Node::Kind::Bank,
-                              .cls = dst.cls,
-                              .op = Op::Load,
-                              .mods = inst.mods,
-                              .bits = offset}));
+    results.push_back(readBankWord(inst.mods, dst.cls, offset));
     offset += ir::bitsOf(inst.mods.type) / 8;
   }
   return results;
+}
+
+ValueId Folder::readBankWord(const ir::Mods& mods, RegClass cls, u64 offset) {
+  const u32 bits = ir::bitsOf(mods.type);
+  const auto known = [&](u64 at) {
+    return mods.aux == ir::kParamBank ? graph_.known(parameterWord(at)) : std::nullopt;
+  };
+  if (bits == 64 && (known(offset) || known(offset + 4))) {
+    ir::Mods half = mods;
+    half.type = Type::U32;
+    const ValueId low = readBankWord(half, RegClass::B32, offset);
+    return pack(low, readBankWord(half, RegClass::B32, offset + 4));
+  }
+  if (const std::optional<u32> value = known(offset))
+    return constant(cls,
+                    semantics::extendBits(*value >> offset % 4 * 8, bits, ir::isSigned(mods.type)));
+  return intern(
+      {.kind = Node::Kind::Bank, .cls = cls, .op = Op::Load, .mods = mods, .bits = offset});
 }
 
 ValueId Folder::special(const ir::Inst& inst) {
@@ -175,8 +183,14 @@ ValueId Folder::special(const ir::Inst& inst) {
     return constant(
         cls, graph_.geometry.block[inst.mods.aux - static_cast<u32>(ir::Special::BlockDimX)]);
   }
-  if (which >= ir::Special::ClusterDimX && which <= ir::Special::ClusterDimZ && !graph_.clustered)
+  if (which >= ir::Special::ClusterDimX && which <= ir::Special::ClusterDimZ &&
+      !graph_.assumptions.clustered)
     return constant(cls, 1);
+  if (which >= ir::Special::GridDimX && which <= ir::Special::GridDimZ) {
+    if (const auto size =
+            graph_.known(gridWord(inst.mods.aux - static_cast<u32>(ir::Special::GridDimX))))
+      return constant(cls, *size);
+  }
   Node node{.kind = Node::Kind::Pure, .cls = cls, .op = Op::Special, .mods = inst.mods};
   return boundOf(graph_, node) == 0 ? constant(cls, 0) : intern(std::move(node));
 }
@@ -240,6 +254,14 @@ ValueId Folder::rewrite(const Node& node) {
   }
   if (node.args.size() != 2) return kNone;
   if (graph_.arg(node, 1).isConstant()) return rewriteWithConstant(node, graph_.arg(node, 1).bits);
+  if (node.cls == RegClass::B32 && (node.op == Op::Add || node.op == Op::Sub))
+    return remainderBySum(node);
+  // The absolute value of what cannot be negative.
+  if (const Node& second = graph_.arg(node, 1);
+      node.op == Op::Max && node.mods.type == Type::S32 && graph_.arg(node, 0).isSmall() &&
+      second.is(Op::Sub) && graph_.arg(second, 0).bound == 0 && second.args[1] == node.args[0]) {
+    return node.args[0];
+  }
   // Constants move to the outside of an address, where they become its offset or name its window.
   for (size_t side = 0; side < 2 && node.op == Op::Add && node.cls == RegClass::B64; ++side) {
     const Node inner = graph_.arg(node, side);
@@ -269,7 +291,11 @@ ValueId Folder::rewriteWithConstant(const Node& node, u64 bits) {
     case Op::Shl: return bits == 0 ? value : kNone;
     case Op::And:
       return (lowBits(static_cast<u32>(std::bit_width(inner.bound))) & ~bits) == 0 ? value : kNone;
+    case Op::Min: return nonNegative && inner.bound <= bits ? value : kNone;
+    case Op::Max: return nonNegative && leastOf(graph_, inner) >= bits ? value : kNone;
     case Op::Mul:
+      if (inner.is(Op::Sub) && graph_.arg(inner, 0).bound == 0)
+        return withConstant(Op::Mul, type, inner.args[1], 0 - bits);
       return std::has_single_bit(bits)
                  ? withConstant(Op::Shl, type, value, static_cast<u64>(std::countr_zero(bits)))
                  : kNone;
@@ -278,11 +304,18 @@ ValueId Folder::rewriteWithConstant(const Node& node, u64 bits) {
       if (type != plain && nonNegative) return withConstant(Op::Shr, plain, value, bits);
       if (type == Type::U64 && bits == 32 && inner.is(Op::Pack))
         return pure(Op::Extend, {.type = type, .from = Type::U32}, {inner.args[1]});
-      return kNone;
+      if (node.cls == RegClass::B64 && bits == 32 && type == plain) {
+        const ValueId high = highWordOfSum(inner);
+        return high == kNone ? kNone : pure(Op::Extend, {.type = type, .from = Type::U32}, {high});
+      }
+      return quotientByShift(inner, bits, type != plain);
     case Op::Div:
+      if (nonNegative && type != plain) return withConstant(Op::Div, plain, value, bits);
       if (!nonNegative || !std::has_single_bit(bits)) return kNone;
       return withConstant(Op::Shr, plain, value, static_cast<u64>(std::countr_zero(bits)));
     case Op::Rem:
+      if (nonNegative && inner.bound < bits) return value;
+      if (nonNegative && type != plain) return withConstant(Op::Rem, plain, value, bits);
       return nonNegative && std::has_single_bit(bits)
                  ? withConstant(Op::And, plain, value, bits - 1)
                  : kNone;
@@ -292,6 +325,21 @@ ValueId Folder::rewriteWithConstant(const Node& node, u64 bits) {
 
 ValueId Folder::rewriteCompare(const Node& node) {
   const Node left = graph_.arg(node, 0);
+  if (left.isConstant()) {
+    // With the constant on the right, less and greater change places.
+    constexpr auto kLess = static_cast<u8>(ir::Compare::Lt),
+                   kGreater = static_cast<u8>(ir::Compare::Gt);
+    ir::Mods mirrored = node.mods;
+    const auto outcomes = static_cast<u8>(mirrored.compare);
+    if (std::has_single_bit(static_cast<u32>(outcomes & (kLess | kGreater))))
+      mirrored.compare = static_cast<ir::Compare>(outcomes ^ kLess ^ kGreater);
+    return pure(Op::Compare, mirrored, {node.args[1], node.args[0]});
+  }
+  if (left.cls == RegClass::B64 && left.isSmall() && graph_.arg(node, 1).isSmall()) {
+    const ValueId first = word(node.args[0], 0);
+    return pure(Op::Compare, {.type = Type::S32, .compare = node.mods.compare},
+                {first, word(node.args[1], 0)});
+  }
   if (!graph_.arg(node, 1).isConstant()) return kNone;
   const u64 right = graph_.arg(node, 1).bits;
   const auto holdsFor = [&](u64 value) {
@@ -303,8 +351,12 @@ ValueId Folder::rewriteCompare(const Node& node) {
     return ifTrue == ifFalse ? constant(RegClass::Pred, ifTrue)
                              : withConstant(Op::Xor, Type::Pred, left.args[0], ifFalse);
   }
-  const bool alwaysBelow = left.bound < right && right <= lowBits(ir::bitsOf(left.cls) - 1);
-  return alwaysBelow ? constant(RegClass::Pred, holdsFor(0)) : kNone;
+  if (ir::isSigned(node.mods.type) && left.bound > lowBits(ir::bitsOf(left.cls) - 1)) return kNone;
+  // The outcome can change only where the left side passes the right.
+  const u64 least = leastOf(graph_, left), outcome = holdsFor(least);
+  const bool settled =
+      holdsFor(left.bound) == outcome && holdsFor(std::clamp(right, least, left.bound)) == outcome;
+  return settled ? constant(RegClass::Pred, outcome) : kNone;
 }
 
 ValueId Folder::rewriteExtend(const Node& node) {
@@ -344,6 +396,9 @@ ValueId Folder::rewriteSelect(const Node& node) {
   const Node& condition = graph_.arg(node, 0);
   if (condition.isConstant()) return node.args[condition.bits != 0 ? 1 : 2];
   if (node.args[1] == node.args[2]) return node.args[1];
+  if (node.cls == RegClass::Pred && graph_.arg(node, 1).isConstant() &&
+      graph_.arg(node, 2).isConstant())
+    return withConstant(Op::Xor, Type::Pred, node.args[0], graph_.arg(node, 2).bits);
   if (condition.is(Op::Xor) && graph_.arg(condition, 1).isConstant())
     return pure(Op::Select, node.mods, {condition.args[0], node.args[2], node.args[1]});
   for (size_t side = 1; side <= 2; ++side) {
@@ -353,7 +408,7 @@ ValueId Folder::rewriteSelect(const Node& node) {
     args[side] = inner.args[side];
     return pure(Op::Select, node.mods, std::move(args));
   }
-  return kNone;
+  return quotientByCorrection(node);
 }
 
 ValueId Folder::word(ValueId whole, u32 index) {

@@ -1,6 +1,8 @@
 // Makes the graph's nodes, simplifying each as it goes.
 #pragma once
 
+#include <array>
+
 #include "jit/passes/word_joiner.h"
 #include "jit/ssa/graph.h"
 
@@ -42,6 +44,7 @@ class Folder {
   ValueId expanded(Node node);
   ValueId withConstant(ir::Op op, ir::Type type, ValueId value, u64 bits);
   std::vector<ValueId> effect(const ir::Inst& inst, std::vector<ValueId> args);
+  ValueId readBankWord(const ir::Mods& mods, ir::RegClass cls, u64 offset);
   ValueId special(const ir::Inst& inst);
   std::vector<ValueId> readBank(const ir::Inst& inst, u64 offset);
 
@@ -52,6 +55,20 @@ class Folder {
   ValueId rewriteExtend(const Node& node);
   ValueId rewritePack(const Node& node);
   ValueId rewriteSelect(const Node& node);
+
+  // In fold_quotients.cpp.
+  /// Of a product, or of a shift left by a constant.
+  std::optional<std::array<ValueId, 2>> factorsOf(ValueId id);
+  /// The word that a 64-bit value is the extension of; else kNone.
+  ValueId wordOf(ValueId wide, bool isSigned);
+  ValueId highWordOfSum(const Node& sum);
+  ValueId quotientByShift(const Node& shifted, u64 count, bool isSigned);
+  ValueId quotientByCorrection(const Node& selection);
+  ValueId remainderBySum(const Node& sum);
+
+  // In fold_addresses.cpp.
+  /// The rest of a sum, and its constant part.
+  std::pair<ValueId, u64> splitConstant(ValueId id, u32 depth = 0);
 
   Graph& graph_;
   WordJoiner joiner_;

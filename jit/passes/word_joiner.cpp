@@ -9,59 +9,11 @@ using ir::Op;
 using ir::RegClass;
 using ir::Type;
 
-constexpr u32 kMostSteps = 64, kDeepestSelect = 16;
+constexpr u32 kDeepest = 16, kDeepestSum = 3;
 
 bool isShiftByConstant(const Graph& graph, const Node& node) {
   return node.is(Op::Shr) && graph.arg(node, 1).isConstant();
 }
-
-/// A sum of multiples of values, modulo 2^32.
-class Sum {
- public:
-  Sum(const Graph& graph, const std::unordered_map<ValueId, ValueId>& lowWords)
-      : graph_(graph), lowWords_(lowWords) {}
-
-  void add(ValueId id, u32 factor) {
-    if (graph_[id].isConstant()) {
-      constant_ += factor * static_cast<u32>(graph_[id].bits);
-    } else if ((terms_[id] += factor) == 0) {
-      terms_.erase(id);
-    }
-  }
-
-  /// Expands the newest value first, since nothing older can cancel it.
-  bool isZero() {
-    for (u32 step = 0; step < kMostSteps && !terms_.empty(); ++step) {
-      const auto newest = terms_.extract(std::prev(terms_.end()));
-      if (!expand(newest.key(), newest.mapped())) return false;
-    }
-    return terms_.empty() && constant_ == 0;
-  }
-
- private:
-  bool expand(ValueId id, u32 factor) {
-    const Node& node = graph_[id];
-    if (const auto known = lowWords_.find(id); known != lowWords_.end() && known->second < id) {
-      add(known->second, factor);
-    } else if (node.is(Op::Add) || node.is(Op::Sub)) {
-      add(node.args[0], factor);
-      add(node.args[1], node.is(Op::Sub) ? 0 - factor : factor);
-    } else if (node.is(Op::Pack) || (node.is(Op::Extend) && ir::bitsOf(node.mods.from) >= 32)) {
-      add(node.args[0], factor);
-    } else if ((node.is(Op::Mul) || node.is(Op::Shl)) && graph_.arg(node, 1).isConstant()) {
-      const auto bits = static_cast<u32>(graph_.arg(node, 1).bits);
-      add(node.args[0], node.is(Op::Mul) ? factor * bits : bits < 32 ? factor << bits : 0);
-    } else {
-      return false;
-    }
-    return true;
-  }
-
-  const Graph& graph_;
-  const std::unordered_map<ValueId, ValueId>& lowWords_;
-  std::map<ValueId, u32> terms_;
-  u32 constant_ = 0;
-};
 
 }  // namespace
 
@@ -83,19 +35,64 @@ ValueId WordJoiner::join(ValueId low, ValueId high, BlockId block) {
   if (const ValueId whole = wholeOfHighWord(graph_, high); whole != kNone)
     return confirm(whole, low);
   if (isShiftByConstant(graph_, graph_[high])) return joinShift(low, high);
-  if (!graph_[low].is(Op::Select) || !graph_[high].is(Op::Select) ||
-      graph_[low].args[0] != graph_[high].args[0] || depth_ == kDeepestSelect) {
-    return kNone;
-  }
-  if (const auto known = selects_.find({low, high}); known != selects_.end()) {
+  const bool selects = graph_[low].is(Op::Select) && graph_[high].is(Op::Select) &&
+                       graph_[low].args[0] == graph_[high].args[0];
+  if ((!selects && !graph_[high].is(Op::Add)) || depth_ == kDeepest) return kNone;
+  if (const auto known = joined_.find({low, high}); known != joined_.end()) {
     if (known->second == kNone) return kNone;
     const BlockId place = graph_[known->second].block;
     if (graph_.dominates(place, block) && graph_.inLoopsOf(place, block)) return known->second;
   }
   ++depth_;
-  const ValueId joined = joinSelects(low, high);
+  const ValueId joined = selects ? joinSelects(low, high) : joinSum(low, high, block);
   --depth_;
-  return selects_[{low, high}] = joined;
+  return joined_[{low, high}] = joined;
+}
+
+/// A 64-bit product is a wide product of the low words, with two cross products added to its high
+/// word.
+ValueId WordJoiner::joinSum(ValueId low, ValueId high, BlockId block) {
+  for (size_t side = 0; side < 2; ++side) {
+    if (sums_ == kDeepestSum) break;
+    ++sums_;
+    const ValueId whole = join(low, graph_[high].args[side], block);
+    --sums_;
+    if (whole == kNone) continue;
+    const ValueId joined = addToHighWord(whole, graph_[high].args[1 - side]);
+    lowWords_.emplace(joined, low);
+    return joined;
+  }
+  return kNone;
+}
+
+ValueId WordJoiner::addToHighWord(ValueId whole, ValueId word, u32 depth) {
+  const Node sum = graph_[whole], addend = graph_[word];
+  if (addend.is(Op::Add) && depth < kDeepestSum) {
+    return addToHighWord(addToHighWord(whole, addend.args[0], depth + 1), addend.args[1],
+                         depth + 1);
+  }
+  const auto plus = [&](ValueId x, ValueId y) {
+    return folder_.pure(Op::Add, {.type = Type::U64}, {x, y});
+  };
+  if (const ValueId product = addToFactor(whole, word); product != kNone) return product;
+  for (size_t side = 0; side < 2 && sum.is(Op::Add); ++side) {
+    if (const ValueId product = addToFactor(sum.args[side], word); product != kNone)
+      return plus(product, sum.args[1 - side]);
+  }
+  const ValueId wide = folder_.pure(Op::Extend, {.type = Type::U64, .from = Type::U32}, {word});
+  return plus(whole, folder_.withConstant(Op::Shl, Type::U64, wide, 32));
+}
+
+/// `x * y + (high * y << 32)` is `Pack(x, high) * y`, if x is a word.
+ValueId WordJoiner::addToFactor(ValueId product, ValueId word) {
+  const auto wide = folder_.factorsOf(product), cross = folder_.factorsOf(word);
+  for (size_t i = 0; i < 4 && wide && cross; ++i) {
+    const ValueId x = folder_.wordOf((*wide)[i / 2], false), y = (*wide)[1 - i / 2];
+    if (x == kNone || confirm(y, (*cross)[i % 2]) == kNone) continue;
+    const ValueId longer = folder_.pack(x, (*cross)[1 - i % 2]);
+    return folder_.pure(Op::Mul, {.type = Type::U64}, {longer, y});
+  }
+  return kNone;
 }
 
 ValueId WordJoiner::joinSelects(ValueId low, ValueId high) {
@@ -122,7 +119,7 @@ ValueId WordJoiner::joinShift(ValueId low, ValueId high) {
 }
 
 ValueId WordJoiner::confirm(ValueId whole, ValueId low) {
-  Sum difference(graph_, lowWords_);
+  WordSum difference(graph_, lowWords_);
   difference.add(whole, 1);
   difference.add(low, ~0U);
   if (!difference.isZero()) return kNone;

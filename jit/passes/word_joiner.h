@@ -5,7 +5,7 @@
 #include <map>
 #include <unordered_map>
 
-#include "jit/ssa/graph.h"
+#include "jit/analysis/word_sum.h"
 
 namespace margay::jit {
 
@@ -22,8 +22,13 @@ class WordJoiner {
 
   /// A value that is simpler than their Pack and can be used in `block`; else kNone.
   ValueId join(ValueId low, ValueId high, BlockId block);
+  WordSum newSum() const { return {graph_, lowWords_}; }
 
  private:
+  ValueId joinSum(ValueId low, ValueId high, BlockId block);
+  /// `whole + (word << 32)`.
+  ValueId addToHighWord(ValueId whole, ValueId word, u32 depth = 0);
+  ValueId addToFactor(ValueId product, ValueId word);
   ValueId joinSelects(ValueId low, ValueId high);
   ValueId joinShift(ValueId low, ValueId high);
   /// Returns `whole` if `low` is its low word.
@@ -32,8 +37,8 @@ class WordJoiner {
   const Graph& graph_;
   Folder& folder_;
   std::unordered_map<ValueId, ValueId> lowWords_;  ///< What `confirm` has proved.
-  std::map<std::pair<ValueId, ValueId>, ValueId> selects_;
-  u32 depth_ = 0;
+  std::map<std::pair<ValueId, ValueId>, ValueId> joined_;
+  u32 depth_ = 0, sums_ = 0;  ///< Of all the joins under way, and of those through sums.
 };
 
 }  // namespace margay::jit

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "emulator/base/scalars.h"
+#include "jit/ssa/assumptions.h"
 
 namespace margay::jit {
 
@@ -14,8 +14,10 @@ struct Report {
   std::span<const u8> code;
   std::span<const u8> hotCode;    ///< The part that runs while every check passes.
   std::vector<size_t> dataWords;  ///< The offsets of the words in `code` that are data.
-  u32 gathers = 0;                ///< Loads made a lane at a time, outside cold code.
-  u32 innerLoopSpills = 0;        ///< Vector registers stored to the frame inside innermost loops.
+  /// Those from which addresses and branches are computed, so that knowing them would help.
+  std::vector<LaunchWord> shapingWords;
+  u32 gathers = 0;          ///< Loads made a lane at a time, outside cold code.
+  u32 innerLoopSpills = 0;  ///< Vector registers stored to the frame inside innermost loops.
 };
 
 }  // namespace margay::jit

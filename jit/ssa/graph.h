@@ -1,10 +1,11 @@
-// A kernel in SSA form, specialised for one block size.
+// A kernel in SSA form, specialised for one block size, and perhaps for some parameters.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "emulator/ir/kernel.h"
-#include "jit/ssa/geometry.h"
+#include "jit/ssa/assumptions.h"
 
 namespace margay::jit {
 
@@ -24,6 +25,12 @@ struct Node {
 
   bool is(ir::Op which) const { return kind == Kind::Pure && op == which; }
   bool isConstant() const { return kind == Kind::Constant; }
+  bool isAccess() const {
+    return kind == Kind::Effect &&
+           (op == ir::Op::Load || op == ir::Op::Store || op == ir::Op::Atomic);
+  }
+  /// Whether it is the same number as a signed word and as an unsigned one.
+  bool isSmall() const { return bound <= lowBits(31); }
   bool isStrongLoadOrStore() const { return op != ir::Op::Atomic && mods.ordering.isStrong(); }
   bool isFloatOp() const {
     return kind == Kind::Pure && (ir::isFloat(mods.type) || op == ir::Op::Convert);
@@ -62,6 +69,16 @@ struct GraphBlock {
 struct Graph {
   const Node& operator[](ValueId id) const { return nodes[id]; }
   const Node& arg(const Node& node, size_t index) const { return nodes[node.args[index]]; }
+  /// The second argument, if the node is this op and that is a constant.
+  std::optional<u64> constantOperand(const Node& node, ir::Op op) const {
+    return node.is(op) && arg(node, 1).isConstant() ? std::optional(arg(node, 1).bits)
+                                                    : std::nullopt;
+  }
+
+  std::optional<u32> known(LaunchWord word) const {
+    const auto found = assumptions.known.find(word);
+    return found != assumptions.known.end() ? std::optional(found->second) : std::nullopt;
+  }
 
   bool dominates(BlockId a, BlockId b) const {
     while (b > a) b = blocks[b].farDominator >= a ? blocks[b].farDominator : blocks[b].dominator;
@@ -95,10 +112,10 @@ struct Graph {
   }
 
   const ir::Kernel& kernel;
-  Geometry geometry;
+  const Assumptions assumptions;
+  Geometry geometry{assumptions.block, assumptions.target};
   std::vector<Node> nodes;
   std::vector<GraphBlock> blocks;
-  bool clustered = true;  ///< If not, every cluster is one block.
   /// Whether some registers are variables, which each lane overwrites, because as values they would
   /// need too many phis.
   bool hasVariables = false;

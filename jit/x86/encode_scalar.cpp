@@ -95,7 +95,11 @@ void encodeSimple(Operands& o, const Inst& inst) {
   switch (inst.code) {
     case Code::AndNot: return as.andn(dst, first, second);
     case Code::RotateRight: return as.rorx(dst, first, static_cast<u8>(inst.imm));
-    case Code::KeepLow: return as.bzhi(dst, first, second);
+    case Code::Divide:
+      as.mov(as.eax, first);
+      as.xor_(as.edx, as.edx);
+      as.div(second);
+      return as.mov(dst, as.eax);
     case Code::CountOnes: return as.popcnt(dst, first);
     case Code::CountLeadingZeros: return as.lzcnt(dst, first);
     case Code::CountTrailingZeros: return as.tzcnt(dst, first);

@@ -153,6 +153,12 @@ void encodeTernary(Operands& o, const Inst& inst) {
   o.withVector(third, [&](const Operand& last) { o.as.vpternlogd(dst, second, last, table); });
 }
 
+void encodeFixUp(Operands& o, const Inst& inst) {
+  const Location table = o.regs.find(inst.src[2]);
+  const Ymm classified = o.useVector(inst.src[1]), dst = o.defineOver(inst.dst, inst.src[0]);
+  o.withVector(table, [&](const Operand& last) { o.as.vfixupimmpd(dst, classified, last, 0); });
+}
+
 void broadcast(Assembler& as, u8 size, const Ymm& dst, const Operand& from) {
   size == 8 ? as.vpbroadcastq(dst, from) : as.vpbroadcastd(dst, from);
 }
@@ -196,6 +202,7 @@ void encodeVector(Operands& o, const Inst& inst) {
     case Code::Broadcast: return encodeBroadcast(o, inst);
     case Code::CompareFloats: return encodeCompare(o, inst);
     case Code::PermuteTwo: return encodePermuteTwo(o, inst);
+    case Code::FixUp: return encodeFixUp(o, inst);
     case Code::Ternary: return encodeTernary(o, inst);
     case Code::LoadVector:
     case Code::LoadHalves:

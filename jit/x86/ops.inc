@@ -21,6 +21,7 @@ MARGAY_LIR_OP(LoadBroadcast)
 MARGAY_LIR_OP(LoadWidened)  // A slice's elements, each extended to 32 bits; `flag` if signed.
 // Only for AVX-512.
 MARGAY_LIR_OP(PermuteTwo)  // The words of b and then c that the words of a name.
+MARGAY_LIR_OP(FixUp)  // The doubles of a, changed as the table c says for the class of each of b.
 MARGAY_LIR_OP(Ternary)  // The function of a, b and c whose truth table is `imm`.
 
 // Mask registers, which only AVX-512 has. These have elements of `size` bytes.
@@ -50,7 +51,7 @@ MARGAY_LIR_OP(ShiftLeft)
 MARGAY_LIR_OP(ShiftRight)
 MARGAY_LIR_OP(ShiftRightSigned)
 MARGAY_LIR_OP(RotateRight)  // By `imm`.
-MARGAY_LIR_OP(KeepLow)  // The low b bits of a.
+MARGAY_LIR_OP(Divide)  // Of unsigned words.
 MARGAY_LIR_OP(Extend)  // From `imm` bytes; `flag` if signed.
 MARGAY_LIR_OP(CountOnes)
 MARGAY_LIR_OP(CountLeadingZeros)

@@ -140,7 +140,16 @@ class Grid : public std::enable_shared_from_this<Grid> {
       if (KernelCode* compiled = variant_->codeFor(batch.count + clusters_.fresh()))
         code_ = compiled;
     }
+    if (specialised_ && specialised_->code() != nullptr && &code() != specialised_->code())
+      code_ = specialised_->code();
     return code();
+  }
+
+  /// Counts the time of some clusters towards better code than they ran on.
+  void charge(const KernelCode& code, Clock::duration time, u64 clusters) const {
+    if (code.mayBePromoted()) variant_->charge(time, clusters);
+    // Specialised code saves only a part of the time.
+    if (specialised_ && !specialised_->isWanted()) specialised_->charge(time / 2, clusters);
   }
 
   /// Runs `body`, turning what it throws into the sticky error.
@@ -152,9 +161,11 @@ class Grid : public std::enable_shared_from_this<Grid> {
  private:
   /// The kernel may have been compiled while the launch was queued.
   void findVariant() {
-    if (!plan_.code->mayBePromoted()) return;
+    if (device_.system().options().engine == Engine::Interp) return;
     variant_ = &plan_.kernel->tiers().variantFor(launch().block, launch().cluster);
-    if (KernelCode* compiled = variant_->code()) plan_.code = compiled;
+    if (variant_->code() == nullptr) return;
+    plan_.code = variant_->code();
+    if (device_.plugin() == nullptr) specialised_ = variant_->specialisedFor(launch());
   }
 
   void startOnLauncher();
@@ -173,6 +184,7 @@ class Grid : public std::enable_shared_from_this<Grid> {
   std::atomic<Clock::rep> worked_ = 0;  ///< By all tasks, less their waits for a worker.
   std::atomic<KernelCode*> code_ = nullptr;
   Variant* variant_ = nullptr;
+  std::shared_ptr<Variant> specialised_;
   std::atomic<bool> alone_ = false;
   std::atomic<bool> oneByOne_;
   std::atomic<u32> liveTasks_ = 0;
@@ -312,7 +324,7 @@ class GridTask final : public Task, machine::Parking {
       const Clock::time_point now = finished_ = Clock::now();
       const Clock::duration spent = now - std::exchange(before, now) - std::exchange(away_, {});
       worked_ += spent;
-      if (code.mayBePromoted()) grid_->variant().charge(spent, count);
+      grid_->charge(code, spent, count);
       batch_ = {};
       if (grid_->exhausted()) return;
       dismissed_ = grid_->dismiss();

@@ -43,7 +43,7 @@ Variant& Tiers::variantFor(Dim3 block, Dim3 cluster) {
   const bool clustered = cluster.volume() > 1;
   const std::lock_guard lock(mutex_);
   std::shared_ptr<Variant>& variant = variants_[{block.x, block.y, block.z, clustered}];
-  if (!variant) variant = std::make_shared<Variant>(source_, block, clustered);
+  if (!variant) variant = std::make_shared<Variant>(source_, jit::Assumptions{block, clustered});
   return *variant;
 }
 

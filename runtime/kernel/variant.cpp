@@ -21,11 +21,22 @@ KernelCode& Variant::compile() {
   if (code_) return *code_;
   const KernelStatistics::Timer timer(source_.statistics, Activity::Compiling);
   jit::Compiled result =
-      jit::compile(*source_.ir, block_, clustered_, {.slowPaths = source_.statistics.slowPaths()});
+      jit::compile(*source_.ir, assumptions_, {.slowPaths = source_.statistics.slowPaths()});
   addToPerfMap(result.report.code, demangle(source_.ir->name));
   source_.statistics.noteCompiled();
+  specialisations_.emplace(*this, std::move(result.report.shapingWords));
   ready_.store(&code_.emplace(std::move(result.executable)), std::memory_order_release);
   return *code_;
+}
+
+std::shared_ptr<Variant> Variant::specialised(jit::KnownWords known) const {
+  jit::Assumptions assumptions = assumptions_;
+  assumptions.known = std::move(known);
+  return std::make_shared<Variant>(source_, std::move(assumptions));
+}
+
+std::shared_ptr<Variant> Variant::specialisedFor(const machine::Launch& launch) {
+  return specialisations_->find(launch);
 }
 
 KernelCode* Variant::tryToCompile() {

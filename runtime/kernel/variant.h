@@ -1,4 +1,5 @@
-// A kernel for one shape of block: its compiled code, and what it costs to do without that.
+// A kernel for one shape of block, and perhaps for some parameters: its compiled code, and what it
+// costs to do without that.
 #pragma once
 
 #include <atomic>
@@ -8,6 +9,7 @@
 
 #include "emulator/ir/kernel.h"
 #include "runtime/kernel/kernel_code.h"
+#include "runtime/kernel/specialisations.h"
 #include "runtime/kernel/toolchain.h"
 
 namespace margay::runtime {
@@ -24,8 +26,15 @@ struct KernelSource {
 /// Any thread may call any member.
 class Variant : public std::enable_shared_from_this<Variant> {
  public:
-  Variant(KernelSource source, Dim3 block, bool clustered)
-      : source_(std::move(source)), block_(block), clustered_(clustered) {}
+  Variant(KernelSource source, jit::Assumptions assumptions)
+      : source_(std::move(source)), assumptions_(std::move(assumptions)) {}
+
+  const jit::KnownWords& known() const { return assumptions_.known; }
+  std::shared_ptr<Variant> specialised(jit::KnownWords known) const;
+  /// See Specialisations::find. It must have been compiled.
+  std::shared_ptr<Variant> specialisedFor(const machine::Launch& launch);
+  /// Whether enough has been charged to have it compiled.
+  bool isWanted() const { return requested_; }
 
   /// Null until it has been compiled.
   KernelCode* code() const { return ready_.load(std::memory_order_acquire); }
@@ -33,7 +42,7 @@ class Variant : public std::enable_shared_from_this<Variant> {
   KernelCode& compile();
   Clock::duration expectedCompileTime() const;
 
-  /// Counts the time that some clusters took on the interpreter.
+  /// Counts the time that some clusters took on slower code.
   void charge(Clock::duration time, u64 clusters);
   /// Tells it of interpreting that has yet to be charged, which may have it compiled in the
   /// background.
@@ -47,10 +56,10 @@ class Variant : public std::enable_shared_from_this<Variant> {
   KernelCode* tryToCompile();
 
   const KernelSource source_;
-  const Dim3 block_;
-  const bool clustered_;
+  const jit::Assumptions assumptions_;
   std::mutex mutex_;  ///< Held while it is compiled.
   std::optional<KernelCode> code_;
+  std::optional<Specialisations> specialisations_;
   std::atomic<KernelCode*> ready_ = nullptr;
   std::atomic<bool> requested_ = false, failed_ = false;
   std::atomic<Clock::rep> interpreted_ = 0;

@@ -62,7 +62,7 @@ class SerialLanes : public testing::Test {
 
 TEST_F(SerialLanes, AListWalkHasNoGather) {
   const ir::Kernel kernel = ir::prepare(ptx::load(kProduct, "test.ptx")->lower("k", {}).program);
-  const jit::Report report = jit::compile(kernel, {256}).report;
+  const jit::Report report = jit::compile(kernel, {{256}}).report;
   EXPECT_EQ(report.gathers, 0U);
   EXPECT_EQ(report.slowOps, std::vector<std::string>{});
 }

@@ -36,7 +36,7 @@ u32 expected(u32 values, u32 thread) {
 
 TEST(Allocator, SpillsOnlyUnderPressure) {
   const auto spillsOf = [](u32 values) {
-    return jit::compile(kernelOf(loopOver(values)), {8}).report.innerLoopSpills;
+    return jit::compile(kernelOf(loopOver(values)), {{8}}).report.innerLoopSpills;
   };
   EXPECT_EQ(spillsOf(3), 0U);
   EXPECT_GT(spillsOf(40), 0U);

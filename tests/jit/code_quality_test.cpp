@@ -27,7 +27,7 @@ jit::Report reportOn(const std::string& body, Dim3 block = {256}) {
                                     body + "}",
                                 "test.ptx");
   const ir::Kernel kernel = ir::prepare(module->lower("k", {}).program);
-  return jit::compile(kernel, block, false, {}, CodeQuality::GetParam()).report;
+  return jit::compile(kernel, {block, false, CodeQuality::GetParam()}).report;
 }
 
 TEST_P(CodeQuality, SaxpyHasNoGather) {

@@ -19,7 +19,7 @@ inline std::string textOf(jit::Stage wanted, const std::string& body, Dim3 block
   const auto show = [&](jit::Stage stage, const std::string& text) {
     if (stage == wanted) result = text;
   };
-  jit::compile(kernelOf(body), block, false, {.verifies = true, .show = show});
+  jit::compile(kernelOf(body), {block}, {.verifies = true, .show = show});
   return result;
 }
 

@@ -24,7 +24,7 @@ std::string complaintAbout(const auto& form) {
 TEST(Verifier, FindsFaultsInSsa) {
   const ir::Kernel kernel = kernelOf(
       "L: mad.lo.u32 %r1, %r1, 3, 1; setp.lt.u32 %p0, %r1, %r0; @%p0 bra L; cvt.u64.u32 %d0, %r1;");
-  const jit::Graph good = jit::buildGraph(kernel, {{32}, jit::Target::Avx2}, false);
+  const jit::Graph good = jit::buildGraph(kernel, {{32}, false, jit::Target::Avx2});
   const ir::BlockId header = kernel.loops.at(0).header;
   EXPECT_EQ(complaintAbout(good), "");
 

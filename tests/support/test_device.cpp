@@ -13,14 +13,26 @@ namespace {
 /// Allocation n starts at `(n + 1) << kShift`.
 constexpr u32 kShift = 32;
 
+std::unique_ptr<machine::Executable> compiled(const ir::Kernel& kernel,
+                                              const machine::Launch& launch, bool specialised) {
+  jit::Assumptions assumptions{launch.block, launch.explicitCluster};
+  jit::Compiled general = jit::compile(kernel, assumptions, {.verifies = true});
+  if (!specialised) return std::move(general.executable);
+  for (const jit::LaunchWord word : general.report.shapingWords)
+    assumptions.known[word] = jit::valueOf(word, launch);
+  return jit::compile(kernel, assumptions, {.verifies = true}).executable;
+}
+
 }  // namespace
 
 std::vector<Engine> engines() {
   if (!jit::available()) return {Engine::Interpreter};
-  return {Engine::Interpreter, Engine::Jit};
+  return {Engine::Interpreter, Engine::Jit, Engine::Specialised};
 }
 
-const char* nameOf(Engine engine) { return engine == Engine::Jit ? "jit" : "interp"; }
+const char* nameOf(Engine engine) {
+  return std::array{"interp", "jit", "specialised"}[static_cast<size_t>(engine)];
+}
 
 DevicePtr TestDevice::allocate(size_t bytes) {
   allocations_.emplace_back(bytes);
@@ -90,10 +102,9 @@ void TestDevice::launch(Engine engine, const ir::Kernel& kernel, const Shape& sh
   for (const auto& [bank, bytes] : banks) launch.banks[bank] = bytes;
   const auto dead =
       observer != nullptr ? interp::DeadRegisters::Kept : interp::DeadRegisters::Reused;
-  const auto executable =
-      engine == Engine::Jit
-          ? jit::compile(kernel, shape.block, launch.explicitCluster, {.verifies = true}).executable
-          : interp::decode(kernel, dead);
+  const auto executable = engine == Engine::Interpreter
+                              ? interp::decode(kernel, dead)
+                              : compiled(kernel, launch, engine == Engine::Specialised);
   const std::unique_ptr<machine::Runner> runner = executable->makeRunner();
   runner->bind(launch, *this, 0);
   runner->run(0, launch.clusterCount());

@@ -11,7 +11,8 @@
 
 namespace margay::test {
 
-enum class Engine { Interpreter, Jit };
+/// Specialised is the JIT, knowing all that the runtime might tell it of the launch.
+enum class Engine { Interpreter, Jit, Specialised };
 
 /// The engines that this CPU can run.
 std::vector<Engine> engines();

@@ -53,7 +53,7 @@ void printStage(Session& session, const Image& image, jit::Stage wanted) {
     const auto show = [&](jit::Stage stage, const std::string& text) {
       if (stage == wanted) result = text;
     };
-    jit::compile(kernel, session.block, false, {.verifies = true, .show = show});
+    jit::compile(kernel, {session.block}, {.verifies = true, .show = show});
     return result;
   });
 }
@@ -216,7 +216,7 @@ void printLowLevel(Session& session, const Image& image) {
 
 void printX86(Session& session, const Image& image) {
   printPrepared(session, image, [&](const ir::Kernel& kernel) {
-    return disassemble(jit::compile(kernel, session.block).report);
+    return disassemble(jit::compile(kernel, {session.block}).report);
   });
 }
 

@@ -193,11 +193,14 @@ void Scheduler::runInOrder() {
   for (Block& block : cluster_.blocks) {
     if (wholeAndReady(block)) runTogether(block);
     for (Warp& warp : block.warps) {
+      const bool waiting = block.barriers[0].arrivedWarps != 0;
       for (size_t index = 0; index < warp.strands.size(); ++index) {
         // Others may have used most of the budget, which must not cost a warp its chance to catch
         // up.
         if (takeTurn(warp, index) && hasYieldPoints_ && !spins_.checking()) takeTurn(warp, index);
       }
+      // Once a barrier has let all the warps go, they run together again from the first.
+      if (waiting && wholeAndReady(block)) break;
     }
   }
 }

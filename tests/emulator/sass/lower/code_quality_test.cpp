@@ -11,7 +11,7 @@ namespace {
 /// Whether the address of the one 16-bit load is linear in the thread's index, which is in R22.
 bool loadsLinearly(const std::string& text) {
   const ir::Kernel kernel = lowerSnippet("ULDC.64 UR4, c[0x0][0x8];" + text);
-  const jit::Graph graph = jit::buildGraph(kernel, {{256}, jit::Target::Avx2}, false);
+  const jit::Graph graph = jit::buildGraph(kernel, {{256}, false, jit::Target::Avx2});
   const jit::Shapes shapes(graph);
   const auto load = std::ranges::find_if(graph.nodes, [](const jit::Node& node) {
     return node.kind == jit::Node::Kind::Effect && node.mods.type == ir::Type::U16;
