@@ -88,6 +88,8 @@ Compiled compile(const ir::Kernel& kernel, const Assumptions& assumptions,
           mayRewrite(kernel) ? joinGuardRegions(kernel) : std::nullopt)
     compiled->adopt(std::make_unique<ir::Kernel>(std::move(*joined)));
   std::optional<Analysed> analysed(std::in_place, *compiled->kernel, assumptions);
+  // Whether serial code is right may rest on blocks that the first graph found unreachable.
+  KnownWords reliedOn = analysed->graph.reliedOn;
   if (std::unique_ptr<ir::Kernel> serial = withSerialCode(*analysed)) {
     // Serial code is right only if the number of its lane is seen to be uniform.
     if (analysed.emplace(*serial, assumptions).isThorough()) {
@@ -113,6 +115,8 @@ Compiled compile(const ir::Kernel& kernel, const Assumptions& assumptions,
   Report report = x86::encode(function, compiled->native);
   report.slowOps = std::move(slowOps);
   report.shapingWords = findShapingWords(analysed->graph);
+  reliedOn.merge(analysed->graph.reliedOn);
+  report.reliedOn = std::move(reliedOn);
   return {std::move(compiled), std::move(report)};
 }
 

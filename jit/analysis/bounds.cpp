@@ -73,6 +73,7 @@ u64 unclampedBound(const Graph& graph, const Node& node) {
     case Node::Kind::Pure: return boundOfPure(graph, node);
     case Node::Kind::Bank:
     case Node::Kind::Result:
+      if (node.op == Op::ReadLane) return graph.arg(graph.arg(node, 0), 0).bound;
       return node.op == Op::Load && !ir::isSigned(node.mods.type)
                  ? lowBits(ir::bitsOf(node.mods.type))
                  : kUnknown;

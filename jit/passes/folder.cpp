@@ -304,6 +304,11 @@ ValueId Folder::rewriteWithConstant(const Node& node, u64 bits) {
       if (type != plain && nonNegative) return withConstant(Op::Shr, plain, value, bits);
       if (type == Type::U64 && bits == 32 && inner.is(Op::Pack))
         return pure(Op::Extend, {.type = type, .from = Type::U32}, {inner.args[1]});
+      if (const Node& moved = inner.args.empty() ? inner : graph_.arg(inner, 0);
+          type == plain && bits < ir::bitsOf(node.cls) &&
+          graph_.constantOperand(inner, Op::Shl) == bits && moved.bound <= ones >> bits) {
+        return inner.args[0];
+      }
       if (node.cls == RegClass::B64 && bits == 32 && type == plain) {
         const ValueId high = highWordOfSum(inner);
         return high == kNone ? kNone : pure(Op::Extend, {.type = type, .from = Type::U32}, {high});
@@ -321,42 +326,6 @@ ValueId Folder::rewriteWithConstant(const Node& node, u64 bits) {
                  : kNone;
     default: return kNone;
   }
-}
-
-ValueId Folder::rewriteCompare(const Node& node) {
-  const Node left = graph_.arg(node, 0);
-  if (left.isConstant()) {
-    // With the constant on the right, less and greater change places.
-    constexpr auto kLess = static_cast<u8>(ir::Compare::Lt),
-                   kGreater = static_cast<u8>(ir::Compare::Gt);
-    ir::Mods mirrored = node.mods;
-    const auto outcomes = static_cast<u8>(mirrored.compare);
-    if (std::has_single_bit(static_cast<u32>(outcomes & (kLess | kGreater))))
-      mirrored.compare = static_cast<ir::Compare>(outcomes ^ kLess ^ kGreater);
-    return pure(Op::Compare, mirrored, {node.args[1], node.args[0]});
-  }
-  if (left.cls == RegClass::B64 && left.isSmall() && graph_.arg(node, 1).isSmall()) {
-    const ValueId first = word(node.args[0], 0);
-    return pure(Op::Compare, {.type = Type::S32, .compare = node.mods.compare},
-                {first, word(node.args[1], 0)});
-  }
-  if (!graph_.arg(node, 1).isConstant()) return kNone;
-  const u64 right = graph_.arg(node, 1).bits;
-  const auto holdsFor = [&](u64 value) {
-    return semantics::evaluate(Op::Compare, node.mods, value, right, 0);
-  };
-  if (left.is(Op::Select) && graph_.arg(left, 1).isConstant() && graph_.arg(left, 2).isConstant()) {
-    const u64 ifTrue = holdsFor(graph_.arg(left, 1).bits),
-              ifFalse = holdsFor(graph_.arg(left, 2).bits);
-    return ifTrue == ifFalse ? constant(RegClass::Pred, ifTrue)
-                             : withConstant(Op::Xor, Type::Pred, left.args[0], ifFalse);
-  }
-  if (ir::isSigned(node.mods.type) && left.bound > lowBits(ir::bitsOf(left.cls) - 1)) return kNone;
-  // The outcome can change only where the left side passes the right.
-  const u64 least = leastOf(graph_, left), outcome = holdsFor(least);
-  const bool settled =
-      holdsFor(left.bound) == outcome && holdsFor(std::clamp(right, least, left.bound)) == outcome;
-  return settled ? constant(RegClass::Pred, outcome) : kNone;
 }
 
 ValueId Folder::rewriteExtend(const Node& node) {
@@ -408,7 +377,7 @@ ValueId Folder::rewriteSelect(const Node& node) {
     args[side] = inner.args[side];
     return pure(Op::Select, node.mods, std::move(args));
   }
-  return quotientByCorrection(node);
+  return node.cls == RegClass::Pred ? joinCompares(node) : quotientByCorrection(node);
 }
 
 ValueId Folder::word(ValueId whole, u32 index) {

@@ -51,10 +51,13 @@ class Folder {
   // Each returns kNone if it has nothing simpler.
   ValueId rewrite(const Node& node);
   ValueId rewriteWithConstant(const Node& node, u64 bits);
-  ValueId rewriteCompare(const Node& node);
   ValueId rewriteExtend(const Node& node);
   ValueId rewritePack(const Node& node);
   ValueId rewriteSelect(const Node& node);
+
+  // In fold_compares.cpp.
+  ValueId rewriteCompare(const Node& node);
+  ValueId joinCompares(const Node& selection);
 
   // In fold_quotients.cpp.
   /// Of a product, or of a shift left by a constant.

@@ -40,6 +40,11 @@ class PairFinder {
            low.bits != high.bits;
   }
 
+  bool isInvariant(ValueId phi) const {
+    const std::vector<ValueId>& args = graph_[phi].args;
+    return std::ranges::all_of(args, [&](ValueId arg) { return arg == phi || arg == args[0]; });
+  }
+
   /// The pairs given, and those that reach them through phis and selects that were not yet
   /// followed.
   std::vector<Pair> origins(std::vector<Pair> pairs) {
@@ -56,6 +61,8 @@ class PairFinder {
   void choose(Pair pair) {
     const Node &low = graph_[pair.first], &high = graph_[pair.second];
     if (arePhis(low, high)) {
+      // A word that never changes, such as the zero of an addend, is part of nothing.
+      if (isInvariant(pair.first)) return;
       const std::pair<BlockId, ir::RegId> first{low.block, low.bits}, second{low.block, high.bits};
       const auto taken = [&](const auto& key) {
         return chosen_.highOf.contains(key) || chosen_.highs.contains(key);

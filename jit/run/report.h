@@ -16,6 +16,7 @@ struct Report {
   std::vector<size_t> dataWords;  ///< The offsets of the words in `code` that are data.
   /// Those from which addresses and branches are computed, so that knowing them would help.
   std::vector<LaunchWord> shapingWords;
+  KnownWords reliedOn;      ///< Of the known words, those that it read.
   u32 gathers = 0;          ///< Loads made a lane at a time, outside cold code.
   u32 innerLoopSpills = 0;  ///< Vector registers stored to the frame inside innermost loops.
 };

@@ -77,7 +77,8 @@ struct Graph {
 
   std::optional<u32> known(LaunchWord word) const {
     const auto found = assumptions.known.find(word);
-    return found != assumptions.known.end() ? std::optional(found->second) : std::nullopt;
+    if (found == assumptions.known.end()) return std::nullopt;
+    return reliedOn.insert(*found).first->second;
   }
 
   bool dominates(BlockId a, BlockId b) const {
@@ -119,6 +120,7 @@ struct Graph {
   /// Whether some registers are variables, which each lane overwrites, because as values they would
   /// need too many phis.
   bool hasVariables = false;
+  mutable KnownWords reliedOn;  ///< What `known` has told.
 };
 
 }  // namespace margay::jit

@@ -140,16 +140,18 @@ class Grid : public std::enable_shared_from_this<Grid> {
       if (KernelCode* compiled = variant_->codeFor(batch.count + clusters_.fresh()))
         code_ = compiled;
     }
-    if (specialised_ && specialised_->code() != nullptr && &code() != specialised_->code())
-      code_ = specialised_->code();
+    if (const Variant* specialised = specialised_) {
+      if (KernelCode* better = specialised->code(); better != nullptr && better != &code())
+        code_ = better;
+    }
     return code();
   }
 
   /// Counts the time of some clusters towards better code than they ran on.
-  void charge(const KernelCode& code, Clock::duration time, u64 clusters) const {
-    if (code.mayBePromoted()) variant_->charge(time, clusters);
-    // Specialised code saves only a part of the time.
-    if (specialised_ && !specialised_->isWanted()) specialised_->charge(time / 2, clusters);
+  void charge(const KernelCode& code, Clock::duration time, u64 clusters) {
+    if (code.mayBePromoted()) return variant_->charge(time, clusters);
+    if (!maySpecialise() || specialised_ != nullptr) return;
+    if (Variant* made = variant_->specialisations().charge(launch(), time)) specialised_ = made;
   }
 
   /// Runs `body`, turning what it throws into the sticky error.
@@ -165,8 +167,10 @@ class Grid : public std::enable_shared_from_this<Grid> {
     variant_ = &plan_.kernel->tiers().variantFor(launch().block, launch().cluster);
     if (variant_->code() == nullptr) return;
     plan_.code = variant_->code();
-    if (device_.plugin() == nullptr) specialised_ = variant_->specialisedFor(launch());
+    if (maySpecialise()) specialised_ = variant_->specialisations().find(launch());
   }
+
+  bool maySpecialise() const { return variant_ != nullptr && device_.plugin() == nullptr; }
 
   void startOnLauncher();
   void addTask();
@@ -184,7 +188,7 @@ class Grid : public std::enable_shared_from_this<Grid> {
   std::atomic<Clock::rep> worked_ = 0;  ///< By all tasks, less their waits for a worker.
   std::atomic<KernelCode*> code_ = nullptr;
   Variant* variant_ = nullptr;
-  std::shared_ptr<Variant> specialised_;
+  std::atomic<Variant*> specialised_ = nullptr;
   std::atomic<bool> alone_ = false;
   std::atomic<bool> oneByOne_;
   std::atomic<u32> liveTasks_ = 0;

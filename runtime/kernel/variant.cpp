@@ -24,7 +24,8 @@ KernelCode& Variant::compile() {
       jit::compile(*source_.ir, assumptions_, {.slowPaths = source_.statistics.slowPaths()});
   addToPerfMap(result.report.code, demangle(source_.ir->name));
   source_.statistics.noteCompiled();
-  specialisations_.emplace(*this, std::move(result.report.shapingWords));
+  specialisations_.emplace(*this, result.report.shapingWords);
+  reliedOn_ = std::move(result.report.reliedOn);
   ready_.store(&code_.emplace(std::move(result.executable)), std::memory_order_release);
   return *code_;
 }
@@ -32,11 +33,9 @@ KernelCode& Variant::compile() {
 std::shared_ptr<Variant> Variant::specialised(jit::KnownWords known) const {
   jit::Assumptions assumptions = assumptions_;
   assumptions.known = std::move(known);
-  return std::make_shared<Variant>(source_, std::move(assumptions));
-}
-
-std::shared_ptr<Variant> Variant::specialisedFor(const machine::Launch& launch) {
-  return specialisations_->find(launch);
+  auto variant = std::make_shared<Variant>(source_, std::move(assumptions));
+  variant->compileInBackground();
+  return variant;
 }
 
 KernelCode* Variant::tryToCompile() {
@@ -67,6 +66,10 @@ void Variant::foresee(Clock::duration time) {
       requested_.exchange(true)) {
     return;
   }
+  compileInBackground();
+}
+
+void Variant::compileInBackground() {
   source_.toolchain.background.post([wanted = weak_from_this()] {
     if (const std::shared_ptr<Variant> variant = wanted.lock()) variant->tryToCompile();
   });

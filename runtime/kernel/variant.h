@@ -29,12 +29,14 @@ class Variant : public std::enable_shared_from_this<Variant> {
   Variant(KernelSource source, jit::Assumptions assumptions)
       : source_(std::move(source)), assumptions_(std::move(assumptions)) {}
 
-  const jit::KnownWords& known() const { return assumptions_.known; }
+  /// What a launch must have. Once it is compiled, that is only what the code depends on.
+  const jit::KnownWords& known() const {
+    return code() != nullptr ? reliedOn_ : assumptions_.known;
+  }
+  /// Another that knows these words, which is compiled in the background.
   std::shared_ptr<Variant> specialised(jit::KnownWords known) const;
-  /// See Specialisations::find. It must have been compiled.
-  std::shared_ptr<Variant> specialisedFor(const machine::Launch& launch);
-  /// Whether enough has been charged to have it compiled.
-  bool isWanted() const { return requested_; }
+  /// It must have been compiled.
+  Specialisations& specialisations() { return *specialisations_; }
 
   /// Null until it has been compiled.
   KernelCode* code() const { return ready_.load(std::memory_order_acquire); }
@@ -42,7 +44,7 @@ class Variant : public std::enable_shared_from_this<Variant> {
   KernelCode& compile();
   Clock::duration expectedCompileTime() const;
 
-  /// Counts the time that some clusters took on slower code.
+  /// Counts the time that some clusters took on the interpreter.
   void charge(Clock::duration time, u64 clusters);
   /// Tells it of interpreting that has yet to be charged, which may have it compiled in the
   /// background.
@@ -52,6 +54,7 @@ class Variant : public std::enable_shared_from_this<Variant> {
   KernelCode* codeFor(u64 clusters, Clock::duration guess = {});
 
  private:
+  void compileInBackground();
   /// For when the interpreter can run the kernel instead.
   KernelCode* tryToCompile();
 
@@ -59,6 +62,7 @@ class Variant : public std::enable_shared_from_this<Variant> {
   const jit::Assumptions assumptions_;
   std::mutex mutex_;  ///< Held while it is compiled.
   std::optional<KernelCode> code_;
+  jit::KnownWords reliedOn_;
   std::optional<Specialisations> specialisations_;
   std::atomic<KernelCode*> ready_ = nullptr;
   std::atomic<bool> requested_ = false, failed_ = false;
