@@ -28,7 +28,7 @@ class Parking {
 };
 
 /// The state of one cluster (by default one block) at a time. It is costly to make and cheap to
-/// reuse, in later launches too. It keeps no thread-local state, and sets MXCSR for itself.
+/// reuse, in later launches too. It keeps no thread-local state, and needs the default float mode.
 class Runner {
  public:
   virtual ~Runner() = default;

@@ -92,8 +92,7 @@ class AddressLowering {
 
   Places choose() {
     if (l_.shapes.isLoneLocal(access_)) return localOfLoneLane();
-    if (space_ == Space::Local)
-      return shape_.isUniform() && size_ >= 4 ? localRow() : scatteredLocal();
+    if (space_ == Space::Local) return shape_.isUniform() ? localRow() : scatteredLocal();
     if (const std::optional<Indexing> indexing = indexingOf(l_.graph, l_.shapes, access_);
         indexing && space_ == Space::Global) {
       return fromParameter(*indexing);
@@ -217,11 +216,14 @@ class AddressLowering {
 
   /// One offset in every lane's local memory is a row of consecutive words.
   Places localRow() {
-    const Reg distance = checkedLocalOffset();
+    const Reg bytes = checkedLocalOffset();
+    const Reg distance = size_ < 4 ? b_.scalarImm(Code::And, 4, bytes, ~3U) : bytes;
     const std::optional<u64> fixed = isKnownValid() ? b_.constantOf(distance) : std::nullopt;
     const Pointer words = fixed ? Pointer{host(), kNone, static_cast<s64>(*fixed * kWarpSize)}
                                 : Pointer{host(), b_.scalarImm(Code::Mul, 8, distance, kWarpSize)};
     Places places{.stride = 4};
+    if (size_ < 4)
+      places.firstBit = b_.scalarImm(Code::ShiftLeft, 4, b_.scalarImm(Code::And, 4, bytes, 3), 3);
     for (u32 row = 0; row < l_.geometry.rows; ++row)
       places.rows[row] = words + row * l_.geometry.rowLanes * 4;
     return places;

@@ -49,6 +49,7 @@ struct VectorOp {
   Builder& b;
   const Node& node;
   Reg x, y, z;
+  bool negated;
 };
 using VectorEmitter = Reg (*)(const VectorOp&);
 
@@ -115,7 +116,9 @@ VectorEmitter singleEmitter(Op op) {
     case Op::FMul: return sumOrProduct<Code::vmulps>;
     case Op::FDiv: return divideSingles;
     case Op::FFma:
-      return [](const VectorOp& o) { return fusedSingles(o.l, o.node.mods, o.x, o.y, o.z); };
+      return [](const VectorOp& o) {
+        return fusedSingles(o.l, o.node.mods, o.x, o.y, o.z, o.negated);
+      };
     case Op::FSqrt: return rootOfSingles;
     case Op::FRound: return roundToIntegral<Code::vroundps>;
     case Op::FNeg:
@@ -138,18 +141,18 @@ Reg unlessNan(Builder& b, Reg value, Reg source) {
   return b.blend(8, isNan(b, 8, source), quiet, value);
 }
 
-/// x, which must lose to a NaN in source `index`. If either is a constant number, it cannot matter.
-Reg yieldingTo(const VectorOp& o, size_t index, Reg source) {
+/// x, which must lose to a NaN in z. If either is a constant number, it cannot matter.
+Reg yieldingToAddend(const VectorOp& o) {
   const auto isNumber = [&](size_t i) {
     const Node& arg = o.l.graph.arg(o.node, i);
     return arg.isConstant() && !__builtin_isnan(std::bit_cast<double>(arg.bits));
   };
-  if (isNumber(0) || isNumber(index)) return o.x;
-  if (!o.b.hasMasks()) return onlyWhere(o.b, 8, isNan(o.b, 8, source), o.x, false);
+  if (isNumber(0) || isNumber(2)) return o.x;
+  if (!o.b.hasMasks()) return onlyWhere(o.b, 8, isNan(o.b, 8, o.z), o.x, false);
   constexpr u64 kZeroForNans = 0x88;
   const Reg result = o.b.newVector();
   o.b.emit(
-      {.code = Code::FixUp, .dst = result, .src = {o.x, source, o.b.splat64(kZeroForNans), kNone}});
+      {.code = Code::FixUp, .dst = result, .src = {o.x, o.z, o.b.splat64(kZeroForNans), kNone}});
   return result;
 }
 
@@ -172,13 +175,15 @@ VectorEmitter doubleEmitter(Op op) {
       return [](const VectorOp& o) { return o.rounded().vector(Code::vaddpd, o.y, o.x); };
     case Op::FSub:
       return [](const VectorOp& o) {
-        return o.rounded().vector(Code::vsubpd, yieldingTo(o, 1, o.y), o.y);
+        return o.rounded().fma(8, o.y, o.b.splat64(std::bit_cast<u64>(1.0)), o.x, true);
       };
     case Op::FMul:
       return [](const VectorOp& o) { return o.rounded().vector(Code::vmulpd, o.y, o.x); };
     case Op::FDiv: return arithmetic<Code::vdivpd>;
     case Op::FFma:
-      return [](const VectorOp& o) { return o.rounded().fma(8, o.y, yieldingTo(o, 2, o.z), o.z); };
+      return [](const VectorOp& o) {
+        return o.rounded().fma(8, o.y, yieldingToAddend(o), o.z, o.negated);
+      };
     case Op::FSqrt: return [](const VectorOp& o) { return o.rounded().vector(Code::vsqrtpd, o.x); };
     case Op::FRound: return roundToIntegral<Code::vroundpd>;
     case Op::FNeg: return changeSign<Code::vpxor, u64{1} << 63>;
@@ -191,7 +196,8 @@ VectorEmitter doubleEmitter(Op op) {
 
 Slice emitSingles(const SliceOp& o) {
   const ir::Mods& mods = o.node.mods;
-  const Reg result = singleEmitter(o.node.op)({o.l, o.b, o.node, o.x.low, o.y.low, o.z.low});
+  const Reg result =
+      singleEmitter(o.node.op)({o.l, o.b, o.node, o.x.low, o.y.low, o.z.low, o.negated});
   if (!mods.has(ir::kSat)) return {result};
   o.l.needFloatMode(std::nullopt, mods.has(ir::kFtz));
   return {saturate(o.b, result)};
@@ -201,7 +207,7 @@ Slice emitDoubles(const SliceOp& o) {
   const VectorEmitter emit = doubleEmitter(o.node.op);
   const Slice result = eachHalf(
       [&](Reg x, Reg y, Reg z) {
-        return emit({o.l, o.b, o.node, x, y, z});
+        return emit({o.l, o.b, o.node, x, y, z, o.negated});
       },
       o.x, o.y, o.z);
   return o.node.cls == ir::RegClass::Pred ? Slice{narrowPredicate(o.b, result)} : result;

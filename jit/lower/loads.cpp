@@ -64,6 +64,10 @@ std::vector<Slice> elementsOf(const MemoryAccess& a, const std::vector<Reg>& wor
 }
 
 std::vector<Slice> loadDense(const MemoryAccess& a, u32 slice) {
+  if (a.places.firstBit != kNone) {
+    const Reg words = a.b.loadVector(a.startOf(slice));
+    return elementsOf(a, {a.b.vector(Code::vpsrlvd, words, a.b.broadcast(4, a.places.firstBit))});
+  }
   if (a.size < 4)
     return {{a.b.loadVector(a.startOf(slice), Code::LoadWidened, a.element, isSigned(a))}};
   std::vector<Reg> vectors;

@@ -3,6 +3,7 @@
 #include "emulator/ir/printer.h"
 #include "emulator/machine/x86/float_mode.h"
 #include "jit/analysis/emitters.h"
+#include "jit/analysis/launch_values.h"
 #include "jit/lower/calls.h"
 
 namespace margay::jit {
@@ -15,9 +16,17 @@ using Home = x86::RegInfo::Home;
 void lowerLaunchValue(Lowering& l, ValueId id) {
   const Node& node = l.graph[id];
   const u32 bytes = l.geometry.vectorBytes(), offset = l.b.reserve(bytes + sizeof(u64), bytes);
-  l.native.launchValues.push_back(
-      {node.op, node.mods, node.cls == ir::RegClass::B64, node.bits, offset});
-  const Reg scalar = l.b.newReg({.home = Home::Context, .value = offset + bytes});
+  LaunchValue value{node.op, node.mods, node.cls == ir::RegClass::B64, node.bits, offset};
+  for (const ValueId arg : node.args) {
+    const Node& source = l.graph[arg];
+    value.sources.push_back(source.isConstant() ? l.b.offsetOf(l.b.splat64(source.bits))
+                                                : l.launchScalars.at(arg));
+  }
+  l.native.launchValues.push_back(std::move(value));
+  const Reg scalar =
+      l.b.newReg({.home = Home::Context, .value = l.launchScalars[id] = offset + bytes});
+  if (node.cls == ir::RegClass::Pred)
+    return l.values.defineBits(id, l.b.scalar(Code::Sub, 4, l.b.constant(0), scalar));
   l.b.noteBroadcast(
       scalar, l.values.sizeOf(id),
       l.b.newReg({.file = x86::File::Vector, .home = Home::Context, .value = offset}));
@@ -156,6 +165,7 @@ Lowering::Lowering(const Graph& source, const Shapes& itsShapes, x86::Function& 
       shapes(itsShapes),
       speculation(source, shapes),
       groups(source, shapes, speculation),
+      isLaunchValue(findLaunchValues(source)),
       native(target),
       b(function, target),
       bodies(source.blocks.size()),
@@ -164,7 +174,7 @@ Lowering::Lowering(const Graph& source, const Shapes& itsShapes, x86::Function& 
   s64 flushing = 0;
   for (ValueId id = 0; id < graph.nodes.size(); ++id) {
     const Node& node = graph[id];
-    if (node.uses == 0) continue;
+    if (node.uses == 0 || isLaunchValue[id]) continue;
     if (node.isFloatOp()) {
       flushing += node.mods.has(ir::kFtz) ? 1 : -1;
     } else if (node.kind == Node::Kind::Effect) {
@@ -208,8 +218,8 @@ Label Lowering::skipLabel() const {
 
 void lowerNode(Lowering& l, ValueId id) {
   const Node& node = l.graph[id];
-  if (node.kind == Node::Kind::Bank) return lowerLaunchValue(l, id);
   if (node.is(Op::Special)) return lowerSpecial(l, id);
+  if (node.kind == Node::Kind::Bank || l.isLaunchValue[id]) return lowerLaunchValue(l, id);
   if (node.kind == Node::Kind::Pure && hasEmitter(node)) return lowerPure(l, id);
   if (node.mods.has(ir::kReentrant) && !l.shapes[node.args[0]].isUniform())
     return HandlerCall(l, id).always();

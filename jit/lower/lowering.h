@@ -59,12 +59,14 @@ struct Lowering {
   const Shapes& shapes;
   const Speculation speculation;
   const AccessGroups groups;
+  const std::vector<bool> isLaunchValue;
   NativeCode& native;
   Builder b;
   std::vector<std::vector<x86::Inst>> bodies;  ///< By block, without their endings.
   Values values;
   std::vector<bool> wantsScalar;  ///< By value: whether something reads it as a scalar.
   std::unordered_map<ValueId, SharedCheck> sharedChecks;  ///< By leader.
+  std::unordered_map<ValueId, u32> launchScalars;         ///< Their offsets in the context.
   std::unordered_map<u32, std::vector<Reg>> variables;
   std::set<std::string> slowOps;
 
@@ -115,6 +117,7 @@ struct SliceOp {
   Builder& b;
   const Node& node;
   Slice x, y, z;
+  bool negated = false;  ///< For a fused product: whether it is subtracted.
 };
 using Emitter = Slice (*)(const SliceOp&);
 

@@ -15,6 +15,8 @@ struct Places {
   std::array<Pointer, kMaxSlices> rows;
   s64 stride = 0;
   Slices offsets;
+  /// For an element of local memory that is less than a word: the bit at which it starts there.
+  Reg firstBit = ir::kNone;
   ir::Space space = ir::Space::Global;
 
   bool isStrided() const { return kind == Kind::Strided; }

@@ -84,14 +84,15 @@ Emitter emitterOf(const Node& node) {
 
 void lowerVector(Lowering& l, ValueId id) {
   const Node& node = l.graph[id];
-  // x86 negates a product for free. For f64 that would change which NaN comes out.
+  // x86 negates a product for free, and like the GPU it leaves a NaN's sign alone.
   const auto isNegation = [&](size_t i) {
     return l.graph.arg(node, i).is(Op::FNeg) &&
-           l.graph.arg(node, i).mods == ir::Mods{.type = ir::Type::F32};
+           l.graph.arg(node, i).mods == ir::Mods{.type = node.mods.type};
   };
-  const bool plainFma =
-      node.op == Op::FFma && node.mods.type == ir::Type::F32 && !node.mods.has(ir::kSat);
-  const size_t negated = !plainFma ? kNone : isNegation(0) ? 0 : isNegation(1) ? 1 : kNone;
+  const size_t negated = node.op != Op::FFma ? kNone
+                         : isNegation(0)     ? 0
+                         : isNegation(1)     ? 1
+                                             : kNone;
   const bool signedProduct = node.op == Op::Mul && node.cls == ir::RegClass::B64 &&
                              widensSigned(l.graph.arg(node, 0)) &&
                              widensSigned(l.graph.arg(node, 1));
@@ -106,12 +107,10 @@ void lowerVector(Lowering& l, ValueId id) {
   l.values.defineSlices(id, l.eachSlice([&](u32 s) {
     const std::array args{sources[0][s], sources[1][s], sources[2][s]};
     if (std::exchange(previousArgs, args) == args) return previous;
-    if (negated != kNone)
-      return previous = {fusedSingles(l, node.mods, args[0].low, args[1].low, args[2].low, true)};
     if (signedProduct)
       return previous = eachHalf([&](Reg x, Reg y) { return l.b.vector(Code::vpmuldq, x, y); },
                                  args[0], args[1]);
-    return previous = emit({l, l.b, node, args[0], args[1], args[2]});
+    return previous = emit({l, l.b, node, args[0], args[1], args[2], negated != kNone});
   }));
 }
 

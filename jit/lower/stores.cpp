@@ -38,6 +38,7 @@ class StoreLowering {
 
   void store() {
     if (!a_.isDense()) return eachLane();
+    if (a_.places.firstBit != kNone) return storeIntoWords();
     const Label some = b_.newLabel(), done = b_.newLabel();
     b_.branch(Condition::NotEqual, 4, kActive, b_.constant(l_.geometry.allLanes()), some);
     {
@@ -90,6 +91,21 @@ class StoreLowering {
       const Pointer to = a_.vectorOf(slice, n);
       rewrites ? b_.storeVector(to, b_.blend(4, masks[n], vectors[n], b_.loadVector(to)))
                : b_.storeVector(to, vectors[n], masks[n]);
+    }
+  }
+
+  void storeIntoWords() {
+    const Slices active = l_.values.active();
+    const Reg shift = b_.broadcast(4, a_.places.firstBit);
+    const Reg field =
+        b_.vector(Code::vpsllvd, b_.splat(static_cast<u32>(lowBits(a_.size * 8))), shift);
+    for (u32 s = 0; s < l_.geometry.slices; ++s) {
+      const Reg old = b_.loadVector(a_.startOf(s));
+      const Reg changes = b_.vector(
+          Code::vpand, b_.vector(Code::vpxor, b_.vector(Code::vpsllvd, wordsOf(s)[0], shift), old),
+          field);
+      b_.storeVector(a_.startOf(s),
+                     b_.blend(4, active[s].low, b_.vector(Code::vpxor, old, changes), old));
     }
   }
 

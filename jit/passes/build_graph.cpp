@@ -35,6 +35,7 @@ struct Plan {
   u64 allowedWork;
   WordPairs pairs;
   InductionBounds inductions;
+  RoundedOps rounded;
 };
 
 class GraphBuilder {
@@ -65,6 +66,9 @@ class GraphBuilder {
     }
     return !isOverworked();
   }
+
+  /// Whether some steps that the plan names had been folded into something else.
+  bool missedSteps() const { return missedSteps_; }
 
  private:
   /// A register's value, as some block last read or wrote it.
@@ -267,9 +271,26 @@ class GraphBuilder {
     return true;
   }
 
+  void replaceSteps(const RoundedOps::Result& result) {
+    const bool pair = result.high != kNone;
+    const ValueId low = read(result.low);
+    const ValueId value =
+        folder_.rounded(result.op, pair ? folder_.pack(low, read(result.high)) : low);
+    missedSteps_ |= value == kNone;
+    if (value == kNone) return;
+    if (pair) assign(result.high, folder_.word(value, 1));
+    assign(result.low, pair ? folder_.word(value, 0) : value);
+  }
+
   void leave(BlockId id) {
     GraphBlock& block = graph_.blocks[id];
     block.end = kernel_.blocks[id].end;
+    for (auto [at, end] = plan_.rounded.results.equal_range(id); at != end; ++at)
+      replaceSteps(at->second);
+    if (const auto fast = plan_.rounded.fastWays.find(id); fast != plan_.rounded.fastWays.end()) {
+      block.end.kind = ir::Terminator::Kind::Jump;
+      block.end.targets[0] = fast->second;
+    }
     if (block.end.kind == ir::Terminator::Kind::Branch) {
       block.condition = valueOf(block.end.condition);
       if (graph_[block.condition].is(ir::Op::Xor) &&
@@ -308,6 +329,7 @@ class GraphBuilder {
   /// By block and low word: the value of a pair on each edge so far.
   std::map<std::pair<BlockId, ir::RegId>, std::vector<ValueId>> packs_;
   u64 arguments_ = 0;
+  bool missedSteps_ = false;
 
   BlockId block_ = 0;
   Snapshots::Snapshot atStart_ = Snapshots::kBlank;
@@ -345,11 +367,14 @@ Graph buildGraph(const ir::Kernel& kernel, const Assumptions& assumptions) {
   Plan plan{ir::LiveRegisters(kernel), {}, workAllowedFor(kernel)};
   plan.homes = chooseHomes(kernel, plan.live);
   Graph graph{kernel, assumptions};
+  bool missedSteps = false;
   const auto build = [&] {
     graph.nodes.clear();
     graph.blocks.assign(kernel.blocks.size(), {});
-    if (!GraphBuilder(graph, plan).run()) return false;
+    GraphBuilder builder(graph, plan);
+    if (!builder.run()) return false;
     prune(graph);
+    missedSteps = builder.missedSteps();
     return true;
   };
   graph.hasVariables = !build();
@@ -363,6 +388,12 @@ Graph buildGraph(const ir::Kernel& kernel, const Assumptions& assumptions) {
   constexpr u32 kMostRebuilds = 3;
   for (u32 round = 0; round < kMostRebuilds; ++round) {
     if (!addInductionBounds(graph, plan.inductions) && (round > 0 || plan.pairs.empty())) break;
+    build();
+  }
+  plan.rounded = findRoundedOps(graph, plan.pairs.highOf);
+  if (!plan.rounded.results.empty()) build();
+  if (missedSteps) {
+    plan.rounded = {};
     build();
   }
   return graph;

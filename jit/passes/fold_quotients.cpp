@@ -1,5 +1,5 @@
-// Finds the divisions by constants that compilers and programs spell as products. Only as Div and
-// Rem do they have bounds and shapes. Every dividend here is a word below 2^31.
+// Finds the divisions that compilers and programs spell as products. Only as Div and Rem do those
+// by constants have bounds and shapes. Every integer dividend here is a word below 2^31.
 #include "jit/passes/folder.h"
 
 namespace margay::jit {
@@ -155,6 +155,21 @@ ValueId Folder::remainderBySum(const Node& sum) {
     }
   }
   return kNone;
+}
+
+ValueId Folder::rounded(RoundedOp op, ValueId lastStep) {
+  const std::optional<Residual> residual = residualOf(graph_, lastStep);
+  if (!residual) return kNone;
+  ir::Mods mods{.type = graph_[lastStep].mods.type};
+  const auto negated = [&, plain = mods](ValueId id) {
+    return graph_[id].is(Op::FNeg) ? graph_[id].args[0] : pure(Op::FNeg, plain, {id});
+  };
+  if (op == RoundedOp::FlushedQuotient || op == RoundedOp::FlushedRoot) mods.flags = ir::kFtz;
+  if (op == RoundedOp::Root || op == RoundedOp::FlushedRoot)
+    return pure(Op::FSqrt, mods, {residual->addend});
+  const ValueId dividend = residual->negated ? negated(residual->addend) : residual->addend;
+  return pure(Op::FDiv, mods,
+              {dividend, residual->negated ? residual->factor : negated(residual->factor)});
 }
 
 }  // namespace margay::jit

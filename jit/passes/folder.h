@@ -3,6 +3,7 @@
 
 #include <array>
 
+#include "jit/passes/rounded_ops.h"
 #include "jit/passes/word_joiner.h"
 #include "jit/ssa/graph.h"
 
@@ -25,6 +26,8 @@ class Folder {
   ValueId pack(ValueId low, ValueId high) {
     return pure(ir::Op::Pack, {.type = ir::Type::U64}, {low, high});
   }
+  /// What some Newton steps stand for; or kNone if the value is not the last of any.
+  ValueId rounded(RoundedOp op, ValueId lastStep);
   /// Word 0 or 1 of a 64-bit value.
   ValueId word(ValueId whole, u32 index);
 

@@ -41,6 +41,7 @@ bool SerialCosts::add(const Graph& graph, const Shapes& shapes, BlockId block) {
     const Node& node = graph[value];
     if (node.op == Op::YieldPoint && node.mods.as<ir::YieldReason>() == ir::YieldReason::SharedLoad)
       continue;
+    if (ignoresConvergence && (node.op == Op::ActiveMask || node.op == Op::Reconverge)) continue;
     if (!mayRunAlone(node)) return false;
     const bool accesses = node.kind == Node::Kind::Effect;
     const bool scattered = accesses && !accessStride(shapes, node);

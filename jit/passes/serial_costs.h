@@ -10,6 +10,7 @@ struct SerialCosts {
   /// Returns false if lanes may not run the block in any order, or it has no scalar code.
   bool add(const Graph& graph, const Shapes& shapes, BlockId block);
 
+  bool ignoresConvergence = false;  ///< Whether ActiveMask and Reconverge may be left out.
   u32 vector = 0, scalar = 0, nodes = 0;
   bool scatters = false;
   bool walks = false;  ///< Whether some lane-by-lane address comes from memory.

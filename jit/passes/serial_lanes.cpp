@@ -13,6 +13,17 @@ using ir::Op;
 using ir::Operand;
 using ir::Type;
 
+/// Machine code notes which lanes are together, and later gathers them again. If that is all that
+/// it does with those masks, a kernel without other collective ops cannot tell whether it happens.
+bool onlyReconverges(const Graph& graph) {
+  return std::ranges::none_of(graph.nodes, [&](const Node& node) {
+    return node.uses != 0 && node.op != Op::Reconverge && node.kind != Node::Kind::Result &&
+           std::ranges::any_of(node.args, [&](ValueId arg) {
+             return graph[arg].op == Op::ActiveMask || graph[arg].op == Op::Reconverge;
+           });
+  });
+}
+
 bool isFasterSerial(const Graph& graph, const Shapes& shapes) {
   // A list is taken to have this many rounds, in which this many lanes are busy on average.
   constexpr u32 kRounds = 16, kBusyLanes = 14, kMostBlocks = 256;
@@ -24,7 +35,7 @@ bool isFasterSerial(const Graph& graph, const Shapes& shapes) {
     if (loop.polling != ir::Polling::No) return false;
     if (loop.parent != kNone) innermost[loop.parent] = false;
   }
-  SerialCosts lists, rest;
+  SerialCosts lists{.ignoresConvergence = onlyReconverges(graph)}, rest = lists;
   for (BlockId id = 0; id < graph.blocks.size(); ++id) {
     const u32 loop = graph.kernel.loopOf[id];
     const bool inList = loop != kNone && innermost[loop];
@@ -75,6 +86,7 @@ std::optional<ir::Kernel> serialiseLanes(const Graph& graph, const Shapes& shape
     b.moveTo(place);
     for (const ir::Inst& inst : kernel.blocks[id].insts) {
       b.setOrigin(inst.origin);
+      if (inst.op == Op::Reconverge || inst.op == Op::ActiveMask) continue;
       if (inst.op != Op::Special) {
         b.emit(inst.op, inst.mods, inst.dsts, inst.srcs);
         continue;

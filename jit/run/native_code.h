@@ -84,11 +84,12 @@ struct SuspendPoint {
 
 /// A value that is fixed for a launch. The context holds it as a scalar, after a vector of it.
 struct LaunchValue {
-  ir::Op op;  ///< Special, or Load from a bank.
+  ir::Op op;  ///< Special, Load from a bank, or a pure op.
   ir::Mods mods;
   bool wide;
   u64 address;
   u32 offset;
+  std::vector<u32> sources;  ///< Of a pure op: where the context has their scalars.
 };
 
 struct NativeCode {

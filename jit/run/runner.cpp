@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "emulator/machine/schedule/convergence.h"
+#include "emulator/semantics/evaluate.h"
 #include "emulator/semantics/integer.h"
 #include "jit/run/call_sites.h"
 
@@ -19,6 +20,14 @@ namespace {
 
 std::byte* bytesOf(void* object) { return static_cast<std::byte*>(object); }
 Frame& frameOf(const Strand& strand) { return *static_cast<Frame*>(strand.frame); }
+
+u64 computeLaunchValue(const LaunchValue& value, const std::byte* context) {
+  std::array<u64, 3> sources{};
+  for (size_t i = 0; i < value.sources.size(); ++i)
+    std::memcpy(&sources[i], context + value.sources[i], sizeof(u64));
+  return semantics::evaluate(value.op, value.mods, sources[0], sources[1], sources[2]) &
+         lowBits(value.wide ? 64 : 32);
+}
 
 u64 readLaunchValue(const LaunchValue& value, const Block& block) {
   if (value.op == ir::Op::Special)
@@ -108,7 +117,8 @@ class BlockRunner final : public machine::Scheduler {
     block.shared = bytesOf(&context) + native_.sharedOffset();
     for (const CacheSpec& spec : native_.caches) resetCache(spec, block, cacheIn(context, spec));
     for (const LaunchValue& value : native_.launchValues) {
-      const u64 scalar = readLaunchValue(value, block),
+      const u64 scalar = value.sources.empty() ? readLaunchValue(value, block)
+                                               : computeLaunchValue(value, bytesOf(&context)),
                 pair = value.wide ? scalar : scalar << 32 | scalar;
       auto* words = reinterpret_cast<u64*>(bytesOf(&context) + value.offset);
       *std::fill_n(words, native_.geometry.vectorBytes() / sizeof(u64), pair) = scalar;

@@ -126,6 +126,7 @@ Reg Builder::scalar(Code code, u8 size, Reg a, Reg b, s64 imm) {
   if (code == Code::Add && left == 0) return b;
   if ((code == Code::Mul || code == Code::ShiftLeft) && left == 0) return a;
   if (code == Code::Add && left && right) return constant((*left + *right) & lowBits(size * 8U));
+  if (code == Code::And && left && right) return constant(*left & *right);
   return define(newScalar(), {.code = code, .size = size, .src = {a, b, kNone, kNone}, .imm = imm});
 }
 

@@ -63,10 +63,11 @@ void encodeListed(Operands& o, const Inst& inst) {
 /// factors in order, which matters for f64 NaNs.
 void encodeFma(Operands& o, const Inst& inst) {
   using Emit = void (Assembler::*)(const Xmm&, const Xmm&, const Operand&);
-  static constexpr Emit kForms[3][3] = {
+  static constexpr Emit kForms[4][3] = {
       {&Assembler::vfmadd132ps, &Assembler::vfmadd213ps, &Assembler::vfmadd231ps},
       {&Assembler::vfnmadd132ps, &Assembler::vfnmadd213ps, &Assembler::vfnmadd231ps},
-      {&Assembler::vfmadd132pd, &Assembler::vfmadd213pd, &Assembler::vfmadd231pd}};
+      {&Assembler::vfmadd132pd, &Assembler::vfmadd213pd, &Assembler::vfmadd231pd},
+      {&Assembler::vfnmadd132pd, &Assembler::vfnmadd213pd, &Assembler::vfnmadd231pd}};
   constexpr size_t kSecondAndThird[3][2] = {{2, 1}, {0, 2}, {0, 1}};
   std::array<Reg, 3> src{inst.src[0], inst.src[1], inst.src[2]};
   const auto reusable = [&](size_t i) { return o.isReusable(src[i]); };
@@ -78,7 +79,7 @@ void encodeFma(Operands& o, const Inst& inst) {
   const Location third = o.regs.find(src[kSecondAndThird[overwritten][1]]);
   const Ymm second = o.useVector(src[kSecondAndThird[overwritten][0]]);
   const Ymm dst = o.defineOver(inst.dst, src[overwritten]);
-  const Emit emit = kForms[inst.size == 8 ? 2 : inst.flag ? 1 : 0][overwritten];
+  const Emit emit = kForms[(inst.size == 8 ? 2 : 0) + (inst.flag ? 1 : 0)][overwritten];
   const size_t prefixEnd = o.as.getSize() + 3;
   o.withVector(third, [&](const Operand& operand) { (o.as.*emit)(dst, second, operand); });
   if (inst.imm == 0) return;

@@ -9,7 +9,6 @@
 #include "emulator/machine/schedule/convergence.h"
 #include "emulator/machine/schedule/synchronisation.h"
 #include "emulator/machine/schedule/warp_places.h"
-#include "emulator/machine/x86/float_mode.h"
 
 namespace margay::machine {
 namespace {
@@ -111,7 +110,6 @@ Budget Scheduler::fullBudget() const {
 }
 
 void Scheduler::run(u64 first, u64 count) {
-  const DefaultFloatMode floatMode;
   const Dim3 size = cluster_.launch->cluster, grid = cluster_.launch->grid;
   Dim3 corner = cluster_.launch->cornerOf(first);
   const bool usesTmem = cluster_.kernel->usesTmem;
