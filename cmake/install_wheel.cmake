@@ -26,11 +26,11 @@ execute_process(COMMAND patchelf --set-rpath $ORIGIN/../lib/zydis ${prefix}/bin/
 set(notices ${prefix}/share/doc/margay/licenses)
 file(MAKE_DIRECTORY ${notices})
 file(GLOB boost RELATIVE /usr/share/doc /usr/share/doc/libboost-context1*-dev)
-foreach(package ${boost} gemmi-dev libbsd0 libbz2-1.0 libcli11-dev libdw-dev libedit-dev
-                libeigen3-dev libelf-dev libfmt-dev libgfortran5 liblz4-dev liblzma5 libmbedtls-dev
-                libmd0 libnng-dev libopenblas64-openmp-dev librandom123-dev librocrand-dev
-                libstdc++6 libtbb-dev libtinfo6 libxbyak-dev libzstd-dev libzycore-dev libzydis-dev
-                nlohmann-json3-dev)
+foreach(package ${boost} gemmi-dev libbsd0 libbz2-1.0 libcereal-dev libcli11-dev libdw-dev
+                libedit-dev libeigen3-dev libelf-dev libfmt-dev libgfortran5 liblz4-dev liblzma5
+                libmbedtls-dev libmd0 libnng-dev libopenblas64-openmp-dev librandom123-dev
+                librocrand-dev libstdc++6 libtbb-dev libtinfo6 libxbyak-dev libxxhash-dev
+                libzstd-dev libzycore-dev libzydis-dev nlohmann-json3-dev)
   file(COPY_FILE /usr/share/doc/${package}/copyright ${notices}/${package}.txt RESULT failure)
   if(failure)
     message(WARNING "The wheel lacks the licence of ${package}. Add it before you pass the wheel on.")

@@ -1,7 +1,9 @@
 find_library(ZSTD_ARCHIVE libzstd.a REQUIRED)
 find_library(LZ4_ARCHIVE liblz4.a REQUIRED)
+find_path(CEREAL_INCLUDE_DIR cereal/cereal.hpp REQUIRED)
 
 margay_library(margay_emulator)
+target_include_directories(margay_emulator SYSTEM PUBLIC ${CEREAL_INCLUDE_DIR})
 target_link_libraries(margay_emulator PRIVATE ${ZSTD_ARCHIVE} ${LZ4_ARCHIVE})
 
 # These are short loops over lanes, texels or channels, which -O2 neither unrolls nor vectorises.

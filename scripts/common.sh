@@ -2,12 +2,13 @@
 # shellcheck shell=bash
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
+export CUDA_CACHE_PATH=$PWD/build/cache # Tests leave the user's own alone.
 
 build_packages=(
   g++ cmake ninja-build libboost-context-dev libtbb-dev libxbyak-dev libfmt-dev liblz4-dev
   libzstd-dev libedit-dev libdw-dev libcli11-dev nlohmann-json3-dev libzydis-dev
   libopenblas64-openmp-dev liblapacke-dev libgfortran-12-dev libeigen3-dev gemmi-dev librandom123-dev
-  librocrand-dev libnng-dev
+  librocrand-dev libnng-dev libcereal-dev libxxhash-dev
 )
 test_packages=(python3 libgtest-dev libgmock-dev libbenchmark-dev valgrind iproute2)
 

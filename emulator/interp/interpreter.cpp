@@ -1,11 +1,10 @@
 #include "emulator/interp/interpreter.h"
 
 #include <algorithm>
+#include <cstring>
 #include <deque>
 
-#include "emulator/interp/register_file.h"
-#include "emulator/machine/observer.h"
-#include "emulator/machine/ops/steps.h"
+#include "emulator/interp/decoded_kernel.h"
 #include "emulator/machine/rows.h"
 #include "emulator/machine/schedule/convergence.h"
 #include "emulator/machine/schedule/scheduler.h"
@@ -18,41 +17,9 @@ using machine::Stop;
 using machine::Strand;
 using machine::Warp;
 
-struct DecodedBlock {
-  const Step* begin = nullptr;
-  const Step* end = nullptr;
-  const ir::Terminator* terminator = nullptr;
-  size_t condition = 0;            ///< The offset of a branch's predicate.
-  const ir::Loop* loop = nullptr;  ///< The loop that it is the latch of.
-};
-
-struct Decoded final : machine::Executable {
-  Decoded(const ir::Kernel& source, DeadRegisters dead, machine::Observer* observer)
-      : kernel(source), file(layOutRegisters(source, dead)) {
-    const auto offsetOf = [&](size_t, const ir::Operand& reg) { return file.offsets[reg.id()]; };
-    for (const ir::Block& block : kernel.blocks) {
-      for (const ir::Inst& inst : block.insts) steps.push_back(pool.bind(inst, offsetOf));
-    }
-    if (observer != nullptr) {
-      for (Step& step : steps) step.handler = observer->handlerFor(step);
-    }
-    const Step* next = steps.data();
-    for (const ir::Block& block : kernel.blocks) {
-      const ir::Operand& condition = block.end.condition;
-      blocks.push_back({next, next + block.insts.size(), &block.end,
-                        condition.isReg ? offsetOf(0, condition) : 0});
-      next = blocks.back().end;
-    }
-    for (const ir::Loop& loop : kernel.loops) blocks[loop.latch].loop = &loop;
-  }
-
+struct Decoded final : machine::Executable, DecodedKernel {
+  using DecodedKernel::DecodedKernel;
   std::unique_ptr<machine::Runner> makeRunner() const override;
-
-  const ir::Kernel& kernel;
-  RegisterFile file;
-  machine::StepPool pool;
-  std::vector<Step> steps;
-  std::vector<DecodedBlock> blocks;
 };
 
 /// Where the lanes of a strand are. Those at the earliest block run; the others wait for them.
@@ -74,13 +41,13 @@ struct Position {
 
   /// Makes the earliest waiting lanes the active ones.
   void advance(const Decoded& code) {
-    block = waiting.back().block;
+    block = &code.block(waiting.back().block);
     active = waiting.back().lanes;
-    step = code.blocks[block].begin;
+    step = block->begin;
     waiting.pop_back();
   }
 
-  ir::BlockId block = 0;
+  const DecodedBlock* block = nullptr;
   const Step* step = nullptr;
   LaneMask active = 0;
   std::vector<Waiting> waiting;  ///< The earliest last.
@@ -103,8 +70,8 @@ class GuestRegisters final : public machine::Registers {
 
  private:
   std::span<std::byte> find(ir::RegId reg, u32 lane) const {
-    const size_t size = machine::rowBytes(code_.kernel.registers.at(reg).cls) / kWarpSize;
-    return {rows_ + code_.file.offsets[reg] + lane % kWarpSize * size, size};
+    const size_t size = machine::rowBytes(code_.kernel().whole().registers.at(reg).cls) / kWarpSize;
+    return {rows_ + code_.file().offsets[reg] + lane % kWarpSize * size, size};
   }
 
   const Decoded& code_;
@@ -113,11 +80,12 @@ class GuestRegisters final : public machine::Registers {
 
 class Interpreter final : public machine::Scheduler {
  public:
-  explicit Interpreter(const Decoded& code) : Scheduler(code.kernel), code_(code) {}
+  explicit Interpreter(const Decoded& code) : Scheduler(code.kernel()), code_(code) {}
 
   void bind(const machine::Launch& launch, machine::Parking& parking, u32 slot) override {
     Scheduler::bind(launch, parking, slot);
-    registers_.reserve(cluster_.blocks.size() * cluster_.blocks[0].warps.size() * code_.file.bytes);
+    registers_.reserve(cluster_.blocks.size() * cluster_.blocks[0].warps.size() *
+                       code_.file().bytes);
     spare_.clear();
     for (Position& position : positions_) spare_.push_back(&position);
   }
@@ -139,11 +107,9 @@ class Interpreter final : public machine::Scheduler {
 
   void start(Warp& warp, Strand& strand) override {
     const size_t number = warp.block->rank * warp.block->warps.size() + warp.index;
-    strand.registers = registers_.data() + number * code_.file.bytes;
-    for (ir::RegId reg : code_.file.zeroed) {
-      std::memset(strand.registers + code_.file.offsets[reg], 0,
-                  machine::rowBytes(code_.kernel.registers[reg].cls));
-    }
+    strand.registers = registers_.data() + number * code_.file().bytes;
+    for (const auto [offset, bytes] : code_.file().zeroed)
+      std::memset(strand.registers + offset, 0, bytes);
     Position& position = givePosition(strand);
     position.defer(0, strand.lanes);
     position.advance(code_);
@@ -181,7 +147,7 @@ class Interpreter final : public machine::Scheduler {
     LaneMask lanes = strand.lanes;
     const LaneMask elsewhere = warp.live & ~lanes;
     while (true) {
-      const DecodedBlock& block = code_.blocks[at.block];
+      const DecodedBlock& block = *at.block;
       const LaneMask active = at.active;
       for (const Step* step = at.step; step != block.end; ++step) {
         if (observed && step->inst->op == ir::Op::Mark) {
@@ -218,9 +184,9 @@ class Interpreter final : public machine::Scheduler {
       if (block.loop->polling == ir::Polling::No) {
         if (--budget_.loops < 0)
           return {Stop::Kind::Yield, lanes, active, nullptr,
-                  code_.kernel.loopOf[block.loop->latch]};
+                  code_.kernel().loopOf[block.loop->latch]};
       } else if ((budget_.polls -= machine::Budget::cost(block.loop->polling)) < 0) {
-        return {Stop::Kind::Poll, lanes, active, nullptr, code_.kernel.loopOf[block.loop->latch]};
+        return {Stop::Kind::Poll, lanes, active, nullptr, code_.kernel().loopOf[block.loop->latch]};
       }
     }
   }
@@ -240,7 +206,12 @@ std::unique_ptr<machine::Runner> Decoded::makeRunner() const {
 
 std::unique_ptr<machine::Executable> decode(const ir::Kernel& kernel, DeadRegisters dead,
                                             machine::Observer* observer) {
-  return std::make_unique<Decoded>(kernel, dead, observer);
+  return std::make_unique<Decoded>(kernel, layOutRegisters(kernel, dead), observer);
+}
+
+std::unique_ptr<machine::Executable> decode(const storage::PackedKernel& kernel, RegisterFile file,
+                                            AroundDecoding around) {
+  return std::make_unique<Decoded>(kernel, std::move(file), std::move(around));
 }
 
 }  // namespace margay::interp

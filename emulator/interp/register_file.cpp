@@ -4,6 +4,7 @@
 #include <numeric>
 #include <queue>
 
+#include "emulator/base/code_error.h"
 #include "emulator/ir/analysis/live_registers.h"
 #include "emulator/machine/ops/steps.h"
 
@@ -57,18 +58,19 @@ std::vector<Interval> intervalsOf(const ir::Kernel& kernel, ir::LiveRegisters& l
 RegisterFile layOutRegisters(const ir::Kernel& kernel, DeadRegisters dead) {
   ir::LiveRegisters live(kernel);
   std::vector<Interval> intervals = intervalsOf(kernel, live);
-  RegisterFile file{std::vector<size_t>(intervals.size()), live.at(0)};
+  RegisterFile file{std::vector<u32>(intervals.size())};
+  std::vector<ir::RegId> zeroed = live.at(0);
   for (ir::RegId reg = 0; dead == DeadRegisters::Kept && reg < intervals.size(); ++reg) {
     if (kernel.registers[reg].name.empty()) continue;
     intervals[reg] = {0, SIZE_MAX};
-    file.zeroed.push_back(reg);
+    zeroed.push_back(reg);
   }
   std::vector<ir::RegId> order(intervals.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::sort(order, {}, [&](ir::RegId reg) { return intervals[reg].first; });
 
   // Lanes can be at different places, so a row only ever holds values of one width.
-  using Occupied = std::pair<size_t, size_t>;  // Until when, and its offset.
+  using Occupied = std::pair<size_t, u32>;  // Until when, and its offset.
   std::priority_queue<Occupied, std::vector<Occupied>, std::greater<>> rows[2];
   for (ir::RegId reg : order) {
     if (intervals[reg].first == SIZE_MAX) break;
@@ -78,11 +80,15 @@ RegisterFile layOutRegisters(const ir::Kernel& kernel, DeadRegisters dead) {
       file.offsets[reg] = pool.top().second;
       pool.pop();
     } else {
-      file.offsets[reg] = file.bytes;
+      file.offsets[reg] = static_cast<u32>(file.bytes);
       file.bytes += machine::rowBytes(cls);
     }
     pool.emplace(intervals[reg].last, file.offsets[reg]);
   }
+  if (file.bytes > UINT32_MAX)
+    throw CodeError(CodeError::Kind::Unsupported, "a warp's live registers take over 4 GiB");
+  for (const ir::RegId reg : zeroed)
+    file.zeroed.push_back({file.offsets[reg], machine::rowBytes(kernel.registers[reg].cls)});
   return file;
 }
 

@@ -7,8 +7,12 @@
 namespace margay::interp {
 
 struct RegisterFile {
-  std::vector<size_t> offsets;    ///< By register.
-  std::vector<ir::RegId> zeroed;  ///< Those that may be read before anything writes them.
+  struct Row {
+    u32 offset = 0, bytes = 0;
+  };
+
+  std::vector<u32> offsets;  ///< By register.
+  std::vector<Row> zeroed;   ///< Those that may be read before anything writes them.
   size_t bytes = 0;
 };
 

@@ -1,6 +1,8 @@
 // A program put into the form that both engines run.
 #pragma once
 
+#include <functional>
+
 #include "emulator/ir/program.h"
 
 namespace margay::ir {
@@ -27,8 +29,13 @@ struct Loop {
 /// block first reconverges them as soon as possible. The block before a header is the loop's only
 /// way in, and a block that an edge leaves a loop for has no other predecessor.
 struct Kernel : Program {
+  const Kernel& whole() const { return findWhole ? findWhole() : *this; }
+
   std::vector<Loop> loops;  ///< Outer loops come before inner ones.
   std::vector<u32> loopOf;  ///< For each block, the innermost loop around it, or kNone.
+  /// Set only in an outline, which lacks the blocks, the registers and the origins. Running blocks
+  /// may have no more than that.
+  std::function<const Kernel&()> findWhole;
 };
 
 }  // namespace margay::ir

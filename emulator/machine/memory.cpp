@@ -92,7 +92,7 @@ ValidRange validRangeOf(const Block& block, const ir::Mods& mods, u64 address, A
 const Launch& WarpOp::launch() const { return *warp_.block->cluster->launch; }
 
 FaultingThread WarpOp::threadOf(u32 lane) const {
-  const ir::Kernel& kernel = *warp_.block->cluster->kernel;
+  const ir::Kernel& kernel = warp_.block->cluster->kernel->whole();
   return {demangle(kernel.name), CodePlace::of(kernel, step_.inst->origin), threadId(warp_, lane),
           warp_.block->id};
 }

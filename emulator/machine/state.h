@@ -78,7 +78,7 @@ struct Block {
 };
 
 struct Cluster {
-  const ir::Kernel* kernel = nullptr;
+  const ir::Kernel* kernel = nullptr;  ///< It may be an outline.
   const Launch* launch = nullptr;
   Parking* parking = nullptr;
   u32 sm = 0;                   ///< That of the first block. The others are on the next ones.

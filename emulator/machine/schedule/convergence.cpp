@@ -69,7 +69,7 @@ void tellWhoGoesOnTogether(Warp& warp, LaneMask lanes) {
   const auto placeOf = [&](const Strand& strand) {
     const ir::OriginId id = strand.step->inst->origin;
     if (id == ir::kNone) return std::pair(ir::kNone, ir::kNone);
-    const ir::Origin& origin = warp.block->cluster->kernel->origins[id];
+    const ir::Origin& origin = warp.block->cluster->kernel->whole().origins[id];
     return std::pair(origin.function, origin.position);
   };
   for (const Strand& strand : warp.strands) {

@@ -113,7 +113,8 @@ void Scheduler::run(u64 first, u64 count) {
   const Dim3 size = cluster_.launch->cluster, grid = cluster_.launch->grid;
   Dim3 corner = cluster_.launch->cornerOf(first);
   const bool usesTmem = cluster_.kernel->usesTmem;
-  if (watchdogExpired()) throw Fault(Cause::Timeout, {startingPlace(*cluster_.kernel, corner)});
+  if (watchdogExpired())
+    throw Fault(Cause::Timeout, {startingPlace(cluster_.kernel->whole(), corner)});
   const Shuffling* shuffling = cluster_.launch->shuffling;
   for (u64 number = first; number - first < count && !cancelled(); ++number) {
     for (Block& block : cluster_.blocks) {

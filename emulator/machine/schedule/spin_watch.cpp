@@ -25,7 +25,8 @@ SpinWatch::Verdict verdictIfNoLoopEnds(const Cluster& cluster) {
   }
   bool global = false;
   for (const u32 loop : loops) {
-    const ir::Wait wait = ir::classifyWait(*cluster.kernel, cluster.kernel->loops[loop]);
+    const ir::Kernel& kernel = cluster.kernel->whole();
+    const ir::Wait wait = ir::classifyWait(kernel, kernel.loops[loop]);
     if (wait == ir::Wait::Unknown) return SpinWatch::Verdict::Running;
     global |= wait == ir::Wait::OnGlobalMemory;
   }

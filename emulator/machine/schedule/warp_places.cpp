@@ -28,7 +28,7 @@ ir::OriginId placeOf(const ir::Kernel& kernel, const ir::Loop& loop) {
 
 WarpPlace runningPlace(const Warp& warp, const Strand& strand) {
   using enum WarpPlace::State;
-  const ir::Kernel& kernel = *warp.block->cluster->kernel;
+  const ir::Kernel& kernel = warp.block->cluster->kernel->whole();
   const bool loops = strand.loop != ir::kNone;
   return {
       strand.state != Strand::State::Ready ? Waits
@@ -48,7 +48,7 @@ bool isAlike(const WarpPlace& a, const WarpPlace& b) {
 }  // namespace
 
 Waiter waitingPlaces(const Cluster& cluster) {
-  const ir::Kernel& kernel = *cluster.kernel;
+  const ir::Kernel& kernel = cluster.kernel->whole();
   Waiter waiter{demangle(kernel.name)};
   for (const Block& block : cluster.blocks) {
     for (const Warp& warp : block.warps) {

@@ -1,0 +1,1 @@
+margay_unit_tests(margay_test_support GTest::gmock)
