@@ -19,6 +19,7 @@ class Resources {
   Resources(const Resources&) = delete;
   Resources& operator=(const Resources&) = delete;
 
+  std::string_view bytes() const { return bytes_; }
   const cubin::Cubin& cubin() const { return cubin_; }
   /// Null if there is no such kernel.
   const cubin::Function* findKernel(std::string_view name) const;

@@ -7,6 +7,7 @@
 #include "emulator/binary/elf.h"
 #include "emulator/ptx/load.h"
 #include "emulator/sass/load.h"
+#include "emulator/storage/archive.h"
 #include "runtime/code/image_choice.h"
 
 namespace margay::runtime {
@@ -87,7 +88,10 @@ std::unique_ptr<Module> Binary::read() {
   std::string name = images.isLone() ? name_
                                      : fmt::format("{}.{}.{}", name_, choice.image->target.name(),
                                                    choice.isPtx() ? "ptx" : "cubin");
-  if (!choice.isPtx()) return sass::load(std::move(bytes), std::move(name));
+  if (!choice.isPtx()) {
+    digest_ = digestOf(storage::toBytes(Isa::Sass, digestOf(bytes), name));
+    return sass::load(std::move(bytes), std::move(name));
+  }
 
   // With other limits, a compiler would not give what the cubin has.
   const bool tuned = options_.tuning.maxThreads || options_.tuning.maxRegisters;
@@ -96,6 +100,8 @@ std::unique_ptr<Module> Binary::read() {
     checkCompilerTarget(choice.image->target);
     bytes = ptx::tune({name, std::move(bytes)}, options_.tuning);
   }
+  digest_ = digestOf(storage::toBytes(Isa::Ptx, digestOf(bytes), name, options_.validation,
+                                      digestOf(cubin_ ? cubin_->bytes() : "")));
   if (!cubin_) return ptx::loadWith(std::move(bytes), std::move(name), options_.validation);
   // ptxas has accepted this PTX.
   return ptx::loadWith(std::move(bytes), std::move(name), ptx::Validation::None,

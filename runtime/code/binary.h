@@ -6,6 +6,7 @@
 #include <set>
 
 #include "runtime/base/status.h"
+#include "runtime/cache/digest.h"
 #include "runtime/code/kernel_settings.h"
 #include "runtime/code/load_options.h"
 
@@ -48,6 +49,9 @@ class Binary {
   const std::string& name() const { return name_; }
   /// Once `module` has given PTX: the cubin that was made from that, or null.
   const sass::Resources* cubin() const { return cubin_.get(); }
+  /// Once `module` has given one: it stands for all that the module was made from, if that is
+  /// known.
+  const std::optional<Digest>& digest() const { return digest_; }
 
   /// A kernel's settings for all the contexts of a device. They outlast a reset.
   SharedSettings& settingsOf(const std::string& kernel, u32 device);
@@ -62,6 +66,7 @@ class Binary {
   std::mutex mutex_;
   std::shared_ptr<const sass::Resources> cubin_;
   std::unique_ptr<Module> module_;
+  std::optional<Digest> digest_;
   Status failure_ = Status::Success;
   std::set<std::string_view> kernelNames_;
   std::map<std::pair<std::string, u32>, SharedSettings> settings_;

@@ -42,11 +42,11 @@ u64 residentBytesOf(std::span<std::byte> pages) {
   return count * kPageBytes;
 }
 
-Mapping::Mapping(u64 size, Use use)
+Mapping::Mapping(u64 size, Use use, u64 preferred)
     : size_(size),
       alignment_(use == Use::Stack ? kPageBytes : kHugePageBytes),
-      outer_(mmap(nullptr, outerSize(), PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1,
-                  0)) {
+      outer_(mmap(preferred != 0 ? reinterpret_cast<void*>(preferred - kPageBytes) : nullptr,
+                  outerSize(), PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0)) {
   require(outer_ != MAP_FAILED, Status::MemoryAllocation);
   if (use == Use::AddressesOnly) return;
   if (mprotect(data(), size, PROT_READ | PROT_WRITE) != 0) {

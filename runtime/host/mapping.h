@@ -21,8 +21,9 @@ class Mapping {
  public:
   enum class Use : u8 { AddressesOnly, Data, Sparse, Stack };
 
-  /// `size` is a multiple of the page size. Throws Status::MemoryAllocation.
-  Mapping(u64 size, Use use);
+  /// `size` is a multiple of the page size. It starts at `preferred` if that is given and free.
+  /// Throws Status::MemoryAllocation.
+  Mapping(u64 size, Use use, u64 preferred = 0);
   /// The start of a memory file, which it holds open. Throws Status::InvalidValue if the file
   /// cannot be mapped.
   Mapping(u64 size, int file);

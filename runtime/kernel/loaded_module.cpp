@@ -29,8 +29,17 @@ LoadedModule::LoadedModule(std::shared_ptr<Binary> binary, Memory& memory, Toolc
 
 void LoadedModule::placeVariables(Memory& memory, const LoadedModule* sibling) {
   placement_.narrowBase = memory.space().narrowBase();
+  // Kernels hold these addresses, so the disk cache can serve only a process that has the same.
+  const std::optional<Digest>& digest = binary_->digest();
+  DevicePtr next = digest ? memory.space().steadyAddress(digest->low + device_) : 0;
+  const auto allocate = [&](u64 size, MemoryKind kind, u64 alignment) {
+    auto storage = std::make_shared<InternalMemory>(memory, size, kind, alignment, next);
+    if (memory.space().isSteady(storage->address()))
+      next = storage->address() + std::max<u64>(size, 1) + memory.space().marginAfter(size);
+    return storage;
+  };
   if (module_.constantBytes() != 0) {
-    constantStorage_.emplace(memory, module_.constantBytes());
+    constantStorage_ = allocate(module_.constantBytes(), MemoryKind::Device, 1);
     constants_ = constantStorage_->bytes();
     placement_.constants = constantStorage_->address();
   }
@@ -39,10 +48,9 @@ void LoadedModule::placeVariables(Memory& memory, const LoadedModule* sibling) {
   }
   for (const Variable& variable : module_.variables()) {
     const MemoryKind kind = variable.managed ? MemoryKind::Managed : MemoryKind::Device;
-    variables_.push_back(
-        variable.managed && sibling != nullptr
-            ? sibling->variables_[variables_.size()]
-            : std::make_shared<InternalMemory>(memory, variable.size, kind, variable.alignment));
+    variables_.push_back(variable.managed && sibling != nullptr
+                             ? sibling->variables_[variables_.size()]
+                             : allocate(variable.size, kind, variable.alignment));
     const DevicePtr address = variables_.back()->address();
     placement_.variables.push_back(address);
     symbols_.emplace(variable.name, Symbol{address, variable.size, variable.managed});

@@ -55,7 +55,7 @@ class LoadedModule : public std::enable_shared_from_this<LoadedModule> {
   const u32 device_;
   Plugin* const plugin_;
   Toolchain& toolchain_;
-  std::optional<InternalMemory> constantStorage_;
+  std::shared_ptr<const InternalMemory> constantStorage_;
   std::span<std::byte> constants_;
   std::vector<std::shared_ptr<const InternalMemory>> variables_;
   Placement placement_;

@@ -14,8 +14,10 @@ namespace {
 constexpr u64 kAddressesPerByte = 8;
 constexpr u64 kGapBytes = kHugePageBytes;
 /// Linux comes to these addresses last, from above or below, so a process that cannot map terabytes
-/// never gets them.
-constexpr DevicePtr kUnreservedBase = u64{1} << 46;
+/// never gets them. One that can asks for them, so that the next process has the same.
+constexpr DevicePtr kUsualBase = u64{1} << 46;
+/// The steady pages come first, each after a gap.
+constexpr u64 kSteadyPages = 32, kSteadyPitch = kGapBytes + kHugePageBytes;
 
 /// The entry of a map by base address that contains `address`, or null.
 template <class T>
@@ -30,7 +32,7 @@ const T* containing(const std::map<DevicePtr, T>& ranges, DevicePtr address) {
 std::unique_ptr<const Mapping> tryToReserve(u64 size) {
   if (availableAddresses()) return nullptr;
   try {
-    return std::make_unique<const Mapping>(size, Mapping::Use::AddressesOnly);
+    return std::make_unique<const Mapping>(size, Mapping::Use::AddressesOnly, kUsualBase);
   } catch (const Error&) {
     return nullptr;
   }
@@ -44,9 +46,20 @@ AddressSpace::AddressSpace(u64 capacity, Plugin* plugin)
       size_(alignUp(std::max(capacity, hostMemoryLimit()), kHugePageBytes) * kAddressesPerByte +
             (u64{1} << 32)),
       reservation_(tryToReserve(size_)),
-      base_(reservation_ ? reservation_->address() : kUnreservedBase) {
-  const DevicePtr start = narrowBase() + kGapBytes;
+      base_(reservation_ ? reservation_->address() : kUsualBase) {
+  const DevicePtr start = narrowBase() + kSteadyPages * kSteadyPitch + kGapBytes;
   freeAddresses_.give(start, base_ + size_ - start);
+}
+
+DevicePtr AddressSpace::steadyAddress(u64 number) const {
+  constexpr u64 kLastStart = kHugePageBytes / 8 * 7;
+  return narrowBase() + number % kSteadyPages * kSteadyPitch + kGapBytes +
+         number / kSteadyPages % kLastStart;
+}
+
+bool AddressSpace::isSteady(DevicePtr address) const {
+  const u64 offset = address - narrowBase();
+  return offset < kSteadyPages * kSteadyPitch && offset % kSteadyPitch >= kGapBytes;
 }
 
 u64 AddressSpace::marginAfter(u64 size) const {
@@ -97,7 +110,7 @@ machine::Region AddressSpace::map(std::shared_ptr<const Mapping> pages, MemoryKi
 
 machine::Region AddressSpace::unmap(DevicePtr base) {
   machine::Region region = removeRegion(base);
-  if (isDeviceAddress(base)) unreserve(base, region.size);
+  if (isDeviceAddress(base) && !isSteady(base)) unreserve(base, region.size);
   return region;
 }
 

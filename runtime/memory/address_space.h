@@ -82,6 +82,10 @@ class AddressSpace {
   bool isDeviceAddress(DevicePtr address) const { return address - base_ < size_; }
   /// Where device addresses start, for ir::recipes::NarrowAddresses.
   DevicePtr narrowBase() const { return alignUp(base_, u64{1} << 32); }
+  /// An address that is the same for the same number in most processes, whatever else they
+  /// allocate. It lies in one of a few huge pages that `reserve` never gives.
+  DevicePtr steadyAddress(u64 number) const;
+  bool isSteady(DevicePtr address) const;
 
   /// Without Permissions, every device may use it. Returns false if it overlaps another.
   bool addRegion(machine::Region region, std::shared_ptr<const Permissions> permissions);

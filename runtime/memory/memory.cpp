@@ -43,6 +43,10 @@ machine::Region Memory::takeRoom(const Request& request, DevicePtr& base) {
   const std::lock_guard lock(mutex_);
   RangeAllocator& room = chunksOf(request.kind, request.internal).room;
   const u64 size = roomFor(request.size);
+  if (request.steady != 0 && request.kind == MemoryKind::Device && sharesChunk(size)) {
+    base = alignUp(request.steady, std::max(request.alignment, kAlignment));
+    if (takeSteadyRoom(base, size)) return space_.findRegion(base).value();
+  }
   if (sharesChunk(size)) {
     base = room.take(size, std::max(request.alignment, kAlignment)).value_or(0);
     if (base != 0) return space_.findRegion(base).value();
@@ -51,6 +55,20 @@ machine::Region Memory::takeRoom(const Request& request, DevicePtr& base) {
   base = region.base;
   if (sharesChunk(size)) room.give(base + size, kChunkBytes - size);
   return region;
+}
+
+/// Little of such a chunk is ever used, so it has small pages and is not counted in the budget.
+bool Memory::takeSteadyRoom(DevicePtr address, u64 size) {
+  const DevicePtr start = address / kChunkBytes * kChunkBytes;
+  if (!space_.isSteady(address) || address + size > start + kChunkBytes) return false;
+  RangeAllocator& room = chunksOf(MemoryKind::Device, true).room;
+  if (!space_.findRegion(start)) {
+    const auto pages = std::make_shared<const Mapping>(kChunkBytes, Mapping::Use::Sparse);
+    if (!space_.addRegion({start, kChunkBytes, pages->data(), true, pages}, permissions_))
+      return false;
+    room.give(start, kChunkBytes);
+  }
+  return room.takeAt(address, size);
 }
 
 machine::Region Memory::addRegionSomehow(const Request& request, u64 size) {
@@ -85,7 +103,8 @@ machine::Region Memory::map(std::shared_ptr<const Mapping> pages, MemoryKind kin
 
 machine::Region Memory::unmap(DevicePtr base) {
   machine::Region region = space_.unmap(base);
-  refund(isDeviceAddress(base) ? MemoryKind::Device : MemoryKind::Pinned, region.size);
+  if (!space_.isSteady(base))
+    refund(isDeviceAddress(base) ? MemoryKind::Device : MemoryKind::Pinned, region.size);
   return region;
 }
 
@@ -161,12 +180,14 @@ void Memory::releaseAll() {
   }
 }
 
-InternalMemory::InternalMemory(Memory& memory, u64 size, MemoryKind kind, u64 alignment)
+InternalMemory::InternalMemory(Memory& memory, u64 size, MemoryKind kind, u64 alignment,
+                               DevicePtr steady)
     : memory_(memory),
       size_(size),
       allocation_(memory.allocate({.size = std::max<u64>(size, 1),
                                    .kind = kind,
                                    .alignment = alignment,
-                                   .internal = true})) {}
+                                   .internal = true,
+                                   .steady = steady})) {}
 
 }  // namespace margay::runtime

@@ -21,6 +21,7 @@ class Memory {
     u32 flags = 0;
     u64 alignment = kAlignment;
     bool internal = false;  ///< Such memory is also zeroed.
+    DevicePtr steady = 0;  ///< For internal device memory: a steady address to take, if it is free.
   };
 
   Memory(AddressSpace& space, MemoryBudget& budget, u32 ordinal = 0);
@@ -76,6 +77,7 @@ class Memory {
   /// Gives up the quarantine before it fails.
   machine::Region addRegionSomehow(const Request& request, u64 size);
   machine::Region takeRoom(const Request& request, DevicePtr& base);
+  bool takeSteadyRoom(DevicePtr address, u64 size);
   void giveRoom(const Allocation& allocation);
   /// Gives back the room of the oldest, until only `count` are left or the rest fit in `bytes`.
   void shrinkQuarantine(size_t count, u64 bytes);
@@ -98,7 +100,8 @@ class Memory {
 /// Zeroed memory that the runtime allocates for itself, and frees when this goes.
 class InternalMemory {
  public:
-  InternalMemory(Memory& memory, u64 size, MemoryKind kind = MemoryKind::Device, u64 alignment = 1);
+  InternalMemory(Memory& memory, u64 size, MemoryKind kind = MemoryKind::Device, u64 alignment = 1,
+                 DevicePtr steady = 0);
   ~InternalMemory() { memory_.release(allocation_.base); }
   InternalMemory(const InternalMemory&) = delete;
   InternalMemory& operator=(const InternalMemory&) = delete;

@@ -51,6 +51,17 @@ std::optional<u64> RangeAllocator::takeNext(u64 size, u64& cursor) {
   return best;
 }
 
+bool RangeAllocator::takeAt(u64 base, u64 size) {
+  auto range = sizeAt_.upper_bound(base);
+  if (range == sizeAt_.begin()) return false;
+  const auto [start, room] = *--range;
+  if (base + size > start + room) return false;
+  erase(start, room);
+  insert(start, base - start);
+  insert(base + size, start + room - base - size);
+  return true;
+}
+
 bool RangeAllocator::takeWhole(u64 base, u64 size) {
   if (!bySize_.contains({size, base})) return false;
   erase(base, size);

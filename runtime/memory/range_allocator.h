@@ -18,6 +18,8 @@ class RangeAllocator {
   /// Takes the first room from `cursor` on, or else the best, and moves the cursor past it. So an
   /// address that is given back is the last to be used again.
   std::optional<u64> takeNext(u64 size, u64& cursor);
+  /// Withdraws a range if all of it is free.
+  bool takeAt(u64 base, u64 size);
   /// Withdraws a range if it is exactly one free range.
   bool takeWhole(u64 base, u64 size);
   /// Moves every free range to another allocator.
