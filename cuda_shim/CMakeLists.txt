@@ -14,12 +14,12 @@ margay_strict(margay_shim)
 set_source_files_properties(${symbols} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 target_link_libraries(margay_shim PRIVATE margay_runtime margay_finders ${CMAKE_DL_LIBS})
 # With the driver's soname, the preloaded library also answers for libcuda.so.1. Patched runtimes
-# jump into it, so it must never be unloaded.
+# jump into it, so it must never be unloaded. The disk cache needs its build id.
 set_target_properties(margay_shim PROPERTIES OUTPUT_NAME margay NO_SONAME ON
                       LINK_DEPENDS ${version_script})
 target_link_options(margay_shim PRIVATE
   LINKER:-soname,libcuda.so.1 LINKER:--version-script=${version_script} LINKER:-z,nodelete
-  LINKER:-Bsymbolic-functions)
+  LINKER:-Bsymbolic-functions LINKER:--build-id=sha1)
 margay_self_contained(margay_shim)
 
 # What `margay run` puts on the library path, for programs that need NVIDIA's libraries by name.

@@ -25,7 +25,7 @@ struct CompiledKernel final : machine::Executable {
   CompiledKernel(const ir::Kernel& source, const Geometry& geometry)
       : kernel(&source), native(geometry) {}
   std::unique_ptr<machine::Runner> makeRunner() const override {
-    return jit::makeRunner(*kernel, native, slowPaths);
+    return jit::makeRunner(*kernel, native, nullptr);
   }
 
   /// Takes what a pass made of the kernel.
@@ -37,7 +37,6 @@ struct CompiledKernel final : machine::Executable {
   const ir::Kernel* kernel;
   std::unique_ptr<ir::Kernel> rewritten;
   NativeCode native;
-  SlowPathCounts* slowPaths = nullptr;
 };
 
 struct Analysed {
@@ -83,7 +82,6 @@ Compiled compile(const ir::Kernel& kernel, const Assumptions& assumptions,
     if (inspection.verifies) verify(form);
   };
   auto compiled = std::make_unique<CompiledKernel>(kernel, geometry);
-  compiled->slowPaths = inspection.slowPaths;
   if (std::optional<ir::Kernel> joined =
           mayRewrite(kernel) ? joinGuardRegions(kernel) : std::nullopt)
     compiled->adopt(std::make_unique<ir::Kernel>(std::move(*joined)));
@@ -117,7 +115,8 @@ Compiled compile(const ir::Kernel& kernel, const Assumptions& assumptions,
   report.shapingWords = findShapingWords(analysed->graph);
   reliedOn.merge(analysed->graph.reliedOn);
   report.reliedOn = std::move(reliedOn);
-  return {std::move(compiled), std::move(report)};
+  const CompiledKernel& result = *compiled;
+  return {std::move(compiled), std::move(report), result.kernel, &result.native};
 }
 
 u32 valueOf(LaunchWord word, const machine::Launch& launch) {

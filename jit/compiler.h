@@ -11,7 +11,7 @@
 
 namespace margay::jit {
 
-class SlowPathCounts;
+struct NativeCode;
 
 /// Whether this CPU can run generated code.
 bool available();
@@ -19,6 +19,9 @@ bool available();
 struct Compiled {
   std::unique_ptr<machine::Executable> executable;
   Report report;
+  // The executable owns or borrows these.
+  const ir::Kernel* kernel = nullptr;  ///< As the passes left it.
+  const NativeCode* native = nullptr;
 };
 
 enum class Stage : u8 { Ssa, LowLevel };
@@ -27,7 +30,6 @@ enum class Stage : u8 { Ssa, LowLevel };
 struct Inspection {
   bool verifies = false;  ///< Each pass's result. A fault in one throws std::logic_error.
   std::function<void(Stage, const std::string& text)> show;
-  SlowPathCounts* slowPaths = nullptr;  ///< Counts the result's calls of handlers, and outlives it.
 };
 
 /// The kernel must outlive the result, which serves only launches for which the assumptions hold.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "emulator/machine/schedule/scheduler.h"
+#include "emulator/machine/x86/special_functions.h"
 #include "jit/ssa/geometry.h"
 
 namespace margay::jit {
@@ -39,6 +40,7 @@ struct alignas(kWidestVector) ExecutionContext {
   BlockRunner* runner;
   /// Returns a CallResult.
   u32 (*call)(ExecutionContext* context, Frame* frame, u32 site, LaneMask lanes);
+  const machine::SpecialFunction* specialFunctions;       ///< By ir::Approximation.
   alignas(kWidestVector) std::byte spare[kWidestVector];  ///< Breaks cycles of moves.
 };
 

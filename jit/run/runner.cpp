@@ -42,6 +42,18 @@ u64 readLaunchValue(const LaunchValue& value, const Block& block) {
          lowBits(value.wide ? 64 : 32);
 }
 
+/// Generated code holds no address, so that another process can run it.
+const machine::SpecialFunction* specialFunctions() {
+  static const auto table = [] {
+    std::array<machine::SpecialFunction, static_cast<size_t>(ir::Approximation::UpperRsqrt) + 1>
+        all{};
+    for (u8 which = 0; which < all.size(); ++which)
+      all[which] = machine::specialFunction(static_cast<ir::Approximation>(which));
+    return all;
+  }();
+  return table.data();
+}
+
 /// Takes the given lanes' part of a slot from another frame.
 void mergeSlot(const LiveSlot& slot, std::byte* into, const std::byte* from, LaneMask lanes) {
   if (slot.role == LiveSlot::Role::Bits) {
@@ -114,6 +126,7 @@ class BlockRunner final : public machine::Scheduler {
     ExecutionContext& context = contextOf(block);
     context.runner = this;
     context.call = call;
+    context.specialFunctions = specialFunctions();
     block.shared = bytesOf(&context) + native_.sharedOffset();
     for (const CacheSpec& spec : native_.caches) resetCache(spec, block, cacheIn(context, spec));
     for (const LaunchValue& value : native_.launchValues) {

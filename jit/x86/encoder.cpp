@@ -211,9 +211,8 @@ class Encoder : Assembler {
   void encodeSpecialFunction(const Inst& inst) {
     regs_.flush();
     lea(rdi, inContext(native_.contextRows));
-    mov(rax,
-        reinterpret_cast<u64>(machine::specialFunction(static_cast<ir::Approximation>(inst.imm))));
-    call(rax);
+    mov(rax, inContext(offsetof(ExecutionContext, specialFunctions)));
+    call(qword[rax + static_cast<size_t>(inst.imm) * sizeof(machine::SpecialFunction)]);
   }
 
   bool fallsThrough(u32 place, Label label) const {

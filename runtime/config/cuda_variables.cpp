@@ -1,9 +1,12 @@
 #include "runtime/config/cuda_variables.h"
 
 #include <fmt/format.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cstdlib>
+#include <filesystem>
 #include <sstream>
 
 #include "runtime/base/status.h"
@@ -60,6 +63,39 @@ std::vector<u32> parseVisible(const std::string& list, const Options& options) {
   return devices;
 }
 
+/// A program that runs with more rights than its caller has none.
+std::filesystem::path pathIn(const char* variable) {
+  const char* path = secure_getenv(variable);
+  return path != nullptr ? path : "";
+}
+
+/// Under `sudo`, the variables may name folders in which their owner could not remove what is made.
+bool isInOwnFolder(std::filesystem::path path) {
+  struct stat status {};
+  while (stat(path.c_str(), &status) != 0 && path.has_relative_path()) path = path.parent_path();
+  return status.st_uid == geteuid() || (status.st_mode & S_ISVTX) != 0;
+}
+
+std::string cacheFolder() {
+  // NVIDIA's driver and other users may have files in this one too.
+  if (const std::filesystem::path given = pathIn("CUDA_CACHE_PATH"); !given.empty()) {
+    std::error_code ignored;
+    return std::filesystem::absolute(given / fmt::format("margay-{}", geteuid()), ignored);
+  }
+  std::filesystem::path caches = pathIn("XDG_CACHE_HOME");
+  if (!caches.is_absolute()) caches = pathIn("HOME") / ".cache";
+  return caches.is_absolute() && isInOwnFolder(caches) ? caches / "margay" : "";
+}
+
+CacheSettings cacheSettings() {
+  CacheSettings settings;
+  if (const auto bytes = numberIn("CUDA_CACHE_MAXSIZE"); bytes >= 0)
+    settings.capacity = static_cast<u64>(*bytes);
+  if (numberIn("CUDA_CACHE_DISABLE").value_or(0) == 0 && settings.capacity != 0)
+    settings.folder = cacheFolder();
+  return settings;
+}
+
 }  // namespace
 
 CudaVariables CudaVariables::fromEnvironment(const Options& options) {
@@ -78,6 +114,7 @@ CudaVariables CudaVariables::fromEnvironment(const Options& options) {
     variables.graphsUseNodePriority = *use != 0;
   if (const auto share = numberIn("CUDA_DEVICE_DEFAULT_PERSISTING_L2_CACHE_PERCENTAGE_LIMIT"))
     variables.persistingL2Percentage = static_cast<u32>(std::clamp(*share, 0L, 100L));
+  variables.cache = cacheSettings();
   return variables;
 }
 

@@ -50,7 +50,7 @@ System::System(const Options& options, HangHandler onHang, CudaVariables variabl
       plugin_(plugin),
       space_(options_.memory, plugin),
       budget_(space_, options_.memory),
-      toolchain_(std::make_unique<Toolchain>(options_)),
+      toolchain_(std::make_unique<Toolchain>(options_, variables_.cache)),
       pools_(*this),
       graphs_(std::make_unique<Graphs>(callbacks_)),
       captures_(*graphs_),

@@ -231,7 +231,7 @@ class GridTask final : public Task, machine::Parking {
     turnStart_ = now;
     onLauncher_ = onLauncher;
     // Only a loop can make a cluster give up its thread, so without one it needs no fiber.
-    if (onLauncher && grid_->kernel().ir().loops.empty()) {
+    if (onLauncher && grid_->kernel().outline().loops.empty()) {
       batch_ = grid_->takeFirstFew();
       grid_->guarded([this] { runClusters(); });
       return outcome_;

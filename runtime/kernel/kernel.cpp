@@ -3,11 +3,8 @@
 #include <algorithm>
 
 #include "emulator/base/symbol_name.h"
-#include "emulator/ir/passes/passes.h"
-#include "emulator/ir/passes/preemption.h"
 #include "emulator/sass/resources.h"
 #include "runtime/kernel/tiers.h"
-#include "runtime/kernel/toolchain.h"
 #include "runtime/services/printf_buffer.h"
 
 namespace margay::runtime {
@@ -30,12 +27,11 @@ DeviceKernel::DeviceKernel(LoadedModule& owner, Binary& binary, const std::strin
       deviceSettings_(binary.settingsOf(name, device)) {
   const KernelStatistics::Timer timer(statistics_, Activity::Lowering);
   const PrintfBuffer::Hold hold;
-  traits_ = binary.module().lower(name, placement);
-  if (preemptible_) ir::addPreemptionPoints(traits_.program);
-  ir_ = std::make_shared<ir::Kernel>(ir::prepare(std::move(traits_.program)));
-  summary_ = ir::summarise(*ir_);
-  tiers_ =
-      std::make_unique<Tiers>(KernelSource{ir_, summary_.instructions, toolchain, statistics_});
+  Lowering lowering = lowerKernel(binary, name, placement, toolchain, statistics_);
+  traits_ = std::move(lowering.traits);
+  summary_ = lowering.summary;
+  outline_ = &lowering.source->ir.outline();
+  tiers_ = std::make_unique<Tiers>(std::move(lowering.source));
   findResources(binary.cubin(), toolchain.options.architecture);
   statistics_.noteIsa(format_.isa);
 }
@@ -46,7 +42,7 @@ DeviceKernel::~DeviceKernel() = default;
 void DeviceKernel::findResources(const sass::Resources* cubin, u32 architecture) {
   const bool isPtx = format_.isa == Isa::Ptx;
   binaryVersion_ = isPtx ? std::max(format_.architecture, architecture) : format_.architecture;
-  stackBytes_ = ir_->localBytes;
+  stackBytes_ = outline_->localBytes;
   const cubin::Function* compiled = cubin != nullptr ? cubin->findKernel(name()) : nullptr;
   estimated_ = isPtx && compiled == nullptr;
   if (compiled == nullptr) return;

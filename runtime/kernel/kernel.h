@@ -28,11 +28,11 @@ class DeviceKernel {
   ~DeviceKernel();
 
   LoadedModule& owner() const { return owner_; }
-  const std::string& name() const { return ir_->name; }
+  const std::string& name() const { return outline_->name; }
   const std::string& displayName() const { return displayName_; }
-  /// All that lowering found but the program, which has become `ir`.
+  /// All that lowering found but the program.
   const LoweredKernel& traits() const { return traits_; }
-  const ir::Kernel& ir() const { return *ir_; }
+  const ir::Kernel& outline() const { return *outline_; }
   CodeFormat format() const { return format_; }
   /// The architecture of the machine code that a GPU would run.
   u32 binaryVersion() const { return binaryVersion_; }
@@ -79,7 +79,7 @@ class DeviceKernel {
   const std::span<const std::byte> constants_;
   const bool preemptible_;
   LoweredKernel traits_;
-  std::shared_ptr<const ir::Kernel> ir_;
+  const ir::Kernel* outline_ = nullptr;  ///< Its tiers hold it.
   ir::Summary summary_;
 
   u32 binaryVersion_ = 0, stackBytes_ = 0;

@@ -3,12 +3,15 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "runtime/base/status.h"
 #include "runtime/kernel/short_name.h"
 
 namespace margay::runtime {
 namespace {
+
+constinit thread_local KernelStatistics::Timer* innermost = nullptr;
 
 double milliseconds(Clock::rep time) {
   return std::chrono::duration<double, std::milli>(Clock::duration(time)).count();
@@ -31,6 +34,7 @@ struct Statistics::Figures {
 
   void add(const Figures& other) {
     launches += other.launches;
+    cached += other.cached;
     run += other.run;
     cpu += other.cpu;
     lower += other.lower;
@@ -40,14 +44,28 @@ struct Statistics::Figures {
 
   std::string describe() const {
     return fmt::format(
-        "launches={} run={:.3f}ms cpu={:.3f}ms lower={:.3f}ms compile={:.3f}ms slow-ops={}",
-        launches, run, cpu, lower, compile, listCalls(slowPaths));
+        "launches={} run={:.3f}ms cpu={:.3f}ms lower={:.3f}ms compile={:.3f}ms cached={} "
+        "slow-ops={}",
+        launches, run, cpu, lower, compile, cached, listCalls(slowPaths));
   }
 
-  u64 launches = 0;
+  u64 launches = 0, cached = 0;
   double run = 0, cpu = 0, lower = 0, compile = 0;
   std::map<std::string, u64> slowPaths;
 };
+
+void KernelStatistics::Timer::start(std::atomic<Clock::rep>& total) {
+  total_ = &total;
+  outer_ = std::exchange(innermost, this);
+  start_ = cpuTime();
+}
+
+void KernelStatistics::Timer::stop() {
+  const Clock::rep time = (cpuTime() - start_).count();
+  *total_ += time;
+  innermost = outer_;
+  if (outer_ != nullptr) *outer_->total_ -= time;
+}
 
 void KernelStatistics::addLaunch(Clock::duration time) {
   if (!enabled_) return;
@@ -64,8 +82,9 @@ Statistics::Figures Statistics::figuresOf(const KernelStatistics& kernel) {
   const auto cpu = [&](Activity activity) {
     return milliseconds(kernel.cpu_[static_cast<size_t>(activity)]);
   };
-  return {kernel.launches_,        milliseconds(kernel.runTime_), cpu(Activity::Running),
-          cpu(Activity::Lowering), cpu(Activity::Compiling),      kernel.slowPaths_.totals()};
+  return {kernel.launches_,          kernel.cached_,          milliseconds(kernel.runTime_),
+          cpu(Activity::Running),    cpu(Activity::Lowering), cpu(Activity::Compiling),
+          kernel.slowPaths_.totals()};
 }
 
 void Statistics::print() const {

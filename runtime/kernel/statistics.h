@@ -19,21 +19,25 @@ enum class Activity : u8 { Running, Lowering, Compiling };
 /// Any thread may call any member.
 class KernelStatistics {
  public:
-  /// Adds the CPU time that its thread takes while it lasts.
+  /// Adds the CPU time that its thread takes while it lasts, less that of timers inside it.
   class Timer {
    public:
-    Timer(KernelStatistics& statistics, Activity activity)
-        : total_(statistics.enabled_ ? &statistics.cpu_[static_cast<size_t>(activity)] : nullptr),
-          start_(total_ != nullptr ? cpuTime() : Clock::duration{}) {}
+    Timer(KernelStatistics& statistics, Activity activity) {
+      if (statistics.enabled_) start(statistics.cpu_[static_cast<size_t>(activity)]);
+    }
     ~Timer() {
-      if (total_ != nullptr) *total_ += (cpuTime() - start_).count();
+      if (total_ != nullptr) stop();
     }
     Timer(const Timer&) = delete;
     Timer& operator=(const Timer&) = delete;
 
    private:
-    std::atomic<Clock::rep>* const total_;
-    const Clock::duration start_;
+    void start(std::atomic<Clock::rep>& total);
+    void stop();
+
+    std::atomic<Clock::rep>* total_ = nullptr;
+    Timer* outer_ = nullptr;
+    Clock::duration start_{};
   };
 
   explicit KernelStatistics(bool enabled) : enabled_(enabled) {}
@@ -42,6 +46,7 @@ class KernelStatistics {
   void noteIsa(Isa isa) { isa_ = isa; }
   void noteInterpreted() { interpreted_ = true; }
   void noteCompiled() { compiled_ = true; }
+  void noteCached() { ++cached_; }
   /// Null unless the statistics are to be printed.
   jit::SlowPathCounts* slowPaths() { return enabled_ ? &slowPaths_ : nullptr; }
 
@@ -49,7 +54,7 @@ class KernelStatistics {
   friend class Statistics;
 
   const bool enabled_;
-  std::atomic<u64> launches_ = 0;
+  std::atomic<u64> launches_ = 0, cached_ = 0;
   std::atomic<Clock::rep> runTime_ = 0;
   std::array<std::atomic<Clock::rep>, 3> cpu_{};
   std::atomic<Isa> isa_ = Isa::Ptx;

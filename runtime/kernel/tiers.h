@@ -11,7 +11,7 @@ namespace margay::runtime {
 /// Any thread may call any member.
 class Tiers {
  public:
-  explicit Tiers(KernelSource source) : source_(std::move(source)) {}
+  explicit Tiers(std::shared_ptr<const KernelSource> source) : source_(std::move(source)) {}
 
   /// The code that a launch should start on, unless better is ready by then. Throws CodeError.
   KernelCode& codeFor(Dim3 grid, Dim3 block, Dim3 cluster);
@@ -25,7 +25,7 @@ class Tiers {
   bool mustStartCompiled(const Variant& variant);
   Clock::duration expectedInterpretTime(u64 warps) const;
 
-  const KernelSource source_;
+  const std::shared_ptr<const KernelSource> source_;
   std::mutex mutex_;
   std::optional<KernelCode> interpreted_;
   std::map<BlockShape, std::shared_ptr<Variant>> variants_;

@@ -7,26 +7,16 @@
 #include <mutex>
 #include <optional>
 
-#include "emulator/ir/kernel.h"
 #include "runtime/kernel/kernel_code.h"
+#include "runtime/kernel/lowering.h"
 #include "runtime/kernel/specialisations.h"
-#include "runtime/kernel/toolchain.h"
 
 namespace margay::runtime {
-
-/// What a kernel's variants are made from. It holds nothing of the kernel's module, which may be
-/// unloaded while one of them is being compiled.
-struct KernelSource {
-  std::shared_ptr<const ir::Kernel> ir;
-  u64 instructions = 0;
-  Toolchain& toolchain;
-  KernelStatistics& statistics;
-};
 
 /// Any thread may call any member.
 class Variant : public std::enable_shared_from_this<Variant> {
  public:
-  Variant(KernelSource source, jit::Assumptions assumptions)
+  Variant(std::shared_ptr<const KernelSource> source, jit::Assumptions assumptions)
       : source_(std::move(source)), assumptions_(std::move(assumptions)) {}
 
   /// What a launch must have. Once it is compiled, that is only what the code depends on.
@@ -40,6 +30,8 @@ class Variant : public std::enable_shared_from_this<Variant> {
 
   /// Null until it has been compiled.
   KernelCode* code() const { return ready_.load(std::memory_order_acquire); }
+  /// Takes the code from the disk cache, if that has it. Only the first call looks.
+  KernelCode* findCached();
   /// Compiles it, or waits for the thread that is doing so. Throws what the JIT does.
   KernelCode& compile();
   Clock::duration expectedCompileTime() const;
@@ -57,17 +49,20 @@ class Variant : public std::enable_shared_from_this<Variant> {
   void compileInBackground();
   /// For when the interpreter can run the kernel instead.
   KernelCode* tryToCompile();
+  std::optional<Digest> key() const;
+  KernelCode& install(std::string_view stored);
 
-  const KernelSource source_;
+  const std::shared_ptr<const KernelSource> source_;
   const jit::Assumptions assumptions_;
   std::mutex mutex_;  ///< Held while it is compiled.
   std::optional<KernelCode> code_;
   jit::KnownWords reliedOn_;
   std::optional<Specialisations> specialisations_;
   std::atomic<KernelCode*> ready_ = nullptr;
-  std::atomic<bool> requested_ = false, failed_ = false;
+  std::atomic<bool> sought_ = false, requested_ = false, failed_ = false;
   std::atomic<Clock::rep> interpreted_ = 0;
-  std::atomic<Clock::rep> clusterTime_ = 0;  ///< Of the latest that were interpreted.
+  /// For one cluster: the last that was measured, and what is believed.
+  std::atomic<Clock::rep> latestTime_ = 0, clusterTime_ = 0;
 };
 
 }  // namespace margay::runtime

@@ -16,7 +16,7 @@ constexpr std::chrono::milliseconds kPatience{500};
 constexpr u32 kPatientTurns = 256, kShortWait = 64;
 
 bool uses(const DeviceKernel& kernel, ir::Op op) {
-  return std::ranges::any_of(kernel.ir().blocks, [op](const ir::Block& block) {
+  return std::ranges::any_of(kernel.outline().whole().blocks, [op](const ir::Block& block) {
     return std::ranges::find(block.insts, op, &ir::Inst::op) != block.insts.end();
   });
 }
@@ -63,7 +63,7 @@ u64 PendingLaunches::admit(const Launch& launch, GridPlan& child, u64 limit) {
 /// Threads that have looped for long, or that may take turns at a barrier, can be far enough apart
 /// for children to finish between their launches.
 bool PendingLaunches::launchesAtOnce() {
-  if (parent_.ir().loops.empty()) return true;
+  if (parent_.outline().loops.empty()) return true;
   if (!hasBarrier_)
     hasBarrier_ = uses(parent_, ir::Op::Barrier) || uses(parent_, ir::Op::ClusterWait);
   return !*hasBarrier_ && clusterJustStarted();

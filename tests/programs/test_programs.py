@@ -1,8 +1,9 @@
 """Each FOLDER/NAME.cu prints what an H100 printed, which is in NAME.out.
 
 It is built for sm_90 and for sm_120, and once more for each line `// also: FLAGS` in its source.
-Each build runs on both engines, from its PTX and from its machine code. Margay must say nothing,
-unless a line `// reports: WORDS` says what.
+Each build runs on both engines, from its PTX and from its machine code, and then on `auto`,
+which takes the code that the JIT left in the disk cache. Margay must say nothing, unless a line
+`// reports: WORDS` says what.
 """
 
 from collections.abc import Callable
@@ -52,7 +53,7 @@ def program_test(source: Path) -> Callable[[Programs], None]:
         for flags in [[], ["-arch=sm_120"], *directives(source, "also")]:
             program = build(source, *flags)
             device = {"MARGAY_ARCH": NEWER[flag] for flag in flags if flag in NEWER}
-            for engine, isa in product(ENGINES, ["ptx", "sass"]):
+            for engine, isa in product([*ENGINES, "auto"], ["ptx", "sass"]):
                 if (source.stem, flags, isa) in UNLIKE_AN_H100:
                     continue
                 with self.subTest(flags=flags, engine=engine, isa=isa):

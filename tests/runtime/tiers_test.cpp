@@ -80,6 +80,8 @@ TEST_F(Tiering, InterpretingAddsUpForEachShape) {
 
 TEST_F(Tiering, AGridWaitsForTheJitOnlyIfThatIsQuicker) {
   variant().charge(variant().expectedCompileTime() / 10, 1);
+  EXPECT_EQ(variant().codeFor(22), nullptr);
+  variant().charge(variant().expectedCompileTime() / 10, 1);
   EXPECT_EQ(variant().codeFor(18), nullptr);
   EXPECT_NE(variant().codeFor(22), nullptr);
 }

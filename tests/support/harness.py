@@ -89,6 +89,7 @@ def stripped(program: Path) -> Path:
 def environment(variables: Mapping[str, Word] = {}) -> dict[str, str]:
     """The caller's environment with these variables, and with none of its settings for Margay."""
     result = {name: value for name, value in os.environ.items() if "MARGAY_" not in name}
+    result["CUDA_CACHE_PATH"] = str(BUILD / "cache")
     if NVCC:
         result["PATH"] = f"{Path(NVCC).parent}:{os.environ['PATH']}"
     result.update({name: str(value) for name, value in variables.items()})

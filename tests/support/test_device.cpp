@@ -5,7 +5,7 @@
 #include "emulator/interp/interpreter.h"
 #include "emulator/ir/passes/passes.h"
 #include "emulator/ptx/load.h"
-#include "jit/compiler.h"
+#include "jit/stored_code.h"
 
 namespace margay::test {
 namespace {
@@ -16,11 +16,16 @@ constexpr u32 kShift = 32;
 std::unique_ptr<machine::Executable> compiled(const ir::Kernel& kernel,
                                               const machine::Launch& launch, bool specialised) {
   jit::Assumptions assumptions{launch.block, launch.explicitCluster};
-  jit::Compiled general = jit::compile(kernel, assumptions, {.verifies = true});
+  // The runtime runs only code that has been stored.
+  const auto compile = [&] {
+    return jit::restore(jit::store(jit::compile(kernel, assumptions, {.verifies = true}), kernel),
+                        kernel);
+  };
+  jit::Compiled general = compile();
   if (!specialised) return std::move(general.executable);
   for (const jit::LaunchWord word : general.report.shapingWords)
     assumptions.known[word] = jit::valueOf(word, launch);
-  return jit::compile(kernel, assumptions, {.verifies = true}).executable;
+  return compile().executable;
 }
 
 }  // namespace
