@@ -34,8 +34,15 @@ void product(benchmark::State& state, ir::MmaForm form, Type sum, u64 word) {
 
 BOTH_WAYS(product, f16, {16, 16, Factor::F16, Factor::F16}, Type::F32, 0x3c003c00);
 BOTH_WAYS(product, bf16, {16, 16, Factor::BF16, Factor::BF16}, Type::F32, 0x3f803f80);
-BOTH_WAYS(product, tf32, {16, 4, Factor::TF32, Factor::TF32}, Type::F32, 0x3f800000);
-BOTH_WAYS(product, s8, {16, 16, Factor::S8, Factor::S8}, Type::S32, 0x01020304);
+BOTH_WAYS(product, tf32, {16, 8, Factor::TF32, Factor::TF32}, Type::F32, 0x3f800000);
+BOTH_WAYS(product, e4m3,
+          {.rows = 16,
+           .depth = 32,
+           .a = Factor::E4M3,
+           .b = Factor::E4M3,
+           .byteSums = ir::ByteSums::Narrow},
+          Type::F32, 0x38083808);
+BOTH_WAYS(product, s8, {16, 32, Factor::S8, Factor::S8}, Type::S32, 0x01020304);
 BOTH_WAYS(product, f64, {8, 4, Factor::F64, Factor::F64}, Type::F64, 0x3ff0000000000000);
 
 /// Samples a slanted line through an storage of 32 × 32 × 32 texels, or one plane of that.

@@ -6,13 +6,21 @@ margay_library(margay_emulator)
 target_include_directories(margay_emulator SYSTEM PUBLIC ${CEREAL_INCLUDE_DIR})
 target_link_libraries(margay_emulator PRIVATE ${ZSTD_ARCHIVE} ${LZ4_ARCHIVE})
 
+# These are built a second time, for AVX-512: see machine/x86/simd.h.
+add_library(margay_emulator_avx512 OBJECT machine/x86/dense_bytes.cpp machine/x86/dense_floats.cpp)
+target_compile_definitions(margay_emulator_avx512 PRIVATE MARGAY_WIDE_VECTORS)
+target_link_libraries(margay_emulator_avx512 PRIVATE margay_base)
+margay_strict(margay_emulator_avx512)
+target_sources(margay_emulator PRIVATE $<TARGET_OBJECTS:margay_emulator_avx512>)
+
 # These are short loops over lanes, texels or channels, which -O2 neither unrolls nor vectorises.
 if(NOT MARGAY_FUZZ AND NOT MARGAY_ASAN)
   set_source_files_properties(
     interp/interpreter.cpp machine/ops/load_store.cpp machine/ops/mma.cpp machine/ops/pure.cpp
     machine/ops/system.cpp machine/schedule/synchronisation.cpp texture/filter.cpp texture/sampler.cpp
     machine/ops/warp_textures.cpp machine/ops/collectives.cpp machine/x86/dense_floats.cpp
-    machine/x86/dense_products.cpp machine/ops/tile_product.cpp machine/ops/warpgroup_mma.cpp
+    machine/x86/dense_bytes.cpp machine/x86/dense_doubles.cpp
+    machine/ops/tile_product.cpp machine/ops/warpgroup_mma.cpp
     machine/tmem/moves.cpp machine/tmem/panel.cpp machine/tmem/product.cpp
     PROPERTIES COMPILE_OPTIONS -O3)
   set_source_files_properties(machine/ops/mma_nibbles.cpp PROPERTIES COMPILE_OPTIONS "-O3;-fno-trapping-math")

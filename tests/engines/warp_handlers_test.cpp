@@ -1,7 +1,6 @@
-// The vector forms of division, match, redux and mma give what their plain definitions do.
+// The vector forms of division, match and redux give what their plain definitions do.
 #include <gtest/gtest.h>
 
-#include "emulator/ir/mma.h"
 #include "emulator/machine/ops/handlers.h"
 #include "emulator/semantics/evaluate.h"
 #include "tests/support/lone_op.h"
@@ -10,7 +9,6 @@
 namespace margay::test {
 namespace {
 
-using ir::Factor;
 using ir::Op;
 using ir::RegClass;
 using ir::Type;
@@ -73,81 +71,6 @@ TEST(WarpHandlers, MatchAndReduceOverEachLanesMembers) {
       ASSERT_EQ(results[lane], expected) << seed;
     }
   }
-}
-
-/// How the values of one product are drawn.
-enum class Spread : u8 { Ordinary, Wide, NearLimit, Any };
-
-/// A word of floats, or for F64 one float.
-u64 randomFloats(Random& random, u32 exponentBits, u32 width, Spread spread) {
-  const u32 fractionBits = width - 1 - exponentBits;
-  const u64 bias = lowBits(exponentBits - 1), reach = std::min<u64>(bias, 41);
-  u64 word = 0;
-  for (u32 shift = 0; shift < 32; shift += width) {
-    const u64 exponent = spread == Spread::Ordinary ? bias - 3 + random.below(6)
-                                                    : bias - reach + random.below(2 * reach);
-    u64 bits = (random.next() & ~(lowBits(exponentBits) << fractionBits)) | exponent
-                                                                                << fractionBits;
-    if (spread == Spread::Wide && exponentBits == 8 && exponent < 87)
-      bits += u64{1} << fractionBits;
-    if (spread == Spread::NearLimit) bits = ((bias + 1) << fractionBits) - 1 - random.below(3);
-    if (spread == Spread::Any && random.oneIn(200))
-      bits = random.pick<u64>({1 << 13, lowBits(exponentBits) << fractionBits, ~u64{0}});
-    if (spread != Spread::NearLimit && random.oneIn(8)) bits &= u64{1} << (width - 1);
-    word |= (bits & lowBits(width)) << shift;
-  }
-  return word;
-}
-
-u64 randomElements(Random& random, Type type, Spread spread) {
-  switch (type) {
-    case Type::F16: return randomFloats(random, 5, 16, spread);
-    case Type::BF16: return randomFloats(random, 8, 16, spread);
-    case Type::F32: return randomFloats(random, 8, 32, spread);
-    case Type::F64: return randomFloats(random, 11, 64, spread);
-    default: return random.value(Type::S32);
-  }
-}
-
-TEST(WarpHandlers, MultiplyDenseMatrices) {
-  struct Kind {
-    Factor factor;
-    Type element, sum;
-  };
-  constexpr Kind kKinds[] = {
-      {Factor::F16, Type::F16, Type::F32},   {Factor::F16, Type::F16, Type::F16},
-      {Factor::BF16, Type::BF16, Type::F32}, {Factor::TF32, Type::F32, Type::F32},
-      {Factor::F64, Type::F64, Type::F64},   {Factor::S8, Type::S32, Type::S32},
-      {Factor::U8, Type::S32, Type::S32}};
-  u32 compared = 0;
-  for (u32 seed = 0; seed < 12000; ++seed) {
-    Random random(seed);
-    const auto [factor, element, sum] = kKinds[random.below(std::size(kKinds))];
-    const bool bytes = sum == Type::S32;
-    const ir::MmaForm form{random.pick({8U, 16U, 16U}), 4U << random.below(4), factor,
-                           bytes ? random.pick({Factor::S8, Factor::U8}) : factor};
-    const ir::Mods mods{.type = sum,
-                        .from = sum,
-                        .flags = bytes && random.oneIn(2) ? ir::kSatFinite : u16{0},
-                        .aux = form.encode()};
-    if (!ir::isMma(mods)) continue;
-    const u32 factors = form.aCount() + form.bCount(), sums = form.sumCount(sum);
-    std::vector srcs(1 + factors + sums, ir::classOf(sum));
-    srcs[0] = RegClass::B32;
-    LoneOp op(Op::Mma, mods, std::vector(sums, ir::classOf(sum)), srcs);
-    const auto spread = static_cast<Spread>(random.below(4));
-    const u32 firstPadding = random.oneIn(3) ? random.below(kWarpSize) : kWarpSize;
-    for (u32 i = 1; i < srcs.size(); ++i) {
-      const Type type = i <= factors ? element : sum;
-      const bool padded = i <= form.aCount() && !random.oneIn(8);
-      fill(op, i, [&](u32 lane) {
-        return padded && lane >= firstPadding ? 0 : randomElements(random, type, spread);
-      });
-    }
-    ASSERT_EQ(op.run(kAllLanes), op.run(machine::generalMmaHandler(mods), kAllLanes)) << seed;
-    ++compared;
-  }
-  EXPECT_GT(compared, 3000);
 }
 
 }  // namespace

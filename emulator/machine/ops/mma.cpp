@@ -203,33 +203,32 @@ Handler byteFloatHandler(ir::ByteSums sums) {
   }
 }
 
-template <dense::Product (*choose)(const ir::Mods&)>
-void tryDense(const WarpOp& op) {
-  if (op.mask() != kAllLanes || !choose(op.mods())(op)) generalMmaHandler(op.mods())(op);
-}
-
-template <dense::Product (*choose)(const ir::Mods&)>
-Handler preferDense(const ir::Mods& mods) {
-  return choose(mods) != nullptr ? tryDense<choose> : generalMmaHandler(mods);
-}
-
-}  // namespace
-
-Handler mmaHandler(const ir::Inst& inst) {
-  const ir::Mods& mods = inst.mods;
+/// Null if the form has none.
+Handler denseHandler(const ir::Mods& mods) {
   const auto form = ir::MmaForm::of(mods);
-  if (!hostHasAvx2() || form.sparse || form.byQuadPairs()) return generalMmaHandler(mods);
+  if (!hostHasAvx2() || form.sparse || form.byQuadPairs()) return nullptr;
   switch (form.a) {
     case Factor::U8:
-    case Factor::S8: return preferDense<dense::byteProduct>(mods);
+    case Factor::S8:
+      return withWidestVectors([&](auto width) { return dense::byteProduct(width, mods); });
     case Factor::E4M3:
     case Factor::E5M2:
     case Factor::F16:
     case Factor::BF16:
-    case Factor::TF32: return preferDense<dense::floatProduct>(mods);
-    case Factor::F64: return preferDense<dense::doubleProduct>(mods);
-    default: return generalMmaHandler(mods);
+    case Factor::TF32:
+      return withWidestVectors([&](auto width) { return dense::floatProduct(width, mods); });
+    case Factor::F64: return dense::doubleProduct(mods);
+    default: return nullptr;
   }
+}
+
+}  // namespace
+
+void dense::multiplyAnything(const WarpOp& op) { generalMmaHandler(op.mods())(op); }
+
+Handler mmaHandler(const ir::Inst& inst) {
+  const Handler dense = denseHandler(inst.mods);
+  return dense != nullptr ? dense : generalMmaHandler(inst.mods);
 }
 
 Handler generalMmaHandler(const ir::Mods& mods) {

@@ -55,9 +55,58 @@ MARGAY_AVX2 inline u32 bitsOf(Ints mask) {
   return static_cast<u32>(_mm256_movemask_ps(Floats(mask)));
 }
 
+MARGAY_AVX2 inline bool isZero(Ints x) { return _mm256_testz_si256(__m256i(x), __m256i(x)) != 0; }
+
 MARGAY_AVX2 inline Floats toFloats(Ints x) { return _mm256_cvtepi32_ps(__m256i(x)); }
+/// Rounds toward zero.
+MARGAY_AVX2 inline Floats cutToFloats(Ints x) {
+  const auto magnitudes = Ints(_mm256_abs_epi32(__m256i(x)));
+  // Without the first bit that does not fit, the conversion rounds down.
+  return Floats(Ints(toFloats(magnitudes & ~shiftDown(magnitudes, 24))) | (x & INT32_MIN));
+}
 MARGAY_AVX2 inline Ints truncated(Floats x) { return Ints(_mm256_cvttps_epi32(x)); }
 MARGAY_AVX2 inline Ints floored(Floats x) { return truncated(_mm256_floor_ps(x)); }
+
+// ---- Halves and bytes of lanes ----
+
+/// The low half of each lane of `low`, and the high half of each of `high`.
+MARGAY_AVX2 inline Ints joinHalves(Ints low, Ints high) {
+  return Ints(_mm256_blend_epi16(__m256i(low), __m256i(high), 0xaa));
+}
+/// The sum of the products of signed halves.
+MARGAY_AVX2 inline Ints dotHalves(Ints a, Ints b) {
+  return Ints(_mm256_madd_epi16(__m256i(a), __m256i(b)));
+}
+/// By how much each unsigned byte of `a` passes that of `b`, or 0.
+MARGAY_AVX2 inline Ints excessOfBytes(Ints a, Ints b) {
+  return Ints(_mm256_subs_epu8(__m256i(a), __m256i(b)));
+}
+
+/// The F16s in the low halves, and those in the high ones.
+MARGAY_AVX2 inline void unpackF16(Ints pairs, Floats* both) {
+  const __m256i order = _mm256_broadcastsi128_si256(
+      _mm_setr_epi8(0, 1, 4, 5, 8, 9, 12, 13, 2, 3, 6, 7, 10, 11, 14, 15));
+  const __m256i sorted = _mm256_permute4x64_epi64(_mm256_shuffle_epi8(__m256i(pairs), order), 0xd8);
+  both[0] = _mm256_cvtph_ps(_mm256_castsi256_si128(sorted));
+  both[1] = _mm256_cvtph_ps(_mm256_extracti128_si256(sorted, 1));
+}
+/// Rounds to nearest.
+MARGAY_AVX2 inline Ints packF16(Floats low, Floats high) {
+  return Ints(_mm256_cvtepu16_epi32(_mm256_cvtps_ph(low, 0))) |
+         shiftUp(Ints(_mm256_cvtepu16_epi32(_mm256_cvtps_ph(high, 0))), 16);
+}
+
+// ---- Quads of lanes ----
+
+MARGAY_AVX2 inline Ints repeatQuad(const void* quad) {
+  return Ints(_mm256_broadcastsi128_si256(_mm_loadu_si128(static_cast<const __m128i*>(quad))));
+}
+
+/// Lane i takes the value of lane i ^ `kFlip`.
+template <u32 kFlip>
+MARGAY_AVX2 Ints flipInQuads(Ints x) {
+  return Ints(_mm256_shuffle_epi32(__m256i(x), 0xe4 ^ kFlip * 0x55));
+}
 
 /// Transposes the 4 × 4 matrix in the low halves of four vectors, and that in the high ones.
 MARGAY_AVX2 inline void transposeHalves(const Floats* in, Ints* out) {
@@ -68,6 +117,17 @@ MARGAY_AVX2 inline void transposeHalves(const Floats* in, Ints* out) {
   out[2] = Ints(_mm256_shuffle_ps(high01, high23, 0x44));
   out[3] = Ints(_mm256_shuffle_ps(high01, high23, 0xee));
 }
+
+/// Takes the even quads of a warp's row as one 4 × 4 matrix, and the odd ones as another. Quad
+/// 2d + m of the result has the elements (i, i ^ d) of matrix m.
+MARGAY_AVX2 inline void loadDiagonals(const u32* row, Ints* diagonals) {
+  const Floats flipped[] = {Floats(load(row)), Floats(flipInQuads<1>(load(row + kLanes))),
+                            Floats(flipInQuads<2>(load(row + 2 * kLanes))),
+                            Floats(flipInQuads<3>(load(row + 3 * kLanes)))};
+  transposeHalves(flipped, diagonals);
+}
+
+// ---- Whole rows ----
 
 /// The lanes of a warp's row that hold `value`.
 MARGAY_AVX2 inline LaneMask lanesHolding(const u32* row, u32 value) {

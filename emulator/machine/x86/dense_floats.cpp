@@ -1,314 +1,345 @@
 // Products of F16, BF16, TF32 and 8-bit floats that are summed in one step, by the rule of
-// semantics/tensor_core.h. Within a safe range a product is exact as a float, and one
-// multiplication aligns it.
+// semantics/tensor_core.h. Within a safe range a product is exact as a float, one multiplication
+// aligns it, and its conversion to an integer truncates it.
+//
+// The exponents that decide the alignment are found on bytes, as the fields of F32s. A lane has
+// those of its four sums, or of the two factors that it takes at once from each of its two rows.
 #include "emulator/machine/block_scales.h"
+#include "emulator/machine/x86/dense_layout.h"
 #include "emulator/machine/x86/dense_products.h"
 #include "emulator/semantics/tensor_core.h"
 
 namespace margay::machine::dense {
 namespace {
 
-using avx2::all;
-using avx2::Floats;
-using avx2::Ints;
 using ir::Factor;
 using ir::kMmaTile;
 using ir::kQuad;
+using simd::allBytes;
+using simd::Bytes;
+using simd::maxOfBytes;
+using simd::Shorts;
 using namespace semantics::tensor_core;
 
-using Shorts [[gnu::vector_size(32)]] = s16;
+constexpr s32 kBias = 127;
+/// The greatest safe fields of a factor and of a sum.
+constexpr u8 kLargestFactor = kBias + 39, kLargestSum = kBias + 120;
+/// A product's field is found as its excess over this, with saturation. So one with a zero in it
+/// has no excess, and needs no case of its own. Neither has one that is this small.
+constexpr u8 kFloor = kLargestFactor - kBias;
+/// The least field of a factor whose square is above the floor.
+constexpr u8 kSmallestFactor = (kFloor + kBias) / 2 + 1;
+constexpr u8 kLeastScale = kBias - 64;
 
-constexpr u32 kRows = 2 * kMmaTile;
-/// Of the exponents of a factor, and of a sum.
-constexpr s16 kSafeFactor = 40, kSafeSum = 100;
-/// Stands for the exponent of a zero, and is far too low to matter.
-constexpr s16 kNoExponent = -1024;
+MARGAY_SIMD Floats withField(Ints fields) { return Floats(simd::shiftUp(fields, 23)); }
 
-MARGAY_AVX2 Shorts max(Shorts a, Shorts b) { return a > b ? a : b; }
+/// The fields of the BF16s in each lane of `upper` in the even bytes, and of `lower` in the odd.
+MARGAY_SIMD Ints fieldsOfPairs(Ints upper, Ints lower) {
+  constexpr s32 kEven = 0x00ff'00ff;
+  return (simd::shiftDown(upper, 7) & kEven) | (wrappingSum(lower, lower) & ~kEven);
+}
 
-MARGAY_AVX2 Floats powerOfTwo(Ints exponents) { return Floats((exponents + 127) << 23); }
+/// Likewise of two floats each.
+MARGAY_SIMD Ints fieldsOf(const Floats* upper, const Floats* lower) {
+  return fieldsOfPairs(simd::joinHalves(simd::shiftDown(Ints(upper[0]), 16), Ints(upper[1])),
+                       simd::joinHalves(simd::shiftDown(Ints(lower[0]), 16), Ints(lower[1])));
+}
 
-/// Cuts toward zero. With `kToOdd`, what is cut leaves the last bit set, so that the float can be
-/// rounded again.
-template <bool kToOdd>
-MARGAY_AVX2 Floats cutToFloats(Ints sums) {
-  const auto magnitudes = Ints(_mm256_abs_epi32(__m256i(sums)));
-  // Without the first bit that does not fit, the conversion rounds down.
-  auto cut = Ints(avx2::toFloats(magnitudes & ~avx2::shiftDown(magnitudes, 24)));
-  if (kToOdd) cut |= (avx2::truncated(Floats(cut)) != magnitudes) & 1;
-  return Floats(cut | (sums & INT32_MIN));
+/// The power of two whose field is where fieldsOf puts that of the `index`th of its four floats.
+MARGAY_SIMD Floats powerOf(Ints fields, u32 index) {
+  const u32 low = index / 2 * 8 + index % 2 * 16;
+  return Floats((low < 23 ? simd::shiftUp(fields, 23 - low) : fields >> (low - 23)) & 0x7f80'0000);
+}
+
+/// A subnormal that has been widened keeps the least exponent of its own format.
+MARGAY_SIMD Ints raisedTo(Ints fields, Ints least) {
+  return Ints(Bytes(fields) != 0 ? Bytes(maxOfBytes(fields, least)) : Bytes{});
+}
+
+/// Negative where a float is not zero, but has a field below the given one.
+MARGAY_SIMD Ints isBelow(Floats values, s32 field) {
+  const Ints magnitudes = Ints(values) & INT32_MAX;
+  return (magnitudes - (field << 23)) & -magnitudes;
+}
+
+/// The even bytes of each word, or the odd ones, as F16s. An E4M3 keeps its fields, which makes it
+/// kE4M3Shift binades too small.
+constexpr s32 kE4M3Shift = 8;
+MARGAY_SIMD Ints bytesToHalves(Factor type, Ints words, u32 odd) {
+  const auto high = Shorts((odd != 0 ? words : simd::shiftUp(words, 8)) & ~0x00ff'00ff);
+  if (type == Factor::E5M2) return Ints(high);
+  const Shorts magnitudes = high & 0x7f00;
+  return Ints(magnitudes == 0x7f00 ? high : (high ^ magnitudes) | magnitudes >> 1);
 }
 
 /// With E4M3 as `kType`, A and B may each be of either 8-bit type.
 template <Factor kType, u32 kDepth, bool kHalfSums, s32 kKeptBits = kFractionBits>
 class FloatProduct {
  public:
-  [[gnu::flatten]] MARGAY_AVX2 static bool run(const WarpOp& op) {
-    FloatProduct product(op);
-    if (!product.isSafe()) return false;
-    for (u32 row = 0; row < kRows; row += 2)
-      product.addsOnlyZeros(row) ? product.addZeros(row) : product.addProducts(row);
-    if (!product.isSafe()) return false;
-    for (u32 row = 0; row < kRows; row += 2) product.write(row);
-    return true;
+  [[gnu::flatten]] MARGAY_SIMD static void run(const WarpOp& op) {
+    if (op.mask() != kAllLanes || !FloatProduct(op).multiply()) multiplyAnything(op);
   }
 
  private:
   static constexpr bool kWords = kType == Factor::TF32, kBytes = kType == Factor::E4M3;
-  /// The elements of a row of A in one register, and so those in one word.
-  static constexpr u32 kLine = kWords ? kQuad : kMmaTile, kPacked = kLine / kQuad;
-  /// A register of bytes is read as two tiles of F16: its even bytes, and its odd ones.
-  static constexpr u32 kTiles = kDepth / kLine, kParts = kBytes ? 2 : 1;
-  static constexpr u32 kFirstB = 1 + 2 * kTiles / kParts, kFirstC = kFirstB + kTiles / kParts;
-  /// An E4M3 becomes the F16 with the same fields, which is this many binades too small.
-  static constexpr s16 kE4M3Shift = 8;
+  /// The registers of B, and of eight rows of A.
+  static constexpr u32 kRegisters = kDepth * ir::bitsOf(kType) / 32 / kQuad;
+  /// A tile has a depth of eight, of which each lane holds a pair.
+  static constexpr u32 kTiles = (kDepth + kMmaTile - 1) / kMmaTile, kHeld = kDepth / kQuad;
+  static constexpr u32 kFirstB = 1 + 2 * kRegisters, kFirstC = kFirstB + kRegisters;
+  static constexpr u32 kSums = 4, kResults = kHalfSums ? 2 : kSums;
+  static constexpr u8 kLeastOfF16 = kBias - 14;
 
-  MARGAY_AVX2 explicit FloatProduct(const WarpOp& op) : op_(op), form_(ir::MmaForm::of(op.mods())) {
-    for (u32 tile = 0; tile < kTiles; ++tile) {
-      for (u32 row = 0; row < kRows; row += 2) readA(tile, row);
-      readB(tile);
+  /// The factors that one lane of each register holds, of B or of eight rows of A.
+  struct Factors {
+    Ints words[kRegisters];
+    Floats values[2 * kTiles];
+    Floats least[2];  ///< Of the normal bytes.
+  };
+
+  /// What a vector of lanes has of A, C and D.
+  struct Slice {
+    Floats a[2][2 * kTiles], sums[kSums];
+    Ints tops;  ///< The fields to which the sums' terms are aligned.
+  };
+
+  explicit FloatProduct(const WarpOp& op) : op_(op) {}
+
+  ir::MmaForm form() const { return ir::MmaForm::of(op_.mods()); }
+
+  /// Returns false, having done nothing, if the values are not of ordinary size.
+  MARGAY_SIMD bool multiply() {
+    if (kBytes && !readScales()) return false;
+    Ints largestFactors = readB(), largestSums{}, atFloor{}, overflow{};
+    Slice slices[kSlices];
+#pragma GCC unroll 2
+    for (u32 i = 0; i < kSlices; ++i) {
+      const Ints ofProducts = readA(i * kLanes, slices[i], largestFactors);
+      slices[i].tops = maxOfBytes(ofProducts, readSums(i * kLanes, slices[i].sums));
+      largestSums = maxOfBytes(largestSums, slices[i].tops);
+      atFloor |= simd::excessOfBytes(allBytes(kFloor + 1), slices[i].tops);
     }
-    if (kBytes && form_.scales != ir::BlockScales::None) scaleFactors();
-    for (u32 row = 0; row < kRows; row += 2) kHalfSums ? readHalfSums(row) : readFloatSums(row);
-  }
-
-  MARGAY_AVX2 bool isSafe() const { return _mm256_movemask_epi8(__m256i(unsafe_)) == 0; }
-
-  /// Of sixteen halves.
-  template <bool kBrain>
-  MARGAY_AVX2 Shorts exponentsOf(Ints words) {
-    constexpr s16 kBias = kBrain ? 127 : 15, kSafe = kBrain ? kSafeFactor : 15;
-    const Shorts magnitudes = Shorts(words) & 0x7fff, zeros = magnitudes == 0;
-    const Shorts exponents = max(magnitudes >> (kBrain ? 7 : 10), Shorts{} + 1) - kBias;
-    unsafe_ |= Ints(~zeros & (Shorts(_mm256_abs_epi16(__m256i(exponents))) > kSafe));
-    return zeros ? kNoExponent : exponents;
-  }
-
-  /// A TF32 has its exponent in the top half of its word, as a BF16 would. A subnormal one may have
-  /// all of its bits in the other.
-  MARGAY_AVX2 Shorts factorExponents(Ints words) {
-    if (!kWords) return exponentsOf<kType == Factor::BF16>(words);
-    return exponentsOf<true>((words & ~0xffff) | ((words & 0xe000) << 3));
-  }
-
-  MARGAY_AVX2 static Floats widen(bool brain, __m128i halves) {
-    return brain ? Floats(_mm256_slli_epi32(_mm256_cvtepu16_epi32(halves), 16))
-                 : _mm256_cvtph_ps(halves);
-  }
-  MARGAY_AVX2 static void widen(bool brain, Ints words, Floats* both) {
-    both[0] = widen(brain, _mm256_castsi256_si128(__m256i(words)));
-    both[1] = widen(brain, _mm256_extracti128_si256(__m256i(words), 1));
-  }
-  MARGAY_AVX2 static Floats fromWords(Ints words) {
-    return Floats(words & -(1 << semantics::kTF32Shift));
-  }
-  /// In each half of a vector, the low halves of its words and then the high ones.
-  MARGAY_AVX2 static Ints sortHalves(Ints words) {
-    const __m256i order = _mm256_broadcastsi128_si256(
-        _mm_setr_epi8(0, 1, 4, 5, 8, 9, 12, 13, 2, 3, 6, 7, 10, 11, 14, 15));
-    return Ints(_mm256_shuffle_epi8(__m256i(words), order));
-  }
-
-  MARGAY_AVX2 Ints toHalves(Factor type, Ints words, u32 tile) {
-    const Ints high = (tile % kParts != 0 ? words : avx2::shiftUp(words, 8)) & ~0x00ff00ff;
-    if (type == Factor::E5M2) return high;
-    const Shorts magnitudes = Shorts(high) & 0x7f00;
-    unsafe_ |= Ints(magnitudes == 0x7f00);
-    return Ints((Shorts(high) ^ magnitudes) | magnitudes >> 1);
-  }
-
-  /// A register of A is a tile, row after row.
-  /// Of two rows.
-  MARGAY_AVX2 Ints wordsOfA(u32 tile, u32 row) const {
-    return avx2::load(op_.srcRow<u32>(1 + tile / kParts * 2 + row / kMmaTile) +
-                      row % kMmaTile * kQuad);
-  }
-
-  MARGAY_AVX2 void readA(u32 tile, u32 row) {
-    Ints words = wordsOfA(tile, row);
-    if (kBytes) words = toHalves(form_.a, words, tile);
-    Floats values[2] = {fromWords(words)};
-    if (!kWords) widen(kType == Factor::BF16, words, values);
-    Shorts exponents = factorExponents(words);
-    if (kBytes) {
-      const s32 shift = kE4M3Shift * (s32{form_.a == Factor::E4M3} + s32{form_.b == Factor::E4M3});
-      exponents += static_cast<s16>(shift);
-      for (Floats& each : values) each *= powerOfTwo(all(shift));
+    if (!simd::isZero(simd::excessOfBytes(largestFactors, allBytes(kLargestFactor)) |
+                      simd::excessOfBytes(largestSums, allBytes(kLargestSum))))
+      return false;
+    // Mostly, such a sum has only zeros for terms.
+    if (!kHalfSums && !simd::isZero(atFloor) && hasTinyValues(slices)) return false;
+#pragma GCC unroll 2
+    for (Slice& slice : slices) overflow |= addProducts(slice);
+    if (simd::bitsOf(overflow) != 0) return false;
+#pragma GCC unroll 4
+    for (u32 i = 0; i < kResults; ++i) {
+      u32* row = op_.dstRow<u32>(i);
+      for (u32 j = 0; j < kSlices; ++j) simd::store(row + j * kLanes, resultOf(slices[j], i));
     }
-    for (u32 i = 0; i < kPacked; ++i) avx2::store(a_[tile][row + i], Ints(values[i]));
-    avx2::store(aExponents_[tile][row], Ints(exponents));
+    return true;
   }
 
-  MARGAY_AVX2 void readB(u32 tile) {
-    Ints words[kQuad];
-    readWordsOfB(op_.srcRow<u32>(kFirstB + tile / kParts), words);
-    for (u32 i = 0; i < kQuad; ++i) {
-      if (kBytes) words[i] = toHalves(form_.b, words[i], tile);
-      Floats* rows = &b_[tile * kLine + i * kPacked];
-      bExponents_[tile * kQuad + i] = factorExponents(words[i]);
-      if (kWords) {
-        rows[0] = fromWords(words[i]);
-      } else if (kType == Factor::BF16) {
-        rows[0] = Floats(avx2::shiftUp(words[i], 16));
-        rows[1] = Floats(words[i] & ~0xffff);
+  /// Returns false if a scale is so small that it could make a factor vanish.
+  bool readScales() {
+    if (form().scales == ir::BlockScales::None) return true;
+    const BlockScaleWords scales(op_, kFirstC + kResults);
+    u32 least = kBias;
+    for (u32 lane = 0; lane < kWarpSize; ++lane) {
+      const u32 line = lane / kQuad;
+      const u32 words[] = {scales.ofA[line], scales.ofA[line + kMmaTile], scales.ofB[line]};
+      for (u32 i = 0; i < 3; ++i) least = std::min(least, scales_[i][lane] = words[i] & 0xff);
+    }
+    return least >= kLeastScale;
+  }
+
+  /// `scales` are fields, and count only if the form has block scales.
+  MARGAY_SIMD void widen(Factors& factors, Factor type, Ints scales) const {
+    Floats* values = factors.values;
+#pragma GCC unroll 2
+    for (u32 i = 0; i < kRegisters; ++i) {
+      const Ints words = factors.words[i];
+      if constexpr (kWords) {
+        values[i] = values[1] = Floats(words & -(1 << semantics::kTF32Shift));
+      } else if constexpr (kType == Factor::BF16) {
+        values[2 * i] = Floats(simd::shiftUp(words, 16));
+        values[2 * i + 1] = Floats(words & ~0xffff);
+      } else if constexpr (kType == Factor::F16) {
+        simd::unpackF16(words, &values[2 * i]);
       } else {
-        widen(false, Ints(_mm256_permute4x64_epi64(__m256i(sortHalves(words[i])), 0xd8)), rows);
+        for (u32 odd = 0; odd < 2; ++odd)
+          simd::unpackF16(bytesToHalves(type, words, odd), &values[4 * i + 2 * odd]);
       }
     }
+    if (!kBytes) return;
+    const Floats scale = withField(scales) * (type == Factor::E4M3 ? float{1 << kE4M3Shift} : 1);
+    for (Floats& each : factors.values) each *= scale;
+    factors.least[0] = factors.least[1] = scale * withField(simd::all(kLeastOfF16));
   }
 
-  /// Gives the exponents of eight scales, which must keep their factors safe.
-  MARGAY_AVX2 Ints scaleExponents(const u32* words) {
-    constexpr s32 kSafeScale = kSafeFactor - 16;
-    const Ints exponents = (avx2::load(words) & 0xff) - 127;
-    unsafe_ |= Ints(_mm256_abs_epi32(__m256i(exponents))) > kSafeScale;
-    return exponents;
+  MARGAY_SIMD static Ints fieldsOfTile(const Factors& upper, const Factors& lower, u32 tile) {
+    if constexpr (kType == Factor::BF16) return fieldsOfPairs(upper.words[tile], lower.words[tile]);
+    const Ints fields = fieldsOf(&upper.values[2 * tile], &lower.values[2 * tile]);
+    if (kWords) return fields;
+    return raisedTo(fields, kBytes ? fieldsOf(upper.least, lower.least) : allBytes(kLeastOfF16));
   }
 
-  MARGAY_AVX2 static Shorts inBothHalves(Ints exponents) {
-    return Shorts(avx2::shiftUp(exponents, 16) | (exponents & 0xffff));
+  bool isScaled() const { return kBytes && form().scales != ir::BlockScales::None; }
+
+  /// Returns the largest fields.
+  MARGAY_SIMD Ints readB() {
+    Ints words[kRegisters][kSlices], scales[kSlices], largest{};
+    for (u32 i = 0; i < kRegisters; ++i)
+      simd::loadDiagonals(op_.srcRow<u32>(kFirstB + i), words[i]);
+    for (Ints& each : scales) each = simd::all(kBias);
+    if (isScaled()) simd::loadDiagonals(scales_[2], scales);
+#pragma GCC unroll 4
+    for (u32 slice = 0; slice < kSlices; ++slice) {
+      Factors factors;
+      for (u32 i = 0; i < kRegisters; ++i) factors.words[i] = words[i][slice];
+      widen(factors, form().b, scales[slice]);
+      for (u32 tile = 0; tile < kTiles; ++tile) {
+        const Ints fields = fieldsOfTile(factors, factors, tile);
+        largest = maxOfBytes(largest, fields);
+        shortfalls_[tile].set(slice, Ints(kLargestFactor - Bytes(fields)));
+      }
+      for (u32 i = 0; i < kHeld; ++i) b_[i].set(slice, Ints(factors.values[i]));
+    }
+    return largest;
   }
 
-  MARGAY_AVX2 void scaleFactors() {
-    const BlockScaleWords scales(op_, kFirstC + kRows / 4);
-    const Ints ofB = Ints(_mm256_permutevar8x32_epi32(__m256i(scaleExponents(scales.ofB.data())),
-                                                      __m256i(Ints{0, 2, 4, 6, 1, 3, 5, 7})));
-    for (Floats& row : b_) row *= powerOfTwo(ofB);
-    for (Shorts& exponents : bExponents_) exponents += inBothHalves(ofB);
-    for (u32 first = 0; first < kRows; first += kMmaTile) {
-      const Ints ofA = scaleExponents(&scales.ofA[first]);
-      for (u32 row = 0; row < kMmaTile; row += 2) {
-        const Shorts both =
-            inBothHalves(Ints{0, 0, 0, 0, 1, 1, 1, 1} != 0 ? all(ofA[row + 1]) : all(ofA[row]));
-        for (u32 tile = 0; tile < kTiles; ++tile) {
-          s32* exponents = aExponents_[tile][first + row];
-          avx2::store(exponents, Ints(Shorts(avx2::load(exponents)) + both));
-          for (u32 i = row; i < row + 2; ++i) {
-            float* values = a_[tile][first + i];
-            avx2::store(values, Ints(Floats(avx2::load(values)) * powerOfTwo(all(ofA[i]))));
-          }
-        }
+  /// Returns the field of each sum's largest product, or kFloor.
+  MARGAY_SIMD Ints readA(u32 lane, Slice& slice, Ints& largest) const {
+    Factors factors[2];
+#pragma GCC unroll 2
+    for (u32 half = 0; half < 2; ++half) {
+      for (u32 i = 0; i < kRegisters; ++i)
+        factors[half].words[i] = simd::load(op_.srcRow<u32>(1 + 2 * i + half) + lane);
+      widen(factors[half], form().a,
+            isScaled() ? simd::load(&scales_[half][lane]) : simd::all(kBias));
+      for (u32 i = 0; i < kHeld; ++i) slice.a[half][i] = factors[half].values[i];
+    }
+    Ints tops[2] = {};
+#pragma GCC unroll 4
+    for (u32 tile = 0; tile < kTiles; ++tile) {
+      const Ints fields = fieldsOfTile(factors[0], factors[1], tile);
+      largest = maxOfBytes(largest, fields);
+#pragma GCC unroll 8
+      for (u32 i = 0; i < 2 * kQuad; ++i) {
+        const Ints excess =
+            simd::excessOfBytes(inStep(fields, i / 2), shortfalls_[tile].at(i / 2, i % 2));
+        tops[i % 2] = tile == 0 && i < 2 ? excess : maxOfBytes(tops[i % 2], excess);
       }
     }
+    const Ints even = maxOfBytes(tops[0], simd::shiftDown(tops[0], 16)),
+               odd = maxOfBytes(tops[1], simd::shiftUp(tops[1], 16));
+    return Ints(Bytes(simd::joinHalves(even, odd)) + kFloor);
   }
 
-  MARGAY_AVX2 void readHalfSums(u32 row) {
-    const Ints halves =
-        sortHalves(avx2::load(op_.srcRow<u32>(kFirstC + row / kMmaTile) + row % kMmaTile * kQuad));
-    const auto exponents =
-        __m256i(max(exponentsOf<false>(halves), Shorts{} + s16{kLeastExponentF16}));
-    widen(false, halves, &sums_[row]);
-    sumExponents_[row] = Ints(_mm256_cvtepi16_epi32(_mm256_castsi256_si128(exponents)));
-    sumExponents_[row + 1] = Ints(_mm256_cvtepi16_epi32(_mm256_extracti128_si256(exponents, 1)));
-  }
-
-  MARGAY_AVX2 void readFloatSums(u32 row) {
-    Ints rows[2];
-    readSums(op_, kFirstC, row, rows);
-    for (u32 i = 0; i < 2; ++i) {
-      const Ints magnitudes = rows[i] & INT32_MAX, exponents = (magnitudes >> 23) - 127;
-      unsafe_ |= (magnitudes > 0) & (Ints(_mm256_abs_epi32(__m256i(exponents))) > kSafeSum);
-      sums_[row + i] = Floats(rows[i]);
-      sumExponents_[row + i] = avx2::max(exponents, all(-kSafeSum));
+  /// Returns their fields.
+  MARGAY_SIMD Ints readSums(u32 lane, Floats* sums) const {
+#pragma GCC unroll 4
+    for (u32 i = 0; i < kResults; ++i) {
+      const Ints words = simd::load(op_.srcRow<u32>(kFirstC + i) + lane);
+      if (kHalfSums) {
+        simd::unpackF16(words, &sums[2 * i]);
+      } else {
+        sums[i] = Floats(words);
+      }
     }
+    const Ints fields = fieldsOf(sums, sums + 2);
+    if (!kHalfSums) return fields;
+    return maxOfBytes(raisedTo(fields, allBytes(kLeastOfF16)), allBytes(kBias + kLeastExponentF16));
   }
 
-  /// The exponent of the last bit that the terms of a row keep.
-  MARGAY_AVX2 Ints unitOf(u32 row) const {
-    Shorts tops = Shorts(all(aExponents_[0][row][0])) + bExponents_[0];
+  /// Whether a term that is not zero may have been taken for one.
+  MARGAY_SIMD bool hasTinyValues(const Slice* slices) const {
+    Ints tiny{};
+#pragma GCC unroll 4
+    for (u32 i = 0; i < kSlices; ++i) {
+      for (const Floats& sums : slices[i].sums) tiny |= isBelow(sums, kFloor + 1);
+      for (u32 k = 0; kType != Factor::F16 && k < kHeld; ++k) {
+        tiny |= isBelow(slices[i].a[0][k], kSmallestFactor) |
+                isBelow(slices[i].a[1][k], kSmallestFactor) |
+                isBelow(Floats(b_[k].get(i)), kSmallestFactor);
+      }
+    }
+    return simd::bitsOf(tiny) != 0;
+  }
+
+  /// Adds to each total the terms of the factors that a quad holds in its `k`th place.
+  MARGAY_SIMD void addTerms(const Slice& slice, u32 k, const Floats* scales, Ints* totals) const {
 #pragma GCC unroll 16
-    for (u32 i = 1; i < kTiles * kQuad; ++i)
-      tops = max(tops, Shorts(all(aExponents_[i / kQuad][row][i % kQuad])) + bExponents_[i]);
-    if (!kWords) tops = max(tops, Shorts(avx2::shiftUp(Ints(tops), 16)));
-    return avx2::max(Ints(tops) >> 16, sumExponents_[row]) - kKeptBits;
-  }
-
-  /// To two rows, as where attention pads one query to a whole tile. Narrow sums would still be
-  /// cut.
-  MARGAY_AVX2 bool addsOnlyZeros(u32 first) const {
-    if (kKeptBits != kFractionBits) return false;
-    Ints words{};
-    for (u32 tile = 0; tile < kTiles; tile += kParts) words |= wordsOfA(tile, first);
-    return _mm256_testz_si256(__m256i(words), __m256i(words)) != 0;
-  }
-
-  /// That changes only a negative zero.
-  MARGAY_AVX2 void addZeros(u32 first) {
-    sums_[first] += 0.0F;
-    sums_[first + 1] += 0.0F;
-  }
-
-  /// To two rows, which share their loads of B.
-  MARGAY_AVX2 void addProducts(u32 first) {
-    Ints units[2], totals[2][2];
-    Floats scales[2];
-#pragma GCC unroll 2
-    for (u32 i = 0; i < 2; ++i) {
-      units[i] = unitOf(first + i);
-      scales[i] = powerOfTwo(-units[i]);
-      totals[i][0] = avx2::truncated(sums_[first + i] * scales[i]);
-      totals[i][1] = Ints{};
+    for (u32 i = 0; i < kQuad * kSums; ++i) {
+      const u32 step = i / kSums, sum = i % kSums;
+      const auto a = Floats(inStep(Ints(slice.a[sum / 2][k]), step));
+      totals[sum] += simd::truncated(a * Floats(b_[k].at(step, sum % 2)) * scales[sum]);
+      // Otherwise the compiler computes every term before it adds any, and spills them.
+      asm("" : "+v"(totals[sum]));
     }
-#pragma GCC unroll 32
-    for (u32 k = 0; k < kDepth; ++k) {
+  }
+
+  /// The result is negative where a sum has passed 31 bits, for which every term must be near its
+  /// limit. Sixteen products fit, and so do eight with C.
+  MARGAY_SIMD Ints addProducts(Slice& slice) const {
+    constexpr bool kMayOverflow = kDepth > kMmaTile && kKeptBits == kFractionBits;
+    constexpr u32 kAtOnce = kMayOverflow ? semantics::kMaxProducts / kQuad : kHeld;
+    const auto inverses = Ints(u8{(2 * kBias + kKeptBits) % 256} - Bytes(slice.tops));
+    Floats scales[kSums];
+    Ints sums[kSums], overflow{};
+#pragma GCC unroll 4
+    for (u32 i = 0; i < kSums; ++i) {
+      scales[i] = powerOf(inverses, i);
+      sums[i] = simd::truncated(slice.sums[i] * scales[i]);
+    }
 #pragma GCC unroll 2
-      for (u32 i = 0; i < 2; ++i) {
-        Ints& total = totals[i][k / kMmaTile % 2];
-        total += avx2::truncated(a_[k / kLine][first + i][k % kLine] * b_[k] * scales[i]);
-        // Otherwise the compiler computes every term before it adds any, and spills them.
-        asm("" : "+x"(total));
+    for (u32 first = 0; first < kHeld; first += kAtOnce) {
+      Ints totals[kSums] = {};
+#pragma GCC unroll 4
+      for (u32 k = first; k < first + kAtOnce; ++k)
+        addTerms(slice, k, scales, kMayOverflow ? totals : sums);
+      for (u32 i = 0; kMayOverflow && i < kSums; ++i) {
+        const Ints sum = wrappingSum(sums[i], totals[i]);
+        overflow |= overflowOf(sums[i], totals[i], sum);
+        sums[i] = sum;
       }
     }
-#pragma GCC unroll 2
-    for (u32 i = 0; i < 2; ++i) {
-      // Eight terms and C fit 31 bits. All sixteen do too, unless each is near its limit.
-      const auto [low, high] = totals[i];
-      const auto sum = Ints(avx2::Words(low) + avx2::Words(high));
-      if (kDepth > kMmaTile) unsafe_ |= (((sum ^ low) & (sum ^ high)) >> 31) | (sum == INT32_MIN);
-      sums_[first + i] = cutToFloats<kHalfSums>(sum) * powerOfTwo(units[i]);
-      if (kKeptBits == kNarrowFractionBits && !kHalfSums)
-        sums_[first + i] = Floats(avx2::Words(sums_[first + i]) & kNarrowF32Mask);
+#pragma GCC unroll 4
+    for (u32 i = 0; i < kSums; ++i) {
+      auto cut = Ints(simd::cutToFloats(sums[i]));
+      // What is cut leaves the last bit set, so that the float can be rounded again.
+      if (kHalfSums) cut |= (simd::truncated(Floats(cut)) != sums[i]) & 1;
+      slice.sums[i] = Floats(cut) * Floats((2 * kBias << 23) - Ints(scales[i]));
     }
+    return overflow;
   }
 
-  MARGAY_AVX2 void write(u32 row) const {
-    if (!kHalfSums) {
-      const Ints rows[] = {Ints(sums_[row]), Ints(sums_[row + 1])};
-      return writeSums(op_, row, rows);
+  MARGAY_SIMD static Ints resultOf(const Slice& slice, u32 index) {
+    if constexpr (kHalfSums) {
+      const auto halves = Shorts(simd::packF16(slice.sums[2 * index], slice.sums[2 * index + 1]));
+      return Ints(halves != s16{INT16_MIN} ? halves : Shorts{});
     }
-    const __m256i sorted =
-        _mm256_set_m128i(_mm256_cvtps_ph(sums_[row + 1], 0), _mm256_cvtps_ph(sums_[row], 0));
-    const auto halves = Shorts(_mm256_unpacklo_epi16(sorted, _mm256_srli_si256(sorted, 8)));
-    avx2::store(op_.dstRow<u32>(row / kMmaTile) + row % kMmaTile * kQuad,
-                Ints(halves & (halves != s16{INT16_MIN})));
+    const auto sums = simd::Words(slice.sums[index]);
+    return Ints(kKeptBits == kNarrowFractionBits ? sums & kNarrowF32Mask : sums);
   }
 
-  const WarpOp& op_;
-  const ir::MmaForm form_;
-  Ints unsafe_{};
-  alignas(32) float a_[kTiles][kRows][kLine];
-  alignas(32) s32 aExponents_[kTiles][kRows][kQuad];  ///< Where the factors are in their words.
-  Floats b_[kDepth], sums_[kRows];
-  Shorts bExponents_[kTiles * kQuad];
-  Ints sumExponents_[kRows];
+  const WarpOp op_;
+  Diagonals b_[kHeld];
+  Diagonals shortfalls_[kTiles];  ///< Of B's fields from kLargestFactor.
+  u32 scales_[3][kWarpSize];      ///< Of A's upper rows, its lower ones and B, for each lane.
 };
 
 template <Factor kType, bool kHalfSums = false>
-Product ofDepth(u32 depth) {
+Handler ofDepth(u32 depth) {
   constexpr u32 kDeepest = kType == Factor::TF32 ? 8 : 16;
   return depth == kDeepest ? FloatProduct<kType, kDeepest, kHalfSums>::run
                            : FloatProduct<kType, kDeepest / 2, kHalfSums>::run;
 }
 
 template <s32 kKeptBits>
-Product ofBytes(ir::Type sums) {
+Handler ofBytes(ir::Type sums) {
   return sums == ir::Type::F16 ? FloatProduct<Factor::E4M3, 32, true, kKeptBits>::run
                                : FloatProduct<Factor::E4M3, 32, false, kKeptBits>::run;
 }
 
 }  // namespace
 
-Product floatProduct(const ir::Mods& mods) {
+Handler floatProduct(simd::Width /*width*/, const ir::Mods& mods) {
   const auto form = ir::MmaForm::of(mods);
   if (mods.type != mods.from) return nullptr;
   if (ir::bitsOf(form.a) == 8) {

@@ -1,0 +1,106 @@
+// Vectors of sixteen lanes, for code that is chosen only where the host has AVX-512. The names are
+// those of avx2.h.
+#pragma once
+
+// GCC 12 takes the undefined vectors in its own intrinsics for mistakes.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wuninitialized"
+#ifndef __clang__
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#endif
+#include <immintrin.h>
+#pragma GCC diagnostic pop
+
+#include "emulator/base/scalars.h"
+
+#define MARGAY_AVX512 [[gnu::target("avx2,fma,f16c,bmi2,avx512f,avx512bw,avx512dq,avx512vl")]]
+
+namespace margay::avx512 {
+
+inline constexpr u32 kLanes = 16;
+
+using Ints [[gnu::vector_size(64)]] = s32;
+using Words [[gnu::vector_size(64)]] = u32;
+using Floats [[gnu::vector_size(64)]] = float;
+
+inline constexpr Ints kLaneNumbers{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+
+MARGAY_AVX512 inline Ints load(const void* from) { return Ints(_mm512_loadu_si512(from)); }
+MARGAY_AVX512 inline void store(void* to, Ints x) { _mm512_storeu_si512(to, __m512i(x)); }
+
+MARGAY_AVX512 inline Ints all(s32 x) { return Ints(_mm512_set1_epi32(x)); }
+MARGAY_AVX512 inline Ints min(Ints a, Ints b) {
+  return Ints(_mm512_min_epi32(__m512i(a), __m512i(b)));
+}
+MARGAY_AVX512 inline Ints max(Ints a, Ints b) {
+  return Ints(_mm512_max_epi32(__m512i(a), __m512i(b)));
+}
+MARGAY_AVX512 inline Ints clamp(Ints x, s32 least, s32 most) {
+  return min(max(x, all(least)), all(most));
+}
+MARGAY_AVX512 inline Ints shiftDown(Ints x, Ints count) {
+  return Ints(_mm512_srlv_epi32(__m512i(x), __m512i(count)));
+}
+MARGAY_AVX512 inline Ints shiftDown(Ints x, u32 count) { return Ints(Words(x) >> count); }
+MARGAY_AVX512 inline Ints shiftUp(Ints x, u32 count) { return Ints(Words(x) << count); }
+MARGAY_AVX512 inline Ints signExtend(Ints x, u32 bits) {
+  return shiftUp(x, 32 - bits) >> (32 - bits);
+}
+
+MARGAY_AVX512 inline u32 bitsOf(Ints mask) { return _mm512_movepi32_mask(__m512i(mask)); }
+MARGAY_AVX512 inline Ints select(Ints mask, Ints yes, Ints no) { return mask < 0 ? yes : no; }
+MARGAY_AVX512 inline bool isZero(Ints x) {
+  return _mm512_test_epi32_mask(__m512i(x), __m512i(x)) == 0;
+}
+
+MARGAY_AVX512 inline Floats toFloats(Ints x) { return _mm512_cvtepi32_ps(__m512i(x)); }
+MARGAY_AVX512 inline Floats cutToFloats(Ints x) {
+  return _mm512_cvt_roundepi32_ps(__m512i(x), _MM_FROUND_TO_ZERO | _MM_FROUND_NO_EXC);
+}
+MARGAY_AVX512 inline Ints truncated(Floats x) { return Ints(_mm512_cvttps_epi32(x)); }
+MARGAY_AVX512 inline Ints floored(Floats x) {
+  return Ints(_mm512_cvt_roundps_epi32(x, _MM_FROUND_TO_NEG_INF | _MM_FROUND_NO_EXC));
+}
+
+// ---- Halves and bytes of lanes ----
+
+MARGAY_AVX512 inline Ints joinHalves(Ints low, Ints high) {
+  return Ints(_mm512_mask_blend_epi16(0xaaaa'aaaa, __m512i(low), __m512i(high)));
+}
+MARGAY_AVX512 inline Ints dotHalves(Ints a, Ints b) {
+  return Ints(_mm512_madd_epi16(__m512i(a), __m512i(b)));
+}
+MARGAY_AVX512 inline Ints excessOfBytes(Ints a, Ints b) {
+  return Ints(_mm512_subs_epu8(__m512i(a), __m512i(b)));
+}
+
+MARGAY_AVX512 inline void unpackF16(Ints pairs, Floats* both) {
+  both[0] = _mm512_cvtph_ps(_mm512_cvtepi32_epi16(__m512i(pairs)));
+  both[1] = _mm512_cvtph_ps(_mm512_cvtepi32_epi16(__m512i(shiftDown(pairs, 16))));
+}
+MARGAY_AVX512 inline Ints packF16(Floats low, Floats high) {
+  return Ints(_mm512_cvtepu16_epi32(_mm512_cvtps_ph(low, 0))) |
+         shiftUp(Ints(_mm512_cvtepu16_epi32(_mm512_cvtps_ph(high, 0))), 16);
+}
+
+// ---- Quads of lanes ----
+
+MARGAY_AVX512 inline Ints repeatQuad(const void* quad) {
+  return Ints(_mm512_broadcast_i32x4(_mm_loadu_si128(static_cast<const __m128i*>(quad))));
+}
+
+template <u32 kFlip>
+MARGAY_AVX512 Ints flipInQuads(Ints x) {
+  return Ints(_mm512_shuffle_epi32(__m512i(x), _MM_PERM_ENUM(0xe4 ^ kFlip * 0x55)));
+}
+
+MARGAY_AVX512 inline void loadDiagonals(const u32* row, Ints* diagonals) {
+  const auto first = __m512i(load(row)), second = __m512i(load(row + kLanes));
+  for (s32 i = 0; i < 2; ++i) {
+    const Ints place = kLaneNumbers & 3, diagonal = (kLaneNumbers >> 3) + 2 * i;
+    const Ints sources = place * 8 + (kLaneNumbers & 4) + (place ^ diagonal);
+    diagonals[i] = Ints(_mm512_permutex2var_epi32(first, __m512i(sources), second));
+  }
+}
+
+}  // namespace margay::avx512
