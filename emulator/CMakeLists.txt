@@ -7,7 +7,8 @@ target_include_directories(margay_emulator SYSTEM PUBLIC ${CEREAL_INCLUDE_DIR})
 target_link_libraries(margay_emulator PRIVATE ${ZSTD_ARCHIVE} ${LZ4_ARCHIVE})
 
 # These are built a second time, for AVX-512: see machine/x86/simd.h.
-add_library(margay_emulator_avx512 OBJECT machine/x86/dense_bytes.cpp machine/x86/dense_floats.cpp)
+add_library(margay_emulator_avx512 OBJECT
+  machine/x86/dense_bytes.cpp machine/x86/dense_floats.cpp machine/x86/tile_reader_simd.cpp)
 target_compile_definitions(margay_emulator_avx512 PRIVATE MARGAY_WIDE_VECTORS)
 target_link_libraries(margay_emulator_avx512 PRIVATE margay_base)
 margay_strict(margay_emulator_avx512)
@@ -20,6 +21,7 @@ if(NOT MARGAY_FUZZ AND NOT MARGAY_ASAN)
     machine/ops/system.cpp machine/schedule/synchronisation.cpp texture/filter.cpp texture/sampler.cpp
     machine/ops/warp_textures.cpp machine/ops/collectives.cpp machine/x86/dense_floats.cpp
     machine/x86/dense_bytes.cpp machine/x86/dense_doubles.cpp
+    machine/ops/copy.cpp machine/ops/matrix_moves.cpp machine/x86/tile_reader_simd.cpp
     machine/ops/tile_product.cpp machine/ops/warpgroup_mma.cpp
     machine/tmem/moves.cpp machine/tmem/panel.cpp machine/tmem/product.cpp
     PROPERTIES COMPILE_OPTIONS -O3)

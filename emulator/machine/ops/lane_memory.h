@@ -3,8 +3,11 @@
 
 #include "emulator/machine/memory.h"
 #include "emulator/machine/observer.h"
+#include "emulator/machine/rows.h"
 
 namespace margay::machine {
+
+struct alignas(32) LaneOffsets : std::array<u32, kWarpSize> {};
 
 /// Lanes mostly share one range, so it keeps the last.
 class LaneMemory {
@@ -49,8 +52,7 @@ class LaneMemory {
   /// Likewise for a lane's own address, which has to be in shared memory.
   std::byte* locateShared(u32 lane) {
     const u64 where = address(lane);
-    if (resolve(space_, where).space != ir::Space::Shared)
-      op_.fail(lane, {Cause::UnsharedAddress, access_, space_, where});
+    if (!isShared(lane)) op_.fail(lane, {Cause::UnsharedAddress, access_, space_, where});
     return locate(lane, where);
   }
 
@@ -59,12 +61,49 @@ class LaneMemory {
   std::byte* findRun(u32 first, u32 count, u32 stride) {
     if (!(wide_ ? isRun<u64>(first, count, stride) : isRun<u32>(first, count, stride)))
       return nullptr;
-    const u64 start = address(first);
-    std::byte* host = find(start);
-    return host != nullptr && range_.holds(start, u64{count - 1} * stride + size_) ? host : nullptr;
+    return findSpan(address(first), u64{count - 1} * stride + size_);
+  }
+
+  /// The host's address of `bytes` from an aligned address, if they are all valid.
+  std::byte* findSpan(u64 address, u64 bytes) {
+    std::byte* host = find(address);
+    return host != nullptr && range_.holds(address, bytes) ? host : nullptr;
+  }
+
+  /// If the accesses of all of `lanes` are valid and near each other, gives their offsets from the
+  /// host's address that it returns. Other lanes get 0, which is valid too.
+  std::byte* findAll(LaneMask lanes, LaneOffsets& offsets) {
+    constexpr u64 kReach = 1 << 30;
+    const u64 first = address(firstLane(lanes));
+    if (find(first) == nullptr) return nullptr;
+    const u64 origin = first - (std::min(first - range_.base, kReach) & ~u64{size_ - 1});
+    u64 count = std::min(range_.base + starts_ - origin, 2 * kReach);
+    if (!wide_) count = std::min(count, (u64{1} << 32) - origin);
+    const bool valid = wide_ ? place<u64>(lanes, origin, count, offsets)
+                             : place<u32>(lanes, origin, count, offsets);
+    return valid ? range_.at(origin) : nullptr;
+  }
+
+  bool isShared(u32 lane) const {
+    return resolve(space_, address(lane)).space == ir::Space::Shared;
   }
 
  private:
+  template <class T>
+  bool place(LaneMask lanes, u64 origin, u64 count, LaneOffsets& offsets) const {
+    const T* __restrict bases = op_.srcRow<T>(base_);
+    const auto shift = static_cast<T>(offset_ - origin), last = static_cast<T>(count - 1);
+    T bits = 0, slack = 0;
+#pragma GCC unroll 1
+    for (u32 lane = 0; lane < kWarpSize; ++lane) {
+      const T offset = (bases[lane] + shift) & (0 - T{(kLaneBits<T>[lane] & lanes) != 0});
+      bits |= offset;
+      slack |= last - offset;
+      offsets[lane] = static_cast<u32>(offset);
+    }
+    return (bits & (size_ - 1)) == 0 && static_cast<std::make_signed_t<T>>(bits | slack) >= 0;
+  }
+
   template <class T>
   bool isRun(u32 first, u32 count, u32 stride) const {
     const T* bases = op_.srcRow<T>(base_) + first;

@@ -4,6 +4,7 @@
 #include "emulator/machine/ops/handlers.h"
 #include "emulator/machine/ops/lane_memory.h"
 #include "emulator/machine/rows.h"
+#include "emulator/machine/x86/tile_reader.h"
 #include "emulator/semantics/small_floats.h"
 
 namespace margay::machine {
@@ -19,12 +20,10 @@ using Register = std::array<u32, kWarpSize>;
 constexpr u32 kAddressSource = 1, kFirstValue = 3, kRowBytes = sizeof(MatrixRow);
 
 Matrix transposedHalves(const Matrix& matrix) {
-  using Halves = std::array<std::array<u16, kMmaTile>, kMmaTile>;
-  const auto halves = std::bit_cast<Halves>(matrix);
-  Halves transposed;
-  for (u32 row = 0; row < kMmaTile; ++row) {
-    for (u32 column = 0; column < kMmaTile; ++column) transposed[column][row] = halves[row][column];
-  }
+  constexpr std::array<u32, kMmaTile> kRows{0, 16, 32, 48, 64, 80, 96, 112};
+  alignas(32) Register transposed;
+  static const TileReader kRead = tileReader(true);
+  kRead(reinterpret_cast<const std::byte*>(&matrix), kRows.data(), transposed.data());
   return std::bit_cast<Matrix>(transposed);
 }
 
@@ -58,9 +57,14 @@ void forEachRow(const WarpOp& op, u32 count, Access access, Visit visit) {
     visit(lane / kMmaTile, lane % kMmaTile, memory.locateShared(lane));
 }
 
-}  // namespace
+/// The same rows, as offsets from the result, or null if they must be checked one by one.
+std::byte* findRows(const WarpOp& op, u32 count, Access access, LaneOffsets& offsets) {
+  LaneMemory memory(op, kRowBytes, access, kAddressSource, op.mods().space);
+  if (op.mask() != kAllLanes || !memory.isShared(0)) return nullptr;
+  return memory.findAll(static_cast<LaneMask>(lowBits(count * kMmaTile)), offsets);
+}
 
-void loadMatrix(const WarpOp& op) {
+[[gnu::noinline]] void loadByRow(const WarpOp& op) {
   const auto move = ir::fromAux<ir::MatrixMove>(op.mods());
   Matrices matrices{};
   forEachRow(op, op.dstCount(), Access::Read, [&](u32 m, u32 row, const std::byte* host) {
@@ -76,7 +80,18 @@ void loadMatrix(const WarpOp& op) {
   }
 }
 
-void storeMatrix(const WarpOp& op) {
+void load(const WarpOp& op) {
+  const auto move = ir::fromAux<ir::MatrixMove>(op.mods());
+  if (move.packing != ir::Packing::None || (move.transposed && move.ofBytes)) return loadByRow(op);
+  LaneOffsets offsets;
+  const std::byte* base = findRows(op, op.dstCount(), Access::Read, offsets);
+  if (base == nullptr) return loadByRow(op);
+  static const TileReader kReaders[] = {tileReader(false), tileReader(true)};
+  for (u32 m = 0; m < op.dstCount(); ++m)
+    kReaders[move.transposed](base, &offsets[m * kMmaTile], op.dstRow<u32>(m));
+}
+
+void store(const WarpOp& op) {
   const auto move = ir::fromAux<ir::MatrixMove>(op.mods());
   const u32 count = op.srcCount() - kFirstValue;
   Matrices matrices;
@@ -87,9 +102,27 @@ void storeMatrix(const WarpOp& op) {
     if (move.transposed)
       matrices[m] = move.ofBytes ? storedColumns(matrices[m]) : transposedHalves(matrices[m]);
   }
+  LaneOffsets offsets;
+  if (std::byte* base = findRows(op, count, Access::Write, offsets)) {
+    for (u32 i = 0; i < count * kMmaTile; ++i)
+      std::memcpy(base + offsets[i], matrices[i / kMmaTile][i % kMmaTile].data(), kRowBytes);
+    return;
+  }
   forEachRow(op, count, Access::Write, [&](u32 m, u32 row, std::byte* host) {
     std::memcpy(host, matrices[m][row].data(), kRowBytes);
   });
+}
+
+}  // namespace
+
+void loadMatrix(const WarpOp& op) {
+  static const Handler kLoad = vectorised<load>();
+  kLoad(op);
+}
+
+void storeMatrix(const WarpOp& op) {
+  static const Handler kStore = vectorised<store>();
+  kStore(op);
 }
 
 }  // namespace margay::machine

@@ -3,33 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstring>
 #include <utility>
 
 #include "emulator/machine/observer.h"
 #include "emulator/machine/ops/handlers.h"
+#include "emulator/machine/x86/tile_reader.h"
 
 namespace margay::machine {
-namespace {
-
-using ir::kMmaTile;
-
-using Piece [[gnu::vector_size(SharedMatrix::kPieceBytes)]] = u16;
-using Pieces = std::array<Piece, kMmaTile>;
-
-/// Three of these transpose a tile.
-Pieces interleave(const Pieces& in) {
-  constexpr u32 kHalf = kMmaTile / 2;
-  Pieces out;
-#pragma GCC unroll 4
-  for (u32 i = 0; i < kHalf; ++i) {
-    out[2 * i] = __builtin_shufflevector(in[i], in[i + kHalf], 0, 8, 1, 9, 2, 10, 3, 11);
-    out[2 * i + 1] = __builtin_shufflevector(in[i], in[i + kHalf], 4, 12, 5, 13, 6, 14, 7, 15);
-  }
-  return out;
-}
-
-}  // namespace
 
 void refuseMatrix(const WarpOp& op, u32 lane, const SharedMatrix& matrix, char name, u32 address) {
   op.fail(lane, {.cause = Cause::BadMatrixDescriptor,
@@ -48,15 +28,11 @@ void readTile(const WarpOp& op, const SharedMatrix& matrix, char name, u32 down,
   if (Observer* observer = detailedObserver(*block.cluster->launch)) {
     for (const u32 address : addresses) {
       observer->access(op.warp(), {*op.step().inst, firstLane(op.mask()), ir::Space::Shared,
-                                   address, sizeof(Piece), Access::Read});
+                                   address, SharedMatrix::kPieceBytes, Access::Read});
     }
   }
-  Pieces pieces;
-#pragma GCC unroll 8
-  for (u32 line = 0; line < kMmaTile; ++line)
-    std::memcpy(&pieces[line], block.shared + addresses[line], sizeof(Piece));
-  if (matrix.transposed) pieces = interleave(interleave(interleave(pieces)));
-  std::memcpy(into.data(), pieces.data(), sizeof pieces);
+  static const TileReader kReaders[] = {tileReader(false), tileReader(true)};
+  kReaders[matrix.transposed](block.shared, addresses.data(), into.data());
 }
 
 TileProduct::TileProduct(const ir::Mods& mods, Warp& warp) : warp_(warp) {

@@ -7,7 +7,7 @@
 namespace margay::machine {
 
 /// What one register of a warp holds. machine/ops/fragments.h has the order of the elements.
-struct alignas(32) Tile : std::array<u32, kWarpSize> {};
+struct alignas(64) Tile : std::array<u32, kWarpSize> {};
 
 /// Throws the Fault of a matrix with this name that reaches past the end of shared memory.
 [[noreturn, gnu::cold]] void refuseMatrix(const WarpOp& op, u32 lane, const SharedMatrix& matrix,

@@ -102,6 +102,12 @@ MARGAY_AVX2 inline Ints repeatQuad(const void* quad) {
   return Ints(_mm256_broadcastsi128_si256(_mm_loadu_si128(static_cast<const __m128i*>(quad))));
 }
 
+/// Each quad from its own offset.
+MARGAY_AVX2 inline Ints loadQuads(const std::byte* base, const u32* offsets) {
+  const auto quad = [&](u32 i) { return reinterpret_cast<const __m128i*>(base + offsets[i]); };
+  return Ints(_mm256_loadu2_m128i(quad(1), quad(0)));
+}
+
 /// Lane i takes the value of lane i ^ `kFlip`.
 template <u32 kFlip>
 MARGAY_AVX2 Ints flipInQuads(Ints x) {
@@ -125,6 +131,23 @@ MARGAY_AVX2 inline void loadDiagonals(const u32* row, Ints* diagonals) {
                             Floats(flipInQuads<2>(load(row + 2 * kLanes))),
                             Floats(flipInQuads<3>(load(row + 3 * kLanes)))};
   transposeHalves(flipped, diagonals);
+}
+
+/// Transposes the 8 × 8 matrix of 16-bit elements that fills a warp's row.
+MARGAY_AVX2 inline void transposeTile(Ints* tile) {
+  const auto at = [tile](u32 i) { return reinterpret_cast<const __m256i*>(tile + i); };
+  const __m256i low01 = _mm256_unpacklo_epi16(*at(0), *at(1)),
+                high01 = _mm256_unpackhi_epi16(*at(0), *at(1)),
+                low23 = _mm256_unpacklo_epi16(*at(2), *at(3)),
+                high23 = _mm256_unpackhi_epi16(*at(2), *at(3));
+  // Each has two columns, with their even rows in its low half and their odd rows in the other.
+  const __m256i columns[] = {
+      _mm256_unpacklo_epi32(low01, low23), _mm256_unpackhi_epi32(low01, low23),
+      _mm256_unpacklo_epi32(high01, high23), _mm256_unpackhi_epi32(high01, high23)};
+  const __m256i order = _mm256_broadcastsi128_si256(
+      _mm_setr_epi8(0, 1, 8, 9, 2, 3, 10, 11, 4, 5, 12, 13, 6, 7, 14, 15));
+  for (u32 i = 0; i < 4; ++i)
+    tile[i] = Ints(_mm256_shuffle_epi8(_mm256_permute4x64_epi64(columns[i], 0xd8), order));
 }
 
 // ---- Whole rows ----

@@ -89,6 +89,12 @@ MARGAY_AVX512 inline Ints repeatQuad(const void* quad) {
   return Ints(_mm512_broadcast_i32x4(_mm_loadu_si128(static_cast<const __m128i*>(quad))));
 }
 
+MARGAY_AVX512 inline Ints loadQuads(const std::byte* base, const u32* offsets) {
+  const auto quad = [&](u32 i) { return reinterpret_cast<const __m128i*>(base + offsets[i]); };
+  return Ints(_mm512_inserti64x4(_mm512_castsi256_si512(_mm256_loadu2_m128i(quad(1), quad(0))),
+                                 _mm256_loadu2_m128i(quad(3), quad(2)), 1));
+}
+
 template <u32 kFlip>
 MARGAY_AVX512 Ints flipInQuads(Ints x) {
   return Ints(_mm512_shuffle_epi32(__m512i(x), _MM_PERM_ENUM(0xe4 ^ kFlip * 0x55)));
@@ -100,6 +106,14 @@ MARGAY_AVX512 inline void loadDiagonals(const u32* row, Ints* diagonals) {
     const Ints place = kLaneNumbers & 3, diagonal = (kLaneNumbers >> 3) + 2 * i;
     const Ints sources = place * 8 + (kLaneNumbers & 4) + (place ^ diagonal);
     diagonals[i] = Ints(_mm512_permutex2var_epi32(first, __m512i(sources), second));
+  }
+}
+
+MARGAY_AVX512 inline void transposeTile(Ints* tile) {
+  const auto upper = __m512i(tile[0]), lower = __m512i(tile[1]);
+  for (s32 i = 0; i < 2; ++i) {
+    const Ints even = (kLaneNumbers & 3) * 16 + (kLaneNumbers >> 2) + 4 * i;
+    tile[i] = Ints(_mm512_permutex2var_epi16(upper, __m512i(even | (even + 8) << 16), lower));
   }
 }
 
