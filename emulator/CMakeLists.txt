@@ -8,7 +8,8 @@ target_link_libraries(margay_emulator PRIVATE ${ZSTD_ARCHIVE} ${LZ4_ARCHIVE})
 
 # These are built a second time, for AVX-512: see machine/x86/simd.h.
 add_library(margay_emulator_avx512 OBJECT
-  machine/x86/dense_bytes.cpp machine/x86/dense_floats.cpp machine/x86/tile_reader_simd.cpp)
+  machine/x86/dense_bytes.cpp machine/x86/dense_floats.cpp machine/x86/tile_reader_simd.cpp
+  machine/x86/texture_access.cpp machine/x86/texture_filter.cpp)
 target_compile_definitions(margay_emulator_avx512 PRIVATE MARGAY_WIDE_VECTORS)
 target_link_libraries(margay_emulator_avx512 PRIVATE margay_base)
 margay_strict(margay_emulator_avx512)

@@ -68,7 +68,7 @@ LaneMask readInto(const WarpOp& op, LaneMask lanes, Read read) {
 LaneMask sampleLevel(const WarpOp& op, const Object& object, LaneMask lanes, u32 level,
                      const u32* fractions) {
   return readInto(op, lanes, [&](const warp::Request& request, warp::Results& results) {
-    return warp::sample(object, request, level, fractions, results);
+    return warp::unit().sample(object, request, level, fractions, results);
   });
 }
 
@@ -101,7 +101,7 @@ MARGAY_AVX2 LaneMask sample(const WarpOp& op, const Object& object, LaneMask act
 
 LaneMask gather(const WarpOp& op, const Object& object, LaneMask active) {
   return readInto(op, active, [&](const warp::Request& request, warp::Results& results) {
-    return warp::gather(object, request, textureMods(op).channel, results);
+    return warp::unit().gather(object, request, textureMods(op).channel, results);
   });
 }
 
@@ -113,7 +113,7 @@ MARGAY_AVX2 LaneMask fetch(const WarpOp& op, const Object& object, LaneMask acti
     const LaneMask lanes = levelled ? lanesLikeFirst(levels, rest) : rest;
     const auto level = levelled ? std::optional(levels[firstLane(lanes)]) : std::nullopt;
     left |= readInto(op, lanes, [&](const warp::Request& request, warp::Results& results) {
-      return warp::fetch(object.storage, request, level, results);
+      return warp::unit().fetch(object.storage, request, level, results);
     });
     rest &= ~lanes;
   }
@@ -128,10 +128,10 @@ using Register = std::conditional_t<sizeof(T) == 8, u64, u32>;
 std::optional<LaneMask> locate(const WarpOp& op, const Object& surface, LaneMask active,
                                size_t bytes, warp::Row& offsets) {
   const auto mods = ir::fromAux<ir::SurfaceMods>(op.mods());
-  return warp::locate(surface.storage,
-                      {mods.geometry, active, op.srcRow<u32>(SurfaceSources::kLayer),
-                       threeRows(op, SurfaceSources::kPosition)},
-                      mods.boundary, static_cast<u32>(bytes), offsets);
+  return warp::unit().locate(surface.storage,
+                             {mods.geometry, active, op.srcRow<u32>(SurfaceSources::kLayer),
+                              threeRows(op, SurfaceSources::kPosition)},
+                             mods.boundary, static_cast<u32>(bytes), offsets);
 }
 
 template <class T>

@@ -1,7 +1,16 @@
 // Vectors of eight lanes, for code that is chosen only where the host has AVX2.
 #pragma once
 
+// GCC 12 takes the undefined vectors in its own intrinsics for mistakes.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wuninitialized"
+#ifndef __clang__
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#endif
 #include <immintrin.h>
+#pragma GCC diagnostic pop
+
+#include <cstring>
 
 #include "emulator/base/scalars.h"
 
@@ -16,6 +25,7 @@ inline constexpr u32 kLanes = 8;
 using Ints [[gnu::vector_size(32)]] = s32;
 using Words [[gnu::vector_size(32)]] = u32;
 using Floats [[gnu::vector_size(32)]] = float;
+using Doubles [[gnu::vector_size(32)]] = double;
 
 inline constexpr Ints kLaneNumbers{0, 1, 2, 3, 4, 5, 6, 7};
 
@@ -66,8 +76,28 @@ MARGAY_AVX2 inline Floats cutToFloats(Ints x) {
 }
 MARGAY_AVX2 inline Ints truncated(Floats x) { return Ints(_mm256_cvttps_epi32(x)); }
 MARGAY_AVX2 inline Ints floored(Floats x) { return truncated(_mm256_floor_ps(x)); }
+MARGAY_AVX2 inline Floats wholePart(Floats x) { return _mm256_round_ps(x, _MM_FROUND_TO_ZERO); }
+
+// ---- Doubles, of which the first vector has the first two lanes of each quad ----
+
+MARGAY_AVX2 inline void joinWords(Ints low, Ints high, Doubles* both) {
+  both[0] = Doubles(_mm256_unpacklo_epi32(__m256i(low), __m256i(high)));
+  both[1] = Doubles(_mm256_unpackhi_epi32(__m256i(low), __m256i(high)));
+}
+MARGAY_AVX2 inline Floats toFloats(Doubles first, Doubles second) {
+  const Floats mixed = _mm256_set_m128(_mm256_cvtpd_ps(second), _mm256_cvtpd_ps(first));
+  return Floats(_mm256_permute4x64_pd(__m256d(mixed), 0xd8));
+}
+MARGAY_AVX2 inline Doubles floor(Doubles x) { return _mm256_floor_pd(x); }
 
 // ---- Halves and bytes of lanes ----
+
+MARGAY_AVX2 inline Ints loadBytes(const void* from) {
+  return Ints(_mm256_cvtepu8_epi32(_mm_loadl_epi64(static_cast<const __m128i*>(from))));
+}
+MARGAY_AVX2 inline Ints loadHalves(const void* from) {
+  return Ints(_mm256_cvtepu16_epi32(_mm_loadu_si128(static_cast<const __m128i*>(from))));
+}
 
 /// The low half of each lane of `low`, and the high half of each of `high`.
 MARGAY_AVX2 inline Ints joinHalves(Ints low, Ints high) {
@@ -148,6 +178,43 @@ MARGAY_AVX2 inline void transposeTile(Ints* tile) {
       _mm_setr_epi8(0, 1, 8, 9, 2, 3, 10, 11, 4, 5, 12, 13, 6, 7, 14, 15));
   for (u32 i = 0; i < 4; ++i)
     tile[i] = Ints(_mm256_shuffle_epi8(_mm256_permute4x64_epi64(columns[i], 0xd8), order));
+}
+
+// ---- Gathers: single loads beat the instruction on AMD's cores, and on Intel's patched ones ----
+
+template <class T>
+T valueAt(const std::byte* base, u32 offset) {
+  T value;
+  std::memcpy(&value, base + offset, sizeof value);
+  return value;
+}
+
+MARGAY_AVX2 inline Ints gatherWords(const std::byte* base, const u32* offsets) {
+  const auto word = [=](u32 lane) { return valueAt<s32>(base, offsets[lane]); };
+  return Ints{word(0), word(1), word(2), word(3), word(4), word(5), word(6), word(7)};
+}
+
+/// The two words of each of lanes 0, 1, 4 and 5.
+MARGAY_AVX2 inline Floats fourPairs(const std::byte* base, const u32* offsets) {
+  const auto pair = [=](u32 lane) { return valueAt<double>(base, offsets[lane]); };
+  return Floats(Doubles{pair(0), pair(1), pair(4), pair(5)});
+}
+
+/// Word i of every lane goes to `words[i]`.
+MARGAY_AVX2 inline void gatherPairs(const std::byte* base, const u32* offsets, Ints* words) {
+  const Floats left = fourPairs(base, offsets), right = fourPairs(base, offsets + 2);
+  words[0] = Ints(_mm256_shuffle_ps(left, right, 0x88));
+  words[1] = Ints(_mm256_shuffle_ps(left, right, 0xdd));
+}
+
+MARGAY_AVX2 inline void gatherQuads(const std::byte* base, const u32* offsets, Ints* words) {
+  Floats quads[4];
+#pragma GCC unroll 4
+  for (u32 i = 0; i < 4; ++i) {
+    const u32 both[] = {offsets[i], offsets[i + 4]};
+    quads[i] = Floats(loadQuads(base, both));
+  }
+  transposeHalves(quads, words);
 }
 
 // ---- Whole rows ----

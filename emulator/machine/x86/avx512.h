@@ -2,16 +2,7 @@
 // those of avx2.h.
 #pragma once
 
-// GCC 12 takes the undefined vectors in its own intrinsics for mistakes.
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wuninitialized"
-#ifndef __clang__
-#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
-#endif
-#include <immintrin.h>
-#pragma GCC diagnostic pop
-
-#include "emulator/base/scalars.h"
+#include "emulator/machine/x86/avx2.h"
 
 #define MARGAY_AVX512 [[gnu::target("avx2,fma,f16c,bmi2,avx512f,avx512bw,avx512dq,avx512vl")]]
 
@@ -22,11 +13,16 @@ inline constexpr u32 kLanes = 16;
 using Ints [[gnu::vector_size(64)]] = s32;
 using Words [[gnu::vector_size(64)]] = u32;
 using Floats [[gnu::vector_size(64)]] = float;
+using Doubles [[gnu::vector_size(64)]] = double;
 
 inline constexpr Ints kLaneNumbers{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
 
 MARGAY_AVX512 inline Ints load(const void* from) { return Ints(_mm512_loadu_si512(from)); }
 MARGAY_AVX512 inline void store(void* to, Ints x) { _mm512_storeu_si512(to, __m512i(x)); }
+
+MARGAY_AVX512 inline Ints join(avx2::Ints low, avx2::Ints high) {
+  return Ints(_mm512_inserti64x4(_mm512_castsi256_si512(__m256i(low)), __m256i(high), 1));
+}
 
 MARGAY_AVX512 inline Ints all(s32 x) { return Ints(_mm512_set1_epi32(x)); }
 MARGAY_AVX512 inline Ints min(Ints a, Ints b) {
@@ -61,8 +57,31 @@ MARGAY_AVX512 inline Ints truncated(Floats x) { return Ints(_mm512_cvttps_epi32(
 MARGAY_AVX512 inline Ints floored(Floats x) {
   return Ints(_mm512_cvt_roundps_epi32(x, _MM_FROUND_TO_NEG_INF | _MM_FROUND_NO_EXC));
 }
+MARGAY_AVX512 inline Floats wholePart(Floats x) {
+  return _mm512_roundscale_ps(x, _MM_FROUND_TO_ZERO);
+}
+
+// ---- Doubles ----
+
+MARGAY_AVX512 inline void joinWords(Ints low, Ints high, Doubles* both) {
+  both[0] = Doubles(_mm512_unpacklo_epi32(__m512i(low), __m512i(high)));
+  both[1] = Doubles(_mm512_unpackhi_epi32(__m512i(low), __m512i(high)));
+}
+MARGAY_AVX512 inline Floats toFloats(Doubles first, Doubles second) {
+  const Ints mixed = join(avx2::Ints(_mm512_cvtpd_ps(first)), avx2::Ints(_mm512_cvtpd_ps(second)));
+  return Floats(
+      _mm512_permutexvar_epi64(_mm512_setr_epi64(0, 4, 1, 5, 2, 6, 3, 7), __m512i(mixed)));
+}
+MARGAY_AVX512 inline Doubles floor(Doubles x) { return _mm512_floor_pd(x); }
 
 // ---- Halves and bytes of lanes ----
+
+MARGAY_AVX512 inline Ints loadBytes(const void* from) {
+  return Ints(_mm512_cvtepu8_epi32(_mm_loadu_si128(static_cast<const __m128i*>(from))));
+}
+MARGAY_AVX512 inline Ints loadHalves(const void* from) {
+  return Ints(_mm512_cvtepu16_epi32(__m256i(avx2::load(from))));
+}
 
 MARGAY_AVX512 inline Ints joinHalves(Ints low, Ints high) {
   return Ints(_mm512_mask_blend_epi16(0xaaaa'aaaa, __m512i(low), __m512i(high)));
@@ -90,9 +109,7 @@ MARGAY_AVX512 inline Ints repeatQuad(const void* quad) {
 }
 
 MARGAY_AVX512 inline Ints loadQuads(const std::byte* base, const u32* offsets) {
-  const auto quad = [&](u32 i) { return reinterpret_cast<const __m128i*>(base + offsets[i]); };
-  return Ints(_mm512_inserti64x4(_mm512_castsi256_si512(_mm256_loadu2_m128i(quad(1), quad(0))),
-                                 _mm256_loadu2_m128i(quad(3), quad(2)), 1));
+  return join(avx2::loadQuads(base, offsets), avx2::loadQuads(base, offsets + 2));
 }
 
 template <u32 kFlip>
@@ -115,6 +132,31 @@ MARGAY_AVX512 inline void transposeTile(Ints* tile) {
     const Ints even = (kLaneNumbers & 3) * 16 + (kLaneNumbers >> 2) + 4 * i;
     tile[i] = Ints(_mm512_permutex2var_epi16(upper, __m512i(even | (even + 8) << 16), lower));
   }
+}
+
+// ---- Gathers ----
+
+MARGAY_AVX512 inline Ints gatherWords(const std::byte* base, const u32* offsets) {
+  return join(avx2::gatherWords(base, offsets), avx2::gatherWords(base, offsets + 8));
+}
+
+MARGAY_AVX512 inline void gatherPairs(const std::byte* base, const u32* offsets, Ints* words) {
+  Floats pairs[2];
+#pragma GCC unroll 2
+  for (u32 i = 0; i < 2; ++i) {
+    pairs[i] = Floats(join(avx2::Ints(avx2::fourPairs(base, offsets + 2 * i)),
+                           avx2::Ints(avx2::fourPairs(base, offsets + 2 * i + 8))));
+  }
+  words[0] = Ints(_mm512_shuffle_ps(pairs[0], pairs[1], 0x88));
+  words[1] = Ints(_mm512_shuffle_ps(pairs[0], pairs[1], 0xdd));
+}
+
+MARGAY_AVX512 inline void gatherQuads(const std::byte* base, const u32* offsets, Ints* words) {
+  avx2::Ints low[4], high[4];
+  avx2::gatherQuads(base, offsets, low);
+  avx2::gatherQuads(base, offsets + 8, high);
+#pragma GCC unroll 4
+  for (u32 i = 0; i < 4; ++i) words[i] = join(low[i], high[i]);
 }
 
 }  // namespace margay::avx512

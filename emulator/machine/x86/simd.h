@@ -24,6 +24,7 @@ namespace MARGAY_WIDTH {
 
 using Width = std::conditional_t<kLanes == 8, machine::Avx2, machine::Avx512>;
 using Shorts [[gnu::vector_size(sizeof(Ints))]] = s16;
+using Longs [[gnu::vector_size(sizeof(Ints))]] = s64;
 using Bytes [[gnu::vector_size(sizeof(Ints))]] = u8;
 
 /// How many vectors a warp's row takes.
@@ -33,6 +34,16 @@ MARGAY_SIMD inline Ints maxOfBytes(Ints a, Ints b) {
   return Ints(Bytes(a) > Bytes(b) ? Bytes(a) : Bytes(b));
 }
 MARGAY_SIMD inline Ints allBytes(u8 x) { return Ints(Bytes{} + x); }
+
+/// Offsets for a gather. Loading each is quicker than extracting it from a register.
+struct Offsets {
+  MARGAY_SIMD explicit Offsets(Ints values) {
+    store(lanes, values);
+    asm("" : "+m"(lanes));
+  }
+
+  alignas(Ints) u32 lanes[kLanes];
+};
 
 }  // namespace MARGAY_WIDTH
 }  // namespace margay

@@ -1,13 +1,14 @@
-// Reads and decodes the texels of eight lanes.
+// Reads and decodes the texels of a vector of lanes.
 #pragma once
 
-#include "emulator/machine/x86/avx2.h"
+#include "emulator/machine/x86/simd.h"
 #include "emulator/texture/object.h"
 
 namespace margay::texture::warp {
+inline namespace MARGAY_WIDTH {
 
-using avx2::Floats;
-using avx2::Ints;
+using simd::Floats;
+using simd::Ints;
 
 /// Only the channels that the format has are set.
 struct Texels {
@@ -33,28 +34,49 @@ class TexelReader {
         rowPitch_(static_cast<u32>(level.rowPitch)),
         slicePitch_(rowPitch_ * level.size.y) {}
 
-  MARGAY_AVX2 Ints rowAt(Ints y, Ints slice) const {
-    return Ints(avx2::Words(y) * rowPitch_ + avx2::Words(slice) * slicePitch_);
+  MARGAY_SIMD Ints rowAt(Ints y, Ints slice) const {
+    return Ints(simd::Words(y) * rowPitch_ + simd::Words(slice) * slicePitch_);
   }
 
   /// Lanes that are negative in `outside` get `instead`.
-  MARGAY_AVX2 void read(Ints x, Ints row, Ints outside, const Texel& instead,
+  MARGAY_SIMD void read(Ints x, Ints row, Ints outside, const Texel& instead,
                         Texels& texels) const {
-    const auto offsets = Ints(avx2::Words(row) + (avx2::Words(x) << texelShift_));
-    if (avx2::bitsOf(outside) == 0) return read(offsets, texels);
+    const auto offsets = Ints(simd::Words(row) + (simd::Words(x) << texelShift_));
+    if (simd::bitsOf(outside) == 0) return read(offsets, texels);
     read(offsets & ~(outside >> 31), texels);
     for (u32 i = 0; i < format_.channels; ++i) {
       texels.channels[i] =
-          avx2::select(outside, avx2::all(static_cast<s32>(instead[i])), texels.channels[i]);
+          simd::select(outside, simd::all(static_cast<s32>(instead[i])), texels.channels[i]);
     }
   }
 
+  /// Reads the texels at `x`, which are inside the level, and whatever follows each in memory.
+  /// Returns false, having done nothing, if that would take two reads.
+  MARGAY_SIMD bool readPairs(Ints x, Ints row, Texels& left, Texels& right) const {
+    const Ints offsets = row + simd::shiftUp(x, texelShift_);
+    Ints words[2];
+    if (texelShift_ < 2) {
+      words[0] = gatherNarrow(offsets);
+      words[1] = simd::shiftDown(words[0], 8U << texelShift_);
+    } else if (texelShift_ > 2 || simd::bitsOf(lastWord_ - s32{sizeof(u32)} - offsets) != 0) {
+      return false;
+    } else if (areConsecutive(offsets)) {
+      for (u32 i = 0; i < 2; ++i) words[i] = simd::load(bytes_ + offsets[0] + i * sizeof(u32));
+    } else {
+      simd::gatherPairs(bytes_, simd::Offsets(offsets).lanes, words);
+    }
+    split(words[0], left.channels, format_.channels);
+    split(words[1], right.channels, format_.channels);
+    return true;
+  }
+
  private:
-  MARGAY_AVX2 void read(Ints offsets, Texels& texels) const {
+  MARGAY_SIMD void read(Ints offsets, Texels& texels) const {
     auto& channels = texels.channels;
-    if (format_.bytes() == 16) return readFourWords(offsets, texels);
+    if (format_.bytes() == 16)
+      return simd::gatherQuads(bytes_, simd::Offsets(offsets).lanes, channels);
     if (format_.bytes() == 8) {
-      readTwoWords(offsets, channels[0], channels[1]);
+      simd::gatherPairs(bytes_, simd::Offsets(offsets).lanes, channels);
       if (format_.bits == 32) return;
       split(channels[1], &channels[2], 2);
       return split(channels[0], &channels[0], 2);
@@ -63,66 +85,36 @@ class TexelReader {
     split(words, channels, format_.channels);
   }
 
-  MARGAY_AVX2 void split(Ints words, Ints* channels, u32 count) const {
+  MARGAY_SIMD void split(Ints words, Ints* channels, u32 count) const {
+    channels[0] = words;
+    if (format_.bits == 32) return;
     const auto mask = static_cast<s32>(~0U >> (32 - format_.bits));
-    for (u32 i = 0; i < count; ++i) channels[i] = avx2::shiftDown(words, i * format_.bits) & mask;
+    for (u32 i = 0; i < count; ++i) channels[i] = simd::shiftDown(words, i * format_.bits) & mask;
   }
 
-  MARGAY_AVX2 bool areConsecutive(Ints offsets) const {
-    return avx2::bitsOf(offsets - avx2::shiftUp(avx2::kLaneNumbers, texelShift_) != offsets[0]) ==
+  MARGAY_SIMD bool areConsecutive(Ints offsets) const {
+    return simd::bitsOf(offsets - simd::shiftUp(simd::kLaneNumbers, texelShift_) != offsets[0]) ==
            0;
   }
 
-  MARGAY_AVX2 Ints readWords(Ints offsets) const {
-    if (areConsecutive(offsets)) return avx2::load(bytes_ + offsets[0]);
-    return gatherWords(offsets);
+  MARGAY_SIMD Ints readWords(Ints offsets) const {
+    if (areConsecutive(offsets)) return simd::load(bytes_ + offsets[0]);
+    return simd::gatherWords(bytes_, simd::Offsets(offsets).lanes);
   }
 
-  MARGAY_AVX2 Ints readNarrow(Ints offsets) const {
+  MARGAY_SIMD Ints readNarrow(Ints offsets) const {
     if (areConsecutive(offsets)) {
-      const auto* from = reinterpret_cast<const __m128i*>(bytes_ + offsets[0]);
-      return Ints(format_.bytes() == 1 ? _mm256_cvtepu8_epi32(_mm_loadl_epi64(from))
-                                       : _mm256_cvtepu16_epi32(_mm_loadu_si128(from)));
+      const std::byte* from = bytes_ + offsets[0];
+      return format_.bytes() == 1 ? simd::loadBytes(from) : simd::loadHalves(from);
     }
-    const Ints starts = avx2::min(offsets, avx2::all(lastWord_));
-    return avx2::shiftDown(gatherWords(starts), (offsets - starts) * 8);
+    return gatherNarrow(offsets);
   }
 
-  /// Single loads beat the gather instruction on AMD's cores, and on Intel's patched ones.
-  MARGAY_AVX2 Ints gatherWords(Ints offsets) const {
-    const auto word = [this](s32 offset) {
-      s32 value = 0;
-      std::memcpy(&value, bytes_ + static_cast<u32>(offset), sizeof value);
-      return value;
-    };
-    return Ints{word(offsets[0]), word(offsets[1]), word(offsets[2]), word(offsets[3]),
-                word(offsets[4]), word(offsets[5]), word(offsets[6]), word(offsets[7])};
-  }
-
-  MARGAY_AVX2 Floats fourPairs(s32 a, s32 b, s32 c, s32 d) const {
-    const auto pair = [this](s32 offset) {
-      s64 value = 0;
-      std::memcpy(&value, bytes_ + static_cast<u32>(offset), sizeof value);
-      return value;
-    };
-    return Floats(_mm256_setr_epi64x(pair(a), pair(b), pair(c), pair(d)));
-  }
-
-  MARGAY_AVX2 void readTwoWords(Ints offsets, Ints& first, Ints& second) const {
-    const Floats left = fourPairs(offsets[0], offsets[1], offsets[4], offsets[5]);
-    const Floats right = fourPairs(offsets[2], offsets[3], offsets[6], offsets[7]);
-    first = Ints(_mm256_shuffle_ps(left, right, 0x88));
-    second = Ints(_mm256_shuffle_ps(left, right, 0xdd));
-  }
-
-  MARGAY_AVX2 void readFourWords(Ints offsets, Texels& texels) const {
-    Floats rows[4];
-#pragma GCC unroll 4
-    for (u32 i = 0; i < 4; ++i) {
-      rows[i] = _mm256_loadu2_m128(reinterpret_cast<const float*>(bytes_ + offsets[i + 4]),
-                                   reinterpret_cast<const float*>(bytes_ + offsets[i]));
-    }
-    avx2::transposeHalves(rows, texels.channels);
+  /// As much of a word as the level has.
+  MARGAY_SIMD Ints gatherNarrow(Ints offsets) const {
+    const Ints starts = simd::min(offsets, simd::all(lastWord_));
+    return simd::shiftDown(simd::gatherWords(bytes_, simd::Offsets(starts).lanes),
+                           (offsets - starts) * 8);
   }
 
   Format format_;
@@ -133,36 +125,37 @@ class TexelReader {
 
 // These mirror format.h.
 
-MARGAY_AVX2 inline Ints normalise(Ints values, s32 scale) {
-  return Ints(avx2::toFloats(avx2::max(values, avx2::all(-scale))) / static_cast<float>(scale));
+MARGAY_SIMD inline Ints normalise(Ints values, s32 scale) {
+  return Ints(simd::toFloats(simd::max(values, simd::all(-scale))) / static_cast<float>(scale));
 }
 
-MARGAY_AVX2 inline Ints widenHalves(Ints halves) {
+MARGAY_SIMD inline Ints widenHalves(Ints halves) {
   constexpr s32 kRebias = (127 - 15) << 23;
   const Ints magnitudes = halves & 0x7fff;
   const Ints normal = (magnitudes << 13) + kRebias + ((magnitudes >= 0x7c00) & kRebias);
-  const auto subnormal = Ints(avx2::toFloats(magnitudes) * 0x1p-24F);
-  return avx2::select(magnitudes < 0x400, subnormal, normal) | avx2::shiftUp(halves & 0x8000, 16);
+  const auto subnormal = Ints(simd::toFloats(magnitudes) * 0x1p-24F);
+  return simd::select(magnitudes < 0x400, subnormal, normal) | simd::shiftUp(halves & 0x8000, 16);
 }
 
-MARGAY_AVX2 inline Ints srgbToHalves(Ints codes) {
+MARGAY_SIMD inline Ints srgbToHalves(Ints codes) {
   Ints halves{};
-  for (u32 lane = 0; lane < avx2::kLanes; ++lane)
+  for (u32 lane = 0; lane < simd::kLanes; ++lane)
     halves[lane] = static_cast<s32>(srgbToHalf(static_cast<u32>(codes[lane])));
   return halves;
 }
 
-MARGAY_AVX2 inline Ints decode(Format format, u32 channel, Ints stored) {
+MARGAY_SIMD inline Ints decode(Format format, u32 channel, Ints stored) {
   if (format.bits == 32) return stored;
   switch (format.encodingOf(channel)) {
     case Encoding::Unsigned: return stored;
-    case Encoding::Signed: return avx2::signExtend(stored, format.bits);
+    case Encoding::Signed: return simd::signExtend(stored, format.bits);
     case Encoding::Float: return widenHalves(stored);
     case Encoding::Unorm: return normalise(stored, (1 << format.bits) - 1);
     case Encoding::Snorm:
-      return normalise(avx2::signExtend(stored, format.bits), (1 << (format.bits - 1)) - 1);
+      return normalise(simd::signExtend(stored, format.bits), (1 << (format.bits - 1)) - 1);
     default: return widenHalves(srgbToHalves(stored));
   }
 }
 
+}  // namespace MARGAY_WIDTH
 }  // namespace margay::texture::warp

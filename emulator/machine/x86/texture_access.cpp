@@ -7,9 +7,9 @@
 namespace margay::texture::warp {
 namespace {
 
-using avx2::all;
-using avx2::kLanes;
-using avx2::load;
+using simd::all;
+using simd::kLanes;
+using simd::load;
 
 constexpr bool isActive(const Request& request, u32 first) {
   return (request.lanes >> first & lowBits(kLanes)) != 0;
@@ -20,18 +20,18 @@ bool suits(const Storage& storage, const Level& level) {
          std::max({level.size.x, level.size.y, level.size.z}) <= kLongestAxis;
 }
 
-MARGAY_AVX2 void storeDecoded(Format format, const Texels& texels, u32 first, Results& results) {
+MARGAY_SIMD void storeDecoded(Format format, const Texels& texels, u32 first, Results& results) {
   for (u32 i = 0; i < 4; ++i) {
-    avx2::store(&results.channels[i][first],
+    simd::store(&results.channels[i][first],
                 i < format.channels ? decode(format, i, texels.channels[i]) : Ints{});
   }
 }
 
-MARGAY_AVX2 Ints shareOf(Ints weight, Ints fraction) {
-  return (weight * fraction + s32{kOne / 2}) >> kFractionBits;
+MARGAY_SIMD Ints shareOf(Ints weight, Ints fraction) {
+  return (simd::dotHalves(weight, fraction) + s32{kOne / 2}) >> kFractionBits;
 }
 
-/// Finds the texels of one level around the positions of the eight lanes from `first`.
+/// Finds the texels of one level around the positions of the lanes from `first`.
 class Lookup {
  public:
   Lookup(const Object& texture, const Level& level, const Request& request, u32 offsetBits)
@@ -45,13 +45,13 @@ class Lookup {
     for (u32 i = 0; i < (isVolume_ ? 3 : 2); ++i) axes_[i] = Axes(axisOf(texture, level, i));
   }
 
-  MARGAY_AVX2 void nearest(u32 first, Texels& texels) const {
+  MARGAY_SIMD void nearest(u32 first, Texels& texels) const {
     read(nearestAlong(0, first), nearestAlong(1, first),
          isVolume_ ? nearestAlong(2, first) : layer(first), texels);
   }
 
   /// Writes the quads that share `weight` from `quads` on, and returns their end.
-  MARGAY_AVX2 Quads* collect(u32 first, Ints weight, Ints touched, Quads* quads) const {
+  MARGAY_SIMD Quads* collect(u32 first, Ints weight, Ints touched, Quads* quads) const {
     if (!linear_) {
       nearest(first, quads->taps[0].texels);
       quads->taps[0].weight = weight;
@@ -68,38 +68,38 @@ class Lookup {
     const Ints front = shareOf(weight, s32{kOne} - z.fraction);
     patch(x, y, axes_[2].resolve(z.first), front, touched, *quads++);
     touched &= z.fraction > 0;
-    if (avx2::bitsOf(touched) != 0)
+    if (simd::bitsOf(touched) != 0)
       patch(x, y, axes_[2].resolve(z.first + 1), weight - front, touched, *quads++);
     return quads;
   }
 
   /// Texel `index` of the quad that a gather reads.
-  MARGAY_AVX2 void corner(u32 first, s32 index, Texels& texels) const {
+  MARGAY_SIMD void corner(u32 first, s32 index, Texels& texels) const {
     read(axes_[0].resolve(around(0, first).first + index % 2),
          axes_[1].resolve(around(1, first).first + index / 2), layer(first), texels);
   }
 
  private:
-  MARGAY_AVX2 Ints offset(u32 axis, u32 first) const {
-    return avx2::signExtend(load(request_.offset[axis] + first), offsetBits_);
+  MARGAY_SIMD Ints offset(u32 axis, u32 first) const {
+    return simd::signExtend(load(request_.offset[axis] + first), offsetBits_);
   }
-  MARGAY_AVX2 Ints nearestAlong(u32 axis, u32 first) const {
+  MARGAY_SIMD Ints nearestAlong(u32 axis, u32 first) const {
     const Axes& along = axes_[axis];
     return along.resolve(along.nearest(load(request_.position[axis] + first), offset(axis, first)));
   }
-  MARGAY_AVX2 Axes::Span around(u32 axis, u32 first) const {
+  MARGAY_SIMD Axes::Span around(u32 axis, u32 first) const {
     return axes_[axis].around(load(request_.position[axis] + first), offset(axis, first));
   }
-  MARGAY_AVX2 Ints layer(u32 first) const {
-    const auto wanted = avx2::Words(load(request_.layer + first));
+  MARGAY_SIMD Ints layer(u32 first) const {
+    const auto wanted = simd::Words(load(request_.layer + first));
     return Ints(wanted < lastLayer_ ? wanted : lastLayer_);
   }
 
-  MARGAY_AVX2 void read(Ints x, Ints y, Ints slice, Texels& texels) const {
+  MARGAY_SIMD void read(Ints x, Ints y, Ints slice, Texels& texels) const {
     reader_.read(x, reader_.rowAt(y, slice), x | y | slice, border_, texels);
   }
 
-  MARGAY_AVX2 void patch(const Axes::Span& x, const Axes::Span& y, Ints slice, Ints weight,
+  MARGAY_SIMD void patch(const Axes::Span& x, const Axes::Span& y, Ints slice, Ints weight,
                          Ints touched, Quads& quad) const {
     const Ints right = shareOf(weight, x.fraction), left = weight - right;
     const Ints topLeft = shareOf(left, s32{kOne} - y.fraction);
@@ -108,16 +108,25 @@ class Lookup {
     const Ints columns[] = {axes_[0].resolve(x.first), axes_[0].resolve(x.first + 1)};
     const Ints inColumn[] = {touched, touched & (x.fraction > 0)};
     const Ints inRow[] = {touched, y.fraction > 0};
-    const s32 columnCount = avx2::bitsOf(inColumn[1]) != 0 ? 2 : 1;
-    const s32 rowCount = avx2::bitsOf(inRow[1]) != 0 ? 2 : 1;
-    quad.count = 0;
-    for (s32 j = 0; j < rowCount; ++j) {
+    const s32 columnCount = simd::bitsOf(inColumn[1]) != 0 ? 2 : 1;
+    const s32 rowCount = simd::bitsOf(inRow[1]) != 0 ? 2 : 1;
+    // A texel that a lane does not touch may be any.
+    const bool adjacent =
+        columnCount == 2 &&
+        simd::bitsOf(columns[0] | (inColumn[1] & (columns[1] != columns[0] + 1))) == 0;
+    quad.count = static_cast<u32>(rowCount * columnCount);
+    Tap* taps = quad.taps;
+#pragma GCC unroll 2
+    for (s32 j = 0; j < rowCount; ++j, taps += columnCount) {
       const Ints row = axes_[1].resolve(y.first + j);
+      const bool paired =
+          adjacent && simd::bitsOf(row | slice) == 0 &&
+          reader_.readPairs(columns[0], reader_.rowAt(row, slice), taps[0].texels, taps[1].texels);
+      for (s32 i = 0; !paired && i < columnCount; ++i) read(columns[i], row, slice, taps[i].texels);
+#pragma GCC unroll 2
       for (s32 i = 0; i < columnCount; ++i) {
-        Tap& tap = quad.taps[quad.count++];
-        read(columns[i], row, slice, tap.texels);
-        tap.weight = weights[2 * j + i];
-        tap.touched = inColumn[i] & inRow[j];
+        taps[i].weight = weights[2 * j + i];
+        taps[i].touched = inColumn[i] & inRow[j];
       }
     }
   }
@@ -130,7 +139,7 @@ class Lookup {
   bool isVolume_, linear_;
 };
 
-[[gnu::flatten]] MARGAY_AVX2 void samplePoints(const Object& texture, const Request& request,
+[[gnu::flatten]] MARGAY_SIMD void samplePoints(const Object& texture, const Request& request,
                                                const Level& level, Results& results) {
   const Lookup lookup(texture, level, request, kOffsetBits);
   for (u32 first = 0; first < kWarpSize; first += kLanes) {
@@ -142,7 +151,7 @@ class Lookup {
 }
 
 /// `level` has a next one, if there are `fractions`.
-[[gnu::flatten]] MARGAY_AVX2 void sampleFiltered(const Object& texture, const Request& request,
+[[gnu::flatten]] MARGAY_SIMD void sampleFiltered(const Object& texture, const Request& request,
                                                  const Level* level, const u32* fractions,
                                                  Results& results) {
   const Format format = texture.storage.format;
@@ -156,13 +165,13 @@ class Lookup {
     Quads* end = nearer.collect(first, s32{kOne} - fraction, all(-1), quads);
     if (farther) end = farther->collect(first, fraction, fraction > 0, end);
     for (u32 i = 0; i < 4; ++i) {
-      avx2::store(&results.channels[i][first],
+      simd::store(&results.channels[i][first],
                   i < format.channels ? filter(format, {quads, end}, i) : Ints{});
     }
   }
 }
 
-MARGAY_AVX2 void gatherAll(const Object& texture, const Request& request, u32 channel,
+MARGAY_SIMD void gatherAll(const Object& texture, const Request& request, u32 channel,
                            Results& results) {
   constexpr s32 kOrder[] = {2, 3, 1, 0};
   const Format format = texture.storage.format;
@@ -175,14 +184,14 @@ MARGAY_AVX2 void gatherAll(const Object& texture, const Request& request, u32 ch
   for (u32 first = 0; first < kWarpSize; first += kLanes) {
     for (u32 i = 0; i < 4 && isActive(request, first); ++i) {
       lookup.corner(first, kOrder[i], tap.texels);
-      avx2::store(&results.channels[i][first],
+      simd::store(&results.channels[i][first],
                   format.isInteger() ? decode(format, channel, tap.texels.channels[channel])
                                      : filter(format, {&alone, 1}, channel));
     }
   }
 }
 
-[[gnu::flatten]] MARGAY_AVX2 void fetchAll(const Storage& storage, const Level& level,
+[[gnu::flatten]] MARGAY_SIMD void fetchAll(const Storage& storage, const Level& level,
                                            const Request& request, bool clamps, Results& results) {
   // No level is this long, and an offset cannot wrap it.
   constexpr s32 kFar = INT32_MAX - (1 << kOffsetBits);
@@ -196,13 +205,13 @@ MARGAY_AVX2 void gatherAll(const Object& texture, const Request& request, u32 ch
       Ints at = load(request.position[i] + first);
       if (i == 2 && ir::isLayered(request.geometry)) {
         at = load(request.layer + first);
-        at = avx2::select(at, all(kFar), at);
+        at = simd::select(at, all(kFar), at);
       } else if (!storage.isBuffer) {
-        at = avx2::clamp(at, -kFar, kFar) +
-             avx2::signExtend(load(request.offset[i] + first), kOffsetBits);
+        at = simd::clamp(at, -kFar, kFar) +
+             simd::signExtend(load(request.offset[i] + first), kOffsetBits);
       }
-      index[i] = clamps ? avx2::clamp(at, 0, static_cast<s32>(level.size[i] - 1)) : at;
-      outside |= avx2::Words(index[i]) >= level.size[i];
+      index[i] = clamps ? simd::clamp(at, 0, static_cast<s32>(level.size[i] - 1)) : at;
+      outside |= simd::Words(index[i]) >= level.size[i];
     }
     Texels texels;
     reader.read(index[0], reader.rowAt(index[1], index[2]), outside, {}, texels);
@@ -215,7 +224,7 @@ struct Irregular {
 };
 
 /// The offsets are those of clamped positions.
-[[gnu::flatten]] MARGAY_AVX2 Irregular locateAll(const Storage& surface, const Request& request,
+[[gnu::flatten]] MARGAY_SIMD Irregular locateAll(const Storage& surface, const Request& request,
                                                  s32 bytes, s32 lastX, Row& offsets) {
   const Level& level = surface.levels[0];
   const TexelReader reader(surface.format, level);
@@ -224,17 +233,15 @@ struct Irregular {
     const Ints x = load(request.position[0] + first), y = load(request.position[1] + first);
     const Ints z = surface.geometry == Geometry::Volume ? load(request.position[2] + first)
                                                         : load(request.layer + first) & 0xffff;
-    const Ints column = avx2::clamp(x, 0, lastX);
-    const Ints row = avx2::clamp(y, 0, static_cast<s32>(level.size.y - 1));
-    const Ints slice = avx2::clamp(z, 0, static_cast<s32>(level.size.z - 1));
-    irregular.misaligned |= avx2::bitsOf((x & (bytes - 1)) != 0) << first;
-    irregular.outside |= avx2::bitsOf((column != x) | (row != y) | (slice != z)) << first;
-    avx2::store(&offsets[first], reader.rowAt(row, slice) + column);
+    const Ints column = simd::clamp(x, 0, lastX);
+    const Ints row = simd::clamp(y, 0, static_cast<s32>(level.size.y - 1));
+    const Ints slice = simd::clamp(z, 0, static_cast<s32>(level.size.z - 1));
+    irregular.misaligned |= simd::bitsOf((x & (bytes - 1)) != 0) << first;
+    irregular.outside |= simd::bitsOf((column != x) | (row != y) | (slice != z)) << first;
+    simd::store(&offsets[first], reader.rowAt(row, slice) + column);
   }
   return irregular;
 }
-
-}  // namespace
 
 bool sample(const Object& texture, const Request& request, u32 level, const u32* fractions,
             Results& results) {
@@ -283,6 +290,13 @@ std::optional<LaneMask> locate(const Storage& surface, const Request& request,
   const LaneMask faulting = misaligned | (boundary == ir::Boundary::Trap ? outside : 0);
   if ((faulting & request.lanes) != 0) return std::nullopt;
   return boundary == ir::Boundary::Clamp ? request.lanes : request.lanes & ~outside;
+}
+
+}  // namespace
+
+const Unit& unit(simd::Width /*width*/) {
+  static constexpr Unit kUnit{sample, gather, fetch, locate};
+  return kUnit;
 }
 
 }  // namespace margay::texture::warp

@@ -1,10 +1,11 @@
-// texture::filter for eight lanes.
+// texture::filter for a vector of lanes.
 #pragma once
 
 #include "emulator/machine/x86/texels.h"
 #include "emulator/texture/filter.h"
 
 namespace margay::texture::warp {
+inline namespace MARGAY_WIDTH {
 
 /// A texel of a quad, with its share. `touched` is a mask, which holds wherever `weight` is not 0.
 struct Tap {
@@ -19,6 +20,7 @@ struct Quads {
 };
 
 /// One channel of the weighted sum, as floats.
-MARGAY_AVX2 Ints filter(Format format, std::span<const Quads> footprint, u32 channel);
+MARGAY_SIMD Ints filter(Format format, std::span<const Quads> footprint, u32 channel);
 
+}  // namespace MARGAY_WIDTH
 }  // namespace margay::texture::warp

@@ -177,8 +177,9 @@ TEST(WholeWarp, TakesEveryFormatAndAddressMode) {
     if (ir::isCube(storage.geometry) || !whole || level.bytes.size() < 4) continue;
     const texture::warp::Request request{storage.geometry, kAllLanes, zeros.data(), rows, rows};
     texture::warp::Results results;
-    EXPECT_TRUE(storage.isBuffer ? texture::warp::fetch(storage, request, {}, results)
-                                 : texture::warp::sample(object, request, 0, nullptr, results))
+    EXPECT_TRUE(storage.isBuffer
+                    ? texture::warp::unit().fetch(storage, request, {}, results)
+                    : texture::warp::unit().sample(object, request, 0, nullptr, results))
         << "seed " << seed;
   }
 }
