@@ -23,6 +23,8 @@ template <class T>
   const auto *from = reinterpret_cast<const Vector*>(values),
              *bits = reinterpret_cast<const Vector*>(kLaneBits<T>.data());
   if (mask == kAllLanes) {
+    // As a loop, this may become a call of memmove.
+#pragma GCC unroll 8
     for (u32 i = 0; i < kVectors; ++i) to[i] = from[i];
     return;
   }

@@ -2,12 +2,10 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <utility>
 
-#include "emulator/machine/observer.h"
 #include "emulator/machine/ops/handlers.h"
-#include "emulator/machine/x86/tile_reader.h"
+#include "emulator/machine/state.h"
 
 namespace margay::machine {
 
@@ -17,22 +15,6 @@ void refuseMatrix(const WarpOp& op, u32 lane, const SharedMatrix& matrix, char n
                      "described {} with {}, which reach address {:#x}, outside the "
                      "block's shared memory, which ends at {:#x}",
                      name, matrix.describe(), address, op.warp().block->cluster->sharedBytes)});
-}
-
-void readTile(const WarpOp& op, const SharedMatrix& matrix, char name, u32 down, u32 across,
-              Tile& into) {
-  const Block& block = *op.warp().block;
-  const std::array addresses = matrix.tile(down, across);
-  if (const u32 last = std::ranges::max(addresses); last >= block.cluster->sharedBytes)
-    refuseMatrix(op, firstLane(op.mask()), matrix, name, last);
-  if (Observer* observer = detailedObserver(*block.cluster->launch)) {
-    for (const u32 address : addresses) {
-      observer->access(op.warp(), {*op.step().inst, firstLane(op.mask()), ir::Space::Shared,
-                                   address, SharedMatrix::kPieceBytes, Access::Read});
-    }
-  }
-  static const TileReader kReaders[] = {tileReader(false), tileReader(true)};
-  kReaders[matrix.transposed](block.shared, addresses.data(), into.data());
 }
 
 TileProduct::TileProduct(const ir::Mods& mods, Warp& warp) : warp_(warp) {

@@ -13,11 +13,6 @@ struct alignas(64) Tile : std::array<u32, kWarpSize> {};
 [[noreturn, gnu::cold]] void refuseMatrix(const WarpOp& op, u32 lane, const SharedMatrix& matrix,
                                           char name, u32 address);
 
-/// Reads a tile from the shared memory of the op's block. Throws Fault, in which the matrix has
-/// this name.
-void readTile(const WarpOp& op, const SharedMatrix& matrix, char name, u32 down, u32 across,
-              Tile& into);
-
 /// Multiplies 16 rows of A by 8 columns of B, any number of times.
 class TileProduct {
  public:

@@ -158,15 +158,23 @@ class Lookup {
   const Lookup nearer(texture, level[0], request, kOffsetBits);
   std::optional<Lookup> farther;
   if (fractions != nullptr) farther.emplace(texture, level[1], request, kOffsetBits);
-  for (u32 first = 0; first < kWarpSize; first += kLanes) {
+  // Each step is one long chain, which overlaps the same step of the next slice.
+  Quads quads[simd::kSlices][4];
+  std::span<const Quads> footprints[simd::kSlices];
+  for (u32 slice = 0; slice < simd::kSlices; ++slice) {
+    const u32 first = slice * kLanes;
     if (!isActive(request, first)) continue;
     const Ints fraction = fractions != nullptr ? load(fractions + first) & s32{kOne - 1} : Ints{};
-    Quads quads[4];
-    Quads* end = nearer.collect(first, s32{kOne} - fraction, all(-1), quads);
+    Quads* end = nearer.collect(first, s32{kOne} - fraction, all(-1), quads[slice]);
     if (farther) end = farther->collect(first, fraction, fraction > 0, end);
-    for (u32 i = 0; i < 4; ++i) {
-      simd::store(&results.channels[i][first],
-                  i < format.channels ? filter(format, {quads, end}, i) : Ints{});
+    footprints[slice] = {quads[slice], end};
+  }
+  for (u32 i = 0; i < 4; ++i) {
+#pragma GCC unroll 4
+    for (u32 slice = 0; slice < simd::kSlices; ++slice) {
+      const bool counts = i < format.channels && !footprints[slice].empty();
+      simd::store(&results.channels[i][slice * kLanes],
+                  counts ? filter(format, footprints[slice], i) : Ints{});
     }
   }
 }
