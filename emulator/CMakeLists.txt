@@ -11,6 +11,9 @@ add_library(margay_emulator_avx512 OBJECT
   machine/x86/dense_bytes.cpp machine/x86/dense_floats.cpp machine/x86/tile_reader_simd.cpp
   machine/x86/texture_access.cpp machine/x86/texture_filter.cpp)
 target_compile_definitions(margay_emulator_avx512 PRIVATE MARGAY_WIDE_VECTORS)
+# With 32 registers, it pays to order the instructions before they are allocated.
+target_compile_options(margay_emulator_avx512 PRIVATE
+  "$<$<CXX_COMPILER_ID:GNU>:-fschedule-insns;-fsched-pressure>")
 target_link_libraries(margay_emulator_avx512 PRIVATE margay_base)
 margay_strict(margay_emulator_avx512)
 target_sources(margay_emulator PRIVATE $<TARGET_OBJECTS:margay_emulator_avx512>)

@@ -38,7 +38,7 @@ check_cpp() {
   local common=(-O0 -fPIC -w -fno-caret-diagnostics)
   mkdir -p build/tidy
   sed -E -e 's/ -(include [^ ]*cmake_pch[^ ]*|Werror|fpch-preprocess|fopenmp|march=native|mavx2|mfma)//g' \
-    -e 's/ [^ ]*-mtune-ctrl=[^ ]*//' \
+    -e 's/ [^ ]*-mtune-ctrl=[^ ]*//' -e 's/ -fsched[^ ]*//g' \
     build/compile_commands.json >build/tidy/compile_commands.json
   clang++-22 -std=c++20 -I. -DFMT_SHARED -fvisibility=hidden -fvisibility-inlines-hidden \
     -ffp-contract=off -fno-math-errno "${common[@]}" -fpch-instantiate-templates \
