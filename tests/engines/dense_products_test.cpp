@@ -126,7 +126,12 @@ TEST(DenseProducts, HaveTheBitsOfTheDefinition) {
     const auto formatOfC =
         mods.type == Type::S32 ? std::nullopt : std::optional(semantics::formatOf(mods.type));
     u32 source = 1;
-    for (u32 i = 0; i < form.aCount(); ++i) fill(random, op, source++, formatOf(form.a), ofA);
+    const u32 firstPadding = random.oneIn(3) ? random.below(kWarpSize) : kWarpSize;
+    for (u32 i = 0; i < form.aCount(); ++i, ++source) {
+      fill(random, op, source, formatOf(form.a), ofA);
+      if (random.oneIn(8)) continue;
+      for (u32 lane = firstPadding; lane < kWarpSize; ++lane) op.setSource(source, lane, 0);
+    }
     for (u32 i = 0; i < form.bCount(); ++i) fill(random, op, source++, formatOf(form.b), ofB);
     for (u32 i = 0; i < sums; ++i) fill(random, op, source++, formatOfC, ofC);
     if (form.scaleSources() != 0) fillScales(random, op, source);

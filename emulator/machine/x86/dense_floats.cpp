@@ -124,8 +124,15 @@ class FloatProduct {
       return false;
     // Mostly, such a sum has only zeros for terms.
     if (!kHalfSums && !simd::isZero(atFloor) && hasTinyValues(slices)) return false;
+    // Attention pads one query to a whole tile. Zeros change only a negative zero, or a narrow sum.
+    if (kKeptBits == kFractionBits && isPadding(slices[kSlices - 1], 1)) [[unlikely]] {
 #pragma GCC unroll 2
-    for (Slice& slice : slices) overflow |= addProducts(slice);
+      for (Slice& slice : slices)
+        overflow |= addUnlessPadding(slice, 0) | addUnlessPadding(slice, 1);
+    } else {
+#pragma GCC unroll 2
+      for (Slice& slice : slices) overflow |= addProducts(slice, 0) | addProducts(slice, 1);
+    }
     if (simd::bitsOf(overflow) != 0) return false;
 #pragma GCC unroll 4
     for (u32 i = 0; i < kResults; ++i) {
@@ -262,51 +269,66 @@ class FloatProduct {
     return simd::bitsOf(tiny) != 0;
   }
 
-  /// Adds to each total the terms of the factors that a quad holds in its `k`th place.
-  MARGAY_SIMD void addTerms(const Slice& slice, u32 k, const Floats* scales, Ints* totals) const {
-#pragma GCC unroll 16
-    for (u32 i = 0; i < kQuad * kSums; ++i) {
-      const u32 step = i / kSums, sum = i % kSums;
-      const auto a = Floats(inStep(Ints(slice.a[sum / 2][k]), step));
-      totals[sum] += simd::truncated(a * Floats(b_[k].at(step, sum % 2)) * scales[sum]);
+  /// Adds to the totals of the even and odd columns the terms of the factors that a quad holds in
+  /// its `k`th place.
+  MARGAY_SIMD void addTerms(Floats factors, u32 k, const Floats* scales, Ints* totals) const {
+#pragma GCC unroll 8
+    for (u32 i = 0; i < 2 * kQuad; ++i) {
+      const u32 step = i / 2, odd = i % 2;
+      const auto a = Floats(inStep(Ints(factors), step));
+      totals[odd] += simd::truncated(a * Floats(b_[k].at(step, odd)) * scales[odd]);
       // Otherwise the compiler computes every term before it adds any, and spills them.
-      asm("" : "+v"(totals[sum]));
+      asm("" : "+v"(totals[odd]));
     }
   }
 
-  /// The result is negative where a sum has passed 31 bits, for which every term must be near its
-  /// limit. Sixteen products fit, and so do eight with C.
-  MARGAY_SIMD Ints addProducts(Slice& slice) const {
+  /// To the upper rows of a slice, or the lower. The result is negative where a sum has passed 31
+  /// bits, for which every term must be near its limit. Sixteen products fit, and so do eight with
+  /// C.
+  MARGAY_SIMD Ints addProducts(Slice& slice, u32 half) const {
     constexpr bool kMayOverflow = kDepth > kMmaTile && kKeptBits == kFractionBits;
     constexpr u32 kAtOnce = kMayOverflow ? semantics::kMaxProducts / kQuad : kHeld;
+    Floats* results = &slice.sums[2 * half];
     const auto inverses = Ints(u8{(2 * kBias + kKeptBits) % 256} - Bytes(slice.tops));
-    Floats scales[kSums];
-    Ints sums[kSums], overflow{};
-#pragma GCC unroll 4
-    for (u32 i = 0; i < kSums; ++i) {
-      scales[i] = powerOf(inverses, i);
-      sums[i] = simd::truncated(slice.sums[i] * scales[i]);
+    Floats scales[2];
+    Ints sums[2], overflow{};
+#pragma GCC unroll 2
+    for (u32 i = 0; i < 2; ++i) {
+      scales[i] = powerOf(inverses, 2 * half + i);
+      sums[i] = simd::truncated(results[i] * scales[i]);
     }
 #pragma GCC unroll 2
     for (u32 first = 0; first < kHeld; first += kAtOnce) {
-      Ints totals[kSums] = {};
-#pragma GCC unroll 4
+      Ints totals[2] = {};
+#pragma GCC unroll 8
       for (u32 k = first; k < first + kAtOnce; ++k)
-        addTerms(slice, k, scales, kMayOverflow ? totals : sums);
-      for (u32 i = 0; kMayOverflow && i < kSums; ++i) {
+        addTerms(slice.a[half][k], k, scales, kMayOverflow ? totals : sums);
+      for (u32 i = 0; kMayOverflow && i < 2; ++i) {
         const Ints sum = wrappingSum(sums[i], totals[i]);
         overflow |= overflowOf(sums[i], totals[i], sum);
         sums[i] = sum;
       }
     }
-#pragma GCC unroll 4
-    for (u32 i = 0; i < kSums; ++i) {
+#pragma GCC unroll 2
+    for (u32 i = 0; i < 2; ++i) {
       auto cut = Ints(simd::cutToFloats(sums[i]));
       // What is cut leaves the last bit set, so that the float can be rounded again.
       if (kHalfSums) cut |= (simd::truncated(Floats(cut)) != sums[i]) & 1;
-      slice.sums[i] = Floats(cut) * Floats((2 * kBias << 23) - Ints(scales[i]));
+      results[i] = Floats(cut) * Floats((2 * kBias << 23) - Ints(scales[i]));
     }
     return overflow;
+  }
+
+  MARGAY_SIMD static bool isPadding(const Slice& slice, u32 half) {
+    Ints bits{};
+    for (u32 k = 0; k < kHeld; ++k) bits |= Ints(slice.a[half][k]);
+    return simd::isZero(bits);
+  }
+
+  MARGAY_SIMD Ints addUnlessPadding(Slice& slice, u32 half) const {
+    if (!isPadding(slice, half)) return addProducts(slice, half);
+    for (u32 i = 0; i < 2; ++i) slice.sums[2 * half + i] += 0.0F;
+    return Ints{};
   }
 
   MARGAY_SIMD static Ints resultOf(const Slice& slice, u32 index) {
