@@ -1,5 +1,7 @@
 // Loads and stores of matrices whose rows have 16 bytes. A register of the whole warp is eight such
 // rows, and lane 8m + r gives the address of row r of register m.
+#include <cstring>
+
 #include "emulator/ir/mma.h"
 #include "emulator/machine/ops/handlers.h"
 #include "emulator/machine/ops/lane_memory.h"

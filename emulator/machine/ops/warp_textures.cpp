@@ -1,4 +1,6 @@
 // The texture and surface accesses for all the lanes that name one object at once.
+#include <algorithm>
+
 #include "emulator/machine/ops/handlers.h"
 #include "emulator/machine/ops/textures.h"
 #include "emulator/machine/rows.h"

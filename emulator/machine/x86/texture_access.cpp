@@ -1,5 +1,7 @@
 #include "emulator/machine/x86/texture_access.h"
 
+#include <algorithm>
+
 #include "emulator/machine/x86/texture_addressing.h"
 #include "emulator/machine/x86/texture_filter.h"
 #include "emulator/texture/surface.h"
