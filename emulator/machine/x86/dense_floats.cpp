@@ -88,6 +88,9 @@ class FloatProduct {
   static constexpr u32 kTiles = (kDepth + kMmaTile - 1) / kMmaTile, kHeld = kDepth / kQuad;
   static constexpr u32 kFirstB = 1 + 2 * kRegisters, kFirstC = kFirstB + kRegisters;
   static constexpr u32 kSums = 4, kResults = kHalfSums ? 2 : kSums;
+  /// Sixteen products fit 31 bits, and so do eight with C. Where no sum can pass that, each is
+  /// written as soon as it is known.
+  static constexpr bool kMayOverflow = kDepth > kMmaTile&& kKeptBits == kFractionBits;
   static constexpr u8 kLeastOfF16 = kBias - 14;
 
   /// The factors that one lane of each register holds, of B or of eight rows of A.
@@ -100,6 +103,7 @@ class FloatProduct {
   /// What a vector of lanes has of A, C and D.
   struct Slice {
     Floats a[2][2 * kTiles], sums[kSums];
+    u32 lane;   ///< The first.
     Ints tops;  ///< The fields to which the sums' terms are aligned.
   };
 
@@ -114,6 +118,7 @@ class FloatProduct {
     Slice slices[kSlices];
 #pragma GCC unroll 2
     for (u32 i = 0; i < kSlices; ++i) {
+      slices[i].lane = i * kLanes;
       const Ints ofProducts = readA(i * kLanes, slices[i], largestFactors);
       slices[i].tops = maxOfBytes(ofProducts, readSums(i * kLanes, slices[i].sums));
       largestSums = maxOfBytes(largestSums, slices[i].tops);
@@ -133,12 +138,10 @@ class FloatProduct {
 #pragma GCC unroll 2
       for (Slice& slice : slices) overflow |= addProducts(slice, 0) | addProducts(slice, 1);
     }
+    if (!kMayOverflow) return true;
     if (simd::bitsOf(overflow) != 0) return false;
-#pragma GCC unroll 4
-    for (u32 i = 0; i < kResults; ++i) {
-      u32* row = op_.dstRow<u32>(i);
-      for (u32 j = 0; j < kSlices; ++j) simd::store(row + j * kLanes, resultOf(slices[j], i));
-    }
+#pragma GCC unroll 8
+    for (u32 i = 0; i < 2 * kSlices; ++i) write(slices[i / 2], i % 2);
     return true;
   }
 
@@ -283,10 +286,8 @@ class FloatProduct {
   }
 
   /// To the upper rows of a slice, or the lower. The result is negative where a sum has passed 31
-  /// bits, for which every term must be near its limit. Sixteen products fit, and so do eight with
-  /// C.
+  /// bits, for which every term must be near its limit.
   MARGAY_SIMD Ints addProducts(Slice& slice, u32 half) const {
-    constexpr bool kMayOverflow = kDepth > kMmaTile && kKeptBits == kFractionBits;
     constexpr u32 kAtOnce = kMayOverflow ? semantics::kMaxProducts / kQuad : kHeld;
     Floats* results = &slice.sums[2 * half];
     const auto inverses = Ints(u8{(2 * kBias + kKeptBits) % 256} - Bytes(slice.tops));
@@ -316,6 +317,7 @@ class FloatProduct {
       if (kHalfSums) cut |= (simd::truncated(Floats(cut)) != sums[i]) & 1;
       results[i] = Floats(cut) * Floats((2 * kBias << 23) - Ints(scales[i]));
     }
+    if (!kMayOverflow) write(slice, half);
     return overflow;
   }
 
@@ -328,7 +330,13 @@ class FloatProduct {
   MARGAY_SIMD Ints addUnlessPadding(Slice& slice, u32 half) const {
     if (!isPadding(slice, half)) return addProducts(slice, half);
     for (u32 i = 0; i < 2; ++i) slice.sums[2 * half + i] += 0.0F;
+    if (!kMayOverflow) write(slice, half);
     return Ints{};
+  }
+
+  MARGAY_SIMD void write(const Slice& slice, u32 half) const {
+    for (u32 i = half * kResults / 2; i < (half + 1) * kResults / 2; ++i)
+      simd::store(op_.dstRow<u32>(i) + slice.lane, resultOf(slice, i));
   }
 
   MARGAY_SIMD static Ints resultOf(const Slice& slice, u32 index) {
@@ -340,7 +348,7 @@ class FloatProduct {
     return Ints(kKeptBits == kNarrowFractionBits ? sums & kNarrowF32Mask : sums);
   }
 
-  const WarpOp op_;
+  const WarpOp& op_;
   Diagonals b_[kHeld];
   Diagonals shortfalls_[kTiles];  ///< Of B's fields from kLargestFactor.
   u32 scales_[3][kWarpSize];      ///< Of A's upper rows, its lower ones and B, for each lane.
