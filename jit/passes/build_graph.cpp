@@ -241,6 +241,11 @@ class GraphBuilder {
     std::vector<ValueId> args;
     args.reserve(inst.srcs.size());
     for (const ir::Operand& src : inst.srcs) args.push_back(valueOf(src));
+    if (const auto fast = plan_.rounded.fastWays.find(block);
+        fast != plan_.rounded.fastWays.end() && splitsGroup(kernel_.blocks[block], inst)) {
+      args[1] = folder_.constant(ir::RegClass::Pred,
+                                 kernel_.blocks[block].end.targets[0] == fast->second ? 1 : 0);
+    }
     if (inst.op == ir::Op::Copy && copyThroughRegisters(inst, args)) return;
     if (inst.op == ir::Op::Store && storePairs(inst, args)) return;
     const bool paired = inst.op == ir::Op::Load && movesWordPairs(inst.mods, inst.dsts.size()) &&

@@ -1,5 +1,7 @@
 #include "jit/passes/rounded_ops.h"
 
+#include <set>
+
 namespace margay::jit {
 namespace {
 
@@ -24,15 +26,14 @@ std::optional<RoundedOp> opOfRoutine(std::string_view name) {
   return std::nullopt;
 }
 
-/// The op of the routine that a block enters, if nothing but moves come before that.
+/// The op of the routine that a block enters, if it writes no memory before that.
 std::optional<RoundedOp> opEnteredBy(const ir::Kernel& kernel, BlockId block) {
   for (const ir::Inst& inst : kernel.blocks[block].insts) {
     if (inst.origin != kNone) {
       if (const auto op = opOfRoutine(kernel.functions[kernel.origins[inst.origin].function]))
         return op;
     }
-    if (ir::info(inst.op).kind != ir::OpKind::Pure && inst.op != Op::Special && inst.op != Op::Load)
-      break;
+    if ((ir::info(inst.op).traits & ir::kWrites) != 0) break;
   }
   return std::nullopt;
 }
@@ -41,7 +42,51 @@ ValueId withoutNegation(const Graph& graph, ValueId id) {
   return graph[id].is(Op::FNeg) ? graph[id].args[0] : id;
 }
 
+/// Whether every ballot on a fork's condition is one that `splitsGroup` finds.
+bool knowsBallots(const Graph& graph, BlockId fork) {
+  const GraphBlock& block = graph.blocks[fork];
+  const auto ballots = std::ranges::count_if(block.nodes, [&](ValueId id) {
+    if (graph[id].kind != Node::Kind::Effect || graph[id].op != Op::Ballot) return false;
+    const ValueId vote = graph[id].args[1];
+    return vote == block.condition ||
+           (graph[vote].is(Op::Xor) && graph[vote].args[0] == block.condition);
+  });
+  const ir::Block& source = graph.kernel.blocks[fork];
+  return ballots == std::ranges::count_if(source.insts, [&](const ir::Inst& inst) {
+           return splitsGroup(source, inst);
+         });
+}
+
+/// The one phi that takes the last step from the fast way, if nothing else there depends on that.
+const Node* findResult(const Graph& graph, const GraphBlock& join, size_t edge) {
+  const auto fastArg = [&](ValueId phi) { return graph[phi].args[edge]; };
+  const auto found = std::ranges::find_if(
+      join.phis, [&](ValueId phi) { return residualOf(graph, fastArg(phi)).has_value(); });
+  if (found == join.phis.end()) return nullptr;
+  std::set<ValueId> dependent{fastArg(*found)};
+  const auto depends = [&](ValueId id) { return dependent.contains(id); };
+  for (const BlockId block : {join.dominator, join.predecessors[edge]}) {
+    for (const ValueId id : graph.blocks[block].nodes) {
+      if (std::ranges::none_of(graph[id].args, depends)) continue;
+      if (graph[id].kind == Node::Kind::Effect && graph[id].op != Op::Ballot) return nullptr;
+      dependent.insert(id);
+    }
+  }
+  const auto isOther = [&](ValueId phi) {
+    return phi != *found && (depends(fastArg(phi)) || residualOf(graph, fastArg(phi)));
+  };
+  return std::ranges::any_of(join.phis, isOther) ? nullptr : &graph[*found];
+}
+
 }  // namespace
+
+bool splitsGroup(const ir::Block& block, const ir::Inst& inst) {
+  if (inst.op != Op::Ballot || inst.srcs[1] != block.end.condition) return false;
+  return std::none_of(&inst + 1, block.insts.data() + block.insts.size(),
+                      [&](const ir::Inst& later) {
+                        return std::ranges::count(later.dsts, block.end.condition) != 0;
+                      });
+}
 
 std::optional<Residual> residualOf(const Graph& graph, ValueId lastStep) {
   const Node& last = graph[lastStep];
@@ -73,14 +118,14 @@ RoundedOps findRoundedOps(const Graph& graph,
       const BlockId source = fast == id ? join.dominator : fast;
       const auto edge = std::ranges::find(join.predecessors, source);
       const auto isSlow = [&](BlockId block) { return graph.dominates(slow, block); };
-      if (!op || edge == join.predecessors.end() || join.phis.size() != 1 ||
+      if (!op || edge == join.predecessors.end() || !knowsBallots(graph, join.dominator) ||
           std::ranges::count_if(join.predecessors, isSlow) + 1 != std::ssize(join.predecessors)) {
         continue;
       }
-      const Node& phi = graph[join.phis[0]];
-      if (!residualOf(graph, phi.args[static_cast<size_t>(edge - join.predecessors.begin())]))
-        continue;
-      const auto low = static_cast<ir::RegId>(phi.bits);
+      const Node* phi =
+          findResult(graph, join, static_cast<size_t>(edge - join.predecessors.begin()));
+      if (phi == nullptr) continue;
+      const auto low = static_cast<ir::RegId>(phi->bits);
       const auto high = highOf.find({id, low});
       found.fastWays[join.dominator] = fast;
       found.results.insert({source, {*op, low, high != highOf.end() ? high->second : kNone}});

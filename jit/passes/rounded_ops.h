@@ -30,6 +30,9 @@ struct RoundedOps {
 RoundedOps findRoundedOps(const Graph& graph,
                           const std::map<std::pair<BlockId, ir::RegId>, ir::RegId>& highOf);
 
+/// Whether one of a block's instructions finds the lanes that take its branch.
+bool splitsGroup(const ir::Block& block, const ir::Inst& inst);
+
 /// The last step adds a multiple of a residual to an estimate, and the residual is
 /// `addend + factor * estimate`, or minus that.
 struct Residual {

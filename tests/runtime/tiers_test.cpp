@@ -20,6 +20,11 @@ const std::string kPtx = R"(.version 8.0
     ld.param.u64 %at, [word];
     ld.global.u32 %value, [%at]; add.u32 %value, %value, 1; st.global.u32 [%at], %value;
     ret; }
+  .entry pick(.param .u64 words, .param .u32 step, .param .f32 value) {
+    .reg .b64 %at; .reg .b32 %step; .reg .f32 %value;
+    ld.param.u64 %at, [words]; ld.param.u32 %step, [step]; ld.param.f32 %value, [value];
+    mad.wide.u32 %at, %step, 4, %at; st.global.f32 [%at], %value;
+    ret; }
   .entry gate(.param .u64 word) {
     .reg .b64 %at; .reg .b32 %value; .reg .pred %again;
     ld.param.u64 %at, [word];
@@ -64,6 +69,30 @@ TEST_F(Tiering, AQueuedLaunchTakesCodeThatWasCompiledMeanwhile) {
   device_.synchronize();
   EXPECT_EQ(words_[1], 1U);
   EXPECT_FALSE(kernel("count")->statistics().slowPaths()->totals().empty());
+}
+
+TEST_F(Tiering, SpecialisesOnlyOnIndicesThatRepeat) {
+  Variant& general = kernel("pick")->tiers().variantFor({}, {});
+  general.compile();
+  Specialisations& all = general.specialisations();
+  std::array<u32, 4> words{0x1000, 0x7f00, 5, 0};
+  machine::Launch launch;
+  launch.banks[ir::kParamBank] = std::as_bytes(std::span(words));
+  const Clock::duration cost = general.expectedCompileTime();
+  EXPECT_EQ(all.charge(launch, cost / 2), nullptr);
+  const Variant* made = all.charge(launch, cost / 2);
+  ASSERT_NE(made, nullptr);
+  finishBackground();
+  EXPECT_NE(made->code(), nullptr);
+
+  words = {0x2000, 0x7f01, 5, 1};
+  EXPECT_EQ(all.find(launch), made);
+  u32 more = 0;
+  for (words[2] = 6; words[2] < 100; ++words[2]) {
+    EXPECT_EQ(all.find(launch), nullptr);
+    more += all.charge(launch, cost) != nullptr ? 1 : 0;
+  }
+  EXPECT_EQ(more, 2U);
 }
 
 TEST_F(Tiering, InterpretingAddsUpForEachShape) {

@@ -1,0 +1,125 @@
+// Arithmetic that ptxas spells as long sequences, against the host's. Prints what differs, and a
+// digest of the results, which covers the bits of NaNs.
+#include <cmath>
+#include <cstdint>
+#include <cstdio>
+#include <cstring>
+#include <limits>
+#include <random>
+#include <vector>
+
+constexpr int kCount = 4096, kFloatForms = 12, kIntegerForms = 8;
+
+template <class T>
+__host__ __device__ void floatForms(T a, T b, T u, T* out) {
+  const T forms[kFloatForms] = {a / b, -a / b,  a / -b,   fabs(a) / fabs(b),
+                                1 / b, -1 / b,  a / 3,    T(0.1) / b,
+                                a / u, sqrt(a), sqrt(-b), sqrt(u) / b};
+  for (int form = 0; form < kFloatForms; ++form) out[form * kCount] = forms[form];
+}
+
+template <class T>
+__global__ void floats(const T* a, const T* b, T u, T* out) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  floatForms(a[i], b[i], u, out + i);
+}
+
+__host__ __device__ void integerForms(int64_t i, int d, uint64_t wide, uint64_t* out) {
+  const int n = static_cast<int>(i);
+  const uint64_t product = (i + wide) * wide;
+  const uint64_t forms[kIntegerForms] = {uint64_t(n / d),
+                                         uint64_t(n % d),
+                                         unsigned(n) / unsigned(d),
+                                         uint64_t(n / d % d),
+                                         uint64_t((n - 99) / d),
+                                         uint64_t(n / 1000),
+                                         product * 0x9e3779b97f4a7c15ULL,
+                                         product < wide * 3};
+  for (int form = 0; form < kIntegerForms; ++form) out[form * kCount] = forms[form];
+}
+
+__global__ void integers(int64_t count, int d, uint64_t wide, uint64_t* out) {
+  for (int64_t i = blockIdx.x * int64_t{blockDim.x} + threadIdx.x; i < count;
+       i += blockDim.x * gridDim.x)
+    integerForms(i, d, wide, out + i);
+}
+
+template <class T>
+T* managed(size_t count) {
+  T* data = nullptr;
+  cudaMallocManaged(&data, count * sizeof(T));
+  return data;
+}
+
+uint64_t digest = 0;
+
+template <class T>
+void compare(const char* name, const T* actual, const std::vector<T>& expected, bool withHost) {
+  for (size_t i = 0; i < expected.size(); ++i) {
+    uint64_t bits = 0;
+    std::memcpy(&bits, &actual[i], sizeof(T));
+    digest = digest * 1000003 + bits;
+    const bool bothNans = actual[i] != actual[i] && expected[i] != expected[i];
+    if (withHost && !bothNans && std::memcmp(&actual[i], &expected[i], sizeof(T)) != 0)
+      std::printf("%s: form %zu differs at %zu\n", name, i / kCount, i % kCount);
+  }
+}
+
+template <class T>
+void testFloats(const char* name, bool withHost) {
+  using Limits = std::numeric_limits<T>;
+  const T edges[] = {0,
+                     1,
+                     3,
+                     Limits::denorm_min(),
+                     Limits::min() / 3,
+                     Limits::min(),
+                     Limits::max(),
+                     Limits::max() / 3,
+                     Limits::infinity(),
+                     Limits::quiet_NaN(),
+                     Limits::signaling_NaN()};
+  std::mt19937_64 random(1);
+  const auto draw = [&] {
+    const uint64_t bits = random();
+    T value;
+    std::memcpy(&value, &bits, sizeof value);
+    return bits % 3 == 0 ? value : std::copysign(edges[bits / 3 % std::size(edges)], value);
+  };
+  T *a = managed<T>(kCount), *b = managed<T>(kCount), *out = managed<T>(kCount * kFloatForms);
+  std::vector<T> expected(kCount * kFloatForms);
+  for (const T u : edges) {
+    for (int i = 0; i < kCount; ++i) {
+      a[i] = draw();
+      b[i] = draw();
+      floatForms(a[i], b[i], u, &expected[i]);
+    }
+    floats<<<kCount / 128, 128>>>(a, b, u, out);
+    cudaDeviceSynchronize();
+    compare(name, out, expected, withHost);
+  }
+}
+
+/// Each launch is repeated for so long that the JIT will most likely specialise on it.
+void testIntegers() {
+  uint64_t* out = managed<uint64_t>(kCount * kIntegerForms);
+  std::vector<uint64_t> expected(kCount * kIntegerForms);
+  for (const int d : {1, 7, 32, 96, 1000, -5}) {
+    const uint64_t wide = d * 0x1234567890abcdULL;
+    for (int i = 0; i < kCount; ++i) integerForms(i, d, wide, &expected[i]);
+    for (int round = 0; round < 300; ++round) {
+      integers<<<d == 96 ? 5 : kCount / 128, 128>>>(kCount, d, wide, out);
+      if (round % 100 != 99) continue;
+      cudaDeviceSynchronize();
+      compare("integers", out, expected, true);
+    }
+  }
+}
+
+int main(int argc, char**) {
+  const bool flushes = argc > 1;  // The host does not.
+  testFloats<float>("float", !flushes);
+  testFloats<double>("double", true);
+  testIntegers();
+  std::printf("%d %016llx\n", cudaGetLastError(), static_cast<unsigned long long>(digest));
+}
