@@ -44,6 +44,7 @@ class ClusterQueue {
     anyReturned_ = true;
   }
 
+  u64 total() const { return total_; }
   /// How many have never been taken.
   u64 fresh() const { return total_ - std::min(next_.load(std::memory_order_relaxed), total_); }
   bool empty() const { return fresh() == 0 && !anyReturned_; }

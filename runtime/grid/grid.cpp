@@ -16,6 +16,7 @@
 #include "runtime/kernel/tiers.h"
 #include "runtime/services/printf_buffer.h"
 #include "runtime/stream/deadlock_watch.h"
+#include "runtime/stream/worker_tasks.h"
 
 namespace margay::runtime {
 namespace {
@@ -27,6 +28,7 @@ constexpr u64 kMaxBatchGrowth = 8, kFirstFew = 8;
 constexpr u32 kEagerTasks = 16;
 /// A launch that takes less than this is better left to one worker.
 constexpr std::chrono::microseconds kBriefTime{20};
+constexpr double kMostBriefClusters = 1 << 20;
 
 /// What a launch's tasks share. The launch finishes when the last of them lets go of it.
 class Grid : public std::enable_shared_from_this<Grid> {
@@ -39,13 +41,15 @@ class Grid : public std::enable_shared_from_this<Grid> {
                                                : plan_.launch.grid.volume()) {}
   ~Grid() {
     plan_.kernel->statistics().addLaunch(Clock::duration(elapsed_));
-    plan_.kernel->setBrief(Clock::duration(worked_) < kBriefTime);
+    const double share = std::chrono::duration<double>(kBriefTime) / Clock::duration(worked_ + 1);
+    const double clusters = share * static_cast<double>(clusters_.total());
+    plan_.kernel->setBriefClusters(static_cast<u64>(std::min(clusters, kMostBriefClusters)));
   }
 
   void start(Completion completion) {
     completion_ = std::move(completion);
     started_ = Clock::now();
-    const bool alone = plan_.kernel->wasBrief();
+    const bool alone = clusters_.total() <= plan_.kernel->briefClusters();
     alone_.store(alone, std::memory_order_relaxed);
     guarded([&] {
       findVariant();
@@ -175,7 +179,10 @@ class Grid : public std::enable_shared_from_this<Grid> {
   void startOnLauncher();
   void addTask();
   void addTasks(u64 most) {
-    for (u64 left = std::min(most, clusters_.fresh()); left != 0; --left) addTask();
+    const u64 count = std::min({most, clusters_.fresh(), plan_.residentClusters});
+    if (count == 1) return addTask();
+    fanOut(device_.workers(), count, plan_.priority,
+           [grid = shared_from_this()] { grid->addTask(); });
   }
 
   Completion completion_;  ///< First, so that it goes last.

@@ -65,9 +65,9 @@ class DeviceKernel {
   SharedSettings& deviceSettings() const { return deviceSettings_; }
 
   Tiers& tiers() { return *tiers_; }
-  /// Whether the last launch took so little time that waking a second worker would have cost more.
-  bool wasBrief() const { return brief_.load(std::memory_order_relaxed); }
-  void setBrief(bool brief) { brief_.store(brief, std::memory_order_relaxed); }
+  /// Going by the last launch, how many clusters take less time than waking a worker would.
+  u64 briefClusters() const { return briefClusters_.load(std::memory_order_relaxed); }
+  void setBriefClusters(u64 count) { briefClusters_.store(count, std::memory_order_relaxed); }
 
  private:
   void findResources(const sass::Resources* cubin, u32 architecture);
@@ -90,7 +90,7 @@ class DeviceKernel {
   SharedSettings& deviceSettings_;
 
   std::unique_ptr<Tiers> tiers_;
-  std::atomic<bool> brief_ = false;
+  std::atomic<u64> briefClusters_ = 0;
 };
 
 }  // namespace margay::runtime

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <atomic>
 #include <stdexcept>
+#include "runtime/stream/worker_tasks.h"
 
 namespace margay::runtime {
 namespace {
@@ -124,8 +125,10 @@ void spreadRoutine(Device& device, std::unique_ptr<const Routine> routine, u64 p
   shared->completion = std::move(completion);
   shared->routine = std::move(routine);
   shared->pieces = pieces;
-  for (u64 left = std::min<u64>(device.workers().count(), pieces); left != 0; --left)
+  Workers& workers = device.workers();
+  fanOut(workers, std::min<u64>(workers.count(), pieces), priority, [&device, shared, priority] {
     device.workers().add(std::make_unique<RoutineTask>(device, shared), priority);
+  });
 }
 
 }  // namespace margay::runtime

@@ -1,5 +1,7 @@
 #include "runtime/stream/worker_tasks.h"
 
+#include <algorithm>
+
 namespace margay::runtime {
 namespace {
 
@@ -54,7 +56,36 @@ class LoopHelper final : public Task {
   const std::shared_ptr<SharedLoop> loop_;
 };
 
+class FanOut final : public Task {
+ public:
+  FanOut(Workers& workers, u64 count, int priority, std::function<void()> addTask)
+      : workers_(workers), count_(count), priority_(priority), addTask_(std::move(addTask)) {}
+
+  Outcome resume() noexcept override {
+    fanOut(workers_, count_, priority_, addTask_);
+    return Outcome::Done;
+  }
+
+ private:
+  Workers& workers_;
+  const u64 count_;
+  const int priority_;
+  const std::function<void()> addTask_;
+};
+
 }  // namespace
+
+void fanOut(Workers& workers, u64 count, int priority, const std::function<void()>& addTask) {
+  constexpr u64 kBranches = 4;
+  if (count <= 2 * kBranches || workers.seeded() != nullptr) {
+    for (; count != 0; --count) addTask();
+    return;
+  }
+  for (u64 branch = 0; branch < kBranches; ++branch) {
+    const u64 share = (count + branch) / kBranches;
+    workers.add(std::make_unique<FanOut>(workers, share, priority, addTask), priority);
+  }
+}
 
 void continueAfter(Workers& workers, const Timeline& timeline, std::span<const WorkRef> earlier,
                    Starter starter, Completion completion) {
@@ -79,8 +110,8 @@ Starter pollStarter(Workers& workers, const std::atomic<bool>& cancelled,
 
 void shareWithWorkers(Workers& workers, u64 count, const std::function<void(u64)>& piece) {
   const std::shared_ptr<SharedLoop> loop(new SharedLoop{piece, count});
-  for (u64 helpers = std::min<u64>(workers.count(), count); helpers > 1; --helpers)
-    workers.add(std::make_unique<LoopHelper>(workers, loop), 0);
+  fanOut(workers, std::clamp<u64>(count, 1, workers.count()) - 1, 0,
+         [&workers, loop] { workers.add(std::make_unique<LoopHelper>(workers, loop), 0); });
   while (loop->runPiece()) {
   }
   spinUntil([&] { return loop->ended == count; }, Workers::kTurn);

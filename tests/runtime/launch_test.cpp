@@ -98,13 +98,13 @@ TEST_P(Launch, AWaitingKernelLetsAnotherStreamRun) {
 }
 
 TEST_P(Launch, AKernelThatWasBriefDoesNotHoldUpItsLauncher) {
-  kernel("gate")->setBrief(true);
+  kernel("gate")->setBriefClusters(kWords);
   start("gate", {{4}}, words_ + 1);
   EXPECT_FALSE(device_.query(device_.timeline().pending(Stream{})));
   std::atomic_ref<u32>(words_[1]).store(1);
   device_.synchronize();
 
-  kernel("count")->setBrief(true);
+  kernel("count")->setBriefClusters(kWords);
   start("count", {{kWords - 2}, {3}}, words_ + 2);
   device_.synchronize();
   EXPECT_EQ(std::count(words_ + 2, words_ + kWords, 3), kWords - 2);
@@ -201,7 +201,7 @@ TEST_P(Launch, AModuleLastsAsLongAsItsLaunches) {
 INSTANTIATE_TEST_SUITE_P(Engines, Launch,
                          testing::Combine(testing::Values(Engine::Interp, Engine::Jit,
                                                           Engine::Auto),
-                                          testing::Values(1U, 3U)));
+                                          testing::Values(1U, 3U, 12U)));
 
 }  // namespace
 }  // namespace margay::runtime
