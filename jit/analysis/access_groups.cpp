@@ -36,6 +36,21 @@ std::optional<s64> accessStride(const Shapes& shapes, const Node& access) {
   return stride;
 }
 
+bool comesFromMemory(const Graph& graph, ValueId value,
+                     const std::function<bool(ValueId)>& passes) {
+  constexpr size_t kMostValues = 32;
+  std::vector<ValueId> values{value};
+  for (size_t next = 0; next < std::min(values.size(), kMostValues); ++next) {
+    if (!passes(values[next])) continue;
+    const Node& node = graph[values[next]];
+    if (node.kind == Node::Kind::Result) return true;
+    for (ValueId arg : node.args) {
+      if (std::ranges::find(values, arg) == values.end()) values.push_back(arg);
+    }
+  }
+  return false;
+}
+
 std::optional<Indexing> indexingOf(const Graph& graph, const Shapes& shapes, const Node& access) {
   if (!access.isAccess() || access.mods.space != ir::Space::Global || !accessStride(shapes, access))
     return std::nullopt;
@@ -75,7 +90,8 @@ AccessGroups::AccessGroups(const Graph& graph, const Shapes& shapes, const Specu
     const u32 size = accessSize(node);
     const std::optional<s64> stride = accessStride(shapes, node);
     const bool gathers = node.op == Op::Load && stride != 0 && stride != size;
-    if (gathers ? size < 4 : !stride) return;
+    // Small elements at a known stride are picked out of whole vectors.
+    if (gathers ? size < 4 && stride : !stride) return;
     open[gathers ? 1 : 0][{node.args[0], node.op, node.mods.space, node.mods.aux, node.mods.type,
                            size, static_cast<u64>(offset) % size}]
         .push_back(id);

@@ -1,6 +1,7 @@
 // Accesses through one address register, which can share the work of checking and fetching.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <unordered_map>
 
@@ -16,6 +17,10 @@ u32 accessSize(const Node& access);
 s64 accessOffset(const Graph& graph, const Node& access);
 /// The distance from each lane's address to the next lane's, if that is known, small and aligned.
 std::optional<s64> accessStride(const Shapes& shapes, const Node& access);
+
+/// Whether an effect's result reaches a value through others that `passes` accepts. It looks only
+/// at the nearest few.
+bool comesFromMemory(const Graph& graph, ValueId value, const std::function<bool(ValueId)>& passes);
 
 /// An address that is one of the kernel's parameters plus a 32-bit index of known shape, times a
 /// power of two. Its check can be made on the index alone.

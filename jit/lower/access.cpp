@@ -70,6 +70,11 @@ void MemoryAccess::prefetch() const {
   constexpr s64 kLineBytes = 64;
   constexpr u64 kLogTurnsAhead = 3;
   if (places.space != Space::Global || !isDense()) return;
+  // A row that is looked up anew each time follows no pattern, and a wild guess costs a page walk.
+  const auto isAnew = [&](ValueId value) {
+    return l.graph.loopOf(l.graph[value].block) == l.graph.loopOf(node.block);
+  };
+  if (comesFromMemory(l.graph, node.args[0], isAnew)) return;
   const Pointer last = l.reserveInFrame(8);
   const Reg now = places.rows[0].index, step = b.scalar(Code::Sub, 8, now, b.load(8, last));
   b.store(8, last, now);
@@ -95,6 +100,7 @@ void MemoryAccess::eachLane(x86::LaneRoutine routine, s64 offset) const {
     storeRow(l, x86::inContext(l.native.contextRows + x86::LaneRoutine::kOffsets), places.offsets);
   }
   routine.unshared = places.isUnshared();
+  routine.shared = places.space == Space::Shared;
   routine.lanes = geometry.lanes() / passes;
   for (u32 row = 0; row < passes; ++row, routine.firstLane += routine.lanes) {
     b.callRoutine(routine, places.rows[row] + offset,

@@ -14,7 +14,7 @@ u32 resultCount(const Node& node) {
   return node.kind == Node::Kind::Effect ? static_cast<u32>(node.bits) : 1;
 }
 
-/// Passes each source in the form that it already has, which keeps cold code short.
+/// Cold code passes each source in the form that it already has, which keeps it short.
 class SourcePasser {
  public:
   SourcePasser(Lowering& lowering, CallSite& site, Pointer rows, u32 firstSpareRow)
@@ -27,7 +27,7 @@ class SourcePasser {
       site_.operands.push_back({.form = ShortOperand::Form::Bits, .row = row});
       return;
     }
-    if (!shape.isLinear() || !l_.values.hasBases(id))
+    if (!shape.isLinear() || !l_.values.hasBases(id) || !l_.values.inColdCode())
       return storeRow(l_, rows_ + row, l_.values.slices(id));
     ShortOperand operand{.wide = l_.values.sizeOf(id) == 8,
                          .row = row,

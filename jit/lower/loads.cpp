@@ -136,6 +136,12 @@ std::vector<Slices> gatherWords(const MemoryAccess& a) {
   std::vector<Slices>& words = a.l.sharedChecks[a.group.leader].words;
   const s64 offset = accessOffset(a.l.graph, a.node) - a.group.lowest;
   if (a.id == a.group.leader) words = gather(a, -offset, a.group.span + a.size);
+  if (a.size < 4) {
+    return {a.l.eachSlice([&](u32 s) {
+      return Slice{a.b.vectorImm(Code::vpsrld, words[static_cast<size_t>(offset / 4)][s].low,
+                                 offset % 4 * 8)};
+    })};
+  }
   return {words.begin() + offset / 4, words.begin() + (offset + a.size) / 4};
 }
 

@@ -41,6 +41,7 @@ class Values {
     Reg agreeing = kNone;  ///< A bit for each place in a slice, set if all slices agree there.
   };
 
+  bool inColdCode() const { return cold_; }
   void moveTo(BlockId block);
   /// Call when the active lanes may have changed within a block.
   void forgetActive() { active_.reset(); }

@@ -342,6 +342,12 @@ ValueId Folder::rewriteExtend(const Node& node) {
                             graph_.arg(source, 0).cls == RegClass::B32;
     if (source.is(Op::Pack) || widensWord)
       return extend(from > 32 ? Type::U32 : node.mods.from, source.args[0]);
+    // The low word of a multiple of a word needs no wide lanes.
+    const auto factors = to == 32 && from >= 32 ? factorsOf(node.args[0]) : std::nullopt;
+    const ValueId narrow =
+        factors && graph_[(*factors)[1]].isConstant() ? wordOf((*factors)[0], false) : kNone;
+    if (narrow != kNone)
+      return withConstant(Op::Mul, Type::U32, narrow, graph_[(*factors)[1]].bits);
   }
   // One spelling for each change of width, so that the later passes need know only that.
   if (changesNothing && node.mods.from != Type::U32) return extend(Type::U32, node.args[0]);

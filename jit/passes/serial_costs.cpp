@@ -18,21 +18,6 @@ bool mayRunAlone(const Node& node) {
          !node.mods.ordering.isStrong();
 }
 
-/// Looks only at the nearest few of the values that it is made of.
-bool comesFromMemory(const Graph& graph, const Shapes& shapes, ValueId address) {
-  constexpr size_t kMostValues = 32;
-  std::vector<ValueId> values{address};
-  for (size_t next = 0; next < std::min(values.size(), kMostValues); ++next) {
-    if (shapes[values[next]].isAffine()) continue;
-    const Node& node = graph[values[next]];
-    if (node.kind == Node::Kind::Result) return true;
-    for (ValueId arg : node.args) {
-      if (std::ranges::find(values, arg) == values.end()) values.push_back(arg);
-    }
-  }
-  return false;
-}
-
 }  // namespace
 
 bool SerialCosts::add(const Graph& graph, const Shapes& shapes, BlockId block) {
@@ -46,7 +31,8 @@ bool SerialCosts::add(const Graph& graph, const Shapes& shapes, BlockId block) {
     const bool accesses = node.kind == Node::Kind::Effect;
     const bool scattered = accesses && !accessStride(shapes, node);
     scatters |= scattered;
-    walks |= scattered && comesFromMemory(graph, shapes, node.args[0]);
+    walks |= scattered && comesFromMemory(graph, node.args[0],
+                                          [&](ValueId id) { return !shapes[id].isAffine(); });
     vector += scattered ? kScattered : kVectorOp;
     scalar += accesses ? kScalarAccess : kScalarOp;
     ++nodes;

@@ -79,7 +79,7 @@ void flattenResults(const Geometry& geometry, const machine::WarpOp& op) {
 
 void renewCache(const CacheSpec& spec, const ir::Mods& mods, const machine::Block& block,
                 const ExecutionContext& context, u64 address, AccessCache& cache) {
-  constexpr u64 kGatherWindow = u64{1} << 30, kWidestAlignment = 32;
+  constexpr u64 kGatherReach = u64{1} << 30, kWidestAlignment = 32;
   if (isWindow(spec.space)) return;
   if (spec.onlyGlobal && machine::resolve(mods.space, address).space != ir::Space::Global) return;
   const machine::ValidRange whole = machine::validRangeOf(block, mods, address, spec.access);
@@ -88,9 +88,9 @@ void renewCache(const CacheSpec& spec, const ir::Mods& mods, const machine::Bloc
     return;
   }
   u64 first = whole.base, end = whole.base + whole.size;
-  if (spec.gathers && whole.size > kGatherWindow) {
-    first = address - std::min(address - first, kGatherWindow / 2);
-    end = std::min(end, first + kGatherWindow);
+  if (spec.gathers && whole.size > kGatherReach) {
+    first = address - std::min(address - first, kGatherReach / 2);
+    end = std::min(end, first + kGatherReach);
   }
   first = alignUp(first, kWidestAlignment);  // The code tests the alignment of offsets from it.
   cache = first < end ? cacheOf(spec, {first, end - first, whole.at(first)}) : AccessCache{};

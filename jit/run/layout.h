@@ -12,6 +12,9 @@ class BlockRunner;
 /// Room for the operands of an op that waits in the scheduler, or that runs through its handler.
 inline constexpr u32 kRowBytes = kWarpSize * 8;
 
+/// A gather from shared memory may read this many bytes from a lane's place on.
+inline constexpr u32 kGatherWindow = 4 * kWidestVector;
+
 /// A strand's state. It is a coroutine: whatever is live when it stops is in the frame, so a
 /// barrier is a jump to the next warp's frame, and a warp divides by copying it. The header is
 /// followed by the masks of waiting lanes, by operand rows, and by spill slots.

@@ -86,7 +86,7 @@ class BlockRunner final : public machine::Scheduler {
                      native_.sharedOffset() + alignUp(cluster_.sharedBytes, kWidestVector);
     const bool fresh =
         std::exchange(contextBytes_, contextBytes) != contextBytes || blocks > preparedBlocks_;
-    contexts_.reserve(blocks * contextBytes + machine::kWindowSlack);
+    contexts_.reserve(blocks * contextBytes + kGatherWindow);
     frames_.reserve(blocks * cluster_.blocks[0].warps.size() * native_.frameBytes);
     for (Block& block : cluster_.blocks) {
       if (fresh) std::memcpy(&contextOf(block), native_.data.data(), native_.data.size());

@@ -12,7 +12,7 @@ using Xbyak::RegExp;
 using Xbyak::Xmm;
 using Xbyak::Ymm;
 
-/// A routine is AVX2 code on either target, since it spends its time on single lanes.
+/// A routine is mostly AVX2 code on either target, since it spends its time on single lanes.
 constexpr u32 kSliceLanes = kLeastSliceLanes;
 
 class RoutineWriter : RoutineRows {
@@ -23,6 +23,10 @@ class RoutineWriter : RoutineRows {
     as_.push(as_.rcx);
     as_.push(as_.rsi);
     keepVectors(true);
+    if (as_.hasMasks() && routine_.kind == Kind::Load && routine_.shared && !routine_.stride &&
+        routine_.count == 1 && routine_.size == 4) {
+      tryWindow();
+    }
     if (!routine_.stride && routine_.count == 1 && routine_.size >= 4) tryConsecutive();
     if (routine_.kind == Kind::Load && !routine_.stride && !routine_.unshared) tryOneAddress();
     Xbyak::Label few;
@@ -36,6 +40,8 @@ class RoutineWriter : RoutineRows {
     for (u32 i = 0; i < kSliceLanes; ++i) as_.dd(i * routine_.size);
     as_.L(shifts_);
     for (u32 lane = 0; lane < kWarpSize; ++lane) as_.dd(kWarpSize - 1 - lane);
+    as_.L(outsideWindow_);
+    as_.dd(~(kGatherWindow / 4 - 1));
   }
 
  private:
@@ -132,6 +138,49 @@ class RoutineWriter : RoutineRows {
   }
 
   // ---- Loads ----
+
+  /// The lanes of a scan, a butterfly or a small table lie within a few vectors of shared memory,
+  /// from which permutes can pick. k0 keeps the one mask that it needs.
+  void tryWindow() {
+    constexpr u32 kPairBytes = 2 * kWidestVector;
+    static_assert(kGatherWindow == 2 * kPairBytes);
+    const Xbyak::Zmm index(kLastVector), words(kLastVector - 1);
+    Xbyak::Label far;
+    as_.tzcnt(as_.ecx, as_.edx);
+    as_.mov(as_.esi, as_.ptr[offsets(0) + as_.rcx * 4]);
+    as_.and_(as_.esi, ~(kPairBytes - 1));
+    const auto findIndices = [&](u32 lane) {
+      as_.vpbroadcastd(words, as_.esi);
+      as_.vmovups(index, as_.ptr[offsets(lane)]);
+      as_.vpsubd(index, index, words);
+      as_.vprord(index, index, 2);
+    };
+    for (u32 lane = 0; lane < routine_.lanes; lane += kMostSliceLanes) {
+      findIndices(lane);
+      as_.vptestmd(as_.k0, index, as_.ptr_b[as_.rip + outsideWindow_]);
+      as_.kmovw(as_.ecx, as_.k0);
+      as_.shl(as_.ecx, static_cast<int>(lane));
+      as_.test(as_.ecx, as_.edx);
+      as_.jnz(far);
+    }
+    as_.kmovq(as_.k0, as_.k1);
+    const RegExp window = as_.rax + as_.rsi;
+    for (u32 lane = 0; lane < routine_.lanes; lane += kMostSliceLanes) {
+      findIndices(lane);
+      as_.vpslld(words, index, 26);
+      as_.vpmovd2m(as_.k1, words);
+      // Each permute replaces the indices of its own lanes with their words.
+      for (const u32 pair : {kPairBytes, 0U}) {
+        as_.vmovups(words, as_.ptr[window + pair]);
+        as_.vpermi2d(index | as_.k1, words, as_.ptr[window + pair + kWidestVector]);
+        as_.knotw(as_.k1, as_.k1);
+      }
+      as_.vmovups(as_.ptr[values(0, lane)], index);
+    }
+    as_.kmovq(as_.k1, as_.k0);
+    leave();
+    as_.L(far);
+  }
 
   /// Lanes that all load from one address get one value, whatever other workers store meanwhile.
   /// Code that runs a thread in every lane, as GCC's OpenMP does, would otherwise diverge.
@@ -284,7 +333,7 @@ class RoutineWriter : RoutineRows {
     }
   }
 
-  Xbyak::Label steps_, shifts_;
+  Xbyak::Label steps_, shifts_, outsideWindow_;
 };
 
 }  // namespace

@@ -109,6 +109,7 @@ struct LaneRoutine {
   std::optional<s64> stride;     ///< From lane to lane, in place of the row of offsets.
   u32 firstLane = 0, lanes = 0;  ///< Multiples of kLeastSliceLanes.
   bool unshared = false;         ///< Whether only this worker can see the memory.
+  bool shared = false;           ///< Whether it is the block's shared memory.
   bool returnsOld = false;
   bool releases = false;
   ir::AtomicOp op = ir::AtomicOp::Add;
