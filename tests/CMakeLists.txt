@@ -21,8 +21,9 @@ endfunction()
 function(margay_python_test name module)
   add_test(NAME ${name} COMMAND Python3::Interpreter -B -m ${module} ${ARGN}
            WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-  set_tests_properties(${name} PROPERTIES COST 100
-    ENVIRONMENT "MARGAY_TEST_BUILD=${PROJECT_BINARY_DIR};MARGAY_TEST_NVCC=${MARGAY_NVCC}")
+  set(variables MARGAY_TEST_BUILD=${PROJECT_BINARY_DIR} MARGAY_TEST_NVCC=${MARGAY_NVCC}
+                CUDA_CACHE_PATH=${PROJECT_BINARY_DIR}/cache)
+  set_tests_properties(${name} PROPERTIES COST 100 ENVIRONMENT "${variables}")
 endfunction()
 
 file(GLOB_RECURSE suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.py)
