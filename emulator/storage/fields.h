@@ -1,7 +1,7 @@
 // Visits the fields of a structure without naming them, so that none can be forgotten.
 #pragma once
 
-#include <cstddef>
+#include <cstdlib>
 #include <utility>
 
 namespace margay {
@@ -10,7 +10,9 @@ namespace detail {
 template <size_t>
 struct AnyValue {
   template <class T>
-  operator T() const;
+  operator T() const {
+    std::abort();
+  }
 };
 
 template <class T, size_t... kIndex>

@@ -47,6 +47,15 @@ u64 largestFile() {
   return limit.rlim_cur;
 }
 
+Descriptor openIn(const Descriptor& folder, const char* name, int flags) {
+  return Descriptor(
+      folder.get() < 0 ? -1 : openat(folder.get(), name, flags | kSafely, S_IRUSR | S_IWUSR));
+}
+
+bool readStatus(const Descriptor& file, struct stat& status) {
+  return file.get() >= 0 && fstat(file.get(), &status) == 0;
+}
+
 bool writeAll(const Descriptor& file, std::string_view bytes) {
   return write(file.get(), bytes.data(), bytes.size()) == std::ssize(bytes);
 }
@@ -60,7 +69,8 @@ struct Entry {
 /// With those that are being written, or whose writers have died.
 std::vector<Entry> listEntries(const Descriptor& folder) {
   std::vector<Entry> entries;
-  Descriptor again(openat(folder.get(), ".", O_RDONLY | kSafely));
+  Descriptor again = openIn(folder, ".", O_RDONLY);
+  if (again.get() < 0) return entries;
   const std::unique_ptr<DIR, int (*)(DIR*)> list(fdopendir(again.get()), closedir);
   if (!list) return entries;
   again.release();
@@ -96,16 +106,16 @@ u64 sweep(const Descriptor& folder, u64 mostPages) {
 Descriptor DiskCache::openFolder() const {
   Descriptor folder(open(settings_.folder.c_str(), O_RDONLY | O_DIRECTORY | kSafely));
   struct stat status {};
-  const bool isPrivate = fstat(folder.get(), &status) == 0 && status.st_uid == geteuid() &&
+  const bool isPrivate = readStatus(folder, status) && status.st_uid == geteuid() &&
                          (status.st_mode & (S_IWGRP | S_IWOTH)) == 0;
   return Descriptor(isPrivate ? folder.release() : -1);
 }
 
 std::optional<std::string> DiskCache::find(Digest key) const {
-  const Descriptor file(openat(openFolder().get(), nameOf(key).c_str(), O_RDONLY | kSafely));
+  const Descriptor file = openIn(openFolder(), nameOf(key).c_str(), O_RDONLY);
   struct stat status {};
   Digest seal;
-  if (fstat(file.get(), &status) != 0 || static_cast<u64>(status.st_size) > settings_.capacity ||
+  if (!readStatus(file, status) || static_cast<u64>(status.st_size) > settings_.capacity ||
       status.st_size <= ssize_t{sizeof seal} ||
       read(file.get(), &seal, sizeof seal) != sizeof seal) {
     return std::nullopt;
@@ -136,8 +146,7 @@ void DiskCache::add(Digest key, std::string_view bytes) const {
   const std::string name = nameOf(key),
                     partial = fmt::format("{}.{}.{}", name, gettid(),
                                           Clock::now().time_since_epoch().count());
-  const Descriptor file(openat(folder.get(), partial.c_str(), O_WRONLY | O_CREAT | O_EXCL | kSafely,
-                               S_IRUSR | S_IWUSR));
+  const Descriptor file = openIn(folder, partial.c_str(), O_WRONLY | O_CREAT | O_EXCL);
   if (file.get() < 0) return;
   if (writeAll(file, {reinterpret_cast<const char*>(&seal), sizeof seal}) &&
       writeAll(file, compressed) &&
@@ -149,17 +158,17 @@ void DiskCache::add(Digest key, std::string_view bytes) const {
 }
 
 void DiskCache::account(const Descriptor& folder, u64 bytes) const {
-  const Descriptor ledger(
-      openat(folder.get(), kLedger, O_WRONLY | O_CREAT | O_APPEND | kSafely, S_IRUSR | S_IWUSR));
+  const Descriptor ledger = openIn(folder, kLedger, O_WRONLY | O_CREAT | O_APPEND);
   const u64 mostPages = settings_.capacity / kPageBytes, added = pagesOf(bytes);
   struct stat status {};
   // An empty ledger may be a new one beside old entries.
-  if (fstat(ledger.get(), &status) == 0 && status.st_size != 0 &&
+  if (readStatus(ledger, status) && status.st_size != 0 &&
       static_cast<u64>(status.st_size) + added <= mostPages &&
       writeAll(ledger, std::string(added, '\0'))) {
     return;
   }
-  std::ignore = ftruncate(ledger.get(), static_cast<off_t>(sweep(folder, mostPages)));
+  const u64 pages = sweep(folder, mostPages);
+  if (ledger.get() >= 0) std::ignore = ftruncate(ledger.get(), static_cast<off_t>(pages));
 }
 
 }  // namespace margay::runtime
