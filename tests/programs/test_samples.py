@@ -24,4 +24,5 @@ class Samples(ProgramTest):
         result = margay_run(*command, engine="jit", variables={"MARGAY_PERF_MAP": "1"})
         perf_map = Path(f"/tmp/perf-{result.stdout.split()[0]}.map")
         self.addCleanup(perf_map.unlink)
-        self.assertRegex(perf_map.read_text(), r"^[0-9a-f]+ [0-9a-f]+ add\(float const.*\)\n$")
+        # A specialisation adds a line of its own.
+        self.assertRegex(perf_map.read_text(), r"^([0-9a-f]+ [0-9a-f]+ add\(float const.*\)\n)+$")
