@@ -60,7 +60,8 @@ void MemoryAccess::atPlaces(const std::function<void()>& emit) {
     b.jump(join);
   }
   places = speculated;
-  prefetch();
+  // Several in a block are most likely neighbours, as in a convolution.
+  if (l.prefetchedBlocks.insert({l.block, node.op}).second) prefetch();
   emit();
 }
 

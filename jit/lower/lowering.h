@@ -68,6 +68,7 @@ struct Lowering {
   std::unordered_map<ValueId, SharedCheck> sharedChecks;  ///< By leader.
   std::unordered_map<ValueId, u32> launchScalars;         ///< Their offsets in the context.
   std::unordered_map<u32, std::vector<Reg>> variables;
+  std::set<std::pair<BlockId, ir::Op>> prefetchedBlocks;  ///< For a speculated address.
   std::set<std::string> slowOps;
 
   BlockId block = 0;  ///< The label of block n is n.

@@ -24,6 +24,8 @@ Compare mirrored(Compare compare) {
 
 ValueId Folder::rewriteCompare(const Node& node) {
   const Node left = graph_.arg(node, 0);
+  if (node.args[0] == node.args[1])
+    return constant(RegClass::Pred, semantics::evaluate(Op::Compare, node.mods, 0, 0, 0));
   if (left.isConstant()) {
     return pure(Op::Compare, {.type = node.mods.type, .compare = mirrored(node.mods.compare)},
                 {node.args[1], node.args[0]});

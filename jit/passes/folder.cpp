@@ -108,6 +108,7 @@ std::vector<ValueId> Folder::instruction(const ir::Inst& inst, std::vector<Value
     const auto [base, added] = splitConstant(args[0]);
     args[0] = base;
     args[1] = constant(graph_[base].cls, added + graph_[args[1]].bits);
+    if (inst.op == Op::Atomic && joinAtomicSum(inst.mods, args)) return {args[2]};
     if (inst.mods.space == ir::Space::Const && graph_[args[0]].isConstant()) {
       const u64 offset =
           (graph_[args[0]].bits + graph_[args[1]].bits) & lowBits(ir::bitsOf(graph_[args[0]].cls));

@@ -72,6 +72,10 @@ class Folder {
   ValueId quotientByCorrection(const Node& selection);
   ValueId remainderBySum(const Node& sum);
 
+  // In fold_atomics.cpp.
+  /// Given an Atomic, returns whether it could make the load before that do its work.
+  bool joinAtomicSum(const ir::Mods& mods, std::span<const ValueId> args);
+
   // In fold_addresses.cpp.
   /// The rest of a sum, and its constant part.
   std::pair<ValueId, u64> splitConstant(ValueId id, u32 depth = 0);

@@ -1,5 +1,6 @@
 """What the JIT recognises in machine code gives the bits of the instructions themselves."""
 
+import re
 from pathlib import Path
 
 from tests.support.harness import ENGINES, MARGAY, ProgramTest, nvcc, run
@@ -25,3 +26,9 @@ class Idioms(ProgramTest):
             graph = run([MARGAY, "dump", "--ssa", "--isa", "sass", "--kernel", kernel, program])
             self.assertIn("FSqrt", graph.stdout)
             self.assertNotIn("Approximate", graph.stdout)
+
+    def test_a_shared_sum_of_floats_is_one_atomic(self):
+        program = nvcc("idioms", "-arch=sm_90", SOURCE)
+        for kernel, kind in ("sharedSums<float>", "f32"), ("sharedSums<double>", "f64"):
+            graph = run([MARGAY, "dump", "--ssa", "--isa", "sass", "--kernel", kernel, program])
+            self.assertEqual(re.findall(r"Atomic\S*\.(\w+)", graph.stdout), [kind, kind])

@@ -44,6 +44,18 @@ __global__ void integers(int64_t count, int d, uint64_t wide, uint64_t* out) {
     integerForms(i, d, wide, out + i);
 }
 
+/// Whole numbers add up exactly in any order, and each thread finds a different count.
+template <class T>
+__global__ void sharedSums(T* out) {
+  __shared__ T counts[5], found[5];
+  const int bin = threadIdx.x % 5;
+  counts[bin] = found[bin] = 0;
+  __syncthreads();
+  atomicAdd(&found[bin], atomicAdd(&counts[bin], 1));
+  __syncthreads();
+  out[threadIdx.x] = found[bin];
+}
+
 template <class T>
 T* managed(size_t count) {
   T* data = nullptr;
@@ -98,6 +110,9 @@ void testFloats(const char* name, bool withHost) {
     cudaDeviceSynchronize();
     compare(name, out, expected, withHost);
   }
+  sharedSums<<<1, 100>>>(out);
+  cudaDeviceSynchronize();
+  compare(name, out, std::vector<T>(100, 19 * 20 / 2), true);
 }
 
 /// Each launch is repeated for so long that the JIT will most likely specialise on it.
