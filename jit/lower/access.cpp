@@ -69,7 +69,8 @@ void MemoryAccess::atPlaces(const std::function<void()>& emit) {
 /// from the last. The processor does not foresee that across the rows of a tile or a whole grid.
 void MemoryAccess::prefetch() const {
   constexpr s64 kLineBytes = 64;
-  constexpr u64 kLogTurnsAhead = 3;
+  // The wider the access, the fewer turns hide the latency, and the fewer run past the end.
+  const u64 logTurnsAhead = size <= 4 ? 3 : size == 8 ? 2 : 1;
   if (places.space != Space::Global || !isDense()) return;
   // A row that is looked up anew each time follows no pattern, and a wild guess costs a page walk.
   const auto isAnew = [&](ValueId value) {
@@ -79,7 +80,7 @@ void MemoryAccess::prefetch() const {
   const Pointer last = l.reserveInFrame(8);
   const Reg now = places.rows[0].index, step = b.scalar(Code::Sub, 8, now, b.load(8, last));
   b.store(8, last, now);
-  const Reg ahead = b.scalarImm(Code::ShiftLeft, 8, step, kLogTurnsAhead + places.rows[0].shift);
+  const Reg ahead = b.scalarImm(Code::ShiftLeft, 8, step, logTurnsAhead + places.rows[0].shift);
   const Reg base = b.scalar(Code::Add, 8, ahead, places.rows[0].base);
   for (u32 row = 0; row < l.geometry.rows; ++row) {
     const Pointer& start = places.rows[row];
