@@ -26,9 +26,13 @@ Slice fromInteger(Lowering& l, const Node& node, Reg words) {
     l.needFloatMode(Round::Nearest, std::nullopt);  // Rounding down would make 0 negative.
     return wordsToDoubles(b, words, fitsSigned);
   }
+  if (b.hasMasks()) {
+    if (node.mods.round == Round::Nearest) l.needFloatMode(Round::Nearest, std::nullopt);
+    return {b.vectorImm(fitsSigned ? Code::vcvtdq2ps : Code::vcvtudq2ps, words,
+                        static_cast<s64>(node.mods.round))};
+  }
   l.needFloatMode(node.mods.round, std::nullopt);
   if (fitsSigned) return {b.vector(Code::vcvtdq2ps, words)};
-  if (b.hasMasks()) return {b.vector(Code::vcvtudq2ps, words)};
   const Reg high = b.vector(Code::vcvtdq2ps, b.vectorImm(Code::vpsrld, words, 16));
   return {b.fma(4, high, floats(b, 0x1p16F),
                 b.vector(Code::vcvtdq2ps, extendWords(b, words, 16, false)))};
@@ -95,7 +99,9 @@ Slice fromSingle(const SliceOp& o) {
   Reg x = o.x.low;
   const bool ftz = mods.has(ir::kFtz);
   if (mods.type == Type::BF16) return {singleToBrain(b, x)};
-  o.l.needFloatMode(std::nullopt, ftz);
+  // Flushed or not, a subnormal becomes the integer 0, unless it is rounded up or down.
+  const bool directed = mods.round == Round::Up || mods.round == Round::Down;
+  if (ir::isFloat(mods.type) || directed) o.l.needFloatMode(std::nullopt, ftz);
   switch (mods.type) {
     case Type::F16:
       return {b.vector(Code::vpmovzxwd, b.vectorImm(Code::ToHalves, canonicalNans(b, x),

@@ -38,6 +38,14 @@ void emitListed(Assembler& as, Code code, const Ymm& dst, const Ymm& first, cons
 #undef MARGAY_VECTOR_OP
 }
 
+/// Gives the instruction that starts there a rounding of its own. Its operands must be registers.
+/// Xbyak 6 refuses one for some instructions, so this puts it in the prefix's last byte.
+void setRounding(Assembler& as, size_t start, s64 round) {
+  constexpr u64 kOwnRounding = 0x10, kRoundingShift = 5, kOtherBits = 0x8f;
+  const u64 rounding = kOwnRounding | static_cast<u64>(round) << kRoundingShift;
+  as.rewrite(start + 3, (as.getCode()[start + 3] & kOtherBits) | rounding, 1);
+}
+
 /// The result of an instruction whose last two sources are a background and a mask.
 Ymm defineMasked(Operands& o, const Inst& inst) {
   const Xbyak::Opmask mask = o.useMask(inst.src[3]);
@@ -49,14 +57,18 @@ void encodeListed(Operands& o, const Inst& inst) {
   Reg first = inst.src[0], last = inst.src[1];
   if (form == Form::Commutative && !o.regs.find(first).isRegister()) std::swap(first, last);
   if (form == Form::Unary || form == Form::UnaryImm) std::swap(first, last);
+  const bool rounds = form == Form::Unary && inst.imm != 0;
+  if (rounds) o.regs.use(last);
   const Location lastPlace = last != kNone ? o.regs.find(last) : Location{};
   const Ymm firstReg = first != kNone ? o.useVector(first) : Ymm();
   const Ymm dst = inst.src[3] != kNone
                       ? defineMasked(o, inst)
                       : o.as.whole(o.regs.define(inst.dst, {inst.src[0], inst.src[1]}));
+  const size_t start = o.as.getSize();
   o.withVector(lastPlace, [&](const Operand& operand) {
     emitListed(o.as, inst.code, dst, firstReg, operand, static_cast<u8>(inst.imm));
   });
+  if (rounds) setRounding(o.as, start, inst.imm);
 }
 
 /// The result overwrites a source, so the form is chosen by which of them dies. All forms keep the
@@ -80,13 +92,9 @@ void encodeFma(Operands& o, const Inst& inst) {
   const Ymm second = o.useVector(src[kSecondAndThird[overwritten][0]]);
   const Ymm dst = o.defineOver(inst.dst, src[overwritten]);
   const Emit emit = kForms[(inst.size == 8 ? 2 : 0) + (inst.flag ? 1 : 0)][overwritten];
-  const size_t prefixEnd = o.as.getSize() + 3;
+  const size_t start = o.as.getSize();
   o.withVector(third, [&](const Operand& operand) { (o.as.*emit)(dst, second, operand); });
-  if (inst.imm == 0) return;
-  // Xbyak 6 refuses a rounding for these, so it is put in the prefix's last byte afterwards.
-  constexpr u64 kOwnRounding = 0x10, kRoundingShift = 5, kOtherBits = 0x8f;
-  const u64 rounding = kOwnRounding | static_cast<u64>(inst.imm) << kRoundingShift;
-  o.as.rewrite(prefixEnd, (o.as.getCode()[prefixEnd] & kOtherBits) | rounding, 1);
+  if (inst.imm != 0) setRounding(o.as, start, inst.imm);
 }
 
 void encodeBlend(Operands& o, const Inst& inst) {

@@ -2,7 +2,7 @@
 // MARGAY_VECTOR_OP(mnemonic, its spelling in AVX-512, form, bytes of an element that a mask picks).
 //
 // With AVX-512, one whose elements have a size may have a mask as its fourth source. Elements
-// outside that are then those of its third.
+// outside that are then those of its third. A Unary one may have an ir::Round as its immediate, as Fma may.
 // The order of an f64 op's operands decides which NaN it returns, so none is Commutative.
 MARGAY_VECTOR_OP(vpaddd, vpaddd, Commutative, 4)
 MARGAY_VECTOR_OP(vpaddq, vpaddq, Commutative, 8)
