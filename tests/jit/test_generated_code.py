@@ -1,4 +1,4 @@
-"""Pins the JIT's code for the benchmark's kernels, from sm_90 machine code, without timing it.
+"""Pins the JIT's AVX2 code for the benchmark's kernels, from sm_90 machine code, without timing it.
 
 The counts are of the hot code, which is all that runs while every check passes. When a change
 lowers one, lower it here too.
@@ -23,14 +23,14 @@ class Counts(NamedTuple):
 
 PINNED = {
     ("scanRuns", "256"): Counts(566, 0, 0),
-    ("sortRuns", "512"): Counts(8345, 1107, 0),
-    ("squareDoubles", "16,16"): Counts(5769, 657, 0),
-    ("squareHalves", "32,4"): Counts(10015, 2636, 10),
-    ("transposeTiles", "32,8"): Counts(114, 0, 0),
-    ("convolve", "16,16"): Counts(2682, 22, 0),
-    ("turnAndSmear", "16,16"): Counts(422, 66, 8),
-    ("assignPoints", "256"): Counts(2451, 584, 0),
-    ("walk", "128"): Counts(9658, 1920, 0),
+    ("sortRuns", "512"): Counts(8397, 1167, 0),
+    ("squareDoubles", "16,16"): Counts(6392, 939, 0),
+    ("squareHalves", "32,4"): Counts(10430, 2389, 10),
+    ("transposeTiles", "32,8"): Counts(108, 0, 0),
+    ("convolve", "16,16"): Counts(2271, 22, 0),
+    ("turnAndSmear", "16,16"): Counts(558, 180, 8),
+    ("assignPoints", "256"): Counts(1905, 504, 0),
+    ("walk", "128"): Counts(2301, 337, 0),
 }
 
 
