@@ -62,6 +62,16 @@ class Torch(unittest.TestCase):
 
         self.assert_agrees(attend, torch.randn(3, 1, 2, 70, 64).half(), within=1e-2)
 
+    def test_attention_with_a_bias_of_any_layout(self) -> None:
+        def attend(x: torch.Tensor, bias: torch.Tensor) -> tuple[torch.Tensor, ...]:
+            y = nn.functional.scaled_dot_product_attention(*x.requires_grad_(), bias)
+            return y, *torch.autograd.grad(y.square().sum(), x)
+
+        x = torch.randn(3, 2, 4, 8, 16).half()
+        transposed = torch.randn(2, 8, 4, 8).transpose(1, 2)
+        for bias in transposed, torch.randn(1, 4, 8, 8), torch.randn(2, 4, 1, 8):
+            self.assert_agrees(attend, x, bias.half(), within=2e-2)
+
     def test_linear_algebra_transforms_and_sparse_matrices(self) -> None:
         def compute(a: torch.Tensor) -> tuple[torch.Tensor, ...]:
             dense = torch.linalg.solve(a, a.T), torch.linalg.svdvals(a), torch.fft.rfft2(a)

@@ -102,6 +102,14 @@ std::optional<Permute> permutationOf(const Layout& x, const Layout& y) {
   return permute;
 }
 
+/// Whether y is the transpose of packed matrices of x's lengths.
+bool transposesPacked(const Layout& x, const Layout& y) {
+  if (x.dims.size() < 2) return false;
+  Dims dims = x.dims, strides = packedStrides(x.dims);
+  for (Dims* list : {&dims, &strides}) std::iter_swap(list->rbegin(), list->rbegin() + 1);
+  return y.dims == dims && y.strides == strides;
+}
+
 /// A view sees the memory that its input would have through other lengths and strides. A logical
 /// reshape keeps the elements in the order of their indexes.
 void lowerReshape(Builder& builder, const Record& operation) {
@@ -112,6 +120,10 @@ void lowerReshape(Builder& builder, const Record& operation) {
   if (operation.word(ReshapeMode, 0) != 0) {
     x.strides = packedStrides(x.dims);
     y.strides = packedStrides(y.dims);
+  } else if (builder[input].place == Place::Virtual && x.strides.back() <= 1 && transposesPacked(x, y)) {
+    // cudnn-frontend transposes the scores as if they were packed, though it has given them the
+    // strides of a bias. No memory has those.
+    x.strides = packedStrides(x.dims);
   }
   if (const auto permute = permutationOf(x, y))
     return builder.define(output, builder.add(*permute, {input}, y.dims));
