@@ -25,14 +25,17 @@ class Blame:
         if self._findings:
             self._found += self._findings.take()
 
-    def _mark(self, report: pytest.TestReport | pytest.CollectReport) -> None:
+    def _mark(self, report: pytest.TestReport | pytest.CollectReport, picky: bool = False) -> None:
+        """`picky` says that the test expects some exception, which a fault is not."""
         fault, found = self._fault, self._found
         self._fault = self._found = ""
         if not fault and not found:
             return
+        if str(report.longrepr).startswith("[XPASS(strict)]"):
+            report.wasxfail, report.longrepr = "", None  # type: ignore[union-attr]
         if hasattr(report, "wasxfail"):
             # A finding fails the run whatever its test expects, so it must show here.
-            if not found:
+            if not found and not picky:
                 report.outcome = "skipped"
                 return
             del report.wasxfail
@@ -69,7 +72,10 @@ class Blame:
     def pytest_runtest_makereport(self, item: pytest.Item) -> Wrapper:
         outcome = yield
         if outcome.excinfo is None:
-            self._mark(outcome.get_result())
+            if not self._left_running:
+                self._settle()  # A subtest has a report, but no call of its own.
+            picky = any(mark.kwargs.get("raises") for mark in item.iter_markers("xfail"))
+            self._mark(outcome.get_result(), picky)
         if self._left_running:
             self._left_running = False
             message = (

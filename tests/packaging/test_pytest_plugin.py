@@ -39,6 +39,8 @@ FAULTS = [
     "@pytest.fixture\ndef before(): put(None, 0, 1)\ndef test_setup(before): pass",
     "@pytest.fixture\ndef after(): yield; put(None, 0, 1)\ndef test_teardown(after): pass",
     "@pytest.mark.xfail\ndef test_expected(): put(None, 0, 1)",
+    "@pytest.mark.xfail(strict=True)\ndef test_strict(): put(None, 0, 1)",
+    "@pytest.mark.xfail(raises=KeyError)\ndef test_other(): put(None, 0, 1); raise KeyError",
 ]
 FINDINGS = [
     "@pytest.mark.parametrize('n', range(3))\ndef test_kernel(n): put(allocate(), 4, 1)",
@@ -84,9 +86,9 @@ class Plugin(ProgramTest):
         for options in ([], ["-n2"], ["--margay-options=--seed 3"]):
             with self.subTest(options):
                 result = self.pytest(FAULTS, "--margay", *options)
-                self.assertIn("4 failed, 8 passed, 1 xfailed, 2 errors", result.stdout)
+                self.assertIn("5 failed, 10 passed, 2 xfailed, 2 errors", result.stdout)
                 self.assertEqual(result.returncode, 1)
-                names = "unseen seen skipped method setup teardown".split()
+                names = "unseen seen skipped method setup teardown other".split()
                 self.assertCountEqual(self.failures(), [f"test_{name}" for name in names])
                 for text in self.failures().values():
                     self.assertIn("cudaErrorIllegalAddress", text)
