@@ -25,7 +25,7 @@ int run(Arguments arguments) {
       refuse(kDoctorCommand, fmt::format("unexpected argument '{}'", word));
     program = {word};
   }
-  if (program.empty() && mark != arguments.end()) program.assign(mark + 1, arguments.end());
+  if (mark != arguments.end()) program.insert(program.end(), mark + 1, arguments.end());
   unsetenv(runtime::kPluginVariable);
   const runtime::Options options = runtime::Options::fromEnvironment();
   doctor::Findings findings;

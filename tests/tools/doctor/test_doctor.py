@@ -122,6 +122,7 @@ class Doctor(ToolTest):
     def test_a_command_that_loads_no_cuda_or_fails(self) -> None:
         self.check(["--", "sh", "-c", "true"], 0, "none of which uses CUDA")
         self.check(["--", "sh", "-c", "exit 3"], 1, "it ended with status 3")
+        self.check(["sh", "--", "-c", "exit 3"], 1, "it ended with status 3")
 
     def test_damaged_files(self) -> None:
         whole, cut = program().read_bytes(), self.scratch() / "cut"
