@@ -3,6 +3,7 @@
 #pragma once
 
 #include <bit>
+#include <stdexcept>
 
 #include "jit/lower/predicates.h"
 
@@ -26,7 +27,11 @@ struct Traced {
   template <class Other>
   explicit Traced(Traced<Other> other) : value(other.value) {}
 
-  static Builder& builderOf(Traced x, Traced y) { return *(x.value.b != nullptr ? x : y).value.b; }
+  static Builder& builderOf(Traced x, Traced y) {
+    Builder* b = x.value.b != nullptr ? x.value.b : y.value.b;
+    if (b == nullptr) throw std::logic_error("an operation on two constants was traced");
+    return *b;
+  }
 
   static Traced binary(Code code, Traced x, Traced y) {
     Builder& b = builderOf(x, y);

@@ -47,7 +47,7 @@ const machine::SpecialFunction* specialFunctions() {
   static const auto table = [] {
     std::array<machine::SpecialFunction, static_cast<size_t>(ir::Approximation::UpperRsqrt) + 1>
         all{};
-    for (u8 which = 0; which < all.size(); ++which)
+    for (size_t which = 0; which < all.size(); ++which)
       all[which] = machine::specialFunction(static_cast<ir::Approximation>(which));
     return all;
   }();
