@@ -1,5 +1,6 @@
 #include "jit/passes/rounded_ops.h"
 
+#include <ranges>
 #include <set>
 
 namespace margay::jit {
@@ -7,35 +8,54 @@ namespace {
 
 using ir::Op;
 
-/// They round to nearest. Those of the other directions have other names.
-constexpr std::pair<std::string_view, RoundedOp> kRoutines[] = {
-    {"__cuda_sm3x_div_rn_noftz_f32_slowpath", RoundedOp::Quotient},
-    {"__cuda_sm3x_div_rn_ftz_f32_slowpath", RoundedOp::FlushedQuotient},
-    {"__cuda_sm20_rcp_rn_f32_slowpath", RoundedOp::Quotient},
-    {"__cuda_sm20_rcp_rn_ftz_f32_slowpath", RoundedOp::FlushedQuotient},
-    {"__cuda_sm20_sqrt_rn_f32_slowpath", RoundedOp::Root},
-    {"__cuda_sm20_sqrt_rn_ftz_f32_slowpath", RoundedOp::FlushedRoot},
-    {"__cuda_sm20_div_rn_f64_full", RoundedOp::Quotient},
-    {"__cuda_sm20_dblrcp_rn_slowpath_v3", RoundedOp::Quotient},
-    {"__cuda_sm20_dsqrt_rn_f64_mediumpath_v1", RoundedOp::Root}};
+struct Routine {
+  std::string_view name;
+  RoundedOp op;
+  u32 limit;  ///< What the test that calls for it compares with. For FCHK, what its lowering does.
+};
 
-std::optional<RoundedOp> opOfRoutine(std::string_view name) {
-  for (const auto& [its, op] : kRoutines) {
-    if (name == its) return op;
-  }
-  return std::nullopt;
+/// They round to nearest. Those of the other directions have other names.
+constexpr Routine kRoutines[] = {
+    {"__cuda_sm3x_div_rn_noftz_f32_slowpath", RoundedOp::Quotient, 0x3e000000},
+    {"__cuda_sm3x_div_rn_ftz_f32_slowpath", RoundedOp::FlushedQuotient, 0x3e000000},
+    {"__cuda_sm20_rcp_rn_f32_slowpath", RoundedOp::Quotient, 0x01ffffff},
+    {"__cuda_sm20_rcp_rn_ftz_f32_slowpath", RoundedOp::FlushedQuotient, 0x01ffffff},
+    {"__cuda_sm20_sqrt_rn_f32_slowpath", RoundedOp::Root, 0x727fffff},
+    {"__cuda_sm20_sqrt_rn_ftz_f32_slowpath", RoundedOp::FlushedRoot, 0x727fffff},
+    {"__cuda_sm20_div_rn_f64_full", RoundedOp::Quotient, 0x00100000},
+    {"__cuda_sm20_dblrcp_rn_slowpath_v3", RoundedOp::Quotient, 0x00400402},
+    {"__cuda_sm20_dsqrt_rn_f64_mediumpath_v1", RoundedOp::Root, 0x7ca00000}};
+
+const Routine* findRoutine(std::string_view name) {
+  const Routine* found = std::ranges::find(kRoutines, name, &Routine::name);
+  return found != std::end(kRoutines) ? found : nullptr;
 }
 
-/// The op of the routine that a block enters, if it writes no memory before that.
-std::optional<RoundedOp> opEnteredBy(const ir::Kernel& kernel, BlockId block) {
+/// The routine that a block enters, if it writes no memory before that.
+const Routine* routineEnteredBy(const ir::Kernel& kernel, BlockId block) {
   for (const ir::Inst& inst : kernel.blocks[block].insts) {
     if (inst.origin != kNone) {
-      if (const auto op = opOfRoutine(kernel.functions[kernel.origins[inst.origin].function]))
-        return op;
+      if (const Routine* found = findRoutine(kernel.functions[kernel.origins[inst.origin].function]))
+        return found;
     }
     if ((ir::info(inst.op).traits & ir::kWrites) != 0) break;
   }
-  return std::nullopt;
+  return nullptr;
+}
+
+/// Whether a fork is ptxas's test of the operands. Where those are constants, ptxas may call the
+/// routine with no test, and the nearest fork is then the program's own.
+bool testsFor(const ir::Block& fork, const Routine& routine) {
+  std::set<ir::RegId> wanted{fork.end.condition.id()};
+  for (const ir::Inst& inst : std::views::reverse(fork.insts)) {
+    if (inst.dsts.size() != 1 || wanted.erase(inst.dsts[0].id()) == 0) continue;
+    if (inst.op == Op::Compare && !inst.srcs[1].isReg && inst.srcs[1].bits == routine.limit)
+      return true;
+    for (const ir::Operand& src : inst.srcs) {
+      if (src.isReg && src.cls == ir::RegClass::Pred) wanted.insert(src.id());
+    }
+  }
+  return false;
 }
 
 ValueId withoutNegation(const Graph& graph, ValueId id) {
@@ -104,8 +124,7 @@ std::optional<Residual> residualOf(const Graph& graph, ValueId lastStep) {
 RoundedOps findRoundedOps(const Graph& graph,
                           const std::map<std::pair<BlockId, ir::RegId>, ir::RegId>& highOf) {
   RoundedOps found;
-  if (std::ranges::none_of(graph.kernel.functions,
-                           [](const std::string& name) { return opOfRoutine(name).has_value(); }))
+  if (std::ranges::none_of(graph.kernel.functions, findRoutine))
     return found;
   for (BlockId id = 0; id < graph.blocks.size(); ++id) {
     const GraphBlock& join = graph.blocks[id];
@@ -113,12 +132,12 @@ RoundedOps findRoundedOps(const Graph& graph,
     if (join.predecessors.size() < 2 || fork.condition == kNone || graph.isHeader(id)) continue;
     for (size_t side = 0; side < 2; ++side) {
       const BlockId slow = fork.end.targets[side], fast = fork.end.targets[1 - side];
-      const std::optional<RoundedOp> op =
-          slow != id ? opEnteredBy(graph.kernel, slow) : std::nullopt;
+      const Routine* routine = slow != id ? routineEnteredBy(graph.kernel, slow) : nullptr;
+      if (routine == nullptr || !testsFor(graph.kernel.blocks[join.dominator], *routine)) continue;
       const BlockId source = fast == id ? join.dominator : fast;
       const auto edge = std::ranges::find(join.predecessors, source);
       const auto isSlow = [&](BlockId block) { return graph.dominates(slow, block); };
-      if (!op || edge == join.predecessors.end() || !knowsBallots(graph, join.dominator) ||
+      if (edge == join.predecessors.end() || !knowsBallots(graph, join.dominator) ||
           std::ranges::count_if(join.predecessors, isSlow) + 1 != std::ssize(join.predecessors)) {
         continue;
       }
@@ -128,7 +147,7 @@ RoundedOps findRoundedOps(const Graph& graph,
       const auto low = static_cast<ir::RegId>(phi->bits);
       const auto high = highOf.find({id, low});
       found.fastWays[join.dominator] = fast;
-      found.results.insert({source, {*op, low, high != highOf.end() ? high->second : kNone}});
+      found.results.insert({source, {routine->op, low, high != highOf.end() ? high->second : kNone}});
     }
   }
   return found;
