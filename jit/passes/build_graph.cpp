@@ -3,6 +3,7 @@
 
 #include "emulator/ir/analysis/live_registers.h"
 #include "jit/analysis/induction.h"
+#include "jit/analysis/retries.h"
 #include "jit/passes/folder.h"
 #include "jit/passes/register_homes.h"
 #include "jit/passes/snapshots.h"
@@ -251,7 +252,8 @@ class GraphBuilder {
     const bool paired = inst.op == ir::Op::Load && movesWordPairs(inst.mods, inst.dsts.size()) &&
                         areWords(inst.dsts) && plan_.pairs.loads.contains({block, inst.origin});
     const std::vector<ValueId> results =
-        folder_.instruction(paired ? widened(inst) : inst, std::move(args));
+        folder_.instruction(paired ? widened(inst) : inst, std::move(args),
+                            isRetriedSwap(kernel_, plan_.live, block, inst));
     for (u32 i = 0; i < inst.dsts.size(); ++i)
       assign(inst.dsts[i].id(), paired ? folder_.word(results[i / 2], i % 2) : results[i]);
   }

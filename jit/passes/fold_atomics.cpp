@@ -10,7 +10,7 @@ namespace margay::jit {
 using ir::Op;
 
 bool Folder::joinAtomicSum(const ir::Mods& mods, std::span<const ValueId> args) {
-  if (mods.space != ir::Space::Shared || mods.as<ir::AtomicOp>() != ir::AtomicOp::Cas) return false;
+  if (mods.space != ir::Space::Shared) return false;
   const ValueId old = args[2];
   const Node &found = graph_[old], &sum = graph_[args[3]];
   const ir::Type type = sum.mods.type;

@@ -99,7 +99,8 @@ ValueId Folder::phi(const std::vector<ValueId>& values, ir::RegId reg) {
   return id;
 }
 
-std::vector<ValueId> Folder::instruction(const ir::Inst& inst, std::vector<ValueId> args) {
+std::vector<ValueId> Folder::instruction(const ir::Inst& inst, std::vector<ValueId> args,
+                                         bool isRetried) {
   if (ir::info(inst.op).kind == ir::OpKind::Pure)
     return {pure(inst.op, inst.mods, std::move(args))};
   if (inst.op == Op::Special) return {special(inst)};
@@ -108,7 +109,7 @@ std::vector<ValueId> Folder::instruction(const ir::Inst& inst, std::vector<Value
     const auto [base, added] = splitConstant(args[0]);
     args[0] = base;
     args[1] = constant(graph_[base].cls, added + graph_[args[1]].bits);
-    if (inst.op == Op::Atomic && joinAtomicSum(inst.mods, args)) return {args[2]};
+    if (isRetried && joinAtomicSum(inst.mods, args)) return {args[2]};
     if (inst.mods.space == ir::Space::Const && graph_[args[0]].isConstant()) {
       const u64 offset =
           (graph_[args[0]].bits + graph_[args[1]].bits) & lowBits(ir::bitsOf(graph_[args[0]].cls));
@@ -303,18 +304,7 @@ ValueId Folder::rewriteWithConstant(const Node& node, u64 bits) {
     case Op::Shr:
       if (bits == 0) return value;
       if (type != plain && nonNegative) return withConstant(Op::Shr, plain, value, bits);
-      if (type == Type::U64 && bits == 32 && inner.is(Op::Pack))
-        return pure(Op::Extend, {.type = type, .from = Type::U32}, {inner.args[1]});
-      if (const Node& moved = inner.args.empty() ? inner : graph_.arg(inner, 0);
-          type == plain && bits < ir::bitsOf(node.cls) &&
-          graph_.constantOperand(inner, Op::Shl) == bits && moved.bound <= ones >> bits) {
-        return inner.args[0];
-      }
-      if (node.cls == RegClass::B64 && bits == 32 && type == plain) {
-        const ValueId high = highWordOfSum(inner);
-        return high == kNone ? kNone : pure(Op::Extend, {.type = type, .from = Type::U32}, {high});
-      }
-      return quotientByShift(inner, bits, type != plain);
+      return rewriteShiftRight(node, bits);
     case Op::Div:
       if (nonNegative && type != plain) return withConstant(Op::Div, plain, value, bits);
       if (!nonNegative || !std::has_single_bit(bits)) return kNone;
@@ -327,6 +317,20 @@ ValueId Folder::rewriteWithConstant(const Node& node, u64 bits) {
                  : kNone;
     default: return kNone;
   }
+}
+
+ValueId Folder::rewriteShiftRight(const Node& node, u64 count) {
+  const Node inner = graph_.arg(node, 0);
+  const Type type = node.mods.type;
+  const u32 width = ir::bitsOf(node.cls);
+  if (type != ir::typeOf(node.cls)) return quotientByShift(inner, count, true);
+  if (count < width && graph_.constantOperand(inner, Op::Shl) == count &&
+      graph_.arg(inner, 0).bound <= lowBits(width) >> count) {
+    return inner.args[0];
+  }
+  if (width != 64 || count != 32) return quotientByShift(inner, count, false);
+  const ValueId high = inner.is(Op::Pack) ? inner.args[1] : highWordOfSum(inner);
+  return high == kNone ? kNone : pure(Op::Extend, {.type = type, .from = Type::U32}, {high});
 }
 
 ValueId Folder::rewriteExtend(const Node& node) {

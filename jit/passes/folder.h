@@ -19,8 +19,9 @@ class Folder {
   void moveTo(BlockId block) { block_ = block; }
   ValueId constant(ir::RegClass cls, u64 bits);
   ValueId phi(const std::vector<ValueId>& values, ir::RegId reg);
-  /// Returns the value of each result.
-  std::vector<ValueId> instruction(const ir::Inst& inst, std::vector<ValueId> args);
+  /// Returns the value of each result. `isRetried` is what `isRetriedSwap` says of it.
+  std::vector<ValueId> instruction(const ir::Inst& inst, std::vector<ValueId> args,
+                                   bool isRetried = false);
   ValueId readVariable(const ir::Operand& reg);
   void writeVariable(ir::RegId reg, ValueId value);
   ValueId pack(ValueId low, ValueId high) {
@@ -54,6 +55,7 @@ class Folder {
   // Each returns kNone if it has nothing simpler.
   ValueId rewrite(const Node& node);
   ValueId rewriteWithConstant(const Node& node, u64 bits);
+  ValueId rewriteShiftRight(const Node& node, u64 count);
   ValueId rewriteExtend(const Node& node);
   ValueId rewritePack(const Node& node);
   ValueId rewriteSelect(const Node& node);
@@ -73,7 +75,7 @@ class Folder {
   ValueId remainderBySum(const Node& sum);
 
   // In fold_atomics.cpp.
-  /// Given an Atomic, returns whether it could make the load before that do its work.
+  /// Given a compare-and-swap, returns whether it could make the load before that do its work.
   bool joinAtomicSum(const ir::Mods& mods, std::span<const ValueId> args);
 
   // In fold_addresses.cpp.

@@ -56,6 +56,31 @@ __global__ void sharedSums(T* out) {
   out[threadIdx.x] = found[bin];
 }
 
+/// Only one lane's swap succeeds in each round, and the lanes give up after so many.
+template <int kRounds>
+__global__ void givesUp(const int* zeros, int* winners) {
+  __shared__ unsigned sums[32];
+  sums[threadIdx.x] = 0;
+  unsigned* sum = &sums[zeros[threadIdx.x]];
+  __syncthreads();
+  bool won = false;
+#pragma unroll 1
+  for (int round = 0; round < kRounds && !won; ++round) {
+    const unsigned old = *static_cast<volatile unsigned*>(sum);
+    won = atomicCAS(sum, old, __float_as_uint(__uint_as_float(old) + 1)) == old;
+  }
+  *winners = __syncthreads_count(won);
+}
+
+/// ptxas calls its slow routine for such a dividend with no test, and the other way looks like the
+/// last of the Newton steps.
+__global__ void tinyDividend(const double* in, double scale, double* out) {
+  const double b = in[threadIdx.x];
+  double result = b + scale * (3 + b * in[32]);
+  if (threadIdx.x % 2 != 0) result = 0x1p-1022 / b;
+  out[threadIdx.x] = result;
+}
+
 template <class T>
 T* managed(size_t count) {
   T* data = nullptr;
@@ -131,10 +156,29 @@ void testIntegers() {
   }
 }
 
+void testLookalikes() {
+  int* numbers = managed<int>(34);
+  double* values = managed<double>(65);
+  std::vector<double> expected;
+  for (int i = 0; i < 32; ++i) {
+    numbers[2 + i] = 0;
+    values[i] = i + 2;
+    expected.push_back(i % 2 != 0 ? 0x1p-1022 / (i + 2) : 3 * (i + 2) + 1.5);
+  }
+  values[32] = 4;
+  givesUp<1><<<1, 32>>>(numbers + 2, numbers);
+  givesUp<3><<<1, 32>>>(numbers + 2, numbers + 1);
+  tinyDividend<<<1, 32>>>(values, 0.5, values + 33);
+  cudaDeviceSynchronize();
+  compare("winners", numbers, {1, 3}, true);
+  compare("tiny dividend", values + 33, expected, true);
+}
+
 int main(int argc, char**) {
   const bool flushes = argc > 1;  // The host does not.
   testFloats<float>("float", !flushes);
   testFloats<double>("double", true);
   testIntegers();
+  testLookalikes();
   std::printf("%d %016llx\n", cudaGetLastError(), static_cast<unsigned long long>(digest));
 }
