@@ -306,17 +306,20 @@ ValueId Folder::rewriteWithConstant(const Node& node, u64 bits) {
       if (type != plain && nonNegative) return withConstant(Op::Shr, plain, value, bits);
       return rewriteShiftRight(node, bits);
     case Op::Div:
-      if (nonNegative && type != plain) return withConstant(Op::Div, plain, value, bits);
-      if (!nonNegative || !std::has_single_bit(bits)) return kNone;
-      return withConstant(Op::Shr, plain, value, static_cast<u64>(std::countr_zero(bits)));
-    case Op::Rem:
-      if (nonNegative && inner.bound < bits) return value;
-      if (nonNegative && type != plain) return withConstant(Op::Rem, plain, value, bits);
-      return nonNegative && std::has_single_bit(bits)
-                 ? withConstant(Op::And, plain, value, bits - 1)
-                 : kNone;
+    case Op::Rem: return nonNegative ? rewriteUnsignedDivision(node, bits) : kNone;
     default: return kNone;
   }
+}
+
+/// Of a Div or a Rem whose operands are not negative, whatever their type.
+ValueId Folder::rewriteUnsignedDivision(const Node& node, u64 divisor) {
+  const ValueId value = node.args[0];
+  const Type plain = ir::typeOf(node.cls);
+  if (node.op == Op::Rem && graph_[value].bound < divisor) return value;
+  if (node.mods.type != plain) return withConstant(node.op, plain, value, divisor);
+  if (!std::has_single_bit(divisor)) return kNone;
+  if (node.op == Op::Rem) return withConstant(Op::And, plain, value, divisor - 1);
+  return withConstant(Op::Shr, plain, value, static_cast<u64>(std::countr_zero(divisor)));
 }
 
 ValueId Folder::rewriteShiftRight(const Node& node, u64 count) {

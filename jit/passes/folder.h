@@ -55,6 +55,7 @@ class Folder {
   // Each returns kNone if it has nothing simpler.
   ValueId rewrite(const Node& node);
   ValueId rewriteWithConstant(const Node& node, u64 bits);
+  ValueId rewriteUnsignedDivision(const Node& node, u64 divisor);
   ValueId rewriteShiftRight(const Node& node, u64 count);
   ValueId rewriteExtend(const Node& node);
   ValueId rewritePack(const Node& node);
