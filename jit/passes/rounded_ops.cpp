@@ -35,7 +35,8 @@ const Routine* findRoutine(std::string_view name) {
 const Routine* routineEnteredBy(const ir::Kernel& kernel, BlockId block) {
   for (const ir::Inst& inst : kernel.blocks[block].insts) {
     if (inst.origin != kNone) {
-      if (const Routine* found = findRoutine(kernel.functions[kernel.origins[inst.origin].function]))
+      if (const Routine* found =
+              findRoutine(kernel.functions[kernel.origins[inst.origin].function]))
         return found;
     }
     if ((ir::info(inst.op).traits & ir::kWrites) != 0) break;
@@ -124,8 +125,7 @@ std::optional<Residual> residualOf(const Graph& graph, ValueId lastStep) {
 RoundedOps findRoundedOps(const Graph& graph,
                           const std::map<std::pair<BlockId, ir::RegId>, ir::RegId>& highOf) {
   RoundedOps found;
-  if (std::ranges::none_of(graph.kernel.functions, findRoutine))
-    return found;
+  if (std::ranges::none_of(graph.kernel.functions, findRoutine)) return found;
   for (BlockId id = 0; id < graph.blocks.size(); ++id) {
     const GraphBlock& join = graph.blocks[id];
     const GraphBlock& fork = graph.blocks[join.dominator];
@@ -147,7 +147,8 @@ RoundedOps findRoundedOps(const Graph& graph,
       const auto low = static_cast<ir::RegId>(phi->bits);
       const auto high = highOf.find({id, low});
       found.fastWays[join.dominator] = fast;
-      found.results.insert({source, {routine->op, low, high != highOf.end() ? high->second : kNone}});
+      found.results.insert(
+          {source, {routine->op, low, high != highOf.end() ? high->second : kNone}});
     }
   }
   return found;

@@ -120,7 +120,8 @@ void lowerReshape(Builder& builder, const Record& operation) {
   if (operation.word(ReshapeMode, 0) != 0) {
     x.strides = packedStrides(x.dims);
     y.strides = packedStrides(y.dims);
-  } else if (builder[input].place == Place::Virtual && x.strides.back() <= 1 && transposesPacked(x, y)) {
+  } else if (builder[input].place == Place::Virtual && x.strides.back() <= 1 &&
+             transposesPacked(x, y)) {
     // cudnn-frontend transposes the scores as if they were packed, though it has given them the
     // strides of a bias. No memory has those.
     x.strides = packedStrides(x.dims);
